@@ -1,0 +1,138 @@
+/*
+ * The trace format: the only thing that the library and the analyzer share. docs/format.md is its
+ * specification. Every file describes its own records, so a reader takes ids and field order from the file's
+ * preamble and never from the tables here, which say what this version writes.
+ */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#define GMT_FORMAT_VERSION 1
+#define GMT_MAGIC "gpumemtrace trace\n"
+#define GMT_PREAMBLE_MAX 65536
+
+/*
+ * Records. A field is F(name, type): u64 and i64 are scalars, text is bytes, and list is 64-bit words.
+ * Scalars come first, and those that change most often lead, which keeps a block's change masks to one byte.
+ */
+// clang-format off
+#define GMT_CALL_FIELDS(F) F(thread, u64) F(api, u64) F(outer, u64) F(device, u64) F(stream, u64) F(flags, u64)
+
+#define GMT_FIELDS_allocate(F) \
+    F(time, u64) F(duration, u64) F(stack, u64) F(address, u64) F(size, u64) GMT_CALL_FIELDS(F) \
+    F(status, i64) F(memory, u64) F(owner, u64)
+#define GMT_FIELDS_free(F) F(time, u64) F(stack, u64) F(address, u64) GMT_CALL_FIELDS(F)
+#define GMT_FIELDS_outcome(F) F(time, u64) F(duration, u64) F(thread, u64) F(status, i64)
+#define GMT_FIELDS_copy(F) \
+    F(time, u64) F(duration, u64) F(stack, u64) F(source, u64) F(destination, u64) F(size, u64) F(sides, u64) \
+    GMT_CALL_FIELDS(F) F(status, i64)
+#define GMT_FIELDS_name(F) F(id, u64) F(text, text)
+#define GMT_FIELDS_stack(F) F(id, u64) F(truncated, u64) F(frames, list)
+#define GMT_FIELDS_module(F) F(start, u64) F(end, u64) F(bias, u64) F(path, text) F(build_id, text)
+#define GMT_FIELDS_device(F) \
+    F(id, u64) F(ordinal, i64) F(capacity, u64) F(name, text) F(uuid, text) F(pci, text)
+#define GMT_FIELDS_thread(F) F(thread, u64) F(name, text)
+#define GMT_FIELDS_end(F) F(time, u64) F(reason, u64)
+
+#define GMT_RECORDS(X) \
+    X(allocate) X(free) X(outcome) X(copy) X(name) X(stack) X(module) X(device) X(thread) X(end)
+// clang-format on
+
+#define GMT_RECORD_ID(record) GMT_RECORD_##record,
+enum gmt_record {
+    GMT_RECORD_NONE, // In a slot's header: a continuation, or padding.
+    GMT_RECORDS(GMT_RECORD_ID) GMT_RECORD_COUNT
+};
+
+#define GMT_RECORD_ID_MAX 63
+#define GMT_SCALARS_MAX 64
+
+enum gmt_memory {
+    GMT_MEMORY_UNKNOWN,
+    GMT_MEMORY_DEVICE,
+    GMT_MEMORY_MANAGED,
+    GMT_MEMORY_PINNED,
+    GMT_MEMORY_HOST,
+};
+
+enum gmt_flag {
+    GMT_FLAG_NESTED = 1 << 0, // Made by a runtime on behalf of a call that has its own record.
+    GMT_FLAG_ASYNC = 1 << 1,
+};
+
+/** What a copy call itself says of one side. The allocations live at that moment take precedence. */
+enum gmt_side {
+    GMT_SIDE_UNKNOWN,
+    GMT_SIDE_HOST,
+    GMT_SIDE_DEVICE,
+};
+#define GMT_SIDES(source, destination) ((source) | (destination) << 4)
+#define GMT_SOURCE_SIDE(sides) ((sides)&15)
+#define GMT_DESTINATION_SIDE(sides) ((sides) >> 4 & 15)
+
+enum gmt_end_reason {
+    GMT_END_EXIT = 1,
+    GMT_END_EXEC,
+    GMT_END_RESUMED, // The exec failed, and the process goes on.
+};
+
+/* The ring file: the preamble, zeros up to a multiple of GMT_RING_ALIGNMENT, the header, and the slots. */
+#define GMT_RING_ALIGNMENT 4096
+#define GMT_SLOT_WORDS 15
+#define GMT_RECORD_SLOTS_MAX 255
+
+struct gmt_ring_header {
+    uint64_t head; // The next position to claim.
+    uint64_t unused_after_head[15];
+    uint64_t tail; // Everything before it is in a segment.
+    uint64_t dropped;
+    uint64_t unused_after_tail[14];
+};
+
+struct gmt_slot {
+    uint64_t header;
+    uint64_t words[GMT_SLOT_WORDS];
+};
+
+/* A slot is valid only while its header holds its own position, so slots never need clearing. */
+#define GMT_SLOT_HEADER(position, record, count) \
+    (((uint64_t)(position) + 1) << 16 | (uint64_t)(record) << 8 | (uint64_t)(count))
+#define GMT_SLOT_HOLDS(header, position) ((header) >> 16 == (((uint64_t)(position) + 1) << 16) >> 16)
+#define GMT_SLOT_RECORD(header) ((unsigned)((header) >> 8 & 255))
+#define GMT_SLOT_COUNT(header) ((unsigned)((header)&255))
+
+/* A segment file: the preamble, then blocks, each this header and `length` bytes of packed records. */
+#define GMT_BLOCK_MAGIC 0x4b4c4247u // "GBLK"
+#define GMT_BLOCK_MAX (1u << 20)
+
+struct gmt_block_header {
+    uint64_t checksum; // Of the rest of this header and the payload, as one run of bytes.
+    uint32_t magic;
+    uint32_t length;
+    uint64_t first;   // The ring position of the block's first slot.
+    uint64_t next;    // The position after its last.
+    uint64_t dropped; // Records that the process has lost so far, skipped holes included.
+    uint64_t records; // Bit N is set if the block holds a record with id N.
+};
+
+/** Each step is a bijection of the state and of the word, so a change within one word never goes unseen. */
+static inline uint64_t gmt_checksum_step(uint64_t state, uint64_t word)
+{
+    state = (state ^ word) * 0x9e3779b97f4a7c15ull;
+    return state ^ state >> 32;
+}
+
+static inline uint64_t gmt_checksum(const void *data, size_t size)
+{
+    const unsigned char *bytes = (const unsigned char *)data;
+    uint64_t state = gmt_checksum_step(0, size), word;
+    for (; size >= sizeof word; size -= sizeof word, bytes += sizeof word) {
+        memcpy(&word, bytes, sizeof word);
+        state = gmt_checksum_step(state, word);
+    }
+    word = 0;
+    memcpy(&word, bytes, size);
+    return gmt_checksum_step(state, word);
+}
