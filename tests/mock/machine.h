@@ -1,0 +1,40 @@
+/*
+ * The machine that every mock runtime pretends to run on: how many GPUs it has, who they are, and how full.
+ *
+ * A "gpu" here is a place in the machine. A runtime's ordinals are places in the list that
+ * mock_visible_gpus() gives it. The settings are read once, at the first call. Every function may be called
+ * from any thread.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum {
+    MOCK_MAX_GPUS = 64
+};
+
+struct mock_gpu {
+    char name[32];    // starts with "gpumemtrace mock", which is how a trace tells a mock from hardware
+    uint8_t uuid[16]; // the same in every process; its two halves are each unique in the machine
+    unsigned pci_domain, pci_bus, pci_device;
+    uint64_t capacity;
+};
+
+/** GPUMEMTRACE_MOCK_GPUS. A bad setting is named on stderr and leaves the machine with no GPU. */
+int mock_gpu_count(void);
+
+/** @gpu is below mock_gpu_count(). The result lives as long as the process. */
+const struct mock_gpu *mock_gpu(int gpu);
+
+/**
+ * Store in @gpus those that @mask lets a process see, in its order, and return how many. @mask is the value
+ * of a variable such as CUDA_VISIBLE_DEVICES: indexes or "GPU-" UUID prefixes between commas, up to the first
+ * entry that names no GPU. NULL shows all of them.
+ */
+int mock_visible_gpus(const char *mask, int gpus[MOCK_MAX_GPUS]);
+
+/** Take @size bytes of the GPU's capacity, or nothing if fewer are free. */
+bool mock_gpu_take(int gpu, uint64_t size);
+void mock_gpu_give_back(int gpu, uint64_t size);
+uint64_t mock_gpu_free_bytes(int gpu);
