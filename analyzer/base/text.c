@@ -1,0 +1,183 @@
+#include "analyzer/base/text.h"
+
+#include <stdbool.h>
+#include <string.h>
+
+#define ESCAPE_WIDTH (sizeof "\\xHH" - 1)
+#define ELLIPSIS "..."
+
+uint32_t text_decode(const char **text, const char *end)
+{
+    static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
+    const unsigned char *bytes = (const unsigned char *)(*text)++;
+    if (bytes[0] < 0x80)
+        return bytes[0];
+
+    int length = bytes[0] >= 0xf0 ? 4 : bytes[0] >= 0xe0 ? 3 : 2;
+    if (bytes[0] < 0xc0 || bytes[0] >= 0xf8 || end - (const char *)bytes < length)
+        return TEXT_INVALID;
+
+    uint32_t character = bytes[0] & 0x7fu >> length;
+    for (int i = 1; i < length; i++) {
+        if ((bytes[i] & 0xc0) != 0x80)
+            return TEXT_INVALID;
+        character = character << 6 | (bytes[i] & 0x3f);
+    }
+    bool surrogate = character >= 0xd800 && character <= 0xdfff;
+    if (character < smallest[length] || character > 0x10ffff || surrogate)
+        return TEXT_INVALID;
+
+    *text += length - 1;
+    return character;
+}
+
+static bool needs_escape(uint32_t character)
+{
+    bool control = character < 0x20 || (character >= 0x7f && character < 0xa0);
+    bool breaks_or_reorders =
+        (character >= 0x2028 && character <= 0x202e) || (character >= 0x2066 && character <= 0x2069);
+    return control || breaks_or_reorders || character == TEXT_INVALID;
+}
+
+/** Print as much as fits in @limit characters, or only measure it if @file is NULL. */
+static size_t print_escaped(FILE *file, const char *text, size_t size, size_t limit)
+{
+    size_t width = 0;
+    for (const char *end = text + size; text < end;) {
+        const char *start = text;
+        bool escaped = needs_escape(text_decode(&text, end));
+        size_t needed = escaped ? ESCAPE_WIDTH * (size_t)(text - start) : 1;
+        if (needed > limit - width)
+            break;
+
+        width += needed;
+        for (; file && start < text; start++) {
+            if (escaped)
+                fprintf(file, "\\x%02x", (unsigned char)*start);
+            else
+                putc_unlocked(*start, file);
+        }
+    }
+    return width;
+}
+
+size_t text_print_bytes(FILE *file, const char *text, size_t size)
+{
+    return print_escaped(file, text, size, SIZE_MAX);
+}
+
+size_t text_print(FILE *file, const char *text)
+{
+    return text_print_bytes(file, text, strlen(text));
+}
+
+size_t text_width(const char *text)
+{
+    return text_print(NULL, text);
+}
+
+size_t text_print_within(FILE *file, const char *text, size_t limit)
+{
+    if (text_width(text) <= limit || limit < strlen(ELLIPSIS))
+        return print_escaped(file, text, strlen(text), limit);
+
+    size_t width = print_escaped(file, text, strlen(text), limit - strlen(ELLIPSIS));
+    return width + text_print(file, ELLIPSIS);
+}
+
+void text_print_valid(FILE *file, const char *text)
+{
+    const char *end = text + strlen(text), *unprinted = text;
+    while (text < end) {
+        const char *start = text;
+        if (text_decode(&text, end) != TEXT_INVALID)
+            continue;
+        fwrite_unlocked(unprinted, 1, (size_t)(start - unprinted), file);
+        fputs_unlocked("\xef\xbf\xbd", file);
+        unprinted = text;
+    }
+    fwrite_unlocked(unprinted, 1, (size_t)(end - unprinted), file);
+}
+
+const char *text_file_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+static struct figure three_digits(double value, const char *unit)
+{
+    struct figure figure;
+    int decimals = value < 9.995 ? 2 : value < 99.95 ? 1 : 0;
+    snprintf(figure.text, sizeof figure.text, "%.*f %s", decimals, value, unit);
+    return figure;
+}
+
+static struct figure whole(uint64_t value, const char *unit)
+{
+    return text_counted(value, unit, unit);
+}
+
+struct figure text_size(uint64_t bytes)
+{
+    static const char *const units[] = {"KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+    if (bytes < 1024)
+        return whole(bytes, "B");
+
+    size_t unit = 0;
+    double value = (double)bytes / 1024;
+    for (; value >= 1023.5; unit++)
+        value /= 1024;
+    return three_digits(value, units[unit]);
+}
+
+struct figure text_count(uint64_t count)
+{
+    struct figure figure;
+    char digits[TEXT_DIGITS_MAX], *next = figure.text;
+    size_t length = (size_t)(text_digits(digits, count) - digits);
+    for (size_t i = 0; i < length; i++) {
+        if (i && (length - i) % 3 == 0)
+            *next++ = ',';
+        *next++ = digits[i];
+    }
+    *next = '\0';
+    return figure;
+}
+
+struct figure text_counted(uint64_t count, const char *singular, const char *plural)
+{
+    struct figure figure = text_count(count);
+    size_t length = strlen(figure.text);
+    snprintf(figure.text + length, sizeof figure.text - length, " %s", count == 1 ? singular : plural);
+    return figure;
+}
+
+struct figure text_duration(uint64_t nanoseconds)
+{
+    if (nanoseconds < 1000)
+        return whole(nanoseconds, "ns");
+    if (nanoseconds < 999500)
+        return three_digits((double)nanoseconds / 1e3, "us");
+    if (nanoseconds < 999500000)
+        return three_digits((double)nanoseconds / 1e6, "ms");
+
+    // Long times keep their decimals, because people pass them back to `report --at`.
+    struct figure figure;
+    double seconds = (double)nanoseconds / 1e9;
+    snprintf(figure.text, sizeof figure.text, "%.*f s", seconds < 99.995 ? 2 : 1, seconds);
+    return figure;
+}
+
+char *text_digits(char *buffer, uint64_t value)
+{
+    char reversed[TEXT_DIGITS_MAX];
+    size_t length = 0;
+    do {
+        reversed[length++] = (char)('0' + value % 10);
+        value /= 10;
+    } while (value);
+    while (length)
+        *buffer++ = reversed[--length];
+    return buffer;
+}

@@ -1,0 +1,63 @@
+/*
+ * Text for people. Names come from traces and may hold any bytes, so whatever reaches a terminal passes
+ * through text_print(), and figures are worded here so that every verb writes them alike.
+ */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+
+#define TEXT_INVALID UINT32_MAX
+#define TEXT_REPLACEMENT 0xfffdu
+
+/**
+ * Return the UTF-8 character at *@text, which is before @end, and step over it. A byte that starts no
+ * well-formed character is stepped over alone, and gives TEXT_INVALID.
+ */
+uint32_t text_decode(const char **text, const char *end);
+
+/**
+ * Print @text so that a terminal shows it and never obeys it: control characters, marks that reorder a line
+ * and bytes that are not UTF-8 become \xHH. Returns the number of characters printed.
+ */
+size_t text_print(FILE *file, const char *text);
+
+/** As text_print(), for @size bytes that may include NUL. */
+size_t text_print_bytes(FILE *file, const char *text, size_t size);
+
+/** As text_print(), but text of more than @limit characters is cut to that many, the last three being dots.
+ */
+size_t text_print_within(FILE *file, const char *text, size_t limit);
+
+/** The number of characters that text_print() would print. */
+size_t text_width(const char *text);
+
+/** Print @text as valid UTF-8, with U+FFFD for each byte that is not. Nothing else is changed. */
+void text_print_valid(FILE *file, const char *text);
+
+/** What follows the last slash of @path. */
+const char *text_file_name(const char *path);
+
+/** A worded figure. It is returned by value, so `text_size(bytes).text` can be an argument of printf. */
+struct figure {
+    char text[64];
+};
+
+/** "512 B", "1.50 KiB", "78.1 GiB": three digits or more, in binary units. */
+struct figure text_size(uint64_t bytes);
+
+/** "41,208" */
+struct figure text_count(uint64_t count);
+
+/** "1 copy", "41,208 copies" */
+struct figure text_counted(uint64_t count, const char *singular, const char *plural);
+
+/** "850 ns", "12.3 ms", "412.8 s" */
+struct figure text_duration(uint64_t nanoseconds);
+
+#define TEXT_DIGITS_MAX 20
+
+/** Write @value in decimal at @buffer, which has room for TEXT_DIGITS_MAX bytes, and return the end. No NUL.
+ */
+char *text_digits(char *buffer, uint64_t value);
