@@ -1,0 +1,19 @@
+"""Settings and fixtures for every end-to-end test."""
+
+import pytest
+
+pytest.register_assert_rewrite("harness")
+
+try:
+    from hypothesis import settings
+except ImportError:
+    pass  # Only the property tests need it, and they say so themselves.
+else:
+    settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+    settings.load_profile("seeded")
+
+
+@pytest.fixture(params=["run", "preload"])
+def how(request):
+    """Both ways to trace a program, for harness.trace(how=...)."""
+    return request.param

@@ -1,0 +1,238 @@
+"""Run the product and the test programs, and compare a trace with what its program said it did.
+
+    def test_copies(tmp_path):
+        traced = trace([program("cuda_copies")], tmp_path)
+        assert_exact(traced)
+"""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+import tempfile
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import pytest
+
+SOURCE = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("GPUMEMTRACE_BUILD", SOURCE / "build")).resolve()
+TOOL = BUILD / "bin/gpumemtrace"
+LIBRARY = BUILD / "lib/libgpumemtrace.so"
+MOCK = BUILD / "lib/gpumemtrace/mock"
+PROGRAMS = BUILD / "tests/programs"
+CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+DEPS = Path(os.environ.get("GPUMEMTRACE_DEPS") or CACHE / "gpumemtrace-dev")
+
+TIMEOUT_SECONDS = 120
+
+
+def need(present, name):
+    """Return `present`. Where it is missing, skip the test by `name`; under CI=true, fail it."""
+    if present:
+        return present
+    if os.environ.get("CI") == "true":
+        pytest.fail(f"needs {name}, which ./dev test should have installed", pytrace=False)
+    pytest.skip(f"needs {name}")
+
+
+def need_gpu(present, reason):
+    """Skip, in CI too, what only real hardware can run."""
+    if not present:
+        pytest.skip(f"needs a GPU: {reason}")
+
+
+def shared(relative):
+    """A path under the optional ../shared folder of sample files. Skips, in CI too, where it is absent."""
+    path = SOURCE.parent / "shared" / relative
+    if not path.exists():
+        pytest.skip(f"needs ../shared/{relative}")
+    return path
+
+
+def dependency(name):
+    """The folder of a row of .dev/clients.sh."""
+    need((DEPS / name / ".installed").exists(), name)
+    return DEPS / name
+
+
+def executable(name):
+    """A program on PATH."""
+    return Path(need(shutil.which(name), name))
+
+
+def program(name, needs="the vendor's headers"):
+    """A built test program or plugin. The build leaves it out where it lacks what `needs` names."""
+    need((PROGRAMS / name).exists(), f"{needs}, to build {name}")
+    return PROGRAMS / name
+
+
+def environment(changes=None):
+    """Ours, less any tracer settings, with `changes` applied. A value of None removes a variable."""
+    merged = {name: value for name, value in os.environ.items() if not name.startswith("GPUMEMTRACE_")}
+    merged.update(changes or {})
+    return {name: str(value) for name, value in merged.items() if value is not None}
+
+
+def run(command, *, env=None, cwd=None, status=0, input=None, text=True, timeout=TIMEOUT_SECONDS):
+    """Run `command` to its end and assert its exit `status` (None takes any). `env` holds changes only."""
+    command = [os.fspath(word) if isinstance(word, (Path, bytes)) else str(word) for word in command]
+    with subprocess.Popen(
+        command,
+        env=environment(env),
+        cwd=cwd,
+        stdin=subprocess.DEVNULL if input is None else subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        encoding="utf-8" if text else None,
+        errors="surrogateescape" if text else None,
+        start_new_session=True,
+    ) as process:
+        try:
+            stdout, stderr = process.communicate(input, timeout)
+        except BaseException:
+            # The whole group, since a child that outlives the command would hold the pipes open.
+            os.killpg(process.pid, signal.SIGKILL)
+            raise
+    assert status in (None, process.returncode), (
+        f"{command} ended with {process.returncode}, not {status}\n{stdout[-2000:]}\n{stderr[-4000:]}"
+    )
+    return subprocess.CompletedProcess(command, process.returncode, stdout, stderr)
+
+
+def tool(*arguments, **options):
+    """Run `gpumemtrace ARGUMENTS`, with the options of run()."""
+    return run([TOOL, *arguments], **options)
+
+
+def joined(*paths):
+    return ":".join(str(path) for path in paths if path)
+
+
+def mock_environment(gpus=1, memory=None, env=None):
+    """The variables that put a program on the mock GPU without `gpumemtrace run`, added to `env`."""
+    env = env or {}
+    return {
+        "GPUMEMTRACE_MOCK_GPUS": gpus,
+        "GPUMEMTRACE_MOCK_MEMORY": memory,
+        **env,
+        "LD_LIBRARY_PATH": joined(MOCK, environment(env).get("LD_LIBRARY_PATH")),
+    }
+
+
+def preload_environment(folder, env=None):
+    """The variables that trace a program into `folder`. Libraries in env's LD_PRELOAD follow ours."""
+    env = env or {}
+    return {"GPUMEMTRACE_OUTPUT": folder, **env, "LD_PRELOAD": joined(LIBRARY, env.get("LD_PRELOAD"))}
+
+
+def untraced(command, *, gpus=1, memory=None, env=None, **options):
+    """Run `command` on the mock GPU with no tracer."""
+    return run(command, env=mock_environment(gpus, memory, env), **options)
+
+
+@dataclass
+class Traced:
+    """A finished program and its trace."""
+
+    folder: Path
+    returncode: int
+    stdout: str
+    stderr: str
+
+    @cached_property
+    def all_events(self):
+        """The objects of `dump --json`, nested ones included."""
+        return [json.loads(line) for line in tool("dump", self.folder, "--json").stdout.split("\n") if line]
+
+    @property
+    def events(self):
+        """The calls that the program itself made."""
+        return [event for event in self.all_events if not event["nested"]]
+
+    @property
+    def expected(self):
+        return parse_expectations(self.stdout)
+
+    def report(self, *arguments):
+        return json.loads(tool("report", self.folder, "--json", *arguments).stdout)
+
+
+def trace(command, parent, *, how="run", mock=True, gpus=1, memory=None, env=None, **options):
+    """Trace `command` into a new folder under `parent`, which is also its working directory.
+
+    `how` is "run" for `gpumemtrace run`, or "preload" for plain LD_PRELOAD. With mock=False the program
+    gets whatever driver the machine or `env` gives it. `memory` is bytes per mock GPU.
+    """
+    folder = Path(tempfile.mkdtemp(prefix="traced-", dir=parent)) / "trace"
+    options.setdefault("cwd", parent)
+    if how == "run":
+        flags = [f"--mock-gpu={gpus}"] if mock else []
+        if memory is not None:
+            flags += ["--mock-memory", memory]
+        result = tool("run", "-o", folder, *flags, "--", *command, env=env, **options)
+    else:
+        assert how == "preload"
+        env = mock_environment(gpus, memory, env) if mock else env
+        result = run(command, env=preload_environment(folder, env), **options)
+    return Traced(folder, result.returncode, result.stdout, result.stderr)
+
+
+def plain(value):
+    """One spelling for what printf and JSON write differently: 0x10 and 16, (nil) and 0, true and 1."""
+    if not isinstance(value, str):
+        return value
+    try:
+        return int(value, 0)
+    except ValueError:
+        return {"true": True, "false": False, "null": None, "(nil)": 0}.get(value, value)
+
+
+def parse_expectations(stdout):
+    """The `expect` lines of tests/programs/expect.h, as dictionaries with the keys of `dump --json`."""
+    expectations = []
+    for line in stdout.splitlines():
+        if line.startswith("expect "):
+            _, event, *pairs = line.split()
+            fields = (pair.split("=", 1) for pair in pairs)
+            expectations.append({"event": event, **{key: plain(value) for key, value in fields}})
+    return expectations
+
+
+def differences(expectation, event):
+    """{key: (expected, recorded)} for each key that differs. The line is the innermost one in the file."""
+    recorded = dict(event, file=None, line=None)
+    for frame in event["stack"]:
+        if frame["file"] and Path(frame["file"]).name == expectation.get("file"):
+            recorded.update(file=expectation["file"], line=frame["line"])
+            break
+    pairs = {key: (value, plain(recorded.get(key, "(no such key)"))) for key, value in expectation.items()}
+    return {key: pair for key, pair in pairs.items() if pair[0] != pair[1]}
+
+
+def by_thread(events):
+    threads = defaultdict(list)
+    for event in events:
+        threads[event["pid"], event["tid"]].append(event)
+    return threads
+
+
+def assert_events(expectations, events):
+    """Assert that `events` are the `expectations` and nothing else: once each, in each thread's order."""
+    assert expectations, "the program expected no event"
+    expected, recorded = by_thread(expectations), by_thread(events)
+    for thread in sorted(expected.keys() | recorded.keys()):
+        wanted, found = expected[thread], recorded[thread]
+        for index, (expectation, event) in enumerate(zip(wanted, found)):
+            wrong = differences(expectation, event)
+            assert not wrong, f"event {index} of {thread}: (expected, recorded) {wrong}\n{expectation}\n{event}"
+        assert len(found) >= len(wanted), f"thread {thread} lacks {wanted[len(found)]}"
+        assert len(found) <= len(wanted), f"thread {thread} has the extra {found[len(wanted)]}"
+
+
+def assert_exact(traced):
+    """Assert that the trace holds exactly the events that its program said it made."""
+    assert_events(traced.expected, traced.events)
