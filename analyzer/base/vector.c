@@ -1,0 +1,41 @@
+#include "analyzer/base/vector.h"
+
+#include <string.h>
+
+// Every VECTOR has this layout. It is copied in and out, since its type differs from the caller's.
+typedef VECTOR(char) any_vector;
+
+bool vector_grow(void *vector, size_t item_size, size_t wanted)
+{
+    any_vector grown;
+    memcpy(&grown, vector, sizeof grown);
+    grown.capacity = grown.capacity ? grown.capacity * 2 : 4;
+    if (grown.capacity < wanted)
+        grown.capacity = wanted;
+    grown.items = reallocarray(grown.items, grown.capacity, item_size);
+    if (!grown.items)
+        return false;
+    memcpy(vector, &grown, sizeof grown);
+    return true;
+}
+
+bool vector_set_count(void *vector, size_t item_size, size_t wanted)
+{
+    any_vector resized;
+    memcpy(&resized, vector, sizeof resized);
+    if (wanted > resized.capacity && !vector_grow(&resized, item_size, wanted))
+        return false;
+    if (wanted > resized.count)
+        memset(resized.items + resized.count * item_size, 0, (wanted - resized.count) * item_size);
+    resized.count = wanted;
+    memcpy(vector, &resized, sizeof resized);
+    return true;
+}
+
+void vector_free(void *vector)
+{
+    any_vector released;
+    memcpy(&released, vector, sizeof released);
+    free(released.items);
+    memset(vector, 0, sizeof released);
+}

@@ -1,0 +1,34 @@
+/*
+ * What the reading verbs share: opening TRACE, and the options --device, --pid, --rank, --memory and --view.
+ *
+ *     SCOPED_VALUE(input_close) struct input input = {0};
+ *     TRY(options_parse(&(struct command){..., .input = &input}, argc, argv, &operands));
+ *     TRY(input_open(&input, operands.items, operands.count));
+ *     ...
+ *     input_print_messages(&input);
+ */
+#pragma once
+
+#include "analyzer/cli/options.h"
+#include "analyzer/model/selection.h"
+
+#define INPUT_FLAG_COUNT 5
+
+struct input {
+    const char *device, *pid, *rank, *memory, *view; // As typed, or NULL.
+    struct trace *trace;
+    struct selection selection;
+};
+
+/** Open the trace and make the selection. No path, or a device, pid or rank that the trace lacks, is an
+ * error. */
+struct error *input_open(struct input *input, char *const *paths, size_t count);
+
+/** Print the trace's notes and warnings on stderr. Call it last, and only on success: an error is one line.
+ */
+void input_print_messages(const struct input *input);
+
+void input_close(struct input *input);
+
+/** Describe the shared options, for options_parse(). */
+void input_flags(struct input *input, struct flag flags[INPUT_FLAG_COUNT]);

@@ -1,0 +1,15 @@
+/*
+ * The verbs. Each gets the command line from its own name on. An error is printed and exits with status 2.
+ * Otherwise the exit status is what the verb leaves in @status, which starts as 0.
+ */
+#pragma once
+
+#include "analyzer/base/error.h"
+
+// clang-format off
+#define VERBS(X) \
+    X(dump, "Print every event")
+// clang-format on
+
+#define DECLARE_VERB(name, summary) struct error *verb_##name(int argc, char **argv, int *status);
+VERBS(DECLARE_VERB)

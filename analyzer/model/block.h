@@ -1,0 +1,17 @@
+/* A block is a live allocation. */
+#pragma once
+
+#include <stdint.h>
+
+struct block {
+    uint64_t address, size;
+    uint64_t time;   // When its allocation took effect.
+    uint64_t serial; // The number of the step that added it, the same in every playback of one selection.
+    uint64_t owner;
+    uint64_t tag; // The consumer's own. It starts as 0.
+    uint32_t process, stack, thread;
+    int32_t device;
+    uint8_t memory; // enum memory_kind
+    uint8_t layer;  // enum layer
+    uint8_t views;  // The VIEW_BIT()s in which it counts.
+};

@@ -1,0 +1,96 @@
+/*
+ * An event is one thing that a process did, in the same terms for every input format. What a format does not
+ * have is zero, NULL or NO_DEVICE. Consumers ignore kinds that they do not know.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define NO_DEVICE (-1)
+
+enum event_kind {
+    EVENT_ALLOCATE,
+    EVENT_FREE,
+    EVENT_COPY,
+    EVENT_PROCESS_END, // Follows the last event of a process that is over. Not counted as an event.
+};
+
+enum memory_kind {
+    MEMORY_UNKNOWN,
+    MEMORY_DEVICE,
+    MEMORY_MANAGED,
+    MEMORY_PINNED,
+    MEMORY_HOST, // As one side of a copy, this is pageable memory.
+    MEMORY_KIND_COUNT,
+};
+#define MEMORY_BIT(kind) (1u << (kind))
+#define MEMORY_ON_GPU (MEMORY_BIT(MEMORY_DEVICE) | MEMORY_BIT(MEMORY_MANAGED))
+#define MEMORY_ALL (MEMORY_BIT(MEMORY_KIND_COUNT) - 1)
+
+/** Who handed a block out. A pool's first block has the address of the driver's block beneath it. */
+enum layer {
+    LAYER_DRIVER,
+    LAYER_POOL,
+    LAYER_COUNT,
+};
+
+enum event_flag {
+    EVENT_NESTED = 1 << 0, // A runtime's own call, made for one that has its own event. Never counted.
+    EVENT_ASYNC = 1 << 1,
+    EVENT_BACKS_POOL = 1 << 2, // Driver memory whose use a pool reports: reserved, but not itself allocated.
+};
+
+/** One side of a copy. */
+struct copy_side {
+    uint64_t address;
+    enum memory_kind memory; // A reader gives what the call says; the ledger prefers the live allocation.
+    int32_t device;          // That of the allocation, where the ledger knows one on a GPU.
+};
+
+struct event {
+    enum event_kind kind;
+    unsigned flags;
+    uint32_t process; // A place in trace->processes.
+    int32_t device;   // A place in trace->devices, or NO_DEVICE.
+    uint32_t stack;   // An id in trace->stacks, or NO_STACK.
+    enum layer layer;
+    uint64_t thread;
+    uint64_t time,
+        duration;       // When the call began on the trace's clock, and how long it blocked, in nanoseconds.
+    const char *hooked; // The function that was recorded. For the name to show, see trace_event_api().
+    const char *outer;  // The runtime function around it, where that was recorded too.
+    uint64_t stream;
+    int64_t status; // A call whose status is not 0 changed nothing.
+
+    // For a free, the ledger takes size, memory and device from the allocation.
+    uint64_t address, size;
+    enum memory_kind memory;
+    uint64_t owner; // The context that an allocation dies with.
+
+    struct copy_side source, destination;
+};
+
+/** Whether the event goes into totals: it is neither failed nor nested. */
+static inline bool event_counts(const struct event *event)
+{
+    return event->status == 0 && !(event->flags & EVENT_NESTED);
+}
+
+/** When the event took effect: the end of an allocation, and the beginning of anything else. */
+static inline uint64_t event_instant(const struct event *event)
+{
+    return event->time + (event->kind == EVENT_ALLOCATE ? event->duration : 0);
+}
+
+/** "allocate", "free", "copy"... */
+const char *event_kind_name(enum event_kind kind);
+
+/** "device", "managed", "pinned", "host" or "unknown". */
+const char *memory_kind_name(enum memory_kind kind);
+
+/** As memory_kind_name(), but host memory is "pageable". */
+const char *copy_side_name(const struct copy_side *side);
+
+/** "HtoD", "DtoH", "DtoD", "HtoH" or "unknown". Managed memory is on the device side. */
+const char *copy_direction_name(const struct event *copy);

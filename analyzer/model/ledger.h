@@ -1,0 +1,84 @@
+/*
+ * The ledger knows what is live where. A block is known by process, layer and address. Failed and nested
+ * calls change nothing. A playback keeps a ledger up to date, and consumers only read it.
+ */
+#pragma once
+
+#include "analyzer/model/block.h"
+#include "analyzer/model/selection.h"
+
+/** One view of some memory. */
+struct balance {
+    uint64_t live, live_blocks;
+    uint64_t allocations, frees; // So far. The end of a process is not a free.
+    uint64_t peak;
+    uint64_t peak_step, peak_time; // The step after which the peak was first reached, and its instant.
+    uint64_t ended,
+        ended_blocks; // What processes held when they ended. After the last step, the "end" figure.
+};
+
+struct totals {
+    struct balance views[VIEW_COUNT];
+};
+
+struct ledger;
+
+/** The memory of the selected kinds on @device, which may be NO_DEVICE, whichever device is selected. */
+const struct totals *ledger_device_totals(const struct ledger *ledger, int32_t device);
+
+/** All memory of one kind, selected or not, on any device or none. */
+const struct totals *ledger_memory_totals(const struct ledger *ledger, enum memory_kind memory);
+
+/** Start from all zeros. */
+struct ledger_position {
+    uint32_t process, place;
+};
+
+/** Walk every live block, selected or not, in no useful order. NULL follows the last. */
+const struct block *ledger_next_block(const struct ledger *ledger, struct ledger_position *position);
+
+static inline bool selection_has_block(const struct selection *selection, const struct block *block)
+{
+    return (selection->memory & MEMORY_BIT(block->memory)) && (block->views & VIEW_BIT(selection->view)) &&
+           selection_has_device(selection, block->device);
+}
+
+/* For the playback. */
+
+enum change {
+    CHANGE_NONE,      // A copy, a failed or nested call, a free of an unknown address, or a process's end.
+    CHANGE_ALLOCATED, // `event` added `block`.
+    CHANGE_FREED,     // `event` freed `block`.
+    CHANGE_RELEASED,  // `block` went with no free of its own: its address was handed out again.
+    CHANGE_ENDED,     // `block` was live when its process ended.
+};
+
+/**
+ * One change to the ledger, or one event that makes none. An event can take several steps: first one
+ * CHANGE_RELEASED or CHANGE_ENDED for each block that it sweeps away, and last its own.
+ */
+struct step {
+    uint64_t number; // From 1.
+    uint64_t time;   // The event's instant, or that of the step before if that is later.
+    const struct event *event;
+    enum change change;
+    struct block *block; // NULL for CHANGE_NONE. Only its tag may be changed.
+    bool selected;       // Whether the selection has the block, or else the event.
+};
+
+/** Whether this is the event's own step, which each event has exactly one of. */
+static inline bool step_is_own(const struct step *step)
+{
+    return step->change <= CHANGE_FREED;
+}
+
+/** @memory is the MEMORY_BIT()s that count in the devices' totals. NULL means no memory. */
+struct ledger *ledger_create(size_t process_count, size_t device_count, unsigned memory);
+void ledger_destroy(struct ledger *ledger);
+DEFINE_SCOPED(ledger_destroy)
+
+/**
+ * Take the next step for @event, and complete the event from the live blocks. The caller sets the step's
+ * number and time, and calls again with the same event until the step is its own.
+ */
+struct error *ledger_apply(struct ledger *ledger, struct event *event, struct step *step);

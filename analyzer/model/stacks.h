@@ -1,0 +1,77 @@
+/*
+ * Interned call stacks. A stack is a list of locations, and a location is either a frame given as text or an
+ * address in a module. Equal stacks have one id, across processes too. An address is looked up only when a
+ * stack that holds it is resolved, and then once; with inlining it gives several frames.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "analyzer/base/error.h"
+
+#define NO_STACK 0 // The empty stack.
+
+/** What is unknown is NULL, or line 0. */
+struct frame {
+    const char *function; // Demangled. For an address with no symbol, "libfoo.so+0x1234".
+    const char *file;
+    const char *module; // The path of the executable or library.
+    uint32_t line;
+    uint32_t id; // Equal frames are one object, and are numbered from 0 as they are first met.
+};
+
+struct stack {
+    const struct frame *const *frames; // Innermost first.
+    size_t count;
+    bool truncated; // The outermost frames are missing.
+};
+
+struct stacks;
+
+/** Everything that the result points at lives as long as @stacks. */
+struct error *stacks_resolve(struct stacks *stacks, uint32_t id, struct stack *result);
+
+/** Stack ids are below this. */
+size_t stacks_count(const struct stacks *stacks);
+
+/**
+ * The outermost CUDA runtime function among the calls that led straight into the driver, or NULL. This names
+ * a call made through a statically linked runtime.
+ */
+struct error *stacks_runtime_call(struct stacks *stacks, uint32_t id, const char **result);
+
+/* For readers. */
+
+/** A file that was mapped into a process. */
+struct module {
+    const char *path, *build_id;
+};
+
+/** Knows what is at an address. */
+struct resolver {
+    /** Call stacks_found_frame() for each frame at the return address @address of @module, innermost first.
+     */
+    struct error *(*resolve)(struct resolver *resolver, struct stacks *stacks, const struct module *module,
+                             uint64_t address);
+    void (*destroy)(struct resolver *resolver);
+};
+
+#define NO_MODULE UINT32_MAX
+
+struct stacks *stacks_create(void);
+void stacks_destroy(struct stacks *stacks);
+
+/** @stacks takes ownership. Without a resolver, an address shows as module+offset. */
+void stacks_set_resolver(struct stacks *stacks, struct resolver *resolver);
+struct error *stacks_found_frame(struct stacks *stacks, const char *function, const char *file,
+                                 uint32_t line);
+
+/* These copy their strings, and give the id that equal arguments gave before. */
+struct error *stacks_add_module(struct stacks *stacks, struct module module, uint32_t *id);
+struct error *stacks_add_address(struct stacks *stacks, uint32_t module, uint64_t address,
+                                 uint32_t *location);
+struct error *stacks_add_frame(struct stacks *stacks, struct frame frame, uint32_t *location);
+struct error *stacks_add(struct stacks *stacks, const uint32_t *locations, size_t count, bool truncated,
+                         uint32_t *id);

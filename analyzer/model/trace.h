@@ -1,0 +1,99 @@
+/*
+ * A trace: what is known about a run as a whole, and a source of its events that can be replayed.
+ * read/open.h opens one, and model/playback.h goes through its events. Its strings live as long as it does.
+ */
+#pragma once
+
+#include "analyzer/base/intern.h"
+#include "analyzer/base/scoped.h"
+#include "analyzer/model/event.h"
+#include "analyzer/model/record.h"
+#include "analyzer/model/stacks.h"
+
+#define NO_RANK (-1)
+
+/** What an input format has. */
+enum capability {
+    HAS_ADDRESSES = 1 << 0, // Allocations and frees that can be matched.
+    HAS_TIMES = 1 << 1,
+    HAS_STACKS = 1 << 2,
+    HAS_COPIES = 1 << 3,
+    HAS_SAMPLES = 1 << 4, // Stacks with weights.
+};
+
+/** One program image: a pid that calls exec is two of these. */
+struct process {
+    const char *host;    // Never NULL.
+    const char *command; // Its words, joined by spaces. Never NULL.
+    int64_t pid, parent;
+    int64_t rank;   // Or NO_RANK.
+    uint64_t start; // On the trace's clock.
+    bool finished;  // It exited or called exec. Otherwise it was killed, or still runs.
+};
+
+/** A physical GPU. What is unknown is NULL, or a capacity of 0. */
+struct device {
+    const char *host, *name, *uuid, *pci;
+    uint64_t capacity;
+    uint32_t index;      // The number that users see, unique in the trace. Not its place in trace->devices.
+    uint32_t host_index; // The N of HOST:N.
+};
+
+struct replay {
+    /** Point @event at the next event, which the caller may change, or at NULL after the last. */
+    struct error *(*next)(struct replay *replay, struct event **event);
+    void (*close)(struct replay *replay);
+};
+
+/** What a reader provides. Every replay gives the same events in the same order, even while the files grow.
+ */
+struct source {
+    struct error *(*replay)(struct source *source, struct replay **result);
+    /** Show every record as it is stored. NULL if the format has no such thing. */
+    struct error *(*records)(struct source *source, record_visitor visit, void *context);
+    void (*destroy)(struct source *source);
+};
+
+struct trace {
+    const char *path;   // The first path given, for messages.
+    const char *format; // "gpumemtrace", "PyTorch snapshot"...
+    unsigned capabilities;
+    VECTOR(struct process) processes; // By host, rank, start and pid.
+    VECTOR(struct device) devices;    // By index.
+    struct stacks *stacks;
+
+    // The trace's clock counts nanoseconds. In our own traces it is CLOCK_MONOTONIC of the host that started
+    // first, and other hosts are aligned to it by their wall clocks.
+    uint64_t start;
+    uint64_t dropped;
+    bool mock;
+    bool lossy; // Events were dropped, or lost to damage.
+
+    // Replaying and resolving stacks can add to these, so show them last.
+    VECTOR(const char *) warnings; // Why figures may be wrong or incomplete.
+    VECTOR(const char *) notes;    // Choices made for the user.
+
+    struct interner strings;
+    struct source *source;
+};
+
+/** An empty trace, for a reader to fill. NULL means no memory. */
+struct trace *trace_create(const char *path);
+void trace_close(struct trace *trace);
+DEFINE_SCOPED(trace_close)
+
+/** Refuse by name, unless the trace has all of @capabilities. @purpose is, say, "export memcopy". */
+struct error *trace_require(const struct trace *trace, unsigned capabilities, const char *purpose);
+
+/** Add a warning or a note, unless the same text is there already. */
+struct error *trace_warn(struct trace *trace, const char *format, ...) PRINTF_LIKE(2);
+struct error *trace_note(struct trace *trace, const char *format, ...) PRINTF_LIKE(2);
+
+/** The outermost name known for the event's call, or NULL. It may have to resolve the stack. */
+struct error *trace_event_api(struct trace *trace, const struct event *event, const char **result);
+
+/** Seconds from the start of the trace to @time. */
+static inline double trace_seconds(const struct trace *trace, uint64_t time)
+{
+    return (double)(int64_t)(time - trace->start) / 1e9;
+}

@@ -1,0 +1,7 @@
+/* Opening a trace in any format. */
+#pragma once
+
+#include "analyzer/model/trace.h"
+
+/** Open @count folders or files, at least one, as one trace. On error, @result is untouched. */
+struct error *trace_open(char *const *paths, size_t count, struct trace **result);
