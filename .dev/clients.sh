@@ -10,7 +10,10 @@ CLIENTS=(
     "hip-6         conda  hip-runtime-amd=6.3.3"
     "npm           npm    speedscope@1.25.0"
 )
-CUDA_TOOLKIT="cuda-toolkit  conda  cuda-version=13.0 cuda-nvcc-tools cuda-nvcc-dev_linux-64 cuda-nvvm-impl cuda-cudart-dev cuda-cudart-static"
+
+# Installed only where the machine has no toolkit of its own.
+CUDA_TOOLKIT="cuda-toolkit conda cuda-version=13.0 cuda-nvcc-tools cuda-nvcc-dev_linux-64 cuda-nvvm-impl"
+CUDA_TOOLKIT+=" cuda-cudart-dev cuda-cudart-static"
 
 install_with_conda() {
     local folder=$1 conda

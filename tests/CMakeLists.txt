@@ -6,3 +6,15 @@ find_path(HSA_INCLUDE_DIR hsa/hsa_ext_amd.h HINTS ENV ROCM_PATH PATHS /opt/rocm 
 add_subdirectory(mock)
 add_subdirectory(programs)
 add_subdirectory(unit)
+
+# Each pytest file is one test, so that CTest runs them side by side. The distribution's Python comes first,
+# because that is the one that has its pytest.
+find_program(TEST_PYTHON python3 HINTS /usr/bin)
+file(GLOB end_to_end_tests CONFIGURE_DEPENDS e2e/test_*.py)
+foreach(file IN LISTS end_to_end_tests)
+    get_filename_component(name ${file} NAME_WE)
+    string(REGEX REPLACE "^test_" "e2e_" name ${name})
+    add_test(NAME ${name}
+             COMMAND ${TEST_PYTHON} -m pytest -q ${file} --junitxml=${PROJECT_BINARY_DIR}/results/${name}.xml)
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT GPUMEMTRACE_BUILD=${PROJECT_BINARY_DIR})
+endforeach()

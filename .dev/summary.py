@@ -1,0 +1,73 @@
+"""Count the cases inside the tests that CTest ran: summary.py RESULTS_FOLDER.
+
+The folder holds ctest.xml, and NAME.xml for each test that is a pytest file. Exits 1 unless all is well.
+"""
+
+import os
+import re
+import sys
+from collections import Counter
+from pathlib import Path
+from typing import NamedTuple
+from xml.etree import ElementTree
+
+MAY_SKIP_IN_CI = ("needs a GPU", "needs ../shared")
+
+
+class Case(NamedTuple):
+    name: str
+    outcome: str
+    reason: str = ""
+
+
+def junit_case(element: ElementTree.Element, prefix: str = "") -> Case:
+    name = prefix + element.get("name", "")
+    if element.find("failure") is not None or element.find("error") is not None:
+        return Case(name, "failed")
+    skipped = element.find("skipped")
+    if skipped is None:
+        return Case(name, "passed")
+    reason = skipped.get("message", "")
+    # CTest writes a test whose program is missing as a skipped one.
+    return Case(name, "failed" if reason.startswith("Unable to find") else "skipped", reason)
+
+
+def cmocka_cases(output: str, prefix: str) -> list[Case]:
+    """A case that starts and gets no verdict has crashed."""
+    cases = []
+    for text in output.split("[ RUN      ] ")[1:]:
+        verdict = re.search(r"\[ +(OK|SKIPPED|FAILED) +\]", text)
+        outcome = {"OK": "passed", "SKIPPED": "skipped"}.get(verdict[1] if verdict else "", "failed")
+        cases.append(Case(prefix + text.split("\n")[0], outcome))
+    return cases
+
+
+def cases_of(test: ElementTree.Element, folder: Path) -> list[Case]:
+    whole = junit_case(test)
+    prefix = f"{whole.name}: "
+    details = folder / f"{whole.name}.xml"
+    if details.exists():
+        cases = [junit_case(element, prefix) for element in ElementTree.parse(details).iter("testcase")]
+    else:
+        cases = cmocka_cases(test.findtext("system-out", ""), prefix)
+    # A test can fail outside its cases: by a timeout, say, or a sanitizer's report at exit.
+    if not cases or (whole.outcome == "failed" and all(case.outcome != "failed" for case in cases)):
+        cases.append(whole)
+    return cases
+
+
+def main(folder: Path) -> int:
+    counts: Counter[str] = Counter()
+    for test in ElementTree.parse(folder / "ctest.xml").iter("testcase"):
+        for name, outcome, reason in cases_of(test, folder):
+            if outcome == "skipped" and os.environ.get("CI") == "true" and not reason.startswith(MAY_SKIP_IN_CI):
+                outcome, reason = "failed", f"may not be skipped in CI: {reason}"
+            if outcome != "passed":
+                print(f"{outcome}: {name}" + (f" ({reason})" if reason else ""))
+            counts[outcome] += 1
+    print(f"{counts['passed']} passed, {counts['failed']} failed, {counts['skipped']} skipped")
+    return 1 if counts["failed"] or not counts else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(Path(sys.argv[1])))

@@ -1,0 +1,18 @@
+# shellcheck shell=bash
+
+main() {
+    install_packages build pytest test bundle
+    install_vendor_toolkits
+    install_clients
+    build
+
+    local results=$GPUMEMTRACE_BUILD/results status=0
+    rm -rf "$results"
+    mkdir "$results"
+    # The summary counts cmocka's cases in the tests' output, so none of it may be cut.
+    ctest --test-dir "$GPUMEMTRACE_BUILD" --parallel "$(nproc)" --timeout 1200 --no-tests=error \
+        --output-on-failure --output-junit "$results/ctest.xml" \
+        --test-output-size-passed 10000000 --test-output-size-failed 10000000 "$@" || status=1
+    "$SYSTEM_PYTHON" "$ROOT/.dev/summary.py" "$results" || status=1
+    exit $status
+}
