@@ -6,7 +6,8 @@ export GPUMEMTRACE_DEPS=${GPUMEMTRACE_DEPS:-${XDG_CACHE_HOME:-$HOME/.cache}/gpum
 # NAME, installer, and the installer's arguments. A changed row is installed afresh.
 CLIENTS=(
     "cuda-compat   conda  --no-deps cuda-compat-impl=595.45.04"
-    "cuda-python   conda  python=3.11 cuda-bindings=13.2 cuda-core pycuda"
+    "cuda-python   conda  python=3.11 cuda-bindings=13.2 cuda-core"
+    "pycuda        conda  python=3.11 pycuda=2025.1.2"
     "hip-6         conda  hip-runtime-amd=6.3.3"
     "npm           npm    speedscope@1.25.0"
 )
