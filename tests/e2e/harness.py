@@ -126,7 +126,11 @@ def mock_environment(gpus=1, memory=None, env=None):
 def preload_environment(folder, env=None):
     """The variables that trace a program into `folder`. Libraries in env's LD_PRELOAD follow ours."""
     env = env or {}
-    return {"GPUMEMTRACE_OUTPUT": folder, **env, "LD_PRELOAD": joined(LIBRARY, env.get("LD_PRELOAD"))}
+    library = LIBRARY
+    if " " in str(library):  # The loader splits LD_PRELOAD at spaces, but not LD_LIBRARY_PATH.
+        env = {**env, "LD_LIBRARY_PATH": joined(library.parent, environment(env).get("LD_LIBRARY_PATH"))}
+        library = library.name
+    return {"GPUMEMTRACE_OUTPUT": folder, **env, "LD_PRELOAD": joined(library, env.get("LD_PRELOAD"))}
 
 
 def untraced(command, *, gpus=1, memory=None, env=None, **options):

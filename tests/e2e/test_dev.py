@@ -1,0 +1,74 @@
+"""The parts of ./dev that decide whether a run counts as green."""
+
+import sys
+
+import pytest
+from harness import SOURCE, executable, run
+
+CMOCKA_PROGRAM = """
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <cmocka.h>
+static void good(void **state) {}
+static void bad(void **state) { fail(); }
+int main(void)
+{
+    const struct CMUnitTest tests[] = {cmocka_unit_test(good), cmocka_unit_test(bad), cmocka_unit_test(good)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
+"""
+
+PYTEST_FILE = """
+import pytest
+def test_good(): pass
+def test_hardware(): pytest.skip("needs a GPU: for a kernel")
+def test_client(): pytest.skip("needs a client")
+"""
+
+
+@pytest.fixture(scope="module")
+def results(tmp_path_factory):
+    """What CTest leaves after a cmocka program, a pytest file, a plain failure and a missing program."""
+    folder = tmp_path_factory.mktemp("results")
+    (folder / "unit.c").write_text(CMOCKA_PROGRAM)
+    (folder / "test_some.py").write_text(PYTEST_FILE)
+    run([executable("cc"), "unit.c", "-o", "unit", "-lcmocka"], cwd=folder)
+    (folder / "CTestTestfile.cmake").write_text(
+        "add_test(unit ./unit)\n"
+        f'add_test(some "{sys.executable}" -m pytest test_some.py --junitxml=some.xml)\n'
+        "add_test(plain false)\n"
+        "add_test(absent ./absent)\n"
+    )
+    run([executable("ctest"), "--output-junit", "ctest.xml"], cwd=folder, status=None)
+    return folder
+
+
+@pytest.mark.parametrize("ci, line", [("", "3 passed, 3 failed, 2 skipped"), ("true", "3 passed, 4 failed, 1 skipped")])
+def test_the_summary_counts_cases(results, ci, line):
+    summary = run([sys.executable, SOURCE / ".dev/summary.py", results], env={"CI": ci}, status=1).stdout
+    assert summary.splitlines()[-1] == line
+    assert "failed: unit: bad\n" in summary
+    assert "skipped: some: test_hardware (needs a GPU: for a kernel)\n" in summary
+
+
+def install(deps, row, ci="", status=0):
+    """Install `row` with an installer that leaves a file behind, and then runs its arguments."""
+    script = """
+        say() { echo "$*"; }
+        source "$ROOT/.dev/setup.sh"
+        install_with_test() { mkdir "$1" && touch "$1/file" && "${@:2}"; }
+        install_client "$1"
+    """
+    env = {"ROOT": SOURCE, "GPUMEMTRACE_DEPS": deps, "CI": ci}
+    return run(["bash", "-euc", script, "bash", row], env=env, status=status).stdout
+
+
+def test_only_a_finished_install_counts(tmp_path):
+    assert "cannot install client" in install(tmp_path, "client test false")
+    assert "cannot install client" in install(tmp_path, "client test false", ci="true", status=2)
+    assert not (tmp_path / "client/.installed").exists()
+
+    assert install(tmp_path, "client test true") == "installing client\n"
+    assert install(tmp_path, "client test true") == ""
+    assert install(tmp_path, "client test true 2.0") == "installing client\n"
