@@ -7,7 +7,7 @@ export GPUMEMTRACE_DEPS=${GPUMEMTRACE_DEPS:-${XDG_CACHE_HOME:-$HOME/.cache}/gpum
 CLIENTS=(
     "cuda-compat   conda  --no-deps cuda-compat-impl=595.45.04"
     "cuda-python   conda  python=3.11 cuda-bindings=13.2 cuda-core"
-    "pycuda        conda  python=3.11 pycuda=2025.1.2"
+    "pycuda        conda  python=3.12 pycuda=2025.1.2"
     "hip-6         conda  hip-runtime-amd=6.3.3"
     "npm           npm    speedscope@1.25.0"
 )

@@ -11,7 +11,7 @@ declare -A PACKAGES=(
     [build]="gcc g++ cmake ninja-build pkg-config libdw-dev libsqlite3-dev libunwind-dev libzstd-dev zlib1g-dev"
     [pytest]="python3-pytest"
     [test]="binutils libcmocka-dev python3-hypothesis python3-jsonschema sqlite3"
-    [rocm]="libamdhip64-dev libhsa-runtime-dev"
+    [rocm]="hipcc libamdhip64-dev libhsa-runtime-dev"
     [bundle]="patchelf"
     [lint]="git clang-format clang-tidy flake8 mypy shellcheck shfmt"
 )

@@ -1,0 +1,43 @@
+"""Pack the bundle, unpack it somewhere else, and rehearse the GPU suite from there."""
+
+import re
+from pathlib import Path
+
+import pytest
+from harness import BUILD, SOURCE, executable, run
+
+
+@pytest.fixture(scope="module")
+def bundle(tmp_path_factory):
+    executable("patchelf")
+    folder = tmp_path_factory.mktemp("bundle") / "a GPU host"
+    folder.mkdir()
+    archive = folder / "bundle.tar.gz"
+    script = 'say() { echo "$*" >&2; }; die() { say "$@"; exit 2; }; source "$ROOT/.dev/bundle.sh"; pack_bundle "$1"'
+    run(["bash", "-euo", "pipefail", "-c", script, "bash", archive], env={"ROOT": SOURCE, "GPUMEMTRACE_BUILD": BUILD})
+    assert archive.stat().st_size < 40_000_000
+    run(["tar", "xf", archive], cwd=folder)
+    return folder / "gpumemtrace"
+
+
+def test_only_the_c_and_cxx_runtimes_come_from_the_host(bundle):
+    files = [bundle / "bin/gpumemtrace", *(bundle / "lib").rglob("*.so*")]
+    assert bundle / "lib/gpumemtrace/libunwind.so.8" in files
+    listing = run(["ldd", *files], env={"LD_LIBRARY_PATH": None}).stdout
+    assert "not found" not in listing
+    paths = {Path(path) for path in re.findall(r" => (.*) \(0x", listing)}
+    from_host = {path.name.split(".")[0] for path in paths if bundle not in path.parents}
+    assert from_host <= {"libc", "libm", "libdl", "libpthread", "librt", "libgcc_s", "libstdc++"}
+
+
+def test_the_gpu_suite_passes_on_the_mock(bundle, tmp_path):
+    executable("nvcc")
+    executable("hipcc")
+    command = [bundle / "dev", "gpu-test", "--mock", f"--basetemp={tmp_path}/suite"]
+    table = run(command, cwd=tmp_path, env={"LD_LIBRARY_PATH": None}, timeout=900).stdout
+    assert "Ran on: gpumemtrace mock" in table
+    assert re.search(r"hipcc +nvcc_shared +nvcc_static\n", table)
+    assert re.search(r"kernel result unchanged +ok +ok +skipped\n", table)
+    assert re.findall(r"skipped \d+ for (.*)", table) == [
+        "nvcc_static: needs a GPU: NVIDIA's static runtime does not run on the mock"
+    ]
