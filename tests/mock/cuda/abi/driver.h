@@ -1,0 +1,45 @@
+/* The part of the CUDA driver API that the mock has, declared without the vendor's SDK. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "tests/mock/cuda/abi/constants.h"
+#include "tests/mock/cuda/abi/driver_entries.h"
+#include "tests/mock/cuda/abi/structs.h"
+
+#define EXPORT __attribute__((visibility("default")))
+
+#define DEFINE_ERROR(name, runtime_name, value, meaning) name = (value),
+#define DEFINE_CONSTANT(name, value) name = (value),
+typedef enum {
+    CUDA_ERRORS(DEFINE_ERROR)
+} CUresult;
+enum {
+    CUDA_CONSTANTS(DEFINE_CONSTANT)
+};
+
+typedef int CUdevice;
+typedef unsigned long long CUdeviceptr;
+typedef uint64_t cuuint64_t;
+typedef unsigned CUdevice_attribute, CUpointer_attribute, CUdriverProcAddressQueryResult, CUjit_option,
+    CUstreamCaptureStatus;
+
+typedef struct context *CUcontext;
+typedef struct green_context *CUgreenCtx;
+typedef struct stream *CUstream;
+typedef struct event *CUevent;
+typedef struct module *CUmodule;
+typedef struct function *CUfunction;
+typedef struct affinity CUexecAffinityParam;
+typedef struct context_parameters CUctxCreateParams;
+typedef struct mock_uuid CUuuid;
+
+#define CU_STREAM_LEGACY ((CUstream)1)
+#define CU_STREAM_PER_THREAD ((CUstream)2)
+
+#define DECLARE_ONE(name, suffix, version, parameters) EXPORT CUresult name##suffix parameters;
+#define DECLARE_TWO(name, suffix, version, twin, twin_version, parameters) \
+    EXPORT CUresult name##suffix parameters;                               \
+    EXPORT CUresult name##suffix##twin parameters;
+DRIVER_ENTRIES(DECLARE_ONE, DECLARE_TWO)

@@ -1,0 +1,123 @@
+/* Plain, pitched, managed and pinned allocations. */
+#include "tests/mock/cuda/driver/heap.h"
+
+enum {
+    PITCH_ALIGNMENT = 512
+};
+
+CUresult memory_allocate(struct region *wanted)
+{
+    // Asking the heap first would map address space for every request that cannot fit.
+    if (wanted->kind == MEMORY_DEVICE && wanted->size > mock_gpu(device_gpu(wanted->device))->capacity)
+        return CUDA_ERROR_OUT_OF_MEMORY;
+    if (!heap_allocate(wanted))
+        return CUDA_ERROR_OUT_OF_MEMORY;
+    CUresult status = books_charge(wanted->device, wanted->kind, wanted->size);
+    if (status)
+        heap_free(wanted->start);
+    return status;
+}
+
+bool memory_find(const void *pointer, struct region *result)
+{
+    *result = (struct region){0};
+    return heap_find(pointer, result);
+}
+
+static void refund(const struct region *region)
+{
+    books_refund(region->device, region->kind, region->size);
+}
+
+void memory_free_owned(CUcontext owner)
+{
+    heap_free_owned(owner, refund);
+}
+
+static CUresult allocate(CUdeviceptr *address, size_t size, enum memory_kind kind)
+{
+    CUcontext context;
+    TRY(context_current(&context));
+    if (!address || (!size && kind != MEMORY_PINNED))
+        return CUDA_ERROR_INVALID_VALUE;
+    struct region region = {.size = size, .kind = kind, .device = context->device, .owner = context};
+    if (size)
+        TRY(memory_allocate(&region));
+    *address = as_address(region.start);
+    return CUDA_SUCCESS;
+}
+
+static CUresult release(const void *start, bool pinned)
+{
+    TRY(driver_check_initialized());
+    if (!start)
+        return CUDA_SUCCESS;
+    struct region region;
+    if (!heap_find(start, &region) || (region.kind == MEMORY_PINNED) != pinned || !heap_free(start))
+        return CUDA_ERROR_INVALID_VALUE;
+    refund(&region);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuMemAlloc_v2(CUdeviceptr *address, size_t size)
+{
+    return allocate(address, size, MEMORY_DEVICE);
+}
+
+CUresult cuMemAllocPitch_v2(CUdeviceptr *address, size_t *pitch, size_t width, size_t height,
+                            unsigned element)
+{
+    if (!pitch || (element != 4 && element != 8 && element != 16))
+        return CUDA_ERROR_INVALID_VALUE;
+    size_t row, size;
+    if (__builtin_add_overflow(width, -width % PITCH_ALIGNMENT, &row) ||
+        __builtin_mul_overflow(row, height, &size))
+        return CUDA_ERROR_OUT_OF_MEMORY;
+    TRY(allocate(address, size, MEMORY_DEVICE));
+    *pitch = row;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuMemAllocManaged(CUdeviceptr *address, size_t size, unsigned flags)
+{
+    if (flags != CU_MEM_ATTACH_GLOBAL && flags != CU_MEM_ATTACH_HOST)
+        return CUDA_ERROR_INVALID_VALUE;
+    return allocate(address, size, MEMORY_MANAGED);
+}
+
+CUresult cuMemFree_v2(CUdeviceptr address)
+{
+    return release(as_pointer(address), false);
+}
+
+CUresult cuMemHostAlloc(void **pointer, size_t size, unsigned flags)
+{
+    if (!pointer ||
+        flags > (CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP | CU_MEMHOSTALLOC_WRITECOMBINED))
+        return CUDA_ERROR_INVALID_VALUE;
+    CUdeviceptr address;
+    TRY(allocate(&address, size, MEMORY_PINNED));
+    *pointer = as_pointer(address);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuMemAllocHost_v2(void **pointer, size_t size)
+{
+    return cuMemHostAlloc(pointer, size, 0);
+}
+
+CUresult cuMemFreeHost(void *pointer)
+{
+    return release(pointer, true);
+}
+
+CUresult cuMemGetInfo_v2(size_t *free_bytes, size_t *total)
+{
+    CUcontext context;
+    TRY(context_current(&context));
+    if (free_bytes)
+        *free_bytes = mock_gpu_free_bytes(device_gpu(context->device));
+    if (total)
+        *total = mock_gpu(device_gpu(context->device))->capacity;
+    return CUDA_SUCCESS;
+}
