@@ -8,6 +8,7 @@
 
 // clang-format off
 #define VERBS(X) \
+    X(run, "Trace a program") \
     X(dump, "Print every event")
 // clang-format on
 

@@ -1,0 +1,21 @@
+/* The trace folder, before and after the program runs. */
+#pragma once
+
+#include "analyzer/base/error.h"
+#include "analyzer/base/intern.h"
+
+/** All zeros is no folder. */
+struct trace_folder {
+    char *path; // Absolute.
+    bool created;
+    struct interner names; // What it held at the start.
+};
+
+/** Create the folder at @path if need be, and prove that files can be made in it. */
+struct error *trace_folder_prepare(struct trace_folder *folder, const char *path);
+
+/** Whether a file has appeared since then. */
+bool trace_folder_has_grown(struct trace_folder *folder);
+
+/** Also removes the folder, if we created it and it is still empty. */
+void trace_folder_close(struct trace_folder *folder);

@@ -1,0 +1,106 @@
+#include <errno.h>
+
+#include "analyzer/base/scoped.h"
+#include "analyzer/cli/message.h"
+#include "analyzer/cli/run/child.h"
+#include "analyzer/cli/run/folder.h"
+#include "analyzer/cli/run/preload.h"
+#include "analyzer/cli/run/settings.h"
+#include "analyzer/cli/verbs.h"
+#include "gpumemtrace/launch.h"
+
+/** Fix the folder and the run id here, so that every process agrees on them wherever it has moved to. */
+static struct error *export_destination(struct trace_folder *folder, const char *path)
+{
+    TRY(trace_folder_prepare(folder, path));
+    TRY_MEMORY(setenv("GPUMEMTRACE_OUTPUT", folder->path, 1) == 0);
+    if (!gmt_variable("GPUMEMTRACE_RUN")) {
+        char id[GMT_ID_MAX];
+        gmt_new_run_id(id);
+        TRY_MEMORY(setenv("GPUMEMTRACE_RUN", id, 1) == 0);
+    }
+    return NULL;
+}
+
+/** Write @path so that it can be pasted into a shell as an operand. */
+static void write_quoted(FILE *output, const char *path)
+{
+    static const char plain[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789._+-/";
+    if (path[0] == '-')
+        (void)fputs("./", output);
+    if (!path[strspn(path, plain)]) {
+        (void)fputs(path, output);
+        return;
+    }
+    (void)fputc('\'', output);
+    for (; *path; path++)
+        (void)(*path == '\'' ? fputs("'\\''", output) : fputc(*path, output));
+    (void)fputc('\'', output);
+}
+
+static void print_next_step(const char *path)
+{
+    message_print("the trace is in ", path);
+    SCOPED(free) char *quoted = NULL;
+    size_t size;
+    FILE *output = open_memstream(&quoted, &size);
+    if (!output)
+        return;
+    write_quoted(output, path);
+    if (fclose(output) == 0)
+        message_print("next: gpumemtrace report ", quoted);
+}
+
+static void print_start_error(const char *program, int cause)
+{
+    bool searched = cause == ENOENT && !strchr(program, '/');
+    struct error *error = error_format("%s: %s", program, searched ? "command not found" : strerror(cause));
+    message_print("", error->message);
+    error_destroy(error);
+}
+
+static struct error *trace_command(char *const *command, struct ending *ending)
+{
+    char default_path[GMT_FOLDER_NAME_MAX];
+    gmt_default_folder(command[0], default_path);
+    const char *chosen = gmt_variable("GPUMEMTRACE_OUTPUT");
+    SCOPED(free) char *path = strdup(chosen ? chosen : default_path);
+    TRY_MEMORY(path);
+
+    SCOPED_VALUE(trace_folder_close) struct trace_folder folder = {0};
+    TRY(export_destination(&folder, path));
+    TRY(child_run(command, ending));
+
+    if (ending->start_error)
+        print_start_error(command[0], ending->start_error);
+    else if (trace_folder_has_grown(&folder))
+        print_next_step(path);
+    else
+        message_print("", "nothing was recorded: no GPU memory call was seen");
+    return NULL;
+}
+
+struct error *verb_run(int argc, char **argv, int *status)
+{
+    struct settings settings = {0};
+    struct flag flags[SETTING_COUNT + 1] = {0};
+    settings_flags(&settings, flags);
+    const struct command command = {
+        .usage = "run [OPTIONS] [--] COMMAND...",
+        .description =
+            "Run COMMAND, record the GPU memory calls of it and its children, and end as it ended.",
+        .flags = flags,
+        .stops_at_operand = true,
+    };
+    struct operands operands;
+    TRY(options_parse(&command, argc, argv, &operands));
+    if (!operands.count)
+        return error_format("run needs a command, as in: gpumemtrace run ./app");
+
+    TRY(settings_export(&settings));
+    TRY(preload_export(settings.given[SETTING_MOCK_GPUS]));
+    struct ending ending;
+    TRY(trace_command(operands.items, &ending));
+    *status = child_end_alike(&ending);
+    return NULL;
+}

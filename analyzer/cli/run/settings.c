@@ -1,0 +1,81 @@
+#include "analyzer/cli/run/settings.h"
+
+#include <stdlib.h>
+
+#include "analyzer/base/parse.h"
+#include "analyzer/base/text.h"
+
+// The limits of the mock GPU itself.
+#define MOCK_GPUS_MAX 64
+#define MOCK_MEMORY_MAX (UINT64_C(1) << 44)
+
+enum setting_kind {
+    KIND_TEXT,
+    KIND_NUMBER,
+    KIND_SIZE, // Takes a unit. The variable gets bytes.
+};
+
+struct setting {
+    const char *variable;
+    struct flag flag;
+    enum setting_kind kind;
+    uint64_t least, most;
+    const char *implied; // The value of an option that is given without one.
+};
+
+// clang-format off
+static const struct setting table[SETTING_COUNT] = {
+    [SETTING_OUTPUT] = {"GPUMEMTRACE_OUTPUT",
+        {"output", 'o', "DIR", .help = "The trace folder (default: gpumemtrace.PROGRAM.ID)"},
+        .kind = KIND_TEXT},
+    [SETTING_MOCK_GPUS] = {"GPUMEMTRACE_MOCK_GPUS",
+        {"mock-gpu", 0, "N", .help = "Run on N mock GPUs (default: 1)", .optional = true},
+        .kind = KIND_NUMBER, .least = 0, .most = MOCK_GPUS_MAX, .implied = "1"},
+    [SETTING_MOCK_MEMORY] = {"GPUMEMTRACE_MOCK_MEMORY",
+        {"mock-memory", 0, "SIZE", .help = "The memory of each mock GPU"},
+        .kind = KIND_SIZE, .least = 1, .most = MOCK_MEMORY_MAX},
+};
+// clang-format on
+
+void settings_flags(struct settings *settings, struct flag flags[SETTING_COUNT + 1])
+{
+    for (size_t i = 0; i < SETTING_COUNT; i++) {
+        flags[i] = table[i].flag;
+        flags[i].given = &settings->given[i];
+        flags[i].text = &settings->text[i];
+    }
+}
+
+static struct error *export_setting(const struct setting *setting, const char *text)
+{
+    const char *name = setting->flag.name;
+    char digits[TEXT_DIGITS_MAX + 1];
+    if (setting->kind == KIND_TEXT) {
+        if (!*text)
+            return error_format("--%s: the value is empty", name);
+    } else {
+        bool is_size = setting->kind == KIND_SIZE;
+        struct figure (*word)(uint64_t) = is_size ? text_size : text_count;
+        uint64_t value;
+        if (!(is_size ? parse_size : parse_unsigned)(text, &value) || value < setting->least ||
+            value > setting->most)
+            return error_format("--%s: '%s' is not a %s from %s to %s", name, text,
+                                is_size ? "size" : "number", word(setting->least).text,
+                                word(setting->most).text);
+        *text_digits(digits, value) = '\0';
+        text = digits;
+    }
+    TRY_MEMORY(setenv(setting->variable, text, 1) == 0);
+    return NULL;
+}
+
+struct error *settings_export(const struct settings *settings)
+{
+    if (settings->given[SETTING_MOCK_MEMORY] && !settings->given[SETTING_MOCK_GPUS])
+        return error_format("--mock-memory needs --mock-gpu");
+    for (size_t i = 0; i < SETTING_COUNT; i++) {
+        if (settings->given[i])
+            TRY(export_setting(&table[i], settings->text[i] ? settings->text[i] : table[i].implied));
+    }
+    return NULL;
+}

@@ -1,0 +1,23 @@
+/* Each setting of the library or the mock GPU is one GPUMEMTRACE_* variable and one option of `run`. */
+#pragma once
+
+#include "analyzer/cli/options.h"
+
+enum setting_id {
+    SETTING_OUTPUT,
+    SETTING_MOCK_GPUS,
+    SETTING_MOCK_MEMORY,
+    SETTING_COUNT,
+};
+
+/** What the command line said. All zeros is nothing. */
+struct settings {
+    bool given[SETTING_COUNT];
+    const char *text[SETTING_COUNT]; // As typed, or NULL.
+};
+
+/** Describe the options for options_parse(), which then fills in @settings. Leaves the last row alone. */
+void settings_flags(struct settings *settings, struct flag flags[SETTING_COUNT + 1]);
+
+/** Check each option that was given and set its variable. The other variables stay as they were inherited. */
+struct error *settings_export(const struct settings *settings);

@@ -1,0 +1,50 @@
+#include "analyzer/symbols/ranges.h"
+
+bool ranges_add(struct ranges *ranges, uint64_t start, uint64_t end, uint64_t value)
+{
+    if (start >= end)
+        return true;
+    return vector_push(&ranges->list, (struct range){.start = start, .end = end, .value = value});
+}
+
+static int compare_starts(const void *left, const void *right)
+{
+    const struct range *first = left, *second = right;
+    return COMPARE(first->start, second->start);
+}
+
+void ranges_sort(struct ranges *ranges)
+{
+    vector_sort(&ranges->list, compare_starts);
+    uint64_t reach = 0;
+    VECTOR_FOR_EACH(range, &ranges->list)
+    {
+        if (range->end > reach)
+            reach = range->end;
+        range->reach = reach;
+    }
+}
+
+const struct range *ranges_find(const struct ranges *ranges, uint64_t address)
+{
+    size_t low = 0, high = ranges->list.count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (ranges->list.items[middle].start <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    const struct range *best = NULL;
+    while (low > 0 && ranges->list.items[low - 1].reach > address) {
+        const struct range *range = &ranges->list.items[--low];
+        if (range->end > address && (!best || range->value > best->value))
+            best = range;
+    }
+    return best;
+}
+
+void ranges_free(struct ranges *ranges)
+{
+    vector_free(&ranges->list);
+}
