@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "analyzer/base/vector.h"
+#include "analyzer/base/scoped.h"
 #include "analyzer/symbols/binary.h"
 #include "analyzer/symbols/lines.h"
 #include "analyzer/symbols/names.h"
@@ -96,6 +96,20 @@ static bool attach_supplement(struct debug_info *info, Elf *elf, const char *pat
     return info->supplement;
 }
 
+/** libdw decompresses every section that it knows, but passes over one marked as having no contents. */
+static void hide_unused_sections(Elf *elf)
+{
+    static const char *const unused[] = {"aranges", "frame", "loc", "loclists", "macinfo", "macro", "pubnames"};
+    for (size_t i = 0; i < COUNT_OF(unused); i++) {
+        Elf_Scn *section = binary_debug_section(elf, unused[i]);
+        GElf_Shdr header;
+        if (gelf_getshdr(section, &header)) {
+            header.sh_type = SHT_NOBITS;
+            gelf_update_shdr(section, &header); // Changes libelf's copy, not the file.
+        }
+    }
+}
+
 bool debug_info_open(Elf *elf, const char *path, struct debug_info **result)
 {
     *result = NULL;
@@ -104,6 +118,7 @@ bool debug_info_open(Elf *elf, const char *path, struct debug_info **result)
         return false;
     info->names = NAMES_EMPTY;
     info->code = find_code(elf);
+    hide_unused_sections(elf);
     info->dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
     info->sections = (struct line_sections){debug_section(elf, "line"), debug_section(elf, "str"),
                                             debug_section(elf, "line_str")};
@@ -162,7 +177,9 @@ bool debug_info_resolve(struct debug_info *info, uint64_t address, const char *s
 
     const struct line_row *row = lines_find(&unit->lines, address);
     struct line_row place = row ? *row : (struct line_row){.file = NO_FILE};
-    size_t index = scopes_find(&unit->scopes, address);
+    size_t index;
+    if (!scopes_find(&unit->scopes, address, &index))
+        return false;
     if (index == SCOPE_NONE)
         return add_frame(frames, unit, names_of_symbol(symbol ? symbol : ""), place);
     while (index != SCOPE_NONE) {

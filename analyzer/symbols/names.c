@@ -10,6 +10,9 @@
 #define REFERENCES_MAX 16
 #define NESTING_MAX 64
 
+// What follows one of these is a version, or marks a part or a copy of a function, as ".cold" does.
+#define SYMBOL_SUFFIXES ".@"
+
 // From the C++ runtime, whose header C cannot include.
 char *__cxa_demangle(const char *name, char *buffer, size_t *size, int *status);
 
@@ -140,6 +143,12 @@ static char *qualified_name(struct names *names, Dwarf_Die *function, const char
     return NULL;
 }
 
+static bool is_symbol_of(const char *symbol, const char *name)
+{
+    size_t length = strcspn(symbol, SYMBOL_SUFFIXES);
+    return strncmp(symbol, name, length) == 0 && !name[length];
+}
+
 char *names_of_function(struct names *names, Dwarf_Die *function, const char *symbol)
 {
     Dwarf_Attribute attribute;
@@ -147,16 +156,16 @@ char *names_of_function(struct names *names, Dwarf_Die *function, const char *sy
     if (!linkage)
         linkage = dwarf_formstring(dwarf_attr_integrate(function, DW_AT_MIPS_linkage_name, &attribute));
     char *readable = demangle(linkage);
-    // GCC records no linkage name for what is local to a file. A suffix such as ".cold" marks only a part.
+    // GCC records no linkage name for what is local to a file.
     if (!readable && symbol)
-        readable = demangle_until(symbol, ".@");
+        readable = demangle_until(symbol, SYMBOL_SUFFIXES);
     if (readable)
         return readable;
 
     const char *name = dwarf_diename(function);
     if (!name)
         return names_of_symbol(symbol ? symbol : linkage ? linkage : "");
-    if (symbol && strcmp(symbol, name) == 0) // extern "C", whichever namespace declares it
+    if (symbol && is_symbol_of(symbol, name)) // extern "C", whichever namespace declares it
         return strdup(name);
     return qualified_name(names, function, name);
 }

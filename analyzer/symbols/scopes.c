@@ -5,12 +5,6 @@
 // Keeps a damaged file from exhausting our stack.
 #define DEPTH_MAX 1024
 
-struct walk {
-    struct scopes *scopes;
-    struct code_extent code;
-    bool types_hold_code; // Rust defines methods inside their types. C++ does so only within a function.
-};
-
 bool scopes_add_ranges(struct ranges *ranges, Dwarf_Die *entry, struct code_extent code, uint64_t value)
 {
     Dwarf_Addr base, start, end;
@@ -21,77 +15,112 @@ bool scopes_add_ranges(struct ranges *ranges, Dwarf_Die *entry, struct code_exte
     return true;
 }
 
-static bool walk_children(const struct walk *walk, Dwarf_Die *parent, size_t caller, int depth, bool local);
-
-static bool walk_function(const struct walk *walk, Dwarf_Die *entry, size_t caller, int depth)
+/** Add @entry as the last scope, unless it has no code. */
+static bool add_scope(struct scopes *scopes, struct ranges *ranges, Dwarf_Die *entry, size_t caller)
 {
-    struct scopes *scopes = walk->scopes;
-    size_t index = scopes->list.count, known_ranges = scopes->ranges.list.count;
-    if (!scopes_add_ranges(&scopes->ranges, entry, walk->code, index))
+    size_t known = ranges->list.count;
+    if (!vector_reserve(&scopes->list, scopes->list.count + 1) ||
+        !scopes_add_ranges(ranges, entry, scopes->code, scopes->list.count))
         return false;
-    if (scopes->ranges.list.count == known_ranges)
-        index = caller;
-    else if (!vector_push(&scopes->list, (struct scope){*entry, caller}))
-        return false;
-    // Even a function with no code of its own may define a lambda that has some.
-    return walk_children(walk, entry, index, depth, true);
+    return ranges->list.count == known ||
+           vector_push(&scopes->list, (struct scope){.entry = *entry, .caller = caller});
 }
 
-static bool walk_entry(const struct walk *walk, Dwarf_Die *entry, size_t caller, int depth, bool local)
+static bool is_block(int tag)
 {
-    switch (dwarf_tag(entry)) {
-    case DW_TAG_subprogram:
-        return walk_function(walk, entry, SCOPE_NONE, depth);
-    case DW_TAG_inlined_subroutine:
-        // With no caller, this is part of a function that the linker discarded.
-        return caller == SCOPE_NONE || walk_function(walk, entry, caller, depth);
-    case DW_TAG_class_type:
-    case DW_TAG_structure_type:
-    case DW_TAG_union_type:
-    case DW_TAG_enumeration_type:
-        return !(local || walk->types_hold_code) || walk_children(walk, entry, caller, depth, local);
-    case DW_TAG_namespace:
-    case DW_TAG_module:
-    case DW_TAG_lexical_block:
-    case DW_TAG_try_block:
-    case DW_TAG_catch_block:
-        return walk_children(walk, entry, caller, depth, local);
-    default:
-        return true;
-    }
+    return tag == DW_TAG_lexical_block || tag == DW_TAG_try_block || tag == DW_TAG_catch_block;
 }
 
-static bool walk_children(const struct walk *walk, Dwarf_Die *parent, size_t caller, int depth, bool local)
+static bool is_type(int tag)
+{
+    return tag == DW_TAG_class_type || tag == DW_TAG_structure_type || tag == DW_TAG_union_type ||
+           tag == DW_TAG_enumeration_type;
+}
+
+/** Add the functions that stand in the open or, with @hidden, those inside a function or a type. */
+static bool add_functions(struct scopes *scopes, Dwarf_Die *parent, bool hidden, bool inside, int depth)
 {
     Dwarf_Die child;
-    if (depth == DEPTH_MAX || dwarf_child(parent, &child) != 0)
-        return true;
-    do {
-        if (!walk_entry(walk, &child, caller, depth + 1, local))
+    for (int end = dwarf_child(parent, &child); !end; end = dwarf_siblingof(&child, &child)) {
+        int tag = dwarf_tag(&child);
+        if (tag == DW_TAG_subprogram && inside == hidden &&
+            !add_scope(scopes, &scopes->functions, &child, SCOPE_NONE))
             return false;
-    } while (dwarf_siblingof(&child, &child) == 0);
+        bool open = tag == DW_TAG_namespace || tag == DW_TAG_module;
+        bool closed = tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine || is_block(tag) || is_type(tag);
+        if ((open || (closed && hidden)) && depth < DEPTH_MAX &&
+            !add_functions(scopes, &child, hidden, inside || closed, depth + 1))
+            return false;
+    }
     return true;
+}
+
+static bool add_inlined(struct scopes *scopes, struct ranges *ranges, Dwarf_Die *parent, size_t caller, int depth)
+{
+    Dwarf_Die child;
+    for (int end = dwarf_child(parent, &child); !end; end = dwarf_siblingof(&child, &child)) {
+        int tag = dwarf_tag(&child);
+        if (tag != DW_TAG_inlined_subroutine && !is_block(tag))
+            continue;
+        size_t next = scopes->list.count;
+        if (tag == DW_TAG_inlined_subroutine && !add_scope(scopes, ranges, &child, caller))
+            return false;
+        size_t holder = scopes->list.count > next ? next : caller;
+        if (depth < DEPTH_MAX && !add_inlined(scopes, ranges, &child, holder, depth + 1))
+            return false;
+    }
+    return true;
+}
+
+static bool index_functions(struct scopes *scopes, bool hidden)
+{
+    scopes->has_local_functions = hidden;
+    bool added = add_functions(scopes, &scopes->unit, hidden, false, 0);
+    ranges_sort(&scopes->functions);
+    return added;
 }
 
 bool scopes_load(struct scopes *scopes, Dwarf_Die *unit, struct code_extent code)
 {
-    struct walk walk = {scopes, code, dwarf_srclang(unit) == DW_LANG_Rust};
-    if (!walk_children(&walk, unit, SCOPE_NONE, 0, false)) {
-        scopes_free(scopes);
-        return false;
-    }
-    ranges_sort(&scopes->ranges);
-    return true;
+    scopes->unit = *unit;
+    scopes->code = code;
+    return index_functions(scopes, false);
 }
 
-size_t scopes_find(const struct scopes *scopes, uint64_t address)
+static bool expand(struct scopes *scopes, size_t function)
 {
-    const struct range *range = ranges_find(&scopes->ranges, address);
-    return range ? range->value : SCOPE_NONE;
+    // Copies, because the list moves as it grows.
+    Dwarf_Die entry = scopes->list.items[function].entry;
+    struct ranges inlined = {0};
+    bool added = add_inlined(scopes, &inlined, &entry, function, 0);
+    ranges_sort(&inlined);
+    scopes->list.items[function].inlined = inlined;
+    scopes->list.items[function].expanded = true;
+    return added;
+}
+
+bool scopes_find(struct scopes *scopes, uint64_t address, size_t *index)
+{
+    // Lambdas, nested functions and Rust's methods are found only by reading the whole unit.
+    if (!scopes->has_local_functions && !ranges_find(&scopes->functions, address) &&
+        !index_functions(scopes, true))
+        return false;
+    const struct range *function = ranges_find(&scopes->functions, address);
+    *index = function ? function->value : SCOPE_NONE;
+    if (!function)
+        return true;
+    if (!scopes->list.items[*index].expanded && !expand(scopes, *index))
+        return false;
+    const struct range *call = ranges_find(&scopes->list.items[*index].inlined, address);
+    if (call)
+        *index = call->value;
+    return true;
 }
 
 void scopes_free(struct scopes *scopes)
 {
+    VECTOR_FOR_EACH(scope, &scopes->list)
+        ranges_free(&scope->inlined);
     vector_free(&scopes->list);
-    ranges_free(&scopes->ranges);
+    ranges_free(&scopes->functions);
 }

@@ -13,21 +13,29 @@
 struct scope {
     Dwarf_Die entry;
     size_t caller; // The scope that this one is inlined into, or SCOPE_NONE for a real function.
+    bool expanded;
+    struct ranges inlined; // Of a real function, once expanded: its inlined calls at every depth.
 };
 
-/** Empty when zeroed. */
+/** Empty when zeroed. A range's value is an index into the list. */
 struct scopes {
     VECTOR(struct scope) list; // A caller comes before what is inlined into it.
-    struct ranges ranges;
+    struct ranges functions;
+    Dwarf_Die unit;
+    struct code_extent code;
+    bool has_local_functions;
 };
 
 /** Add the addresses that @entry covers within @code to @ranges, with @value. False when out of memory. */
 bool scopes_add_ranges(struct ranges *ranges, Dwarf_Die *entry, struct code_extent code, uint64_t value);
 
-/** Index @unit into the empty @scopes. False when out of memory. */
+/** List the functions of @unit in the empty @scopes. False when out of memory. */
 bool scopes_load(struct scopes *scopes, Dwarf_Die *unit, struct code_extent code);
 
-/** The index of the innermost scope that holds @address, or SCOPE_NONE. */
-size_t scopes_find(const struct scopes *scopes, uint64_t address);
+/**
+ * Set @index to that of the innermost scope that holds @address, or to SCOPE_NONE. A function's insides are
+ * read only now, which may move the list. False when out of memory.
+ */
+bool scopes_find(struct scopes *scopes, uint64_t address, size_t *index);
 
 void scopes_free(struct scopes *scopes);
