@@ -1,0 +1,194 @@
+#include "block.h"
+
+#include <search.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/queue.h>
+#include <unistd.h>
+
+struct record {
+    struct block block; // first, so that a block serves as a search key
+    LIST_ENTRY(record) link;
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static void *by_address;
+static LIST_HEAD(, record) aliases;
+
+// Blocks never overlap, so a key that overlaps one has found it.
+static int compare(const void *left, const void *right)
+{
+    const struct block *first = left, *second = right;
+    uintptr_t first_start = (uintptr_t)first->address, second_start = (uintptr_t)second->address;
+    if (first_start < second_start)
+        return second_start - first_start < first->size ? 0 : -1;
+    return first_start - second_start < second->size ? 0 : 1;
+}
+
+static struct record *covering(const void *address)
+{
+    struct block key = {.address = (char *)address, .size = 1};
+    struct record **found = (struct record **)tfind(&key, &by_address, compare);
+    return found ? *found : NULL;
+}
+
+static struct record *starting_at(const void *address, enum block_kind kind)
+{
+    struct record *record = covering(address);
+    return record && record->block.address == address && record->block.kind == kind ? record : NULL;
+}
+
+static void give_back(const struct block *block)
+{
+    // An alias keeps its host memory's offset within the page.
+    size_t offset = (uintptr_t)block->address % (size_t)getpagesize();
+    munmap(block->address - offset, block->size + offset);
+    if (block->kind == BLOCK_ALLOCATED)
+        agent_refund(block->pool->owner, block->size);
+    if (block->shared)
+        close(block->descriptor);
+}
+
+static void destroy(void *node)
+{
+    struct record *record = node;
+    if (record->block.kind == BLOCK_LOCKED)
+        LIST_REMOVE(record, link);
+    give_back(&record->block);
+    free(record);
+}
+
+char *block_map(size_t size, int protection)
+{
+    void *address = mmap(NULL, size, protection, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    return address == MAP_FAILED ? NULL : address;
+}
+
+hsa_status_t block_add(const struct block *block)
+{
+    struct record *record = malloc(sizeof *record);
+    if (record)
+        record->block = *block;
+
+    pthread_mutex_lock(&lock);
+    bool added = record && tsearch(record, &by_address, compare);
+    if (added && block->kind == BLOCK_LOCKED)
+        LIST_INSERT_HEAD(&aliases, record, link);
+    pthread_mutex_unlock(&lock);
+    if (added)
+        return HSA_STATUS_SUCCESS;
+
+    give_back(block);
+    free(record);
+    return HSA_STATUS_ERROR_OUT_OF_RESOURCES;
+}
+
+hsa_status_t block_allocate(struct pool *pool, size_t size, void **result)
+{
+    if (!agent_charge(pool->owner, size))
+        return HSA_STATUS_ERROR_OUT_OF_RESOURCES;
+    char *address = block_map(size, PROT_READ | PROT_WRITE);
+    if (!address) {
+        agent_refund(pool->owner, size);
+        return HSA_STATUS_ERROR_OUT_OF_RESOURCES;
+    }
+
+    hsa_status_t status =
+        block_add(&(struct block){.kind = BLOCK_ALLOCATED, .address = address, .size = size, .pool = pool});
+    if (status == HSA_STATUS_SUCCESS)
+        *result = address;
+    return status;
+}
+
+bool block_release(const void *address, enum block_kind kind)
+{
+    pthread_mutex_lock(&lock);
+    struct record *record = starting_at(address, kind);
+    bool found = record != NULL;
+    if (found) {
+        tdelete(record, &by_address, compare);
+        destroy(record);
+    }
+    pthread_mutex_unlock(&lock);
+    return found;
+}
+
+void blocks_release_all(void)
+{
+    pthread_mutex_lock(&lock);
+    tdestroy(by_address, destroy);
+    by_address = NULL;
+    pthread_mutex_unlock(&lock);
+}
+
+bool block_find(const void *address, struct block *result)
+{
+    pthread_mutex_lock(&lock);
+    const struct record *record = covering(address);
+    if (record)
+        *result = record->block;
+    pthread_mutex_unlock(&lock);
+    return record != NULL;
+}
+
+bool block_find_locked(const void *host, struct block *result)
+{
+    bool found = false;
+    pthread_mutex_lock(&lock);
+    for (const struct record *record = LIST_FIRST(&aliases); record; record = LIST_NEXT(record, link)) {
+        size_t offset = (uintptr_t)host - (uintptr_t)record->block.host;
+        if (offset >= record->block.size)
+            continue;
+        *result = record->block;
+        found = true;
+        if (offset == 0)
+            break;
+    }
+    pthread_mutex_unlock(&lock);
+    return found;
+}
+
+static bool move_into_file(const struct block *block, int descriptor)
+{
+    for (size_t done = 0; done < block->size;) {
+        ssize_t count = write(descriptor, block->address + done, block->size - done);
+        if (count <= 0)
+            return false;
+        done += (size_t)count;
+    }
+    return mmap(block->address, block->size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, descriptor, 0) !=
+           MAP_FAILED;
+}
+
+static int share(struct block *block)
+{
+    if (block->shared)
+        return block->descriptor;
+    int descriptor = memfd_create("gpumemtrace mock memory", MFD_CLOEXEC);
+    if (descriptor < 0)
+        return -1;
+    if (!move_into_file(block, descriptor)) {
+        close(descriptor);
+        return -1;
+    }
+    block->shared = true;
+    block->descriptor = descriptor;
+    return descriptor;
+}
+
+int block_share(const void *address)
+{
+    pthread_mutex_lock(&lock);
+    struct record *record = starting_at(address, BLOCK_ALLOCATED);
+    int descriptor = record ? share(&record->block) : -1;
+    pthread_mutex_unlock(&lock);
+    return descriptor;
+}
+
+char *block_resolve(const void *address)
+{
+    struct block block;
+    if (block_find(address, &block) && block.kind == BLOCK_LOCKED)
+        return block.host + ((const char *)address - block.address);
+    return (char *)address;
+}
