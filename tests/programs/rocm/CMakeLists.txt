@@ -1,0 +1,38 @@
+find_package(Threads REQUIRED)
+
+if(TARGET mock_hsa)
+    foreach(name hsa_direct)
+        add_executable(${name} ${name}.c)
+        target_include_directories(${name} SYSTEM PRIVATE ${HSA_INCLUDE_DIR})
+        target_link_libraries(${name} PRIVATE mock_hsa)
+        # With no run path, the environment decides whether it gets the mock or the real runtime.
+        set_target_properties(${name} PROPERTIES SKIP_BUILD_RPATH ON)
+    endforeach()
+endif()
+
+find_library(HIP_LIBRARY amdhip64 HINTS ENV ROCM_PATH PATHS /opt/rocm PATH_SUFFIXES lib)
+find_library(HIP6_LIBRARY libamdhip64.so.6 NO_DEFAULT_PATH PATH_SUFFIXES hip-6/lib
+             PATHS ENV GPUMEMTRACE_DEPS $ENV{XDG_CACHE_HOME}/gpumemtrace-dev $ENV{HOME}/.cache/gpumemtrace-dev)
+if(NOT HIP_INCLUDE_DIR OR NOT HIP_LIBRARY)
+    return()
+endif()
+
+function(add_hip_program name source)
+    add_executable(${name} ${source})
+    target_include_directories(${name} SYSTEM PRIVATE ${HIP_INCLUDE_DIR})
+    target_compile_definitions(${name} PRIVATE __HIP_PLATFORM_AMD__)
+    target_link_libraries(${name} PRIVATE Threads::Threads ${ARGN})
+    # What HIP itself needs is found through its own run path.
+    target_link_options(${name} PRIVATE LINKER:--allow-shlib-undefined)
+endfunction()
+
+# Each is linked to the system's HIP, linked to HIP 6, and left to open either. HIP 6 comes without headers, so
+# the programs keep clear of the structures that changed in 6.0.
+foreach(name hip_allocations hip_copies hip_devices hip_failures hip_threads)
+    add_hip_program(${name} ${name}.c ${HIP_LIBRARY})
+    add_hip_program(${name}_opened ${name}.c ${CMAKE_DL_LIBS})
+    target_compile_definitions(${name}_opened PRIVATE OPEN_HIP)
+    if(HIP6_LIBRARY)
+        add_hip_program(${name}_hip6 ${name}.c ${HIP6_LIBRARY})
+    endif()
+endforeach()
