@@ -99,7 +99,8 @@ static bool attach_supplement(struct debug_info *info, Elf *elf, const char *pat
 /** libdw decompresses every section that it knows, but passes over one marked as having no contents. */
 static void hide_unused_sections(Elf *elf)
 {
-    static const char *const unused[] = {"aranges", "frame", "loc", "loclists", "macinfo", "macro", "pubnames"};
+    static const char *const unused[] = {"aranges", "frame", "loc",     "loclists",
+                                         "macinfo", "macro", "pubnames"};
     for (size_t i = 0; i < COUNT_OF(unused); i++) {
         Elf_Scn *section = binary_debug_section(elf, unused[i]);
         GElf_Shdr header;

@@ -47,7 +47,8 @@ static bool add_functions(struct scopes *scopes, Dwarf_Die *parent, bool hidden,
             !add_scope(scopes, &scopes->functions, &child, SCOPE_NONE))
             return false;
         bool open = tag == DW_TAG_namespace || tag == DW_TAG_module;
-        bool closed = tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine || is_block(tag) || is_type(tag);
+        bool closed =
+            tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine || is_block(tag) || is_type(tag);
         if ((open || (closed && hidden)) && depth < DEPTH_MAX &&
             !add_functions(scopes, &child, hidden, inside || closed, depth + 1))
             return false;
@@ -55,7 +56,8 @@ static bool add_functions(struct scopes *scopes, Dwarf_Die *parent, bool hidden,
     return true;
 }
 
-static bool add_inlined(struct scopes *scopes, struct ranges *ranges, Dwarf_Die *parent, size_t caller, int depth)
+static bool add_inlined(struct scopes *scopes, struct ranges *ranges, Dwarf_Die *parent, size_t caller,
+                        int depth)
 {
     Dwarf_Die child;
     for (int end = dwarf_child(parent, &child); !end; end = dwarf_siblingof(&child, &child)) {
@@ -120,7 +122,7 @@ bool scopes_find(struct scopes *scopes, uint64_t address, size_t *index)
 void scopes_free(struct scopes *scopes)
 {
     VECTOR_FOR_EACH(scope, &scopes->list)
-        ranges_free(&scope->inlined);
+    ranges_free(&scope->inlined);
     vector_free(&scopes->list);
     ranges_free(&scopes->functions);
 }
