@@ -3,7 +3,11 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/programs)
 include_directories(${CMAKE_CURRENT_SOURCE_DIR})
 add_compile_options(-g)
 
-add_subdirectory(demo)
+# The program takes the name "demo" in this build folder, so its own build files go elsewhere.
+if(IS_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/demo)
+    file(REMOVE_RECURSE ${CMAKE_CURRENT_BINARY_DIR}/demo)
+endif()
+add_subdirectory(demo demo-build)
 add_subdirectory(cuda)
 add_subdirectory(rocm)
 add_subdirectory(symbols)

@@ -68,4 +68,16 @@
     X(CU_DEVICE_ATTRIBUTE_HOST_REGISTER_SUPPORTED, 99) \
     X(CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED, 102) \
     X(CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED, 115)
+
+#define RUNTIME_CONSTANTS(X) \
+    X(cudaErrorInvalidSymbol, 13) \
+    X(cudaErrorInvalidMemcpyDirection, 21) \
+    X(cudaErrorInsufficientDriver, 35) \
+    X(cudaMemcpyHostToHost, 0) \
+    X(cudaMemcpyHostToDevice, 1) \
+    X(cudaMemcpyDeviceToHost, 2) \
+    X(cudaMemcpyDeviceToDevice, 3) \
+    X(cudaMemcpyDefault, 4) \
+    X(cudaMemoryTypeManaged, 3) \
+    X(cudaEnableDefault, 0)
 // clang-format on

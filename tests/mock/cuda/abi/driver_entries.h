@@ -77,6 +77,7 @@
     ONE(cuModuleLoadFatBinary, , 2000, (CUmodule *, const void *)) \
     ONE(cuModuleUnload, , 2000, (CUmodule)) \
     ONE(cuModuleGetFunction, , 2000, (CUfunction *, CUmodule, const char *)) \
+    ONE(cuModuleGetGlobal, _v2, 3020, (CUdeviceptr *, size_t *, CUmodule, const char *)) \
     TWO(cuLaunchKernel, , 4000, _ptsz, 7000, (CUfunction, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, CUstream, void **, void **)) \
     \
     ONE(cuMemGetInfo, _v2, 3020, (size_t *, size_t *)) \

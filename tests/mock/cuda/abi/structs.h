@@ -18,7 +18,7 @@ struct mock_pointer_attributes {
     void *hostPointer;
 };
 
-/** The fields at the start of cudaDeviceProp, which CUDA 12 and 13 lay out alike. */
+/** cudaDeviceProp, as far as the mock fills it. */
 struct mock_device_properties {
     char name[256];
     struct mock_uuid uuid;
@@ -32,4 +32,16 @@ struct mock_device_properties {
     int maxThreadsPerBlock;
     int maxThreadsDim[3];
     int maxGridSize[3];
+    int clock_rate_or_padding;
+    size_t totalConstMem;
+    int major, minor;
+    size_t textureAlignment, texturePitchAlignment;
+#if RUNTIME_MAJOR == 12
+    int deviceOverlap;
+    int multiProcessorCount;
+    char rest[640];
+#else
+    int multiProcessorCount;
+    char rest[620];
+#endif
 };

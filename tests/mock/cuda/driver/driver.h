@@ -7,15 +7,8 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 
-#include "tests/mock/cuda/abi/driver.h"
+#include "tests/mock/cuda/common.h"
 #include "tests/mock/machine.h"
-
-#define TRY(call)                     \
-    do {                              \
-        CUresult try_status = (call); \
-        if (try_status)               \
-            return try_status;        \
-    } while (0)
 
 /** Define a function and its per-thread twin. In @result, `null_stream` is what stream 0 means to each. */
 #define TWINS(name, twin, parameters, result)        \
@@ -30,18 +23,6 @@
         return (result);                             \
     }
 #define OR_NULL_STREAM(stream) ((stream) ? (stream) : null_stream)
-
-#define UNUSED __attribute__((unused))
-
-static inline char *as_pointer(CUdeviceptr address)
-{
-    return (char *)(uintptr_t)address; // NOLINT(performance-no-int-to-ptr): the API's addresses are integers
-}
-
-static inline CUdeviceptr as_address(const void *pointer)
-{
-    return (uintptr_t)pointer;
-}
 
 /** One recursive lock guards all that is rare. Plain allocations, frees and copies do not take it. */
 void driver_lock(void);
@@ -93,6 +74,7 @@ struct region {
     enum memory_kind kind;
     CUdevice device;
     CUcontext owner; // the context that it dies with, or NULL
+    bool internal;   // part of a module or the like, which no free call accepts
 };
 
 /** Allocate what @wanted describes, and set its start. */

@@ -5,23 +5,24 @@
 #include "tests/mock/cuda/driver/driver.h"
 
 enum {
-    DRIVER_VERSION = 13020
+    DRIVER_VERSION = 13020,
+    LEGACY = CU_GET_PROC_ADDRESS_LEGACY_STREAM,
+    PER_THREAD = CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM,
 };
 
-#define ROW_ONE(name, suffix, version, parameters) {#name, version, false, name##suffix},
+#define ROW_ONE(name, suffix, version, parameters) {#name, version, LEGACY | PER_THREAD, name##suffix},
 #define ROW_TWO(name, suffix, version, twin, twin_version, parameters) \
-    {#name, version, false, name##suffix}, {#name, twin_version, true, name##suffix##twin},
+    {#name, version, LEGACY, name##suffix}, {#name, twin_version, PER_THREAD, name##suffix##twin},
 
 static const struct entry {
     const char *name;
     int version;
-    bool per_thread;
+    unsigned serves; // which default streams
     void *function;
 } entries[] = {DRIVER_ENTRIES(ROW_ONE, ROW_TWO)};
 
-/** The newest form of @name that @version has. Rows of one name go from old to new, a twin after its sibling.
- */
-static void *find_function(const char *name, int version, bool per_thread, unsigned *outcome)
+/** The newest form of @name that @version has. The rows of one name go from old to new. */
+static void *find_function(const char *name, int version, unsigned stream, unsigned *outcome)
 {
     void *function = NULL;
     bool known = false;
@@ -29,7 +30,7 @@ static void *find_function(const char *name, int version, bool per_thread, unsig
         if (strcmp(entry->name, name) != 0)
             continue;
         known = true;
-        if (entry->version <= version && (per_thread || !entry->per_thread))
+        if (entry->version <= version && (entry->serves & stream))
             function = entry->function;
     }
     *outcome = function ? CU_GET_PROC_ADDRESS_SUCCESS
@@ -41,12 +42,11 @@ static void *find_function(const char *name, int version, bool per_thread, unsig
 CUresult cuGetProcAddress_v2(const char *name, void **function, int version, cuuint64_t flags,
                              CUdriverProcAddressQueryResult *outcome)
 {
-    if (!name || !function || version > DRIVER_VERSION ||
-        flags > CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM)
+    if (!name || !function || version > DRIVER_VERSION || flags > (LEGACY | PER_THREAD))
         return CUDA_ERROR_INVALID_VALUE;
     unsigned ignored;
-    *function = find_function(name, version, flags == CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM,
-                              outcome ? outcome : &ignored);
+    *function =
+        find_function(name, version, flags & PER_THREAD ? PER_THREAD : LEGACY, outcome ? outcome : &ignored);
     return CUDA_SUCCESS;
 }
 

@@ -53,7 +53,8 @@ static CUresult release(const void *start, bool pinned)
     if (!start)
         return CUDA_SUCCESS;
     struct region region;
-    if (!heap_find(start, &region) || (region.kind == MEMORY_PINNED) != pinned || !heap_free(start))
+    if (!heap_find(start, &region) || region.internal || (region.kind == MEMORY_PINNED) != pinned ||
+        !heap_free(start))
         return CUDA_ERROR_INVALID_VALUE;
     refund(&region);
     return CUDA_SUCCESS;

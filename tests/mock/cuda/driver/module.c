@@ -1,14 +1,29 @@
 /* Modules and launches are accepted. No image is read and no kernel is run. */
+#include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
-#include "tests/mock/cuda/driver/driver.h"
+#include "tests/mock/cuda/driver/heap.h"
 
-// With nothing to tell them apart by, all modules are one, and so are all functions.
-static struct module {
-    struct function {
-        char nothing;
-    } function;
-} any_module;
+// Only the image knows a variable's size, so each gets this much untouched address space, outside the books.
+enum {
+    VARIABLE_ROOM = 64 << 20
+};
+
+struct variable {
+    struct variable *next;
+    struct region region;
+    char name[];
+};
+
+struct module {
+    CUdevice device;
+    struct variable *variables;
+};
+
+static struct function {
+    char nothing;
+} any_function;
 
 CUresult cuModuleLoadData(CUmodule *module, const void *image)
 {
@@ -16,7 +31,10 @@ CUresult cuModuleLoadData(CUmodule *module, const void *image)
     TRY(context_current(&context));
     if (!module || !image)
         return CUDA_ERROR_INVALID_VALUE;
-    *module = &any_module;
+    *module = malloc(sizeof **module);
+    if (!*module)
+        return CUDA_ERROR_OUT_OF_MEMORY;
+    **module = (struct module){.device = context->device};
     return CUDA_SUCCESS;
 }
 
@@ -38,16 +56,58 @@ CUresult cuModuleLoadFatBinary(CUmodule *module, const void *image)
 
 CUresult cuModuleUnload(CUmodule module)
 {
-    return module == &any_module ? CUDA_SUCCESS : CUDA_ERROR_INVALID_HANDLE;
+    if (!module)
+        return CUDA_ERROR_INVALID_HANDLE;
+    while (module->variables) {
+        struct variable *variable = module->variables;
+        module->variables = variable->next;
+        heap_free(variable->region.start);
+        free(variable);
+    }
+    free(module);
+    return CUDA_SUCCESS;
 }
 
 CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *name)
 {
-    if (module != &any_module)
-        return CUDA_ERROR_INVALID_HANDLE;
-    if (!function || !name)
-        return CUDA_ERROR_INVALID_VALUE;
-    *function = &module->function;
+    if (!module || !function || !name)
+        return module ? CUDA_ERROR_INVALID_VALUE : CUDA_ERROR_INVALID_HANDLE;
+    *function = &any_function;
+    return CUDA_SUCCESS;
+}
+
+static struct variable *find_or_add_variable(CUmodule module, const char *name)
+{
+    for (struct variable *variable = module->variables; variable; variable = variable->next) {
+        if (strcmp(variable->name, name) == 0)
+            return variable;
+    }
+    struct region region = {
+        .size = VARIABLE_ROOM, .kind = MEMORY_DEVICE, .device = module->device, .internal = true};
+    size_t name_size = strlen(name) + 1;
+    struct variable *variable = malloc(sizeof *variable + name_size);
+    if (!variable || !heap_allocate(&region)) {
+        free(variable);
+        return NULL;
+    }
+    *variable = (struct variable){module->variables, region};
+    memcpy(variable->name, name, name_size);
+    return module->variables = variable;
+}
+
+CUresult cuModuleGetGlobal_v2(CUdeviceptr *address, size_t *size, CUmodule module, const char *name)
+{
+    if (!module || !name)
+        return module ? CUDA_ERROR_INVALID_VALUE : CUDA_ERROR_INVALID_HANDLE;
+    driver_lock();
+    struct variable *variable = find_or_add_variable(module, name);
+    driver_unlock();
+    if (!variable)
+        return CUDA_ERROR_OUT_OF_MEMORY;
+    if (address)
+        *address = as_address(variable->region.start);
+    if (size)
+        *size = variable->region.size;
     return CUDA_SUCCESS;
 }
 
@@ -55,7 +115,7 @@ static CUresult launch(CUfunction function, struct mock_dim3 grid, struct mock_d
 {
     CUcontext context;
     TRY(stream_context(stream, &context));
-    if (function != &any_module.function)
+    if (function != &any_function)
         return CUDA_ERROR_INVALID_HANDLE;
     double threads = (double)block.x * block.y * block.z;
     bool fits = grid.x && grid.y && grid.z && threads >= 1 && threads <= MAX_THREADS_PER_BLOCK;
