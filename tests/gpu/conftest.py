@@ -56,7 +56,7 @@ def pytest_terminal_summary(terminalreporter):
             if not outcome or not match:
                 continue
             test, toolchain, case = match.groups()
-            label = f"{test.replace('_', ' ')} {case}".strip()
+            label = f"{test.replace('_', ' ')} {case.replace('-', ' ')}".strip()
             rows.setdefault(label, {})[toolchain] = {"passed": "ok", "skipped": "skipped"}.get(outcome, "FAILED")
             if outcome == "skipped":
                 reasons[f"{toolchain}: {report.longrepr[2].replace('Skipped: ', '')}"] += 1

@@ -24,6 +24,7 @@ AMD = ["hipcc"]
 
 # /dev/dxg is how WSL passes a GPU through.
 DEVICE_FILES = {"NVIDIA": ["/dev/nvidiactl", "/dev/dxg"], "AMD": ["/dev/kfd"]}
+MOCK_GPUS = 2
 MOCK_AMD_ARCHITECTURE = "gfx906"
 
 
@@ -62,11 +63,11 @@ class Rig:
             run([*command, "-o", output], cwd=SOURCE / "tests", env={"HIP_PLATFORM": "amd"}, timeout=600)
         return output
 
-    def untraced(self, *command):
-        return untraced(command) if self.mock else run(command, env=self.env)
+    def untraced(self, *command, **options):
+        return untraced(command, gpus=MOCK_GPUS, **options) if self.mock else run(command, env=self.env, **options)
 
     def trace(self, *command, how="preload"):
-        traced = trace(command, self.scratch, how=how, mock=self.mock, env=self.env)
+        traced = trace(command, self.scratch, how=how, mock=self.mock, gpus=MOCK_GPUS, env=self.env)
         report = traced.report()
         assert report["health"]["dropped"] == 0
         if report["devices"]:

@@ -9,7 +9,7 @@ on_every_toolchain = pytest.mark.parametrize("toolchain", NVIDIA + AMD)
 
 @on_every_toolchain
 def test_kernel_result_unchanged(rig, toolchain):
-    program = rig.build("gpu/programs/kernel.cu")
+    program = rig.build("gpu/programs/square.cu")
     traced = rig.trace(program, how="run")
     assert_exact(traced)
     result = f"last square {255 if rig.mock else 255 * 255}"  # The mock accepts a kernel but does not run it.
@@ -25,7 +25,7 @@ def test_last_error_kept(rig, toolchain):
 def test_device_reset_and_exit(rig, toolchain):
     traced = rig.trace(rig.build("gpu/programs/reset_and_exit.cu"))
     assert_exact(traced)
-    assert [device["end_allocated"] for device in traced.report()["devices"]] == [0]
+    assert [device["end_allocated"] for device in traced.report()["devices"] if device["allocations"]] == [0]
 
 
 @pytest.mark.parametrize("toolchain", NVIDIA)
@@ -40,7 +40,7 @@ def test_lookups_give_wrappers(rig, toolchain):
 
 @pytest.mark.parametrize("toolchain", AMD)
 def test_nested_hsa_calls_marked(rig, toolchain):
-    traced = rig.trace(rig.build("gpu/programs/kernel.cu"))
+    traced = rig.trace(rig.build("gpu/programs/square.cu"))
     hsa = [event for event in traced.all_events if event["hooked"].startswith("hsa_")]
     assert any(event["event"] == "allocate" for event in hsa)
     assert all(event["nested"] for event in hsa)
