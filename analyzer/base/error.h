@@ -4,6 +4,8 @@
  */
 #pragma once
 
+#include "analyzer/base/scoped.h"
+
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 #define MUST_USE __attribute__((warn_unused_result))
 
@@ -22,6 +24,7 @@ struct error *error_errno(const char *format, ...) PRINTF_LIKE(1) __attribute__(
 
 /** Accepts NULL. */
 void error_destroy(struct error *error);
+DEFINE_SCOPED(error_destroy)
 
 /** Return from the calling function if @call fails. */
 #define TRY(call)                         \

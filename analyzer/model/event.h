@@ -28,6 +28,11 @@ enum memory_kind {
 #define MEMORY_ON_GPU (MEMORY_BIT(MEMORY_DEVICE) | MEMORY_BIT(MEMORY_MANAGED))
 #define MEMORY_ALL (MEMORY_BIT(MEMORY_KIND_COUNT) - 1)
 
+static inline bool memory_is_on_gpu(enum memory_kind kind)
+{
+    return MEMORY_BIT(kind) & MEMORY_ON_GPU;
+}
+
 /** Who handed a block out. A pool's first block has the address of the driver's block beneath it. */
 enum layer {
     LAYER_DRIVER,

@@ -37,7 +37,7 @@ struct error *stacks_resolve(struct stacks *stacks, uint32_t id, struct stack *r
 size_t stacks_count(const struct stacks *stacks);
 
 /**
- * The outermost CUDA runtime function among the calls that led straight into the driver, or NULL. This names
+ * The CUDA runtime function that led straight into the driver, or NULL. This names
  * a call made through a statically linked runtime.
  */
 struct error *stacks_runtime_call(struct stacks *stacks, uint32_t id, const char **result);

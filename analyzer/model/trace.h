@@ -54,6 +54,8 @@ struct source {
     void (*destroy)(struct source *source);
 };
 
+typedef VECTOR(const char *) trace_messages;
+
 struct trace {
     const char *path;   // The first path given, for messages.
     const char *format; // "gpumemtrace", "PyTorch snapshot"...
@@ -70,8 +72,8 @@ struct trace {
     bool lossy; // Events were dropped, or lost to damage.
 
     // Replaying and resolving stacks can add to these, so show them last.
-    VECTOR(const char *) warnings; // Why figures may be wrong or incomplete.
-    VECTOR(const char *) notes;    // Choices made for the user.
+    trace_messages warnings; // Why figures may be wrong or incomplete.
+    trace_messages notes;    // Choices made for the user.
 
     struct interner strings;
     struct source *source;

@@ -1,0 +1,43 @@
+/*
+ * The live blocks of one process, found by address or by any pointer into them, in constant time. All zeros is an
+ * empty table. Adding a block may move the others.
+ */
+#pragma once
+
+#include "analyzer/base/vector.h"
+#include "analyzer/model/block.h"
+#include "analyzer/model/event.h"
+
+#define SIZE_CLASS_COUNT 32
+
+/** Links are places in `entries` plus one, or 0. */
+struct block_entry {
+    struct block block; // Its `views` is 0 while the entry is unused.
+    uint32_t next_by_address, next_by_range;
+};
+
+struct block_table {
+    VECTOR(struct block_entry) entries;
+    uint32_t unused; // A list through next_by_address.
+    uint32_t count;
+    uint32_t bucket_count;
+    uint32_t *by_address;
+    uint32_t *by_range; // NULL until a pointer is first looked up, so that a trace with no copies never pays for it.
+    uint32_t class_counts[SIZE_CLASS_COUNT];
+    uint32_t classes; // A bit for each count that is not 0.
+};
+
+struct block *block_table_find(const struct block_table *table, enum layer layer, uint64_t address);
+
+/** A block that covers @pointer, or NULL. False means no memory. */
+bool block_table_covering(struct block_table *table, uint64_t pointer, const struct block **result);
+
+/** Store a copy of @block, whose layer and address must be new. NULL means no memory. */
+struct block *block_table_add(struct block_table *table, const struct block *block);
+
+void block_table_remove(struct block_table *table, struct block *block);
+
+/** The first block at or after *@place, which starts as 0 and is moved past it. Blocks may be removed meanwhile. */
+struct block *block_table_next(const struct block_table *table, uint32_t *place);
+
+void block_table_free(struct block_table *table);

@@ -1,0 +1,31 @@
+#include "analyzer/model/event.h"
+
+const char *event_kind_name(enum event_kind kind)
+{
+    static const char *const names[] = {
+        [EVENT_ALLOCATE] = "allocate",
+        [EVENT_FREE] = "free",
+        [EVENT_COPY] = "copy",
+        [EVENT_PROCESS_END] = "end",
+    };
+    return names[kind];
+}
+
+const char *memory_kind_name(enum memory_kind kind)
+{
+    static const char *const names[MEMORY_KIND_COUNT] = {"unknown", "device", "managed", "pinned", "host"};
+    return names[kind];
+}
+
+const char *copy_side_name(const struct copy_side *side)
+{
+    return side->memory == MEMORY_HOST ? "pageable" : memory_kind_name(side->memory);
+}
+
+const char *copy_direction_name(const struct event *copy)
+{
+    static const char *const names[2][2] = {{"HtoH", "HtoD"}, {"DtoH", "DtoD"}};
+    if (copy->source.memory == MEMORY_UNKNOWN || copy->destination.memory == MEMORY_UNKNOWN)
+        return "unknown";
+    return names[memory_is_on_gpu(copy->source.memory)][memory_is_on_gpu(copy->destination.memory)];
+}

@@ -1,0 +1,106 @@
+#include "analyzer/model/playback.h"
+
+struct playback {
+    struct trace *trace;
+    struct selection selection;
+    struct replay *replay;
+    struct ledger *ledger;
+    struct event *event; // The one that has steps left, or NULL.
+    struct step step;
+    uint64_t event_count;
+    bool stopped;
+    struct error *error;
+};
+
+struct error *playback_open(struct trace *trace, const struct selection *selection, struct playback **result)
+{
+    SCOPED(playback_close) struct playback *playback = calloc(1, sizeof *playback);
+    TRY_MEMORY(playback);
+    playback->trace = trace;
+    playback->selection = *selection;
+    playback->step.time = trace->start;
+    TRY_MEMORY(playback->ledger = ledger_create(trace->processes.count, trace->devices.count, selection->memory));
+    TRY(trace->source->replay(trace->source, &playback->replay));
+    *result = TAKE(playback);
+    return NULL;
+}
+
+void playback_close(struct playback *playback)
+{
+    if (!playback)
+        return;
+    if (playback->replay)
+        playback->replay->close(playback->replay);
+    ledger_destroy(playback->ledger);
+    error_destroy(playback->error);
+    free(playback);
+}
+
+static bool selection_has_event(const struct selection *selection, const struct event *event)
+{
+    switch (event->kind) {
+    case EVENT_COPY:
+        return selection_has_device(selection, event->device) || selection_has_device(selection, event->source.device) ||
+               selection_has_device(selection, event->destination.device);
+    case EVENT_PROCESS_END:
+        return true;
+    default:
+        return selection_has_device(selection, event->device) && (selection->memory & MEMORY_BIT(event->memory));
+    }
+}
+
+/** Move on to the next event of a selected process, or to NULL. */
+static struct error *fetch_event(struct playback *playback)
+{
+    const struct process *processes = playback->trace->processes.items;
+    struct event *event;
+    do {
+        TRY(playback->replay->next(playback->replay, &event));
+        if (!event)
+            return NULL;
+    } while (!selection_has_process(&playback->selection, &processes[event->process]));
+
+    playback->event = event;
+    playback->event_count += event->kind != EVENT_PROCESS_END;
+    if (event_instant(event) > playback->step.time)
+        playback->step.time = event_instant(event);
+    return NULL;
+}
+
+const struct step *playback_next(struct playback *playback)
+{
+    if (playback->stopped)
+        return NULL;
+    struct step *step = &playback->step;
+    struct error *error = playback->event ? NULL : fetch_event(playback);
+    if (!error && playback->event) {
+        step->number++;
+        error = ledger_apply(playback->ledger, playback->event, step);
+    }
+    if (error || !playback->event) {
+        playback->error = error;
+        playback->stopped = true;
+        return NULL;
+    }
+
+    step->selected = step->block ? selection_has_block(&playback->selection, step->block)
+                                 : selection_has_event(&playback->selection, step->event);
+    if (step_is_own(step))
+        playback->event = NULL;
+    return step;
+}
+
+struct error *playback_finish(struct playback *playback)
+{
+    return TAKE(playback->error);
+}
+
+const struct ledger *playback_ledger(const struct playback *playback)
+{
+    return playback->ledger;
+}
+
+uint64_t playback_event_count(const struct playback *playback)
+{
+    return playback->event_count;
+}

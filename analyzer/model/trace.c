@@ -1,0 +1,87 @@
+#include "analyzer/model/trace.h"
+
+#include <ctype.h>
+#include <stdarg.h>
+
+struct trace *trace_create(const char *path)
+{
+    SCOPED(trace_close) struct trace *trace = calloc(1, sizeof *trace);
+    if (!trace)
+        return NULL;
+    trace->path = intern_string(&trace->strings, path);
+    trace->stacks = stacks_create();
+    return trace->path && trace->stacks ? TAKE(trace) : NULL;
+}
+
+void trace_close(struct trace *trace)
+{
+    if (!trace)
+        return;
+    if (trace->source)
+        trace->source->destroy(trace->source);
+    stacks_destroy(trace->stacks);
+    vector_free(&trace->processes);
+    vector_free(&trace->devices);
+    vector_free(&trace->warnings);
+    vector_free(&trace->notes);
+    interner_free(&trace->strings);
+    free(trace);
+}
+
+struct error *trace_require(const struct trace *trace, unsigned capabilities, const char *purpose)
+{
+    // In the order of enum capability.
+    static const char *const names[] = {"allocations", "times", "stacks", "copies", "weighted samples"};
+    unsigned missing = capabilities & ~trace->capabilities;
+    if (!missing)
+        return NULL;
+    return error_format("%s: %s needs %s, which the %s format does not have", trace->path, purpose,
+                        names[__builtin_ctz(missing)], trace->format);
+}
+
+static struct error *add_message(struct trace *trace, bool warning, const char *format, va_list arguments)
+{
+    char *text;
+    TRY_MEMORY(vasprintf(&text, format, arguments) >= 0);
+    const char *message = intern_string(&trace->strings, text);
+    free(text);
+    TRY_MEMORY(message);
+
+    trace_messages *messages = warning ? &trace->warnings : &trace->notes;
+    for (size_t i = 0; i < messages->count; i++)
+        if (messages->items[i] == message)
+            return NULL;
+    return vector_push(messages, message) ? NULL : &error_no_memory;
+}
+
+struct error *trace_warn(struct trace *trace, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    struct error *error = add_message(trace, true, format, arguments);
+    va_end(arguments);
+    return error;
+}
+
+struct error *trace_note(struct trace *trace, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    struct error *error = add_message(trace, false, format, arguments);
+    va_end(arguments);
+    return error;
+}
+
+static bool is_cuda_driver_call(const char *name)
+{
+    return name && name[0] == 'c' && name[1] == 'u' && isupper((unsigned char)name[2]);
+}
+
+struct error *trace_event_api(struct trace *trace, const struct event *event, const char **result)
+{
+    const char *outer = event->outer;
+    if (!outer && is_cuda_driver_call(event->hooked))
+        TRY(stacks_runtime_call(trace->stacks, event->stack, &outer));
+    *result = outer ? outer : event->hooked;
+    return NULL;
+}

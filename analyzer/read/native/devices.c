@@ -1,0 +1,142 @@
+#include "analyzer/read/native/devices.h"
+
+#include <strings.h>
+
+#define MOCK_NAME "gpumemtrace mock"
+#define NO_ORDINAL (-1)
+
+struct gpu {
+    struct device device;
+    int64_t ordinal; // The first that any process gave it.
+    bool disputed;   // Another process gave it another.
+    size_t found;    // Its place before sorting.
+};
+
+typedef VECTOR(struct gpu) gpus;
+
+static int64_t ordinal_of(const struct device_definition *definition)
+{
+    return definition->ordinal >= 0 && definition->ordinal <= INT32_MAX ? definition->ordinal : NO_ORDINAL;
+}
+
+/** The best evidence that both have decides. The slices of a partitioned GPU share a PCI address. */
+static bool is_same(const struct gpu *gpu, const struct device_definition *definition)
+{
+    const struct device *known = &gpu->device, *seen = &definition->device;
+    if (known->host != seen->host)
+        return false;
+    if (known->uuid && seen->uuid)
+        return strcasecmp(known->uuid, seen->uuid) == 0;
+    if (known->pci && seen->pci)
+        return strcasecmp(known->pci, seen->pci) == 0;
+    return gpu->ordinal == ordinal_of(definition) && !gpu->disputed;
+}
+
+static struct error *identify(gpus *known, struct device_definition *definition)
+{
+    size_t place = 0;
+    while (place < known->count && !is_same(&known->items[place], definition))
+        place++;
+    if (place == known->count)
+        TRY_MEMORY(vector_push(known, (struct gpu){definition->device, NO_ORDINAL, false, place}));
+    definition->place = (int32_t)place;
+
+    struct gpu *gpu = &known->items[place];
+    struct device *device = &gpu->device;
+    device->name = device->name ? device->name : definition->device.name;
+    device->pci = device->pci ? device->pci : definition->device.pci;
+    device->capacity = device->capacity ? device->capacity : definition->device.capacity;
+    if (gpu->ordinal == NO_ORDINAL)
+        gpu->ordinal = ordinal_of(definition);
+    else if (ordinal_of(definition) != NO_ORDINAL && ordinal_of(definition) != gpu->ordinal)
+        gpu->disputed = true;
+    return NULL;
+}
+
+/** The best described go first, so that the others find them. */
+static struct error *identify_all(gpus *known, recordings *all)
+{
+    for (int evidence = 2; evidence >= 0; evidence--)
+        VECTOR_FOR_EACH(recording, all)
+            VECTOR_FOR_EACH(definition, &recording->device_definitions)
+                if ((definition->device.uuid ? 2 : definition->device.pci != NULL) == evidence)
+                    TRY(identify(known, definition));
+    return NULL;
+}
+
+static int compare_places(const void *left_item, const void *right_item)
+{
+    const struct gpu *left = left_item, *right = right_item;
+    int order = strverscmp(left->device.host, right->device.host);
+    if (!order)
+        order = strcasecmp(left->device.pci ? left->device.pci : "", right->device.pci ? right->device.pci : "");
+    if (!order)
+        order = COMPARE(left->ordinal, right->ordinal);
+    return order ? order : COMPARE(left->found, right->found);
+}
+
+static int compare_indexes(const void *left_item, const void *right_item)
+{
+    const struct gpu *left = left_item, *right = right_item;
+    return COMPARE(left->device.index, right->device.index);
+}
+
+static bool ordinals_agree(const struct gpu *group, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (group[i].disputed)
+            return false;
+        for (size_t j = 0; j < i; j++)
+            if (group[i].ordinal != NO_ORDINAL && group[i].ordinal == group[j].ordinal)
+                return false;
+    }
+    return true;
+}
+
+/** Set each index to the ordinal if those tell the GPUs apart, and otherwise to the place in @group. */
+static void number(struct gpu *group, size_t count)
+{
+    bool agree = ordinals_agree(group, count);
+    uint32_t spare = 0;
+    for (size_t i = 0; agree && i < count; i++)
+        if (group[i].ordinal >= spare)
+            spare = (uint32_t)group[i].ordinal + 1;
+    for (size_t i = 0; i < count; i++)
+        group[i].device.index = agree && group[i].ordinal != NO_ORDINAL ? (uint32_t)group[i].ordinal : spare++;
+}
+
+static void number_all(gpus *known)
+{
+    vector_sort(known, compare_places);
+    for (size_t first = 0, end = 0; first < known->count; first = end) {
+        while (end < known->count && known->items[end].device.host == known->items[first].device.host)
+            end++;
+        number(known->items + first, end - first);
+    }
+    VECTOR_FOR_EACH(gpu, known)
+        gpu->device.host_index = gpu->device.index;
+    number(known->items, known->count);
+    vector_sort(known, compare_indexes);
+}
+
+struct error *devices_identify(struct trace *trace, recordings *all)
+{
+    SCOPED_VALUE(vector_free) gpus known = {0};
+    TRY(identify_all(&known, all));
+    number_all(&known);
+
+    SCOPED(free) int32_t *places = calloc(known.count + 1, sizeof *places);
+    TRY_MEMORY(places);
+    VECTOR_FOR_EACH(gpu, &known) {
+        places[gpu->found] = (int32_t)trace->devices.count;
+        TRY_MEMORY(vector_push(&trace->devices, gpu->device));
+    }
+    VECTOR_FOR_EACH(recording, all) {
+        VECTOR_FOR_EACH(definition, &recording->device_definitions) {
+            const char *name = definition->device.name;
+            trace->mock |= name && strncmp(name, MOCK_NAME, strlen(MOCK_NAME)) == 0;
+            definition->place = places[definition->place];
+        }
+    }
+    return NULL;
+}

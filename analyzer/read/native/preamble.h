@@ -1,0 +1,23 @@
+/* The text at the start of a ring or segment file. */
+#pragma once
+
+#include "analyzer/model/trace.h"
+#include "analyzer/read/native/schema.h"
+
+/** Its strings are interned, so equal ones have equal pointers. A missing one is empty. */
+struct preamble {
+    const char *path;
+    size_t size;
+    const struct schema *schema;
+
+    bool is_ring;
+    uint64_t slots;
+    uint64_t segment, position;
+
+    const char *host, *boot, *instance, *run, *command;
+    uint64_t pid, parent, rank; // A missing rank is NO_RANK.
+    uint64_t monotonic, realtime;
+};
+
+/** Read and verify the preamble of the file at @path, which must outlive @result. */
+struct error *preamble_read(const char *path, struct interner *strings, struct schemas *schemas, struct preamble *result);

@@ -1,0 +1,252 @@
+#include "analyzer/read/native/recording.h"
+
+#include <inttypes.h>
+#include <sys/stat.h>
+
+#include "analyzer/read/native/definitions.h"
+
+struct stored_block {
+    struct gmt_block_header header;
+    struct payload payload;
+    const unsigned char *bytes; // Header and payload.
+    const char *fault;          // Why there is no block here, or NULL.
+};
+
+static struct error *read_block(struct window *window, const struct preamble *file, uint64_t offset, struct stored_block *block)
+{
+    const size_t header_size = sizeof block->header;
+    block->fault = "is cut short";
+    TRY(window_read(window, file->path, offset, header_size, &block->bytes));
+    if (!block->bytes)
+        return NULL;
+    memcpy(&block->header, block->bytes, header_size);
+    if (block->header.magic != GMT_BLOCK_MAGIC || block->header.length > GMT_BLOCK_MAX) {
+        block->fault = "has a damaged header";
+        return NULL;
+    }
+    TRY(window_read(window, file->path, offset, header_size + block->header.length, &block->bytes));
+    if (!block->bytes)
+        return NULL;
+
+    struct cursor cursor = {block->bytes + header_size, block->header.length, 0, file->path, offset + header_size};
+    block->payload = (struct payload){cursor, file->schema, block->header.records};
+    block->fault = NULL;
+    return NULL;
+}
+
+static struct payload pending_payload(const struct recording *recording)
+{
+    struct cursor cursor = {.data = recording->pending.items, .size = recording->pending.count, .path = recording->ring.path};
+    return (struct payload){cursor, recording->ring.schema, UINT64_MAX};
+}
+
+/* The first pass. */
+
+struct indexer {
+    struct recording *recording;
+    struct definitions definitions;
+    struct window window;
+    struct ring_copy ring;
+    bool has_ring;
+    uint64_t position;       // Where the good blocks end.
+    struct error *bad_block; // What is at that position instead of a good block, if anything.
+};
+
+static void indexer_free(struct indexer *indexer)
+{
+    definitions_free(&indexer->definitions);
+    window_free(&indexer->window);
+    ring_copy_free(&indexer->ring);
+    error_destroy(indexer->bad_block);
+}
+
+/** Take ownership of @damage, of which only the first is kept. */
+static void note_damage(struct recording *recording, struct error *damage)
+{
+    if (recording->damage)
+        error_destroy(damage);
+    else
+        recording->damage = damage;
+}
+
+static const char *block_fault(const struct stored_block *block, uint64_t position)
+{
+    const size_t skipped = sizeof block->header.checksum;
+    if (block->fault)
+        return block->fault;
+    if (gmt_checksum(block->bytes + skipped, sizeof block->header + block->header.length - skipped) != block->header.checksum)
+        return "fails its checksum";
+    return block->header.first == position ? NULL : "does not follow the one before it";
+}
+
+static struct error *index_segment(struct indexer *indexer, struct segment *segment)
+{
+    const struct preamble *file = &segment->preamble;
+    struct stat status;
+    if (stat(file->path, &status) != 0)
+        return error_errno("%s", file->path);
+
+    for (segment->end = file->size; segment->end < (uint64_t)status.st_size;) {
+        struct stored_block block;
+        TRY(read_block(&indexer->window, file, segment->end, &block));
+        const char *fault = block_fault(&block, indexer->position);
+        if (fault) {
+            indexer->bad_block = error_format("%s: the block at byte %" PRIu64 " %s", file->path, segment->end, fault);
+            break;
+        }
+        segment->end += sizeof block.header + block.header.length;
+        indexer->position = block.header.next;
+        indexer->recording->dropped = block.header.dropped;
+        TRY(definitions_read(&indexer->definitions, &block.payload, segment->end >= (uint64_t)status.st_size));
+    }
+    return NULL;
+}
+
+/** A writer that could not finish a block may go on in a new segment, so only a gap in positions is a loss. */
+static struct error *index_segments(struct indexer *indexer)
+{
+    struct recording *recording = indexer->recording;
+    for (size_t i = 0; i < recording->segments.count; i++) {
+        struct segment *segment = &recording->segments.items[i];
+        if (segment->preamble.position != indexer->position) {
+            note_damage(recording, indexer->bad_block ? TAKE(indexer->bad_block)
+                                                      : error_format("%s: the segment before it is missing or cut short",
+                                                                     segment->preamble.path));
+            recording->segments.count = i;
+            break;
+        }
+        error_destroy(TAKE(indexer->bad_block));
+        TRY(index_segment(indexer, segment));
+    }
+    return NULL;
+}
+
+/** A running process may have begun segments between the listing of its folder and the copy of its ring. */
+static struct error *find_newer_segments(struct recording *recording, struct trace *trace, struct schemas *schemas)
+{
+    const char *ring_path = recording->ring.path, *suffix = strrchr(ring_path, '.');
+    while (suffix && strcmp(suffix, ".ring") == 0) {
+        size_t count = recording->segments.count;
+        uint64_t number = count ? recording->segments.items[count - 1].preamble.segment + 1 : 0;
+        char *name;
+        TRY_MEMORY(asprintf(&name, "%.*s.%" PRIu64 ".segment", (int)(suffix - ring_path), ring_path, number) >= 0);
+        const char *path = intern_string(&trace->strings, name);
+        free(name);
+        TRY_MEMORY(path);
+
+        struct segment segment = {0};
+        struct error *error = preamble_read(path, &trace->strings, schemas, &segment.preamble);
+        bool found = !error && segment.preamble.segment == number && segment.preamble.instance == recording->identity.instance;
+        error_destroy(error);
+        if (!found)
+            break;
+        TRY_MEMORY(vector_push(&recording->segments, segment));
+    }
+    return NULL;
+}
+
+static void copy_ring(struct indexer *indexer)
+{
+    struct recording *recording = indexer->recording;
+    struct error *error = ring_copy(&recording->ring, &indexer->ring);
+    indexer->has_ring = !error;
+    // A process that exits moves its last records to a segment, and then removes the ring.
+    if (error && file_is_gone(recording->ring.path))
+        error_destroy(error);
+    else if (error)
+        note_damage(recording, error);
+}
+
+static struct error *index_ring(struct indexer *indexer)
+{
+    struct recording *recording = indexer->recording;
+    if (indexer->ring.dropped > recording->dropped)
+        recording->dropped = indexer->ring.dropped;
+    if (indexer->position < indexer->ring.tail) {
+        note_damage(recording, indexer->bad_block
+                                   ? TAKE(indexer->bad_block)
+                                   : error_format("%s: the segment before it is missing or cut short", recording->ring.path));
+        return NULL;
+    }
+
+    uint64_t damaged = 0;
+    TRY(ring_pack(&indexer->ring, indexer->position, &recording->pending, &damaged));
+    if (damaged)
+        note_damage(recording, error_format("%s: %" PRIu64 " of the ring's records are damaged", recording->ring.path, damaged));
+    struct payload payload = pending_payload(recording);
+    return definitions_read(&indexer->definitions, &payload, true);
+}
+
+static int compare_segments(const void *left_item, const void *right_item)
+{
+    const struct segment *left = left_item, *right = right_item;
+    return COMPARE(left->preamble.segment, right->preamble.segment);
+}
+
+struct error *recording_index(struct recording *recording, struct trace *trace, struct schemas *schemas)
+{
+    SCOPED_VALUE(indexer_free) struct indexer indexer = {recording, .definitions = {.recording = recording, .trace = trace}};
+    recording->late_outcomes = MAP_OF(struct outcome);
+    recording->last_time = recording->identity.monotonic;
+    vector_sort(&recording->segments, compare_segments);
+
+    // The ring comes first: whatever leaves it later is then in the segments by the time that they are read.
+    if (recording->ring.path) {
+        copy_ring(&indexer);
+        TRY(find_newer_segments(recording, trace, schemas));
+    }
+    TRY(index_segments(&indexer));
+    if (indexer.has_ring)
+        return index_ring(&indexer);
+    if (indexer.bad_block)
+        note_damage(recording, TAKE(indexer.bad_block));
+    if (!recording->finished)
+        note_damage(recording, error_format("%s: the process has no end record, and its ring file is missing",
+                                            recording->identity.path));
+    return NULL;
+}
+
+void recording_free(struct recording *recording)
+{
+    vector_free(&recording->segments);
+    vector_free(&recording->pending);
+    ids_free(&recording->names);
+    ids_free(&recording->stacks);
+    ids_free(&recording->devices);
+    vector_free(&recording->device_definitions);
+    map_free(&recording->late_outcomes);
+    error_destroy(TAKE(recording->damage));
+}
+
+/* Later passes. */
+
+struct error *block_walk_next(struct block_walk *walk)
+{
+    const struct recording *recording = walk->recording;
+    while (walk->segment < recording->segments.count) {
+        const struct segment *segment = &recording->segments.items[walk->segment];
+        uint64_t offset = segment->preamble.size + walk->offset;
+        if (offset >= segment->end) {
+            walk->segment++;
+            walk->offset = 0;
+            continue;
+        }
+        struct stored_block block;
+        TRY(read_block(&walk->window, &segment->preamble, offset, &block));
+        if (block.fault)
+            return error_format("%s: the file changed at byte %" PRIu64 " while it was read", segment->preamble.path, offset);
+        walk->offset += sizeof block.header + block.header.length;
+        if (block.header.length)
+            return decoder_start(&walk->decoder, &block.payload);
+    }
+    if (walk->segment++ > recording->segments.count || !recording->pending.count)
+        return NULL;
+    struct payload payload = pending_payload(recording);
+    return decoder_start(&walk->decoder, &payload);
+}
+
+void block_walk_free(struct block_walk *walk)
+{
+    window_free(&walk->window);
+    decoder_free(&walk->decoder);
+}

@@ -1,0 +1,70 @@
+/*
+ * A recording is the files of one process, and what a first pass over them found: how far they are good, and the
+ * definitions that events refer to. Replays read only that far, so they agree even while the files grow.
+ */
+#pragma once
+
+#include "analyzer/read/file.h"
+#include "analyzer/read/native/decoder.h"
+#include "analyzer/read/native/ids.h"
+#include "analyzer/read/native/ring.h"
+
+/**
+ * A replay decodes this many calls ahead, and so meets most outcomes before it hands out their frees. The first
+ * pass keeps the few that come later.
+ */
+#define OUTCOME_REACH 32
+
+struct outcome {
+    uint64_t duration;
+    int64_t status;
+};
+
+struct segment {
+    struct preamble preamble;
+    uint64_t end; // Its good blocks end at this byte.
+};
+
+struct device_definition {
+    struct device device;
+    int64_t ordinal;
+    int32_t place; // In trace->devices, once devices are identified.
+};
+
+struct recording {
+    struct preamble identity; // That of any one of its files.
+    struct preamble ring;     // Its path is NULL if there is none.
+    VECTOR(struct segment) segments;
+    packed_records pending; // What was still in the ring.
+
+    struct ids names, stacks, devices; // To numbers in trace->strings, ids in trace->stacks, and places below.
+    VECTOR(struct device_definition) device_definitions;
+    struct map late_outcomes; // By thread and time.
+
+    uint64_t last_time; // Of the latest record, on the process's own clock.
+    uint64_t dropped;
+    bool finished;
+    struct error *damage; // Why some of it could not be read.
+
+    uint64_t clock_shift; // From its own clock to the trace's.
+};
+
+typedef VECTOR(struct recording) recordings;
+
+/** Make the first pass, given the identity, ring and segments. Damage is no error. */
+struct error *recording_index(struct recording *recording, struct trace *trace, struct schemas *schemas);
+
+void recording_free(struct recording *recording);
+
+/** Goes through the good blocks of an indexed recording. Start with only `recording` set. */
+struct block_walk {
+    const struct recording *recording;
+    size_t segment;
+    uint64_t offset;
+    struct window window;
+    struct decoder decoder;
+};
+
+/** Give the decoder the next block that has records. After the last, it has no more. */
+struct error *block_walk_next(struct block_walk *walk);
+void block_walk_free(struct block_walk *walk);

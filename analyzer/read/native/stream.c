@@ -1,0 +1,160 @@
+#include "analyzer/read/native/stream.h"
+
+#include <inttypes.h>
+
+/** Our number for the id in the field @scalar, or ID_UNDEFINED. An id of 0 means none. */
+static inline uint32_t translate(struct stream *stream, const struct ids *ids, enum known_scalar scalar)
+{
+    uint64_t id = decoder_scalar(&stream->walk.decoder, scalar);
+    if (!id)
+        return ID_UNDEFINED;
+    uint32_t number = ids_find(ids, id);
+    if (number == ID_UNDEFINED)
+        stream->saw_undefined_id = true;
+    return number;
+}
+
+static inline const char *name_in(struct stream *stream, enum known_scalar scalar)
+{
+    uint32_t number = translate(stream, &stream->walk.recording->names, scalar);
+    return number == ID_UNDEFINED ? NULL : stream->trace->strings.entries.items[number].data;
+}
+
+static enum memory_kind memory_of(uint64_t stored)
+{
+    static const enum memory_kind kinds[] = {
+        [GMT_MEMORY_DEVICE] = MEMORY_DEVICE,
+        [GMT_MEMORY_MANAGED] = MEMORY_MANAGED,
+        [GMT_MEMORY_PINNED] = MEMORY_PINNED,
+        [GMT_MEMORY_HOST] = MEMORY_HOST,
+    };
+    return stored < COUNT_OF(kinds) ? kinds[stored] : MEMORY_UNKNOWN;
+}
+
+static struct copy_side side_of(uint64_t address, unsigned stored)
+{
+    enum memory_kind memory = stored == GMT_SIDE_HOST ? MEMORY_HOST : stored == GMT_SIDE_DEVICE ? MEMORY_DEVICE : MEMORY_UNKNOWN;
+    return (struct copy_side){address, memory, NO_DEVICE};
+}
+
+/** The fields that all calls share. */
+static inline struct event *queue_call(struct stream *stream, enum event_kind kind)
+{
+    static const struct event blank = {.source.device = NO_DEVICE, .destination.device = NO_DEVICE};
+    const struct decoder *decoder = &stream->walk.decoder;
+    const struct recording *recording = stream->walk.recording;
+    uint64_t flags = decoder_scalar(decoder, SCALAR_flags);
+    uint32_t stack = translate(stream, &recording->stacks, SCALAR_stack);
+    uint32_t device = translate(stream, &recording->devices, SCALAR_device);
+
+    struct event *event = &stream->queue[stream->decoded++ % STREAM_QUEUE_SIZE];
+    *event = blank;
+    event->kind = kind;
+    event->flags = (flags & GMT_FLAG_NESTED ? EVENT_NESTED : 0) | (flags & GMT_FLAG_ASYNC ? EVENT_ASYNC : 0);
+    event->process = stream->process;
+    event->device = device == ID_UNDEFINED ? NO_DEVICE : recording->device_definitions.items[device].place;
+    event->stack = stack == ID_UNDEFINED ? NO_STACK : stack;
+    event->thread = decoder_scalar(decoder, SCALAR_thread);
+    event->time = decoder_scalar(decoder, SCALAR_time) + recording->clock_shift;
+    event->duration = decoder_scalar(decoder, SCALAR_duration);
+    event->hooked = name_in(stream, SCALAR_api);
+    event->outer = name_in(stream, SCALAR_outer);
+    event->stream = decoder_scalar(decoder, SCALAR_stream);
+    event->status = (int64_t)decoder_scalar(decoder, SCALAR_status);
+    return event;
+}
+
+static void queue_allocate(struct stream *stream)
+{
+    const struct decoder *decoder = &stream->walk.decoder;
+    struct event *event = queue_call(stream, EVENT_ALLOCATE);
+    event->address = decoder_scalar(decoder, SCALAR_address);
+    event->size = decoder_scalar(decoder, SCALAR_size);
+    event->memory = memory_of(decoder_scalar(decoder, SCALAR_memory));
+    event->owner = decoder_scalar(decoder, SCALAR_owner);
+}
+
+static void queue_free(struct stream *stream)
+{
+    const struct decoder *decoder = &stream->walk.decoder;
+    struct event *event = queue_call(stream, EVENT_FREE);
+    event->address = decoder_scalar(decoder, SCALAR_address);
+    const struct outcome *late =
+        map_find(&stream->walk.recording->late_outcomes, event->thread, decoder_scalar(decoder, SCALAR_time));
+    if (late) {
+        event->duration = late->duration;
+        event->status = late->status;
+    }
+}
+
+static void queue_copy(struct stream *stream)
+{
+    const struct decoder *decoder = &stream->walk.decoder;
+    struct event *event = queue_call(stream, EVENT_COPY);
+    uint64_t sides = decoder_scalar(decoder, SCALAR_sides);
+    event->size = decoder_scalar(decoder, SCALAR_size);
+    event->source = side_of(decoder_scalar(decoder, SCALAR_source), GMT_SOURCE_SIDE(sides));
+    event->destination = side_of(decoder_scalar(decoder, SCALAR_destination), GMT_DESTINATION_SIDE(sides));
+}
+
+static void join_outcome(struct stream *stream)
+{
+    const struct decoder *decoder = &stream->walk.decoder;
+    uint64_t thread = decoder_scalar(decoder, SCALAR_thread);
+    uint64_t time = decoder_scalar(decoder, SCALAR_time) + stream->walk.recording->clock_shift;
+    for (uint64_t count = stream->decoded; count > stream->taken; count--) {
+        struct event *event = &stream->queue[(count - 1) % STREAM_QUEUE_SIZE];
+        if (event->kind == EVENT_FREE && event->thread == thread && event->time == time) {
+            event->duration = decoder_scalar(decoder, SCALAR_duration);
+            event->status = (int64_t)decoder_scalar(decoder, SCALAR_status);
+            return;
+        }
+    }
+}
+
+static struct error *queue_end(struct stream *stream)
+{
+    const struct recording *recording = stream->walk.recording;
+    stream->queue[stream->decoded++ % STREAM_QUEUE_SIZE] = (struct event){
+        .kind = EVENT_PROCESS_END,
+        .process = stream->process,
+        .device = NO_DEVICE,
+        .time = recording->last_time + recording->clock_shift,
+    };
+    stream->exhausted = true;
+    block_walk_free(&stream->walk);
+    if (!stream->saw_undefined_id)
+        return NULL;
+    return trace_warn(stream->trace, "%s: some events of process %" PRIu64 " name a stack, function or device that is not in the trace",
+                      recording->identity.path, recording->identity.pid);
+}
+
+struct error *stream_refill(struct stream *stream)
+{
+    struct decoder *decoder = &stream->walk.decoder;
+    while (stream->decoded - stream->taken < STREAM_QUEUE_SIZE) {
+        if (!decoder_has_more(decoder)) {
+            TRY(block_walk_next(&stream->walk));
+            if (!decoder_has_more(decoder))
+                return queue_end(stream);
+        }
+        TRY(decoder_next(decoder));
+        switch (decoder->type->known) {
+        case RECORD_allocate:
+            queue_allocate(stream);
+            break;
+        case RECORD_free:
+            queue_free(stream);
+            break;
+        case RECORD_copy:
+            queue_copy(stream);
+            break;
+        case RECORD_outcome:
+            join_outcome(stream);
+            break;
+        default:
+            break;
+        }
+    }
+    return NULL;
+}

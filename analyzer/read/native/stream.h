@@ -1,0 +1,29 @@
+/* The events of one process in its own order, with ids translated and each outcome joined to its free. */
+#pragma once
+
+#include "analyzer/read/native/recording.h"
+
+#define STREAM_QUEUE_SIZE (2 * OUTCOME_REACH)
+
+/** Start with only `walk.recording`, `trace` and `process` set. */
+struct stream {
+    struct block_walk walk;
+    struct trace *trace;
+    uint32_t process;
+
+    uint64_t taken, decoded; // The queue holds the events between these counts.
+    bool exhausted;
+    bool saw_undefined_id;
+    struct event queue[STREAM_QUEUE_SIZE];
+};
+
+struct error *stream_refill(struct stream *stream);
+
+/** Point @event at the next event, valid until the next call. The last is EVENT_PROCESS_END, and NULL follows. */
+static inline struct error *stream_next(struct stream *stream, struct event **event)
+{
+    if (stream->decoded - stream->taken <= OUTCOME_REACH && !stream->exhausted)
+        TRY(stream_refill(stream));
+    *event = stream->taken < stream->decoded ? &stream->queue[stream->taken++ % STREAM_QUEUE_SIZE] : NULL;
+    return NULL;
+}

@@ -1,0 +1,137 @@
+#include "analyzer/read/open.h"
+
+#include <dirent.h>
+#include <sys/stat.h>
+
+#include "analyzer/read/file.h"
+#include "analyzer/read/reader.h"
+
+#define READER_ADDRESS(name) &name##_reader,
+static const struct reader *const readers[] = {READERS(READER_ADDRESS)};
+
+/** The files found so far, which all belong to one reader. */
+struct search {
+    struct trace *trace;
+    const struct reader *reader;
+    VECTOR(const char *) paths;
+    struct map seen; // By file system and inode.
+};
+
+static void search_free(struct search *search)
+{
+    vector_free(&search->paths);
+    map_free(&search->seen);
+}
+
+/** Set @result to the file's reader, or to NULL. */
+static struct error *recognise(const char *path, const struct reader **result)
+{
+    unsigned char head[READER_HEAD_SIZE];
+    size_t size;
+    TRY(file_read(path, 0, sizeof head, head, &size));
+    *result = NULL;
+    for (size_t i = 0; i < COUNT_OF(readers) && !*result; i++)
+        if (readers[i]->recognises(path, head, size))
+            *result = readers[i];
+    return NULL;
+}
+
+static struct error *add_file(struct search *search, const char *path, const struct stat *status,
+                              const struct reader *reader)
+{
+    if (search->reader && search->reader != reader)
+        return error_format("%s: a %s file cannot be read together with %s files", path, reader->format,
+                            search->reader->format);
+    search->reader = reader;
+
+    bool *seen = map_insert(&search->seen, status->st_dev, status->st_ino);
+    TRY_MEMORY(seen);
+    if (*seen)
+        return NULL;
+    *seen = true;
+    const char *kept = intern_string(&search->trace->strings, path);
+    return kept && vector_push(&search->paths, kept) ? NULL : &error_no_memory;
+}
+
+/** A folder may hold other things too, and a running program may remove a file at any moment. */
+static struct error *add_folder_entry(struct search *search, const char *folder, const char *name, bool *found)
+{
+    char *joined;
+    TRY_MEMORY(asprintf(&joined, "%s%s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/", name) >= 0);
+    SCOPED(free) char *path = joined;
+
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return file_is_gone(path) ? NULL : error_errno("%s", path);
+    if (!S_ISREG(status.st_mode))
+        return NULL;
+    const struct reader *reader = NULL;
+    struct error *error = recognise(path, &reader);
+    if (error && file_is_gone(path)) {
+        error_destroy(error);
+        return NULL;
+    }
+    if (error || !reader)
+        return error;
+    *found = true;
+    return add_file(search, path, &status, reader);
+}
+
+static int is_visible(const struct dirent *entry)
+{
+    return entry->d_name[0] != '.';
+}
+
+static struct error *add_folder(struct search *search, const char *folder)
+{
+    struct dirent **entries;
+    int count = scandir(folder, &entries, is_visible, alphasort);
+    if (count < 0)
+        return error_errno("%s", folder);
+
+    struct error *error = NULL;
+    bool found = false;
+    for (int i = 0; i < count; i++) {
+        if (!error)
+            error = add_folder_entry(search, folder, entries[i]->d_name, &found);
+        free(entries[i]);
+    }
+    free(entries);
+    return error || found ? error : error_format("%s: the folder holds no trace files", folder);
+}
+
+static struct error *add_path(struct search *search, const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return error_errno("%s", path);
+    if (S_ISDIR(status.st_mode))
+        return add_folder(search, path);
+    if (!S_ISREG(status.st_mode))
+        return error_format("%s: a trace is read more than once, so it must be a regular file or a folder", path);
+    if (status.st_size == 0)
+        return error_format("%s: the file is empty", path);
+
+    const struct reader *reader;
+    TRY(recognise(path, &reader));
+    if (!reader)
+        return error_format("%s: the file is not a trace in any format that gpumemtrace reads", path);
+    return add_file(search, path, &status, reader);
+}
+
+struct error *trace_open(char *const *paths, size_t count, struct trace **result)
+{
+    SCOPED(trace_close) struct trace *trace = trace_create(paths[0]);
+    TRY_MEMORY(trace);
+    SCOPED_VALUE(search_free) struct search search = {.trace = trace, .seen = MAP_OF(bool)};
+    for (size_t i = 0; i < count; i++)
+        TRY(add_path(&search, paths[i]));
+    if (!search.reader)
+        return error_format("no trace was given");
+
+    trace->format = search.reader->format;
+    trace->capabilities = search.reader->capabilities;
+    TRY(search.reader->open(trace, search.paths.items, search.paths.count));
+    *result = TAKE(trace);
+    return NULL;
+}
