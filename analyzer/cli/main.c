@@ -1,4 +1,62 @@
-int main(void)
+#include <stdio.h>
+#include <string.h>
+
+#include "analyzer/cli/message.h"
+#include "analyzer/cli/verbs.h"
+
+#define STATUS_BAD_INPUT 2
+
+struct verb {
+    const char *name, *summary;
+    struct error *(*run)(int argc, char **argv, int *status);
+};
+
+#define VERB_ROW(name, summary) {#name, summary, verb_##name},
+static const struct verb verbs[] = {VERBS(VERB_ROW)};
+
+static void print_help(FILE *file)
 {
-    return 2;
+    fputs("Usage: gpumemtrace VERB [ARGUMENTS]\n\n"
+          "Shows who holds the GPU's memory, and who moved it.\n\n",
+          file);
+    for (size_t i = 0; i < COUNT_OF(verbs); i++)
+        fprintf(file, "  %-8s %s\n", verbs[i].name, verbs[i].summary);
+    fputs("\n`gpumemtrace VERB --help` describes a verb, and `gpumemtrace --version` prints the version.\n", file);
+}
+
+static struct error *run_verb(int argc, char **argv, int *status)
+{
+    for (size_t i = 0; i < COUNT_OF(verbs); i++)
+        if (strcmp(argv[0], verbs[i].name) == 0)
+            return verbs[i].run(argc, argv, status);
+    return error_format("'%s' is not a verb; `gpumemtrace --help` lists them", argv[0]);
+}
+
+static struct error *dispatch(int argc, char **argv, int *status)
+{
+    if (argc < 2) {
+        print_help(stderr);
+        *status = STATUS_BAD_INPUT;
+    } else if (strcmp(argv[1], "help") == 0 && argc > 2) {
+        return run_verb(2, (char *[]){argv[2], "--help", NULL}, status);
+    } else if (strcmp(argv[1], "help") == 0 || strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0) {
+        print_help(stdout);
+    } else if (strcmp(argv[1], "--version") == 0) {
+        puts("gpumemtrace " GPUMEMTRACE_VERSION);
+    } else {
+        return run_verb(argc - 1, argv + 1, status);
+    }
+    return NULL;
+}
+
+int main(int argc, char **argv)
+{
+    int status = 0;
+    SCOPED(error_destroy) struct error *error = dispatch(argc, argv, &status);
+    if (!error && fflush(stdout) != 0)
+        error = error_errno("standard output");
+    if (!error)
+        return status;
+    message_print("", error->message);
+    return STATUS_BAD_INPUT;
 }

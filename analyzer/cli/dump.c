@@ -1,0 +1,35 @@
+#include "analyzer/cli/input.h"
+#include "analyzer/cli/verbs.h"
+#include "analyzer/write/events.h"
+#include "analyzer/write/records.h"
+
+struct error *verb_dump(int argc, char **argv, int *status __attribute__((unused)))
+{
+    SCOPED_VALUE(input_close) struct input input = {0};
+    bool json = false, raw = false;
+    const struct flag flags[] = {
+        {"json", 0, NULL, "Print one JSON object a line", .given = &json},
+        {"raw", 0, NULL, "Print every record as it is stored, a process at a time", .given = &raw},
+        {0},
+    };
+    const struct command command = {
+        .usage = "dump TRACE... [OPTIONS]",
+        .description = "Print every allocation, free and copy in time order, with its stack. Failed and nested calls\n"
+                       "are included, and so is every kind of memory unless --memory says otherwise.",
+        .flags = flags,
+        .input = &input,
+    };
+    struct operands operands;
+    TRY(options_parse(&command, argc, argv, &operands));
+    if (raw && (input.device || input.memory || input.view))
+        return error_format("--raw does not interpret records, so only --pid and --rank can narrow it");
+    if (!input.memory)
+        input.memory = "all";
+
+    TRY(input_open(&input, operands.items, operands.count));
+    TRY((raw ? write_records : write_events)(input.trace, &input.selection, json, stdout));
+    if (fflush(stdout) != 0 || ferror(stdout))
+        return error_errno("standard output");
+    input_print_messages(&input);
+    return NULL;
+}

@@ -1,0 +1,137 @@
+#include "analyzer/cli/input.h"
+
+#include <inttypes.h>
+#include <strings.h>
+
+#include "analyzer/base/parse.h"
+#include "analyzer/cli/message.h"
+#include "analyzer/read/open.h"
+
+#define DEVICES_LISTED_MAX 16
+
+void input_flags(struct input *input, struct flag flags[INPUT_FLAG_COUNT])
+{
+    const struct flag shared[INPUT_FLAG_COUNT] = {
+        {"device", 'd', "GPU", "Only this GPU: N, HOST:N or a UUID", .text = &input->device},
+        {"pid", 0, "N", "Only this process", .text = &input->pid},
+        {"rank", 0, "N", "Only this rank", .text = &input->rank},
+        {"memory", 0, "KINDS", "Any of device,managed,pinned,host, or all", .text = &input->memory},
+        {"view", 0, "VIEW", "allocated (the default) or reserved", .text = &input->view},
+    };
+    memcpy(flags, shared, sizeof shared);
+}
+
+static struct error *parse_id(const char *flag, const char *text, int64_t *result)
+{
+    uint64_t number;
+    if (!parse_unsigned(text, &number) || number > INT64_MAX)
+        return error_format("--%s needs a whole number, not '%s'", flag, text);
+    *result = (int64_t)number;
+    return NULL;
+}
+
+static unsigned memory_bits(const char *word)
+{
+    for (enum memory_kind kind = MEMORY_DEVICE; kind < MEMORY_KIND_COUNT; kind++)
+        if (strcmp(word, memory_kind_name(kind)) == 0)
+            return MEMORY_BIT(kind);
+    return strcmp(word, "all") == 0 ? MEMORY_ALL : 0;
+}
+
+static struct error *parse_memory(const char *text, unsigned *result)
+{
+    SCOPED(free) char *copy = strdup(text);
+    TRY_MEMORY(copy);
+    *result = 0;
+    for (char *rest = copy; rest;) {
+        const char *word = strsep(&rest, ",");
+        if (!memory_bits(word))
+            return error_format("--memory takes device, managed, pinned, host or all, not '%s'", word);
+        *result |= memory_bits(word);
+    }
+    return NULL;
+}
+
+static struct error *parse_view(const char *text, enum view *result)
+{
+    for (*result = 0; *result < VIEW_COUNT; ++*result)
+        if (strcmp(text, view_name(*result)) == 0)
+            return NULL;
+    return error_format("--view takes allocated or reserved, not '%s'", text);
+}
+
+static const char *without_uuid_prefix(const char *uuid)
+{
+    return strncasecmp(uuid, "GPU-", 4) == 0 ? uuid + 4 : uuid;
+}
+
+static bool device_is_named(const struct device *device, const char *text)
+{
+    uint64_t number;
+    if (parse_unsigned(text, &number) && number == device->index)
+        return true;
+    const char *colon = strrchr(text, ':');
+    if (colon && parse_unsigned(colon + 1, &number))
+        return number == device->host_index && device->host && strlen(device->host) == (size_t)(colon - text) &&
+               strncmp(device->host, text, colon - text) == 0;
+    return device->uuid && strcasecmp(without_uuid_prefix(device->uuid), without_uuid_prefix(text)) == 0;
+}
+
+static struct error *find_device(const struct trace *trace, const char *text, int32_t *result)
+{
+    for (*result = 0; (size_t)*result < trace->devices.count; ++*result)
+        if (device_is_named(&trace->devices.items[*result], text))
+            return NULL;
+
+    char known[DEVICES_LISTED_MAX * sizeof ", 4294967295"] = "none", *end = known;
+    for (size_t i = 0; i < trace->devices.count && i < DEVICES_LISTED_MAX; i++)
+        end += sprintf(end, "%s%" PRIu32, i ? ", " : "", trace->devices.items[i].index);
+    return error_format("%s: the trace has no GPU '%s'; it has %s%s", trace->path, text, known,
+                        trace->devices.count > DEVICES_LISTED_MAX ? " and more" : "");
+}
+
+static struct error *check_processes(const struct input *input)
+{
+    VECTOR_FOR_EACH(process, &input->trace->processes)
+        if (selection_has_process(&input->selection, process))
+            return NULL;
+    const char *path = input->trace->path;
+    if (input->pid && input->rank)
+        return error_format("%s: the trace has no process with pid %s and rank %s", path, input->pid, input->rank);
+    return error_format("%s: the trace has no process with %s %s", path, input->pid ? "pid" : "rank",
+                        input->pid ? input->pid : input->rank);
+}
+
+struct error *input_open(struct input *input, char *const *paths, size_t count)
+{
+    struct selection *selection = &input->selection;
+    *selection = SELECTION_DEFAULT;
+    if (input->pid)
+        TRY(parse_id("pid", input->pid, &selection->pid));
+    if (input->rank)
+        TRY(parse_id("rank", input->rank, &selection->rank));
+    if (input->memory)
+        TRY(parse_memory(input->memory, &selection->memory));
+    if (input->view)
+        TRY(parse_view(input->view, &selection->view));
+    if (!count)
+        return error_format("no TRACE was given: name a trace's folder or files");
+
+    TRY(trace_open(paths, count, &input->trace));
+    if (input->device)
+        TRY(find_device(input->trace, input->device, &selection->device));
+    return input->pid || input->rank ? check_processes(input) : NULL;
+}
+
+void input_print_messages(const struct input *input)
+{
+    VECTOR_FOR_EACH(note, &input->trace->notes)
+        message_print("note: ", *note);
+    VECTOR_FOR_EACH(warning, &input->trace->warnings)
+        message_print("warning: ", *warning);
+}
+
+void input_close(struct input *input)
+{
+    trace_close(TAKE(input->trace));
+}
