@@ -48,6 +48,7 @@ static inline struct error *cursor_varint(struct cursor *cursor, uint64_t *resul
             return NULL;
         }
     }
+    *result = 0;
     // A copy keeps the caller's cursor from escaping, so that it can live in registers.
     struct cursor failed = *cursor;
     return cursor_error(&failed, cursor_left(cursor) ? "holds a number that is too long" : "is cut short");

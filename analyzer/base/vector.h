@@ -34,8 +34,8 @@
     ((vector)->count ? qsort((vector)->items, (vector)->count, VECTOR_ITEM_SIZE(vector), compare) : (void)0)
 
 /** Loop with @item pointing at each item in turn. */
-#define VECTOR_FOR_EACH(item, vector)                        \
-    for (__typeof__((vector)->items) item = (vector)->items; \
+#define VECTOR_FOR_EACH(item, vector)                          \
+    for (__typeof__(*(vector)->items) *item = (vector)->items; \
          item && item < (vector)->items + (vector)->count; item++)
 
 /** -1, 0 or 1, for comparison functions. */

@@ -72,7 +72,8 @@ static bool device_is_named(const struct device *device, const char *text)
         return true;
     const char *colon = strrchr(text, ':');
     if (colon && parse_unsigned(colon + 1, &number))
-        return number == device->host_index && device->host && strlen(device->host) == (size_t)(colon - text) &&
+        return number == device->host_index && device->host &&
+               strlen(device->host) == (size_t)(colon - text) &&
                strncmp(device->host, text, colon - text) == 0;
     return device->uuid && strcasecmp(without_uuid_prefix(device->uuid), without_uuid_prefix(text)) == 0;
 }
@@ -97,7 +98,8 @@ static struct error *check_processes(const struct input *input)
             return NULL;
     const char *path = input->trace->path;
     if (input->pid && input->rank)
-        return error_format("%s: the trace has no process with pid %s and rank %s", path, input->pid, input->rank);
+        return error_format("%s: the trace has no process with pid %s and rank %s", path, input->pid,
+                            input->rank);
     return error_format("%s: the trace has no process with %s %s", path, input->pid ? "pid" : "rank",
                         input->pid ? input->pid : input->rank);
 }

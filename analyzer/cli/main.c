@@ -21,7 +21,8 @@ static void print_help(FILE *file)
           file);
     for (size_t i = 0; i < COUNT_OF(verbs); i++)
         fprintf(file, "  %-8s %s\n", verbs[i].name, verbs[i].summary);
-    fputs("\n`gpumemtrace VERB --help` describes a verb, and `gpumemtrace --version` prints the version.\n", file);
+    fputs("\n`gpumemtrace VERB --help` describes a verb, and `gpumemtrace --version` prints the version.\n",
+          file);
 }
 
 static struct error *run_verb(int argc, char **argv, int *status)

@@ -18,7 +18,8 @@ static void print_help(const struct command *command, const struct parser *parse
 {
     printf("Usage: gpumemtrace %s\n\n%s\n\n", command->usage, command->description);
     VECTOR_FOR_EACH(flag, &parser->flags) {
-        int width = flag->letter ? printf("  -%c, --%s", flag->letter, flag->name) : printf("      --%s", flag->name);
+        int width =
+            flag->letter ? printf("  -%c, --%s", flag->letter, flag->name) : printf("      --%s", flag->name);
         if (flag->value)
             width += flag->optional ? printf("[=%s]", flag->value) : printf(" %s", flag->value);
         printf("%*s%s\n", width < 28 ? 30 - width : 2, "", flag->help);
@@ -44,7 +45,8 @@ static struct error *take_flag(struct parser *parser, const char *argument)
     const char *value;
     const struct flag *flag = find_flag(parser, argument, &value);
     if (!flag)
-        return error_format("%s has no option %s; `gpumemtrace %s --help` lists them", parser->verb, argument, parser->verb);
+        return error_format("%s has no option %s; `gpumemtrace %s --help` lists them", parser->verb, argument,
+                            parser->verb);
     if (value && !flag->value)
         return error_format("--%s takes no value", flag->name);
     if (!value && flag->value && !flag->optional) {
@@ -72,7 +74,8 @@ static struct error *list_flags(struct parser *parser, const struct command *com
         TRY_MEMORY(vector_resize(&parser->flags, parser->flags.count + INPUT_FLAG_COUNT));
         input_flags(command->input, parser->flags.items + parser->flags.count - INPUT_FLAG_COUNT);
     }
-    TRY_MEMORY(vector_push(&parser->flags, (struct flag){"help", 'h', NULL, "Print this help", .given = help}));
+    TRY_MEMORY(
+        vector_push(&parser->flags, (struct flag){"help", 'h', NULL, "Print this help", .given = help}));
     return NULL;
 }
 

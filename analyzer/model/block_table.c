@@ -1,7 +1,7 @@
 /*
- * Two chained hash tables share the entries. The one for ranges files a block under its size class and the cell
- * that it starts in, where a class's cells are as large as its largest block. A block that covers a pointer then
- * starts in the pointer's cell or the one before.
+ * Two chained hash tables share the entries. The one for ranges files a block under its size class and the
+ * cell that it starts in, where a class's cells are as large as its largest block. A block that covers a
+ * pointer then starts in the pointer's cell or the one before.
  */
 #include "analyzer/model/block_table.h"
 
@@ -77,9 +77,11 @@ struct block *block_table_find(const struct block_table *table, enum layer layer
     return NULL;
 }
 
-static const struct block *search_cell(const struct block_table *table, unsigned magnitude, uint64_t cell, uint64_t pointer)
+static const struct block *search_cell(const struct block_table *table, unsigned magnitude, uint64_t cell,
+                                       uint64_t pointer)
 {
-    for (uint32_t link = *range_bucket(table, magnitude, cell); link; link = entry_at(table, link)->next_by_range) {
+    for (uint32_t link = *range_bucket(table, magnitude, cell); link;
+         link = entry_at(table, link)->next_by_range) {
         const struct block *block = &entry_at(table, link)->block;
         if (pointer >= block->address && pointer - block->address < block->size)
             return block;

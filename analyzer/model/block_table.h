@@ -1,6 +1,6 @@
 /*
- * The live blocks of one process, found by address or by any pointer into them, in constant time. All zeros is an
- * empty table. Adding a block may move the others.
+ * The live blocks of one process, found by address or by any pointer into them, in constant time. All zeros
+ * is an empty table. Adding a block may move the others.
  */
 #pragma once
 
@@ -22,7 +22,8 @@ struct block_table {
     uint32_t count;
     uint32_t bucket_count;
     uint32_t *by_address;
-    uint32_t *by_range; // NULL until a pointer is first looked up, so that a trace with no copies never pays for it.
+    uint32_t *by_range; // NULL until a pointer is first looked up, so that a trace with no copies never pays
+                        // for it.
     uint32_t class_counts[SIZE_CLASS_COUNT];
     uint32_t classes; // A bit for each count that is not 0.
 };
@@ -37,7 +38,8 @@ struct block *block_table_add(struct block_table *table, const struct block *blo
 
 void block_table_remove(struct block_table *table, struct block *block);
 
-/** The first block at or after *@place, which starts as 0 and is moved past it. Blocks may be removed meanwhile. */
+/** The first block at or after *@place, which starts as 0 and is moved past it. Blocks may be removed
+ * meanwhile. */
 struct block *block_table_next(const struct block_table *table, uint32_t *place);
 
 void block_table_free(struct block_table *table);

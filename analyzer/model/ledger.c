@@ -15,7 +15,8 @@ struct ledger {
 struct ledger *ledger_create(size_t process_count, size_t device_count, unsigned memory)
 {
     SCOPED(ledger_destroy) struct ledger *ledger = calloc(1, sizeof *ledger);
-    if (!ledger || !vector_resize(&ledger->processes, process_count) || !vector_resize(&ledger->devices, device_count + 1))
+    if (!ledger || !vector_resize(&ledger->processes, process_count) ||
+        !vector_resize(&ledger->devices, device_count + 1))
         return NULL;
     ledger->memory = memory;
     return TAKE(ledger);
@@ -45,7 +46,8 @@ const struct totals *ledger_memory_totals(const struct ledger *ledger, enum memo
 const struct block *ledger_next_block(const struct ledger *ledger, struct ledger_position *position)
 {
     for (; position->process < ledger->processes.count; position->process++, position->place = 0) {
-        const struct block *block = block_table_next(&ledger->processes.items[position->process], &position->place);
+        const struct block *block =
+            block_table_next(&ledger->processes.items[position->process], &position->place);
         if (block)
             return block;
     }
@@ -75,7 +77,8 @@ static inline void book(struct balance *balance, enum change change, uint64_t si
     }
 }
 
-static inline void record_change(struct ledger *ledger, enum change change, struct block *block, struct step *step)
+static inline void record_change(struct ledger *ledger, enum change change, struct block *block,
+                                 struct step *step)
 {
     step->change = change;
     step->block = block;
@@ -88,7 +91,8 @@ static inline void record_change(struct ledger *ledger, enum change change, stru
     }
 }
 
-static inline void remove_block(struct ledger *ledger, enum change change, struct block *block, struct step *step)
+static inline void remove_block(struct ledger *ledger, enum change change, struct block *block,
+                                struct step *step)
 {
     ledger->removed = *block;
     block_table_remove(&ledger->processes.items[block->process], block);
@@ -102,8 +106,8 @@ static unsigned views_of(const struct event *event)
     return VIEW_BIT(VIEW_RESERVED) | (event->flags & EVENT_BACKS_POOL ? 0 : VIEW_BIT(VIEW_ALLOCATED));
 }
 
-static struct error *apply_allocate(struct ledger *ledger, struct block_table *table, const struct event *event,
-                                    struct step *step)
+static struct error *apply_allocate(struct ledger *ledger, struct block_table *table,
+                                    const struct event *event, struct step *step)
 {
     struct block *block = block_table_find(table, event->layer, event->address);
     if (block) {
@@ -129,7 +133,8 @@ static struct error *apply_allocate(struct ledger *ledger, struct block_table *t
     return NULL;
 }
 
-static void apply_free(struct ledger *ledger, struct block_table *table, struct event *event, struct step *step)
+static void apply_free(struct ledger *ledger, struct block_table *table, struct event *event,
+                       struct step *step)
 {
     struct block *block = block_table_find(table, event->layer, event->address);
     if (!block)

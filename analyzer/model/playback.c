@@ -19,7 +19,8 @@ struct error *playback_open(struct trace *trace, const struct selection *selecti
     playback->trace = trace;
     playback->selection = *selection;
     playback->step.time = trace->start;
-    TRY_MEMORY(playback->ledger = ledger_create(trace->processes.count, trace->devices.count, selection->memory));
+    TRY_MEMORY(playback->ledger =
+                   ledger_create(trace->processes.count, trace->devices.count, selection->memory));
     TRY(trace->source->replay(trace->source, &playback->replay));
     *result = TAKE(playback);
     return NULL;
@@ -40,12 +41,14 @@ static bool selection_has_event(const struct selection *selection, const struct 
 {
     switch (event->kind) {
     case EVENT_COPY:
-        return selection_has_device(selection, event->device) || selection_has_device(selection, event->source.device) ||
+        return selection_has_device(selection, event->device) ||
+               selection_has_device(selection, event->source.device) ||
                selection_has_device(selection, event->destination.device);
     case EVENT_PROCESS_END:
         return true;
     default:
-        return selection_has_device(selection, event->device) && (selection->memory & MEMORY_BIT(event->memory));
+        return selection_has_device(selection, event->device) &&
+               (selection->memory & MEMORY_BIT(event->memory));
     }
 }
 

@@ -134,7 +134,8 @@ struct error *stacks_add_frame(struct stacks *stacks, struct frame frame, uint32
     return add_location(stacks, GIVEN_AS_TEXT, stored->id, location);
 }
 
-struct error *stacks_add(struct stacks *stacks, const uint32_t *locations, size_t count, bool truncated, uint32_t *id)
+struct error *stacks_add(struct stacks *stacks, const uint32_t *locations, size_t count, bool truncated,
+                         uint32_t *id)
 {
     TRY_MEMORY(vector_resize(&stacks->scratch, count + 1));
     for (size_t i = 0; i < count; i++)
@@ -156,16 +157,18 @@ struct error *stacks_found_frame(struct stacks *stacks, const char *function, co
 static struct error *look_up(struct stacks *stacks, struct map_key key)
 {
     if (key.first == GIVEN_AS_TEXT)
-        return vector_push(&stacks->location_frames, stacks->frames.items[key.second]) ? NULL : &error_no_memory;
+        return vector_push(&stacks->location_frames, stacks->frames.items[key.second]) ? NULL
+                                                                                       : &error_no_memory;
 
-    const struct module *module = key.first == NO_MODULE ? NULL : stacks->modules.entries.items[key.first].data;
+    const struct module *module =
+        key.first == NO_MODULE ? NULL : stacks->modules.entries.items[key.first].data;
     stacks->resolving = module ? module->path : NULL;
     if (module && stacks->resolver)
         return stacks->resolver->resolve(stacks->resolver, stacks, module, key.second);
 
     char name[320];
-    snprintf(name, sizeof name, "%.255s%s0x%" PRIx64, module ? text_file_name(module->path) : "", module ? "+" : "",
-             key.second);
+    snprintf(name, sizeof name, "%.255s%s0x%" PRIx64, module ? text_file_name(module->path) : "",
+             module ? "+" : "", key.second);
     return stacks_found_frame(stacks, name, NULL, 0);
 }
 

@@ -32,7 +32,8 @@ bool file_is_gone(const char *path)
 
 static bool window_holds(const struct window *window, const char *path, uint64_t offset, size_t size)
 {
-    return window->path == path && offset >= window->offset && offset + size <= window->offset + window->bytes.count;
+    return window->path == path && offset >= window->offset &&
+           offset + size <= window->offset + window->bytes.count;
 }
 
 struct error *window_read(struct window *window, const char *path, uint64_t offset, size_t size,
@@ -45,7 +46,8 @@ struct error *window_read(struct window *window, const char *path, uint64_t offs
         window->path = path;
         window->offset = offset;
     }
-    *result = window_holds(window, path, offset, size) ? window->bytes.items + (offset - window->offset) : NULL;
+    *result =
+        window_holds(window, path, offset, size) ? window->bytes.items + (offset - window->offset) : NULL;
     return NULL;
 }
 

@@ -1,4 +1,5 @@
-/* Reading part of a file. No descriptor stays open, so a trace may have more files than a process can hold. */
+/* Reading part of a file. No descriptor stays open, so a trace may have more files than a process can hold.
+ */
 #pragma once
 
 #include <stdint.h>
@@ -20,8 +21,8 @@ struct window {
 };
 
 /**
- * Point @result at @size bytes at @offset of @path, or at NULL if the file ends sooner. They are valid until the
- * next call. Small reads in a row cost one system call.
+ * Point @result at @size bytes at @offset of @path, or at NULL if the file ends sooner. They are valid until
+ * the next call. Small reads in a row cost one system call.
  */
 struct error *window_read(struct window *window, const char *path, uint64_t offset, size_t size,
                           const unsigned char **result);

@@ -54,7 +54,8 @@ static struct error *add_file(struct search *search, const char *path, const str
 }
 
 /** A folder may hold other things too, and a running program may remove a file at any moment. */
-static struct error *add_folder_entry(struct search *search, const char *folder, const char *name, bool *found)
+static struct error *add_folder_entry(struct search *search, const char *folder, const char *name,
+                                      bool *found)
 {
     char *joined;
     TRY_MEMORY(asprintf(&joined, "%s%s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/", name) >= 0);
@@ -108,7 +109,8 @@ static struct error *add_path(struct search *search, const char *path)
     if (S_ISDIR(status.st_mode))
         return add_folder(search, path);
     if (!S_ISREG(status.st_mode))
-        return error_format("%s: a trace is read more than once, so it must be a regular file or a folder", path);
+        return error_format("%s: a trace is read more than once, so it must be a regular file or a folder",
+                            path);
     if (status.st_size == 0)
         return error_format("%s: the file is empty", path);
 

@@ -9,7 +9,8 @@ struct reader {
     const char *format;
     unsigned capabilities;
 
-    /** Whether the file that starts with @head, at most READER_HEAD_SIZE bytes, is meant to be of this format. */
+    /** Whether the file that starts with @head, at most READER_HEAD_SIZE bytes, is meant to be of this
+     * format. */
     bool (*recognises)(const char *path, const unsigned char *head, size_t size);
 
     /** Fill in @trace and its source from one or more files. The paths live as long as the trace. */

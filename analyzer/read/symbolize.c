@@ -13,7 +13,8 @@ static void warn(void *trace, const char *message)
     error_destroy(trace_warn(trace, "%s", message));
 }
 
-static struct error *resolve(struct resolver *resolver, struct stacks *stacks, const struct module *module, uint64_t address)
+static struct error *resolve(struct resolver *resolver, struct stacks *stacks, const struct module *module,
+                             uint64_t address)
 {
     struct symbolizer *symbolizer = (struct symbolizer *)resolver;
     struct symbols_module **known = map_insert(&symbolizer->modules, (uintptr_t)module, 0);
@@ -42,7 +43,8 @@ struct error *symbolize_on_demand(struct trace *trace)
 {
     SCOPED(free) struct symbolizer *symbolizer = malloc(sizeof *symbolizer);
     TRY_MEMORY(symbolizer);
-    *symbolizer = (struct symbolizer){{resolve, destroy}, symbols_create(warn, trace), MAP_OF(struct symbols_module *)};
+    *symbolizer =
+        (struct symbolizer){{resolve, destroy}, symbols_create(warn, trace), MAP_OF(struct symbols_module *)};
     TRY_MEMORY(symbolizer->symbols);
     stacks_set_resolver(trace->stacks, &TAKE(symbolizer)->resolver);
     return NULL;

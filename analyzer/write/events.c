@@ -87,8 +87,9 @@ static void print_subject(FILE *file, const struct line *line)
     if (line->has_size)
         fprintf(file, " %" PRIu64 " B", event->size);
     if (event->kind == EVENT_COPY)
-        fprintf(file, " %s from %s 0x%" PRIx64 " to %s 0x%" PRIx64, copy_direction_name(event), copy_side_name(&event->source),
-                event->source.address, copy_side_name(&event->destination), event->destination.address);
+        fprintf(file, " %s from %s 0x%" PRIx64 " to %s 0x%" PRIx64, copy_direction_name(event),
+                copy_side_name(&event->source), event->source.address, copy_side_name(&event->destination),
+                event->destination.address);
     else
         fprintf(file, " %s 0x%" PRIx64, memory_kind_name(event->memory), event->address);
     if (line->device >= 0)

@@ -89,5 +89,6 @@ struct error *write_records(struct trace *trace, const struct selection *selecti
 {
     if (!trace->source->records)
         return error_format("%s: the %s format has no records for --raw to show", trace->path, trace->format);
-    return trace->source->records(trace->source, print_record, &(struct printer){trace, selection, as_json, file});
+    return trace->source->records(trace->source, print_record,
+                                  &(struct printer){trace, selection, as_json, file});
 }

@@ -35,7 +35,8 @@ struct error *decoder_read_contents(struct decoder *decoder)
         struct field field = type->fields.items[i];
         const unsigned char *text = NULL;
         TRY(cursor_varint(&decoder->cursor, &field.value));
-        TRY(field.type == FIELD_TEXT ? cursor_take(&decoder->cursor, field.value, &text) : read_list(decoder, field.value));
+        TRY(field.type == FIELD_TEXT ? cursor_take(&decoder->cursor, field.value, &text)
+                                     : read_list(decoder, field.value));
         field.data = text;
         TRY_MEMORY(vector_push(&decoder->contents, field));
     }

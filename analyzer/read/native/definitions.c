@@ -70,7 +70,8 @@ static struct error *define_stack(struct definitions *definitions, uint64_t id)
 static struct error *define_device(struct definitions *definitions, uint64_t id)
 {
     struct recording *recording = definitions->recording;
-    const char *name = text_of(definitions, "name"), *uuid = text_of(definitions, "uuid"), *pci = text_of(definitions, "pci");
+    const char *name = text_of(definitions, "name"), *uuid = text_of(definitions, "uuid"),
+               *pci = text_of(definitions, "pci");
     TRY_MEMORY(name && uuid && pci);
     struct device device = {
         .host = recording->identity.host,
@@ -79,15 +80,18 @@ static struct error *define_device(struct definitions *definitions, uint64_t id)
         .pci = *pci ? pci : NULL,
         .capacity = decoder_scalar(&definitions->decoder, SCALAR_capacity),
     };
-    struct device_definition definition = {device, (int64_t)decoder_scalar(&definitions->decoder, SCALAR_ordinal), NO_DEVICE};
+    struct device_definition definition = {
+        device, (int64_t)decoder_scalar(&definitions->decoder, SCALAR_ordinal), NO_DEVICE};
     TRY_MEMORY(vector_push(&recording->device_definitions, definition));
-    return ids_define(&recording->devices, id, recording->device_definitions.count - 1) ? NULL : &error_no_memory;
+    return ids_define(&recording->devices, id, recording->device_definitions.count - 1) ? NULL
+                                                                                        : &error_no_memory;
 }
 
 static struct error *keep_outcome_if_late(struct definitions *definitions, struct map_key call)
 {
     for (uint64_t back = 1; back <= OUTCOME_REACH && back <= definitions->call_count; back++) {
-        const struct map_key *recent = &definitions->recent_frees[(definitions->call_count - back) % OUTCOME_REACH];
+        const struct map_key *recent =
+            &definitions->recent_frees[(definitions->call_count - back) % OUTCOME_REACH];
         if (recent->first == call.first && recent->second == call.second)
             return NULL;
     }
@@ -106,7 +110,8 @@ static struct error *take_record(struct definitions *definitions)
     if (known != RECORD_UNKNOWN && call.second > definitions->recording->last_time)
         definitions->recording->last_time = call.second;
     if (record_is_call(known))
-        definitions->recent_frees[definitions->call_count++ % OUTCOME_REACH] = known == RECORD_free ? call : (struct map_key){0};
+        definitions->recent_frees[definitions->call_count++ % OUTCOME_REACH] =
+            known == RECORD_free ? call : (struct map_key){0};
 
     switch (known) {
     case RECORD_outcome:
@@ -135,7 +140,8 @@ static bool needs_decoding(const struct payload *payload)
     return false;
 }
 
-struct error *definitions_read(struct definitions *definitions, const struct payload *payload, bool maybe_last)
+struct error *definitions_read(struct definitions *definitions, const struct payload *payload,
+                               bool maybe_last)
 {
     if (!maybe_last && !needs_decoding(payload)) {
         // Any number of calls now lie between the recent frees and their outcomes.

@@ -1,4 +1,5 @@
-/* The part of the first pass that looks at records: it takes in definitions, late outcomes and the process's end. */
+/* The part of the first pass that looks at records: it takes in definitions, late outcomes and the process's
+ * end. */
 #pragma once
 
 #include "analyzer/read/native/recording.h"
@@ -18,11 +19,13 @@ struct definitions {
     struct map locations; // By address, since the latest module.
     VECTOR(uint32_t) stack;
 
-    struct map_key recent_frees[OUTCOME_REACH]; // The thread and time of the latest calls, or zeros if not a free.
+    struct map_key
+        recent_frees[OUTCOME_REACH]; // The thread and time of the latest calls, or zeros if not a free.
     uint64_t call_count;
 };
 
 /** Take in the next block. One that holds only calls is not decoded, unless it may be the last. */
-struct error *definitions_read(struct definitions *definitions, const struct payload *payload, bool maybe_last);
+struct error *definitions_read(struct definitions *definitions, const struct payload *payload,
+                               bool maybe_last);
 
 void definitions_free(struct definitions *definitions);

@@ -69,7 +69,8 @@ static int compare_places(const void *left_item, const void *right_item)
     const struct gpu *left = left_item, *right = right_item;
     int order = strverscmp(left->device.host, right->device.host);
     if (!order)
-        order = strcasecmp(left->device.pci ? left->device.pci : "", right->device.pci ? right->device.pci : "");
+        order =
+            strcasecmp(left->device.pci ? left->device.pci : "", right->device.pci ? right->device.pci : "");
     if (!order)
         order = COMPARE(left->ordinal, right->ordinal);
     return order ? order : COMPARE(left->found, right->found);
@@ -102,7 +103,8 @@ static void number(struct gpu *group, size_t count)
         if (group[i].ordinal >= spare)
             spare = (uint32_t)group[i].ordinal + 1;
     for (size_t i = 0; i < count; i++)
-        group[i].device.index = agree && group[i].ordinal != NO_ORDINAL ? (uint32_t)group[i].ordinal : spare++;
+        group[i].device.index =
+            agree && group[i].ordinal != NO_ORDINAL ? (uint32_t)group[i].ordinal : spare++;
 }
 
 static void number_all(gpus *known)

@@ -79,7 +79,8 @@ DEFINE_SCOPED(merge_close)
 struct error *merge_open(struct trace *trace, const recordings *all, struct replay **result)
 {
     SCOPED(merge_close) struct merge *merge = calloc(1, sizeof *merge);
-    TRY_MEMORY(merge && vector_resize(&merge->streams, all->count) && vector_resize(&merge->heap, all->count));
+    TRY_MEMORY(merge && vector_resize(&merge->streams, all->count) &&
+               vector_resize(&merge->heap, all->count));
     merge->replay = (struct replay){merge_next, merge_close};
     for (size_t i = 0; i < all->count; i++) {
         struct stream *stream = &merge->streams.items[i];

@@ -21,7 +21,8 @@ static struct error *native_replay(struct source *source, struct replay **result
     return merge_open(native->trace, &native->recordings, result);
 }
 
-static struct error *visit_record(const struct decoder *decoder, uint32_t process, record_visitor visit, void *context)
+static struct error *visit_record(const struct decoder *decoder, uint32_t process, record_visitor visit,
+                                  void *context)
 {
     const struct record_type *type = decoder->type;
     struct field fields[RECORD_FIELDS_MAX];
@@ -40,7 +41,8 @@ static struct error *native_records(struct source *source, record_visitor visit,
 {
     const struct native *native = (struct native *)source;
     for (uint32_t process = 0; process < native->recordings.count; process++) {
-        SCOPED_VALUE(block_walk_free) struct block_walk walk = {.recording = &native->recordings.items[process]};
+        SCOPED_VALUE(block_walk_free)
+        struct block_walk walk = {.recording = &native->recordings.items[process]};
         TRY(block_walk_next(&walk));
         while (decoder_has_more(&walk.decoder)) {
             TRY(decoder_next(&walk.decoder));
@@ -63,7 +65,8 @@ static void native_destroy(struct source *source)
 }
 
 /** @places finds a recording, plus one, by its host and instance and then its pid. */
-static struct error *file_under_process(struct native *native, struct map *places, const struct preamble *file)
+static struct error *file_under_process(struct native *native, struct map *places,
+                                        const struct preamble *file)
 {
     const char *names[] = {file->host, file->instance};
     uint32_t key;
@@ -96,7 +99,8 @@ static struct error *gather_files(struct native *native, const char *const *path
     SCOPED(error_destroy) struct error *first_error = NULL;
     for (size_t i = 0; i < count; i++) {
         struct preamble file;
-        SCOPED(error_destroy) struct error *error = preamble_read(paths[i], &trace->strings, &native->schemas, &file);
+        SCOPED(error_destroy)
+        struct error *error = preamble_read(paths[i], &trace->strings, &native->schemas, &file);
         if (!error) {
             TRY(file_under_process(native, &places, &file));
         } else if (!file_is_gone(paths[i])) {
@@ -149,8 +153,8 @@ static struct error *report_health(struct trace *trace, const recordings *all)
         trace->dropped += recording->dropped;
         trace->lossy |= recording->dropped || recording->damage;
         if (recording->damage)
-            TRY(trace_warn(trace, "%s; events of process %" PRIu64 " may be missing", recording->damage->message,
-                           recording->identity.pid));
+            TRY(trace_warn(trace, "%s; events of process %" PRIu64 " may be missing",
+                           recording->damage->message, recording->identity.pid));
         else if (!recording->finished && unfinished_count++ == 0)
             unfinished = &recording->identity;
     }
@@ -158,10 +162,13 @@ static struct error *report_health(struct trace *trace, const recordings *all)
         TRY(trace_warn(trace, "%s dropped while tracing, so the figures are incomplete",
                        text_counted(trace->dropped, "record was", "records were").text));
     if (unfinished_count == 1)
-        return trace_warn(trace, "process %" PRIu64 " on %s did not finish: it was killed, or is still running",
+        return trace_warn(trace,
+                          "process %" PRIu64 " on %s did not finish: it was killed, or is still running",
                           unfinished->pid, unfinished->host);
     if (unfinished_count > 1)
-        return trace_warn(trace, "%zu processes, among them %" PRIu64 " on %s, did not finish: they were killed, or are still running",
+        return trace_warn(trace,
+                          "%zu processes, among them %" PRIu64
+                          " on %s, did not finish: they were killed, or are still running",
                           unfinished_count, unfinished->pid, unfinished->host);
     return NULL;
 }

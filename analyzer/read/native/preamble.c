@@ -15,7 +15,8 @@ struct parser {
     struct preamble preamble;
     struct interner *strings;
     const char *kind;
-    char file[GMT_PREAMBLE_MAX], line[GMT_PREAMBLE_MAX], command[GMT_PREAMBLE_MAX], declarations[GMT_PREAMBLE_MAX];
+    char file[GMT_PREAMBLE_MAX], line[GMT_PREAMBLE_MAX], command[GMT_PREAMBLE_MAX],
+        declarations[GMT_PREAMBLE_MAX];
     char *command_end, *declarations_end;
 };
 
@@ -34,8 +35,8 @@ static struct error *check_magic_and_version(struct cursor cursor)
     bool has_first_line = cursor_line(&cursor, &line, &length);
     if (has_first_line && cursor_line(&cursor, &line, &length) &&
         (length != expected_length || memcmp(line, expected, length) != 0))
-        return error_format("%s: line 2 says \"%.*s\", but this gpumemtrace reads only %s of the format", cursor.path,
-                            (int)(length < 40 ? length : 40), line, expected);
+        return error_format("%s: line 2 says \"%.*s\", but this gpumemtrace reads only %s of the format",
+                            cursor.path, (int)(length < 40 ? length : 40), line, expected);
     return NULL;
 }
 
@@ -57,14 +58,16 @@ static struct error *verify(struct cursor *cursor, size_t *size)
         *size = rest.offset;
         return NULL;
     }
-    return error_format("%s: the preamble is cut short: it has no checksum by byte %zu", cursor->path, cursor->size);
+    return error_format("%s: the preamble is cut short: it has no checksum by byte %zu", cursor->path,
+                        cursor->size);
 }
 
 static void unescape(char *text)
 {
     char *end = text;
     for (; *text; text++) {
-        if (text[0] == '\\' && text[1] == 'x' && isxdigit((unsigned char)text[2]) && isxdigit((unsigned char)text[3])) {
+        if (text[0] == '\\' && text[1] == 'x' && isxdigit((unsigned char)text[2]) &&
+            isxdigit((unsigned char)text[3])) {
             *end++ = (char)strtoul((char[]){text[2], text[3], '\0'}, NULL, 16);
             text += 3;
         } else {
@@ -82,18 +85,12 @@ static struct error *take_line(struct parser *parser, const char *key, char *val
         const char **text;
         uint64_t *number;
     } keys[] = {
-        {"file", &parser->kind, NULL},
-        {"host", &preamble->host, NULL},
-        {"boot", &preamble->boot, NULL},
-        {"instance", &preamble->instance, NULL},
-        {"run", &preamble->run, NULL},
-        {"slots", NULL, &preamble->slots},
-        {"segment", NULL, &preamble->segment},
-        {"position", NULL, &preamble->position},
-        {"pid", NULL, &preamble->pid},
-        {"parent", NULL, &preamble->parent},
-        {"rank", NULL, &preamble->rank},
-        {"monotonic", NULL, &preamble->monotonic},
+        {"file", &parser->kind, NULL},           {"host", &preamble->host, NULL},
+        {"boot", &preamble->boot, NULL},         {"instance", &preamble->instance, NULL},
+        {"run", &preamble->run, NULL},           {"slots", NULL, &preamble->slots},
+        {"segment", NULL, &preamble->segment},   {"position", NULL, &preamble->position},
+        {"pid", NULL, &preamble->pid},           {"parent", NULL, &preamble->parent},
+        {"rank", NULL, &preamble->rank},         {"monotonic", NULL, &preamble->monotonic},
         {"realtime", NULL, &preamble->realtime},
     };
 
@@ -101,14 +98,16 @@ static struct error *take_line(struct parser *parser, const char *key, char *val
     if (strcmp(key, "record") == 0)
         parser->declarations_end = stpcpy(stpcpy(parser->declarations_end, value), "\n");
     if (strcmp(key, "argument") == 0)
-        parser->command_end = stpcpy(stpcpy(parser->command_end, parser->command_end > parser->command ? " " : ""), value);
+        parser->command_end =
+            stpcpy(stpcpy(parser->command_end, parser->command_end > parser->command ? " " : ""), value);
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
         if (strcmp(key, keys[i].key) != 0)
             continue;
         if (keys[i].text)
             TRY_MEMORY(*keys[i].text = intern_string(parser->strings, value));
         else if (!parse_unsigned(value, keys[i].number))
-            return error_format("%s: the preamble's %s is \"%.40s\", which is not a number", preamble->path, key, value);
+            return error_format("%s: the preamble's %s is \"%.40s\", which is not a number", preamble->path,
+                                key, value);
     }
     return NULL;
 }
@@ -130,14 +129,16 @@ static struct error *take_lines(struct parser *parser, struct cursor cursor)
     struct preamble *preamble = &parser->preamble;
     preamble->is_ring = strcmp(parser->kind, "ring") == 0;
     if (!preamble->is_ring && strcmp(parser->kind, "segment") != 0)
-        return error_format("%s: the preamble calls the file \"%.40s\", which is neither ring nor segment", cursor.path,
-                            parser->kind);
+        return error_format("%s: the preamble calls the file \"%.40s\", which is neither ring nor segment",
+                            cursor.path, parser->kind);
     if (preamble->is_ring && (__builtin_popcountll(preamble->slots) != 1 || preamble->slots > SLOTS_MAX))
-        return error_format("%s: the preamble's slots is not a power of two up to %u", cursor.path, SLOTS_MAX);
+        return error_format("%s: the preamble's slots is not a power of two up to %u", cursor.path,
+                            SLOTS_MAX);
     return NULL;
 }
 
-struct error *preamble_read(const char *path, struct interner *strings, struct schemas *schemas, struct preamble *result)
+struct error *preamble_read(const char *path, struct interner *strings, struct schemas *schemas,
+                            struct preamble *result)
 {
     SCOPED(free) struct parser *parser = malloc(sizeof *parser);
     const char *empty = intern_string(strings, "");
@@ -146,8 +147,12 @@ struct error *preamble_read(const char *path, struct interner *strings, struct s
     parser->kind = empty;
     parser->command_end = parser->command;
     parser->declarations_end = parser->declarations;
-    parser->preamble = (struct preamble){
-        .path = path, .host = empty, .boot = empty, .instance = empty, .run = empty, .rank = (uint64_t)NO_RANK};
+    parser->preamble = (struct preamble){.path = path,
+                                         .host = empty,
+                                         .boot = empty,
+                                         .instance = empty,
+                                         .run = empty,
+                                         .rank = (uint64_t)NO_RANK};
 
     struct cursor cursor = {.data = (const unsigned char *)parser->file, .path = path};
     TRY(file_read(path, 0, sizeof parser->file, parser->file, &cursor.size));

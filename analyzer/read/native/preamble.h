@@ -20,4 +20,5 @@ struct preamble {
 };
 
 /** Read and verify the preamble of the file at @path, which must outlive @result. */
-struct error *preamble_read(const char *path, struct interner *strings, struct schemas *schemas, struct preamble *result);
+struct error *preamble_read(const char *path, struct interner *strings, struct schemas *schemas,
+                            struct preamble *result);

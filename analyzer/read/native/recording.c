@@ -12,7 +12,8 @@ struct stored_block {
     const char *fault;          // Why there is no block here, or NULL.
 };
 
-static struct error *read_block(struct window *window, const struct preamble *file, uint64_t offset, struct stored_block *block)
+static struct error *read_block(struct window *window, const struct preamble *file, uint64_t offset,
+                                struct stored_block *block)
 {
     const size_t header_size = sizeof block->header;
     block->fault = "is cut short";
@@ -28,7 +29,8 @@ static struct error *read_block(struct window *window, const struct preamble *fi
     if (!block->bytes)
         return NULL;
 
-    struct cursor cursor = {block->bytes + header_size, block->header.length, 0, file->path, offset + header_size};
+    struct cursor cursor = {block->bytes + header_size, block->header.length, 0, file->path,
+                            offset + header_size};
     block->payload = (struct payload){cursor, file->schema, block->header.records};
     block->fault = NULL;
     return NULL;
@@ -36,7 +38,8 @@ static struct error *read_block(struct window *window, const struct preamble *fi
 
 static struct payload pending_payload(const struct recording *recording)
 {
-    struct cursor cursor = {.data = recording->pending.items, .size = recording->pending.count, .path = recording->ring.path};
+    struct cursor cursor = {
+        .data = recording->pending.items, .size = recording->pending.count, .path = recording->ring.path};
     return (struct payload){cursor, recording->ring.schema, UINT64_MAX};
 }
 
@@ -74,7 +77,8 @@ static const char *block_fault(const struct stored_block *block, uint64_t positi
     const size_t skipped = sizeof block->header.checksum;
     if (block->fault)
         return block->fault;
-    if (gmt_checksum(block->bytes + skipped, sizeof block->header + block->header.length - skipped) != block->header.checksum)
+    if (gmt_checksum(block->bytes + skipped, sizeof block->header + block->header.length - skipped) !=
+        block->header.checksum)
         return "fails its checksum";
     return block->header.first == position ? NULL : "does not follow the one before it";
 }
@@ -91,27 +95,31 @@ static struct error *index_segment(struct indexer *indexer, struct segment *segm
         TRY(read_block(&indexer->window, file, segment->end, &block));
         const char *fault = block_fault(&block, indexer->position);
         if (fault) {
-            indexer->bad_block = error_format("%s: the block at byte %" PRIu64 " %s", file->path, segment->end, fault);
+            indexer->bad_block =
+                error_format("%s: the block at byte %" PRIu64 " %s", file->path, segment->end, fault);
             break;
         }
         segment->end += sizeof block.header + block.header.length;
         indexer->position = block.header.next;
         indexer->recording->dropped = block.header.dropped;
-        TRY(definitions_read(&indexer->definitions, &block.payload, segment->end >= (uint64_t)status.st_size));
+        TRY(definitions_read(&indexer->definitions, &block.payload,
+                             segment->end >= (uint64_t)status.st_size));
     }
     return NULL;
 }
 
-/** A writer that could not finish a block may go on in a new segment, so only a gap in positions is a loss. */
+/** A writer that could not finish a block may go on in a new segment, so only a gap in positions is a loss.
+ */
 static struct error *index_segments(struct indexer *indexer)
 {
     struct recording *recording = indexer->recording;
     for (size_t i = 0; i < recording->segments.count; i++) {
         struct segment *segment = &recording->segments.items[i];
         if (segment->preamble.position != indexer->position) {
-            note_damage(recording, indexer->bad_block ? TAKE(indexer->bad_block)
-                                                      : error_format("%s: the segment before it is missing or cut short",
-                                                                     segment->preamble.path));
+            note_damage(recording, indexer->bad_block
+                                       ? TAKE(indexer->bad_block)
+                                       : error_format("%s: the segment before it is missing or cut short",
+                                                      segment->preamble.path));
             recording->segments.count = i;
             break;
         }
@@ -122,21 +130,24 @@ static struct error *index_segments(struct indexer *indexer)
 }
 
 /** A running process may have begun segments between the listing of its folder and the copy of its ring. */
-static struct error *find_newer_segments(struct recording *recording, struct trace *trace, struct schemas *schemas)
+static struct error *find_newer_segments(struct recording *recording, struct trace *trace,
+                                         struct schemas *schemas)
 {
     const char *ring_path = recording->ring.path, *suffix = strrchr(ring_path, '.');
     while (suffix && strcmp(suffix, ".ring") == 0) {
         size_t count = recording->segments.count;
         uint64_t number = count ? recording->segments.items[count - 1].preamble.segment + 1 : 0;
         char *name;
-        TRY_MEMORY(asprintf(&name, "%.*s.%" PRIu64 ".segment", (int)(suffix - ring_path), ring_path, number) >= 0);
+        TRY_MEMORY(
+            asprintf(&name, "%.*s.%" PRIu64 ".segment", (int)(suffix - ring_path), ring_path, number) >= 0);
         const char *path = intern_string(&trace->strings, name);
         free(name);
         TRY_MEMORY(path);
 
         struct segment segment = {0};
         struct error *error = preamble_read(path, &trace->strings, schemas, &segment.preamble);
-        bool found = !error && segment.preamble.segment == number && segment.preamble.instance == recording->identity.instance;
+        bool found = !error && segment.preamble.segment == number &&
+                     segment.preamble.instance == recording->identity.instance;
         error_destroy(error);
         if (!found)
             break;
@@ -165,14 +176,16 @@ static struct error *index_ring(struct indexer *indexer)
     if (indexer->position < indexer->ring.tail) {
         note_damage(recording, indexer->bad_block
                                    ? TAKE(indexer->bad_block)
-                                   : error_format("%s: the segment before it is missing or cut short", recording->ring.path));
+                                   : error_format("%s: the segment before it is missing or cut short",
+                                                  recording->ring.path));
         return NULL;
     }
 
     uint64_t damaged = 0;
     TRY(ring_pack(&indexer->ring, indexer->position, &recording->pending, &damaged));
     if (damaged)
-        note_damage(recording, error_format("%s: %" PRIu64 " of the ring's records are damaged", recording->ring.path, damaged));
+        note_damage(recording, error_format("%s: %" PRIu64 " of the ring's records are damaged",
+                                            recording->ring.path, damaged));
     struct payload payload = pending_payload(recording);
     return definitions_read(&indexer->definitions, &payload, true);
 }
@@ -185,7 +198,8 @@ static int compare_segments(const void *left_item, const void *right_item)
 
 struct error *recording_index(struct recording *recording, struct trace *trace, struct schemas *schemas)
 {
-    SCOPED_VALUE(indexer_free) struct indexer indexer = {recording, .definitions = {.recording = recording, .trace = trace}};
+    SCOPED_VALUE(indexer_free)
+    struct indexer indexer = {recording, .definitions = {.recording = recording, .trace = trace}};
     recording->late_outcomes = MAP_OF(struct outcome);
     recording->last_time = recording->identity.monotonic;
     vector_sort(&recording->segments, compare_segments);
@@ -234,7 +248,8 @@ struct error *block_walk_next(struct block_walk *walk)
         struct stored_block block;
         TRY(read_block(&walk->window, &segment->preamble, offset, &block));
         if (block.fault)
-            return error_format("%s: the file changed at byte %" PRIu64 " while it was read", segment->preamble.path, offset);
+            return error_format("%s: the file changed at byte %" PRIu64 " while it was read",
+                                segment->preamble.path, offset);
         walk->offset += sizeof block.header + block.header.length;
         if (block.header.length)
             return decoder_start(&walk->decoder, &block.payload);

@@ -1,6 +1,6 @@
 /*
- * A recording is the files of one process, and what a first pass over them found: how far they are good, and the
- * definitions that events refer to. Replays read only that far, so they agree even while the files grow.
+ * A recording is the files of one process, and what a first pass over them found: how far they are good, and
+ * the definitions that events refer to. Replays read only that far, so they agree even while the files grow.
  */
 #pragma once
 
@@ -10,8 +10,8 @@
 #include "analyzer/read/native/ring.h"
 
 /**
- * A replay decodes this many calls ahead, and so meets most outcomes before it hands out their frees. The first
- * pass keeps the few that come later.
+ * A replay decodes this many calls ahead, and so meets most outcomes before it hands out their frees. The
+ * first pass keeps the few that come later.
  */
 #define OUTCOME_REACH 32
 
@@ -37,7 +37,8 @@ struct recording {
     VECTOR(struct segment) segments;
     packed_records pending; // What was still in the ring.
 
-    struct ids names, stacks, devices; // To numbers in trace->strings, ids in trace->stacks, and places below.
+    struct ids names, stacks,
+        devices; // To numbers in trace->strings, ids in trace->stacks, and places below.
     VECTOR(struct device_definition) device_definitions;
     struct map late_outcomes; // By thread and time.
 

@@ -12,15 +12,19 @@ static struct error *read_ring(const struct preamble *preamble, uint64_t offset,
     offset += (preamble->size + GMT_RING_ALIGNMENT - 1) / GMT_RING_ALIGNMENT * GMT_RING_ALIGNMENT;
     size_t count;
     TRY(file_read(preamble->path, offset, size, buffer, &count));
-    return count == size ? NULL : error_format("%s: the ring is cut short before byte %" PRIu64, preamble->path, offset + size);
+    return count == size ? NULL
+                         : error_format("%s: the ring is cut short before byte %" PRIu64, preamble->path,
+                                        offset + size);
 }
 
-static struct error *read_slots(const struct preamble *preamble, uint64_t position, size_t count, struct gmt_slot *slots)
+static struct error *read_slots(const struct preamble *preamble, uint64_t position, size_t count,
+                                struct gmt_slot *slots)
 {
     while (count > 0) {
         uint64_t place = position % preamble->slots;
         size_t part = count < preamble->slots - place ? count : preamble->slots - place;
-        TRY(read_ring(preamble, sizeof(struct gmt_ring_header) + place * sizeof *slots, part * sizeof *slots, slots));
+        TRY(read_ring(preamble, sizeof(struct gmt_ring_header) + place * sizeof *slots, part * sizeof *slots,
+                      slots));
         position += part;
         slots += part;
         count -= part;
@@ -37,7 +41,8 @@ struct error *ring_copy(const struct preamble *preamble, struct ring_copy *copy)
     copy->preamble = preamble;
     copy->first = header.tail;
 
-    // The kernel may copy a slot's words before its header. So a slot counts only if an earlier copy saw it published.
+    // The kernel may copy a slot's words before its header. So a slot counts only if an earlier copy saw it
+    // published.
     SCOPED_VALUE(vector_free) VECTOR(struct gmt_slot) earlier = {0};
     TRY_MEMORY(vector_reserve(&earlier, count) && vector_reserve(&copy->slots, count));
     TRY(read_slots(preamble, copy->first, count, earlier.items));
@@ -74,7 +79,8 @@ static unsigned char *put_delta(unsigned char *end, uint64_t from, uint64_t to)
 /** How many words the contents of field @index take. */
 static uint64_t content_words(const struct record_type *type, const uint64_t *words, size_t index)
 {
-    return type->fields.items[index].type == FIELD_LIST ? words[index] : words[index] / 8 + (words[index] % 8 != 0);
+    return type->fields.items[index].type == FIELD_LIST ? words[index]
+                                                        : words[index] / 8 + (words[index] % 8 != 0);
 }
 
 static bool record_fits(const struct record_type *type, const uint64_t *words, size_t count)
@@ -88,7 +94,8 @@ static bool record_fits(const struct record_type *type, const uint64_t *words, s
     return true;
 }
 
-static unsigned char *put_record(unsigned char *end, const struct record_type *type, const uint64_t *words, uint64_t *previous)
+static unsigned char *put_record(unsigned char *end, const struct record_type *type, const uint64_t *words,
+                                 uint64_t *previous)
 {
     uint64_t changed = 0;
     for (unsigned i = 0; i < type->scalar_count; i++)
@@ -113,7 +120,8 @@ static unsigned char *put_record(unsigned char *end, const struct record_type *t
     return end;
 }
 
-/** Join the words of the record that starts at slot @place, and return how many slots it has, or 0 if it is not whole. */
+/** Join the words of the record that starts at slot @place, and return how many slots it has, or 0 if it is
+ * not whole. */
 static size_t gather(const struct ring_copy *copy, size_t place, uint64_t *words)
 {
     size_t count = GMT_SLOT_COUNT(copy->slots.items[place].header);
@@ -121,14 +129,16 @@ static size_t gather(const struct ring_copy *copy, size_t place, uint64_t *words
         return 0;
     for (size_t i = 0; i < count; i++) {
         const struct gmt_slot *slot = &copy->slots.items[place + i];
-        if (!GMT_SLOT_HOLDS(slot->header, copy->first + place + i) || (i > 0 && GMT_SLOT_RECORD(slot->header)))
+        if (!GMT_SLOT_HOLDS(slot->header, copy->first + place + i) ||
+            (i > 0 && GMT_SLOT_RECORD(slot->header)))
             return 0;
         memcpy(words + i * GMT_SLOT_WORDS, slot->words, sizeof slot->words);
     }
     return count;
 }
 
-struct error *ring_pack(const struct ring_copy *copy, uint64_t position, packed_records *packed, uint64_t *damaged)
+struct error *ring_pack(const struct ring_copy *copy, uint64_t position, packed_records *packed,
+                        uint64_t *damaged)
 {
     const struct schema *schema = copy->preamble->schema;
     SCOPED(free) uint64_t *previous = calloc(schema->value_count + 1, sizeof *previous);
@@ -149,7 +159,8 @@ struct error *ring_pack(const struct ring_copy *copy, uint64_t position, packed_
         const struct record_type *type = &schema->types[id];
         TRY_MEMORY(vector_reserve(packed, packed->count + (count + 2) * VARINT_SIZE_MAX));
         packed->items[packed->count++] = id;
-        packed->count = put_record(packed->items + packed->count, type, words, previous + type->first_value) - packed->items;
+        packed->count = put_record(packed->items + packed->count, type, words, previous + type->first_value) -
+                        packed->items;
     }
     return NULL;
 }

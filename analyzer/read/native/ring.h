@@ -13,7 +13,8 @@ struct ring_copy {
 
 typedef VECTOR(unsigned char) packed_records;
 
-/** Copy what lies between the ring's tail and head. Segments that are read afterwards reach at least `tail`. */
+/** Copy what lies between the ring's tail and head. Segments that are read afterwards reach at least `tail`.
+ */
 struct error *ring_copy(const struct preamble *preamble, struct ring_copy *copy);
 void ring_copy_free(struct ring_copy *copy);
 
@@ -21,4 +22,5 @@ void ring_copy_free(struct ring_copy *copy);
  * Pack the records from @position on as a block's payload, which is a tenth of their size and needs no second
  * decoder. @position is at least `tail`. @damaged counts the published records that make no sense.
  */
-struct error *ring_pack(const struct ring_copy *copy, uint64_t position, packed_records *packed, uint64_t *damaged);
+struct error *ring_pack(const struct ring_copy *copy, uint64_t position, packed_records *packed,
+                        uint64_t *damaged);

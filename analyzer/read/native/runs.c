@@ -13,7 +13,8 @@ static const char *folder_of(struct trace *trace, const struct recording *record
 {
     const char *path = recording->identity.path;
     size_t length = (size_t)(text_file_name(path) - path);
-    return length ? intern_text(&trace->strings, path, length > 1 ? length - 1 : 1) : intern_string(&trace->strings, ".");
+    return length ? intern_text(&trace->strings, path, length > 1 ? length - 1 : 1)
+                  : intern_string(&trace->strings, ".");
 }
 
 static struct error *collect_runs(struct trace *trace, const recordings *all, struct map *runs)
@@ -53,8 +54,8 @@ static struct error *supersede(struct trace *trace, struct run **runs, size_t co
         runs[i]->superseded = true;
     if (!first_kept)
         return NULL;
-    return trace_note(trace, "%s: reading the latest run, %s, and leaving out %s", runs[0]->folder, runs[count - 1]->id,
-                      text_counted(first_kept, "earlier run", "earlier runs").text);
+    return trace_note(trace, "%s: reading the latest run, %s, and leaving out %s", runs[0]->folder,
+                      runs[count - 1]->id, text_counted(first_kept, "earlier run", "earlier runs").text);
 }
 
 struct error *runs_keep_latest(struct trace *trace, recordings *all)
@@ -73,7 +74,8 @@ struct error *runs_keep_latest(struct trace *trace, recordings *all)
 
     size_t kept = 0;
     VECTOR_FOR_EACH(recording, all) {
-        const struct run *run = map_find(&runs, (uintptr_t)folder_of(trace, recording), (uintptr_t)recording->identity.run);
+        const struct run *run =
+            map_find(&runs, (uintptr_t)folder_of(trace, recording), (uintptr_t)recording->identity.run);
         if (run->superseded)
             recording_free(recording);
         else
@@ -108,7 +110,8 @@ struct error *runs_align_clocks(struct trace *trace, recordings *all)
     trace->start = reference->monotonic;
     VECTOR_FOR_EACH(recording, all) {
         const struct preamble **first = map_find(&firsts, (uintptr_t)clock_of(&recording->identity), 0);
-        recording->clock_shift = ((*first)->realtime - (*first)->monotonic) - (reference->realtime - reference->monotonic);
+        recording->clock_shift =
+            ((*first)->realtime - (*first)->monotonic) - (reference->realtime - reference->monotonic);
     }
     return NULL;
 }

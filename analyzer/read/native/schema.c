@@ -26,16 +26,19 @@ static void schema_destroy(struct schema *schema)
 }
 DEFINE_SCOPED(schema_destroy)
 
-static struct error *declare_field(struct interner *names, const char *path, struct record_type *type, char *word)
+static struct error *declare_field(struct interner *names, const char *path, struct record_type *type,
+                                   char *word)
 {
     const char *name = strsep(&word, ":");
     int field_type = word ? find_name(type_names, COUNT_OF(type_names), word) : -1;
     if (field_type < 0)
-        return error_format("%s: the preamble gives field %s of record %s an unknown type", path, name, type->name);
+        return error_format("%s: the preamble gives field %s of record %s an unknown type", path, name,
+                            type->name);
 
     bool scalar = field_type == FIELD_UNSIGNED || field_type == FIELD_SIGNED;
     if (scalar && type->scalar_count < type->fields.count)
-        return error_format("%s: in the preamble, the scalars of record %s do not come first", path, type->name);
+        return error_format("%s: in the preamble, the scalars of record %s do not come first", path,
+                            type->name);
     if (type->fields.count == (scalar ? GMT_SCALARS_MAX : RECORD_FIELDS_MAX))
         return error_format("%s: the preamble gives record %s too many fields", path, type->name);
 
@@ -48,7 +51,8 @@ static struct error *declare_field(struct interner *names, const char *path, str
     return NULL;
 }
 
-static struct error *declare_record(struct interner *names, const char *path, struct schema *schema, char *line)
+static struct error *declare_record(struct interner *names, const char *path, struct schema *schema,
+                                    char *line)
 {
     const char *number = strsep(&line, " ");
     const char *name = strsep(&line, " ");
@@ -69,7 +73,8 @@ static struct error *declare_record(struct interner *names, const char *path, st
     return NULL;
 }
 
-struct error *schemas_get(struct schemas *schemas, const char *path, char *declarations, const struct schema **result)
+struct error *schemas_get(struct schemas *schemas, const char *path, char *declarations,
+                          const struct schema **result)
 {
     uint32_t number;
     TRY_MEMORY(intern_bytes(&schemas->texts, declarations, strlen(declarations), &number));

@@ -1,6 +1,6 @@
 /*
- * The records that a file's preamble declares, matched by name to those that this version understands. To read a
- * new record or field, add its name here.
+ * The records that a file's preamble declares, matched by name to those that this version understands. To
+ * read a new record or field, add its name here.
  */
 #pragma once
 
@@ -38,7 +38,7 @@ struct record_type {
     enum known_record known;
     VECTOR(struct field) fields; // Names and types only.
     unsigned scalar_count;
-    unsigned first_value; // Where a decoder keeps its scalars: a zero, and then each in turn.
+    unsigned first_value;         // Where a decoder keeps its scalars: a zero, and then each in turn.
     uint8_t places[SCALAR_COUNT]; // Counted from that zero, which a missing field therefore reads as.
 };
 
@@ -56,7 +56,8 @@ struct schemas {
 };
 
 /** The schema for @declarations: the values of a preamble's `record` lines, each followed by a line feed. */
-struct error *schemas_get(struct schemas *schemas, const char *path, char *declarations, const struct schema **result);
+struct error *schemas_get(struct schemas *schemas, const char *path, char *declarations,
+                          const struct schema **result);
 
 void schemas_free(struct schemas *schemas);
 

@@ -33,7 +33,9 @@ static enum memory_kind memory_of(uint64_t stored)
 
 static struct copy_side side_of(uint64_t address, unsigned stored)
 {
-    enum memory_kind memory = stored == GMT_SIDE_HOST ? MEMORY_HOST : stored == GMT_SIDE_DEVICE ? MEMORY_DEVICE : MEMORY_UNKNOWN;
+    enum memory_kind memory = stored == GMT_SIDE_HOST     ? MEMORY_HOST
+                              : stored == GMT_SIDE_DEVICE ? MEMORY_DEVICE
+                                                          : MEMORY_UNKNOWN;
     return (struct copy_side){address, memory, NO_DEVICE};
 }
 
@@ -125,7 +127,9 @@ static struct error *queue_end(struct stream *stream)
     block_walk_free(&stream->walk);
     if (!stream->saw_undefined_id)
         return NULL;
-    return trace_warn(stream->trace, "%s: some events of process %" PRIu64 " name a stack, function or device that is not in the trace",
+    return trace_warn(stream->trace,
+                      "%s: some events of process %" PRIu64
+                      " name a stack, function or device that is not in the trace",
                       recording->identity.path, recording->identity.pid);
 }
 

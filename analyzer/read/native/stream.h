@@ -19,7 +19,8 @@ struct stream {
 
 struct error *stream_refill(struct stream *stream);
 
-/** Point @event at the next event, valid until the next call. The last is EVENT_PROCESS_END, and NULL follows. */
+/** Point @event at the next event, valid until the next call. The last is EVENT_PROCESS_END, and NULL
+ * follows. */
 static inline struct error *stream_next(struct stream *stream, struct event **event)
 {
     if (stream->decoded - stream->taken <= OUTCOME_REACH && !stream->exhausted)
