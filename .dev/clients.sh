@@ -30,6 +30,7 @@ install_with_conda() {
 install_with_npm() {
     local folder=$1
     shift
+    command -v npm >/dev/null || install_packages npm
     mkdir -p "$folder" && npm install --prefix "$folder" --ignore-scripts --no-audit --no-fund "$@"
 }
 

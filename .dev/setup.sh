@@ -12,6 +12,7 @@ declare -A PACKAGES=(
     [pytest]="python3-pytest"
     [test]="binutils clang dwz libcmocka-dev python3-hypothesis python3-jsonschema sqlite3"
     [rocm]="hipcc libamdhip64-dev libhsa-runtime-dev"
+    [npm]="npm"
     [bundle]="patchelf"
     [lint]="git clang-format clang-tidy flake8 mypy shellcheck shfmt"
 )
