@@ -96,12 +96,20 @@ static struct error *run_standard(struct machine *machine, struct cursor *progra
 static struct error *run_program(struct machine *machine, struct cursor *program)
 {
     const struct line_header *header = &machine->lines->header;
+    // Most instructions are these steps, and a table spares each one a division.
+    struct {
+        uint16_t address;
+        int16_t line;
+    } steps[LAST_OPCODE + 1] = {0};
+    for (int i = 0; i <= LAST_OPCODE - header->opcode_base; i++) {
+        steps[header->opcode_base + i].address = i / header->line_range * header->instruction_size;
+        steps[header->opcode_base + i].line = header->line_base + i % header->line_range;
+    }
     while (cursor_left(program)) {
         unsigned opcode = program->data[program->offset++];
         if (opcode >= header->opcode_base) {
-            unsigned steps = opcode - header->opcode_base;
-            machine->row.address += steps / header->line_range * header->instruction_size;
-            machine->row.line += header->line_base + steps % header->line_range;
+            machine->row.address += steps[opcode].address;
+            machine->row.line += steps[opcode].line;
             TRY_MEMORY(add_row(machine));
         } else {
             TRY(opcode ? run_standard(machine, program, opcode) : run_extended(machine, program));

@@ -1,16 +1,18 @@
 #include "analyzer/cli/run/settings.h"
 
-#include <stdlib.h>
+#include <limits.h>
 
 #include "analyzer/base/parse.h"
 #include "analyzer/base/text.h"
+#include "gpumemtrace/launch.h"
 
 // The limits of the mock GPU itself.
 #define MOCK_GPUS_MAX 64
 #define MOCK_MEMORY_MAX (UINT64_C(1) << 44)
 
 enum setting_kind {
-    KIND_TEXT,
+    KIND_TEXT,   // `most` limits its length.
+    KIND_CHOICE, // One of the words that the option's value lists.
     KIND_NUMBER,
     KIND_SIZE, // Takes a unit. The variable gets bytes.
 };
@@ -27,7 +29,13 @@ struct setting {
 static const struct setting table[SETTING_COUNT] = {
     [SETTING_OUTPUT] = {"GPUMEMTRACE_OUTPUT",
         {"output", 'o', "DIR", .help = "The trace folder (default: gpumemtrace.PROGRAM.ID)"},
-        .kind = KIND_TEXT},
+        .kind = KIND_TEXT, .most = PATH_MAX - 1},
+    [SETTING_RUN] = {"GPUMEMTRACE_RUN",
+        {"run-id", 0, "ID", .help = "Processes with the same ID are read as one run"},
+        .kind = KIND_TEXT, .most = GMT_ID_MAX - 1},
+    [SETTING_FILESYSTEM] = {"GPUMEMTRACE_FILESYSTEM",
+        {"filesystem", 0, "auto|local|network", .help = "What the trace folder is on (default: auto)"},
+        .kind = KIND_CHOICE},
     [SETTING_MOCK_GPUS] = {"GPUMEMTRACE_MOCK_GPUS",
         {"mock-gpu", 0, "N", .help = "Run on N mock GPUs (default: 1)", .optional = true},
         .kind = KIND_NUMBER, .least = 0, .most = MOCK_GPUS_MAX, .implied = "1"},
@@ -46,23 +54,46 @@ void settings_flags(struct settings *settings, struct flag flags[SETTING_COUNT +
     }
 }
 
+static bool is_choice(const char *choices, const char *text)
+{
+    for (;;) {
+        size_t length = strcspn(choices, "|");
+        if (strlen(text) == length && strncmp(choices, text, length) == 0)
+            return true;
+        if (!choices[length])
+            return false;
+        choices += length + 1;
+    }
+}
+
+static struct error *read_number(const struct setting *setting, const char *text,
+                                 char digits[TEXT_DIGITS_MAX + 1])
+{
+    bool is_size = setting->kind == KIND_SIZE;
+    struct figure (*word)(uint64_t) = is_size ? text_size : text_count;
+    uint64_t value;
+    if (!(is_size ? parse_size : parse_unsigned)(text, &value) || value < setting->least ||
+        value > setting->most)
+        return error_format("--%s: '%s' is not a %s from %s to %s", setting->flag.name, text,
+                            is_size ? "size" : "number", word(setting->least).text, word(setting->most).text);
+    *text_digits(digits, value) = '\0';
+    return NULL;
+}
+
 static struct error *export_setting(const struct setting *setting, const char *text)
 {
-    const char *name = setting->flag.name;
+    const struct flag *flag = &setting->flag;
+    if (!*text)
+        return error_format("--%s: the value is empty", flag->name);
+    if (setting->kind == KIND_CHOICE && !is_choice(flag->value, text))
+        return error_format("--%s: '%s' is not one of %s", flag->name, text, flag->value);
+    if (setting->kind == KIND_TEXT && strlen(text) > setting->most)
+        return error_format("--%s: the value is longer than %s bytes", flag->name,
+                            text_count(setting->most).text);
+
     char digits[TEXT_DIGITS_MAX + 1];
-    if (setting->kind == KIND_TEXT) {
-        if (!*text)
-            return error_format("--%s: the value is empty", name);
-    } else {
-        bool is_size = setting->kind == KIND_SIZE;
-        struct figure (*word)(uint64_t) = is_size ? text_size : text_count;
-        uint64_t value;
-        if (!(is_size ? parse_size : parse_unsigned)(text, &value) || value < setting->least ||
-            value > setting->most)
-            return error_format("--%s: '%s' is not a %s from %s to %s", name, text,
-                                is_size ? "size" : "number", word(setting->least).text,
-                                word(setting->most).text);
-        *text_digits(digits, value) = '\0';
+    if (setting->kind == KIND_NUMBER || setting->kind == KIND_SIZE) {
+        TRY(read_number(setting, text, digits));
         text = digits;
     }
     TRY_MEMORY(setenv(setting->variable, text, 1) == 0);
