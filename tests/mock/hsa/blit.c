@@ -1,7 +1,7 @@
 #include "blit.h"
 
 #include "block.h"
-#include "copy.h"
+#include "image.h"
 
 // The kernels' arguments, which are private to HIP and changed between 5.2 and 6.3.
 union copy_arguments {
@@ -44,6 +44,42 @@ struct rectangle_arguments {
     uint64_t width, height, depth, element_size;
 };
 
+struct fill_rectangle_arguments {
+    char *by_element_size[4];
+    char *pattern;
+    uint32_t pattern_elements;
+    uint64_t offset_elements, width_bytes, height, pitch_elements;
+};
+
+// An OpenCL int4.
+struct corner {
+    _Alignas(16) hsa_dim3_t at;
+};
+
+struct to_image_arguments {
+    char *buffer;
+    const struct image *image;
+    _Alignas(32) uint64_t buffer_offset[4];
+    struct corner corner, size;
+    uint32_t format[4];
+    _Alignas(32) uint64_t pitches[4];
+};
+
+struct from_image_arguments {
+    const struct image *image;
+    char *buffer[3];
+    struct corner corner;
+    _Alignas(32) uint64_t buffer_offset[4];
+    struct corner size;
+    uint32_t format[4];
+    uint64_t pitches[4];
+};
+
+struct between_images_arguments {
+    const struct image *source, *destination;
+    struct corner from, to, size;
+};
+
 static void copy(const void *arguments)
 {
     const union copy_arguments *given = arguments;
@@ -70,12 +106,42 @@ static void copy_rectangle(const void *arguments)
                                    given->width * given->element_size, given->height, given->depth});
 }
 
+/** The buffer's side of an image copy. Its pitches count elements, and its offset words of up to 4 bytes. */
+static hsa_pitched_ptr_t beside(const struct image *image, char *buffer, uint64_t offset,
+                                const uint64_t *pitches)
+{
+    size_t size = image->element_size;
+    return (hsa_pitched_ptr_t){buffer + offset * (size < 4 ? size : 4), pitches[0] * size, pitches[1] * size};
+}
+
+static void copy_to_image(const void *arguments)
+{
+    const struct to_image_arguments *given = arguments;
+    image_transfer(given->image, given->corner.at, given->size.at,
+                   beside(given->image, given->buffer, given->buffer_offset[0], given->pitches), INTO_IMAGE);
+}
+
+static void copy_from_image(const void *arguments)
+{
+    const struct from_image_arguments *given = arguments;
+    image_transfer(given->image, given->corner.at, given->size.at,
+                   beside(given->image, given->buffer[0], given->buffer_offset[0], given->pitches),
+                   OUT_OF_IMAGE);
+}
+
+static void copy_between_images(const void *arguments)
+{
+    const struct between_images_arguments *given = arguments;
+    image_transfer(given->destination, given->to.at, given->size.at, image_at(given->source, given->from.at),
+                   INTO_IMAGE);
+}
+
 /** Write the pattern once, and then double what has been written. */
 static void repeat(char *address, size_t size, const char *pattern, size_t pattern_size)
 {
     char *start = block_resolve(address);
     size_t done = pattern_size < size ? pattern_size : size;
-    memcpy(start, pattern, done);
+    memcpy(start, block_resolve(pattern), done);
     for (; done && done < size; done *= 2)
         memcpy(start + done, start, done < size - done ? done : size - done);
 }
@@ -97,6 +163,17 @@ static void fill(const void *arguments)
     }
 }
 
+static void fill_rectangle(const void *arguments)
+{
+    const struct fill_rectangle_arguments *given = arguments;
+    for (int shift = 0; shift < 4; shift++) {
+        char *start = given->by_element_size[shift];
+        for (uint64_t row = 0; start && row < given->height; row++)
+            repeat(start + ((given->offset_elements + row * given->pitch_elements) << shift),
+                   given->width_bytes, given->pattern, (size_t)given->pattern_elements << shift);
+    }
+}
+
 blit_function *blit_find(const char *symbol)
 {
     static const struct {
@@ -106,7 +183,11 @@ blit_function *blit_find(const char *symbol)
         {"__amd_rocclr_copyBuffer.kd", copy},
         {"__amd_rocclr_copyBufferRect.kd", copy_rectangle},
         {"__amd_rocclr_copyBufferRectAligned.kd", copy_rectangle},
+        {"__amd_rocclr_copyBufferToImage.kd", copy_to_image},
+        {"__amd_rocclr_copyImageToBuffer.kd", copy_from_image},
+        {"__amd_rocclr_copyImage.kd", copy_between_images},
         {"__amd_rocclr_fillBufferAligned.kd", fill},
+        {"__amd_rocclr_fillBufferAligned2D.kd", fill_rectangle},
     };
     for (size_t i = 0; i < sizeof kernels / sizeof *kernels; i++)
         if (strcmp(symbol, kernels[i].symbol) == 0)

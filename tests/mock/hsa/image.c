@@ -98,40 +98,47 @@ hsa_status_t hsa_ext_image_destroy(hsa_agent_t agent, hsa_ext_image_t image)
     return HSA_STATUS_SUCCESS;
 }
 
+void image_transfer(const struct image *image, hsa_dim3_t corner, hsa_dim3_t size, hsa_pitched_ptr_t memory,
+                    enum image_direction direction)
+{
+    hsa_pitched_ptr_t inside = image_at(image, corner);
+    bool inward = direction == INTO_IMAGE;
+    transfer_run((struct transfer){inward ? inside : memory, inward ? memory : inside,
+                                   size.x * image->element_size, or_else(size.y, 1), or_else(size.z, 1)});
+}
+
 static hsa_status_t exchange(hsa_ext_image_t handle, const hsa_ext_image_region_t *region, const void *memory,
-                             size_t pitch, size_t slice, bool into_image)
+                             size_t pitch, size_t slice, enum image_direction direction)
 {
     const struct image *image = pointer_from(handle.handle);
     if (!image || !region || !memory)
         return HSA_STATUS_ERROR_INVALID_ARGUMENT;
-    size_t width = region->range.x * image->element_size;
-    hsa_pitched_ptr_t inside = image_at(image, region->offset);
-    hsa_pitched_ptr_t outside = lay_out(memory, pitch, slice, width, region->range.y);
-    transfer_run((struct transfer){into_image ? inside : outside, into_image ? outside : inside, width,
-                                   or_else(region->range.y, 1), or_else(region->range.z, 1)});
+    size_t row_size = region->range.x * image->element_size;
+    image_transfer(image, region->offset, region->range,
+                   lay_out(memory, pitch, slice, row_size, region->range.y), direction);
     return HSA_STATUS_SUCCESS;
 }
 
 hsa_status_t hsa_ext_image_import(hsa_agent_t agent, const void *source, size_t pitch, size_t slice,
                                   hsa_ext_image_t image, const hsa_ext_image_region_t *region)
 {
-    return exchange(image, region, source, pitch, slice, true);
+    return exchange(image, region, source, pitch, slice, INTO_IMAGE);
 }
 
 hsa_status_t hsa_ext_image_export(hsa_agent_t agent, hsa_ext_image_t image, void *destination, size_t pitch,
                                   size_t slice, const hsa_ext_image_region_t *region)
 {
-    return exchange(image, region, destination, pitch, slice, false);
+    return exchange(image, region, destination, pitch, slice, OUT_OF_IMAGE);
 }
 
 hsa_status_t hsa_ext_image_copy(hsa_agent_t agent, hsa_ext_image_t source, const hsa_dim3_t *from,
                                 hsa_ext_image_t destination, const hsa_dim3_t *to, const hsa_dim3_t *range)
 {
-    if (!source.handle || !from || !to || !range)
+    if (!source.handle || !destination.handle || !from || !to || !range)
         return HSA_STATUS_ERROR_INVALID_ARGUMENT;
-    hsa_pitched_ptr_t corner = image_at(pointer_from(source.handle), *from);
-    return exchange(destination, &(hsa_ext_image_region_t){*to, *range}, corner.base, corner.pitch,
-                    corner.slice, true);
+    image_transfer(pointer_from(destination.handle), *to, *range,
+                   image_at(pointer_from(source.handle), *from), INTO_IMAGE);
+    return HSA_STATUS_SUCCESS;
 }
 
 // Only kernels sample, so all samplers can share one blank descriptor.

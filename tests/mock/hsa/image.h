@@ -13,3 +13,12 @@ static inline hsa_pitched_ptr_t image_at(const struct image *image, hsa_dim3_t p
 {
     return pitched_at(image->data, place.x * image->element_size, place.y, place.z);
 }
+
+enum image_direction {
+    INTO_IMAGE,
+    OUT_OF_IMAGE,
+};
+
+/** Copy between @memory and the box of @size elements that starts at @corner. */
+void image_transfer(const struct image *image, hsa_dim3_t corner, hsa_dim3_t size, hsa_pitched_ptr_t memory,
+                    enum image_direction direction);

@@ -1,7 +1,7 @@
 find_package(Threads REQUIRED)
 
 if(TARGET mock_hsa)
-    foreach(name hsa_direct)
+    foreach(name hsa_direct hsa_mock)
         add_executable(${name} ${name}.c)
         target_include_directories(${name} SYSTEM PRIVATE ${HSA_INCLUDE_DIR})
         target_link_libraries(${name} PRIVATE mock_hsa)
@@ -26,13 +26,15 @@ function(add_hip_program name source)
     target_link_options(${name} PRIVATE LINKER:--allow-shlib-undefined)
 endfunction()
 
-# Each is linked to the system's HIP, linked to HIP 6, and left to open either. HIP 6 comes without headers, so
-# the programs keep clear of the structures that changed in 6.0.
-foreach(name hip_allocations hip_copies hip_devices hip_failures hip_threads)
+# HIP 6 comes without headers, so the programs keep clear of the structures that changed in 6.0.
+set(traced_programs hip_allocations hip_copies hip_devices hip_failures hip_threads)
+foreach(name ${traced_programs} hip_mock)
     add_hip_program(${name} ${name}.c ${HIP_LIBRARY})
-    add_hip_program(${name}_opened ${name}.c ${CMAKE_DL_LIBS})
-    target_compile_definitions(${name}_opened PRIVATE OPEN_HIP)
     if(HIP6_LIBRARY)
         add_hip_program(${name}_hip6 ${name}.c ${HIP6_LIBRARY})
     endif()
+endforeach()
+foreach(name ${traced_programs})
+    add_hip_program(${name}_opened ${name}.c ${CMAKE_DL_LIBS})
+    target_compile_definitions(${name}_opened PRIVATE OPEN_HIP)
 endforeach()

@@ -1,0 +1,74 @@
+"""The mock HSA runtime itself, with no tracer: under the real HIP runtimes, and called directly."""
+
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+from harness import environment, mock_environment, program, untraced
+from rocm import VERSIONS, hip_command, mock_preloaded
+
+MIB = 1 << 20
+on_every_hip = pytest.mark.parametrize("version", VERSIONS)
+
+
+def check(version, name, env=None, **options):
+    command = [*hip_command("hip_mock", version), name]
+    return untraced(command, gpus=2, memory=64 * MIB, env={**mock_preloaded(), **(env or {})}, **options)
+
+
+@on_every_hip
+@pytest.mark.parametrize(
+    "name",
+    ["capacity", "fills", "rectangles", "arrays", "registration", "stream_ordered", "callbacks", "between_processes"],
+)
+def test_hip_feature(version, name):
+    check(version, name)
+
+
+def test_hip_virtual_memory():
+    check("6.3", "virtual_memory")
+
+
+@on_every_hip
+def test_gpus_follow_the_settings(version):
+    gpus = [f"gpumemtrace mock GPU,0000:{bus}:00.0,{64 * MIB}" for bus in (10, 11)]
+    assert check(version, "identity").stdout.splitlines() == gpus
+    assert check(version, "identity", {"ROCR_VISIBLE_DEVICES": "1,0"}).stdout.splitlines() == gpus[::-1]
+
+
+def test_functions_that_hip_does_not_reach():
+    untraced([program("hsa_mock", "the HSA headers")], memory=MIB)
+
+
+def test_inert_until_hsa_init():
+    env = {**mock_preloaded(), "GPUMEMTRACE_MOCK_GPUS": "many"}
+    bystander = untraced(["cat", "/proc/self/status", "/proc/self/maps"], env=env)
+    assert "libhsa-runtime64" in bystander.stdout
+    assert "Threads:\t1\n" in bystander.stdout
+    assert bystander.stderr == ""
+    assert "GPUMEMTRACE_MOCK_GPUS" in untraced([program("hsa_mock")], env=env, status=1).stderr
+
+
+def scheduling(pid):
+    """For each thread, its state and how often it has been switched out."""
+    wanted = ("State", "voluntary_ctxt_switches", "nonvoluntary_ctxt_switches")
+    statuses = [(task / "status").read_text() for task in sorted(Path(f"/proc/{pid}/task").iterdir())]
+    return [[line.split()[1] for line in status.splitlines() if line.startswith(wanted)] for status in statuses]
+
+
+@on_every_hip
+def test_idle_threads_neither_spin_nor_poll(version):
+    command = [*hip_command("hip_mock", version), "idle"]
+    env = environment(mock_environment(env=mock_preloaded()))
+    with subprocess.Popen(command, env=env, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        assert process.stdout.readline() == b"idle\n"
+        for _ in range(100):
+            before = scheduling(process.pid)
+            time.sleep(0.1)
+            if before == scheduling(process.pid) and all(thread[0] == "S" for thread in before):
+                break
+        else:
+            pytest.fail(f"the threads never came to rest: {before}")
+        assert len(before) >= 4  # the program's, a queue's, the copy engine's and the callbacks'
+    assert process.returncode == 0

@@ -1,0 +1,149 @@
+// What the mock HSA runtime promises of the functions that HIP does not reach. Needs one GPU of 1 MiB.
+#include "hsa_machine.h"
+#include "pattern.h"
+
+enum {
+    CAPACITY = 1 << 20,
+    PAGE = 4096,
+    MEMORY_AVAILABLE = 0xa015,
+};
+
+// Newer than ROCm 5.2's headers, and so under names of our own.
+hsa_status_t reserve(char **address, size_t size, uint64_t wish, uint64_t alignment,
+                     uint64_t flags) __asm__("hsa_amd_vmem_address_reserve_align");
+hsa_status_t unreserve(void *address, size_t size) __asm__("hsa_amd_vmem_address_free");
+hsa_status_t create(hsa_amd_memory_pool_t pool, size_t size, int type, uint64_t flags,
+                    uint64_t *handle) __asm__("hsa_amd_vmem_handle_create");
+hsa_status_t retain(uint64_t *handle, void *address) __asm__("hsa_amd_vmem_retain_alloc_handle");
+hsa_status_t release(uint64_t handle) __asm__("hsa_amd_vmem_handle_release");
+hsa_status_t export_handle(int *descriptor, uint64_t handle,
+                           uint64_t flags) __asm__("hsa_amd_vmem_export_shareable_handle");
+hsa_status_t import_handle(int descriptor, uint64_t *handle) __asm__("hsa_amd_vmem_import_shareable_handle");
+hsa_status_t map(void *address, size_t size, size_t offset, uint64_t handle,
+                 uint64_t flags) __asm__("hsa_amd_vmem_map");
+hsa_status_t unmap(void *address, size_t size) __asm__("hsa_amd_vmem_unmap");
+
+static struct place gpu;
+
+static uint64_t used(void)
+{
+    uint64_t available;
+    CHECK(hsa_agent_get_info(gpu.agent, (hsa_agent_info_t)MEMORY_AVAILABLE, &available));
+    return CAPACITY - available;
+}
+
+static hsa_amd_pointer_info_t info_of(const void *address)
+{
+    hsa_amd_pointer_info_t info = {.size = sizeof info};
+    CHECK(hsa_amd_pointer_info(address, &info, NULL, NULL, NULL));
+    return info;
+}
+
+static void capacity(void)
+{
+    void *small, *rest;
+    CHECK(hsa_amd_memory_pool_allocate(gpu.pool, 1, 0, &small));
+    REQUIRE(used() == PAGE);
+    CHECK_STATUS(hsa_amd_memory_pool_allocate(gpu.pool, CAPACITY - PAGE + 1, 0, &rest),
+                 HSA_STATUS_ERROR_OUT_OF_RESOURCES);
+    CHECK(hsa_memory_allocate((hsa_region_t){gpu.pool.handle}, CAPACITY - PAGE, &rest));
+
+    hsa_amd_pointer_info_t info = info_of((char *)rest + 5000);
+    REQUIRE(info.agentBaseAddress == rest && info.sizeInBytes == CAPACITY - PAGE);
+    REQUIRE(info.agentOwner.handle == gpu.agent.handle);
+    CHECK_STATUS(hsa_memory_free((char *)rest + 1), HSA_STATUS_ERROR_INVALID_ALLOCATION);
+    CHECK(hsa_memory_free(small));
+    CHECK(hsa_amd_memory_pool_free(rest));
+    REQUIRE(used() == 0 && info_of(rest).type == HSA_EXT_POINTER_TYPE_UNKNOWN);
+}
+
+static void locking(void)
+{
+    static char host[3 * PAGE];
+    char seen[100];
+    void *alias;
+    CHECK(hsa_amd_memory_lock(host + 7, 2 * PAGE, NULL, 0, &alias));
+    REQUIRE(alias != host + 7 && info_of(alias).hostBaseAddress == host + 7);
+    pattern_write(host + 7 + PAGE, sizeof seen, 1);
+    CHECK(hsa_memory_copy(seen, (char *)alias + PAGE, sizeof seen));
+    REQUIRE(pattern_holds(seen, sizeof seen, 1));
+    CHECK(hsa_amd_memory_unlock(host + 7));
+    REQUIRE(info_of(host + 7).type == HSA_EXT_POINTER_TYPE_UNKNOWN);
+}
+
+static void virtual_memory(void)
+{
+    char *range;
+    uint64_t handle, retained, imported;
+    int descriptor;
+    CHECK(reserve(&range, 2 * PAGE, 0, 1 << 21, 0));
+    REQUIRE((uintptr_t)range % (1 << 21) == 0 && used() == 0);
+    CHECK(create(gpu.pool, PAGE, 1, 0, &handle));
+    CHECK(export_handle(&descriptor, handle, 0));
+    CHECK(import_handle(descriptor, &imported));
+    CHECK(map(range, PAGE, 0, handle, 0));
+    CHECK_STATUS(map(range, PAGE, 0, imported, 0), HSA_STATUS_ERROR_INVALID_ARGUMENT);
+    CHECK(map(range + PAGE, PAGE, 0, imported, 0));
+    CHECK(hsa_amd_memory_fill(range, 0x05050505, PAGE / 4));
+    REQUIRE(range[2 * PAGE - 1] == 5 && used() == PAGE);
+
+    // The memory lasts until its last handle and its last mapping are gone.
+    CHECK(release(handle));
+    CHECK(release(imported));
+    CHECK(retain(&retained, range + 1));
+    CHECK_STATUS(unreserve(range, 2 * PAGE), HSA_STATUS_ERROR_RESOURCE_FREE);
+    CHECK(unmap(range, 2 * PAGE));
+    REQUIRE(retained == handle && used() == PAGE);
+    CHECK(release(retained));
+    REQUIRE(used() == 0);
+    CHECK_STATUS(release(retained), HSA_STATUS_ERROR_INVALID_ALLOCATION);
+    CHECK(unreserve(range, 2 * PAGE));
+}
+
+static void images(void)
+{
+    hsa_ext_image_descriptor_t shape = {
+        .geometry = HSA_EXT_IMAGE_GEOMETRY_2D,
+        .width = 10,
+        .height = 6,
+        .format = {HSA_EXT_IMAGE_CHANNEL_TYPE_UNSIGNED_INT16, HSA_EXT_IMAGE_CHANNEL_ORDER_RG},
+    };
+    hsa_ext_image_data_info_t needed;
+    hsa_ext_image_t pair[2];
+    CHECK(hsa_ext_image_data_get_info(gpu.agent, &shape, HSA_ACCESS_PERMISSION_RW, &needed));
+    REQUIRE(needed.size == 10 * 6 * 4);
+    for (int i = 0; i < 2; i++) {
+        void *data;
+        CHECK(hsa_amd_memory_pool_allocate(gpu.pool, needed.size, 0, &data));
+        CHECK(hsa_ext_image_create(gpu.agent, &shape, data, HSA_ACCESS_PERMISSION_RW, &pair[i]));
+    }
+
+    char outgoing[3 * 2 * 4], incoming[sizeof outgoing];
+    hsa_ext_image_region_t first = {{1, 2, 0}, {3, 2, 1}}, second = {{7, 4, 0}, {3, 2, 1}};
+    pattern_write(outgoing, sizeof outgoing, 2);
+    CHECK(hsa_ext_image_import(gpu.agent, outgoing, 0, 0, pair[0], &first));
+    CHECK(hsa_ext_image_copy(gpu.agent, pair[0], &first.offset, pair[1], &second.offset, &first.range));
+    CHECK(hsa_ext_image_export(gpu.agent, pair[1], incoming, 0, 0, &second));
+    REQUIRE(pattern_holds(incoming, sizeof incoming, 2));
+    for (int i = 0; i < 2; i++)
+        CHECK(hsa_ext_image_destroy(gpu.agent, pair[i]));
+}
+
+int main(void)
+{
+    struct machine machine;
+    CHECK_STATUS(hsa_iterate_agents(consider_agent, &machine), HSA_STATUS_ERROR_NOT_INITIALIZED);
+    start_hsa(&machine);
+    gpu = machine.gpus[0];
+    capacity();
+    locking();
+    virtual_memory();
+    images();
+
+    // Shutting down frees what is left.
+    REQUIRE(used() == 2 * PAGE);
+    CHECK(hsa_shut_down());
+    start_hsa(&machine);
+    REQUIRE(used() == 0);
+    return 0;
+}
