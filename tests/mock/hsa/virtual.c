@@ -134,7 +134,7 @@ PRIVATE_ENTRY(hsa_amd_vmem_address_reserve_align, void **result, size_t size, ui
     if (!area)
         return HSA_STATUS_ERROR_OUT_OF_RESOURCES;
 
-    size_t before = -(uintptr_t)area % alignment;
+    size_t before = -(uintptr_t)area & (alignment - 1);
     if (before)
         munmap(area, before);
     munmap(area + before + (size + page - 1) / page * page, alignment - before);

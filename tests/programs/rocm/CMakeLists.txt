@@ -1,8 +1,10 @@
+# The programs here run on real GPUs too. Those in mock/ check the mock HSA runtime itself.
 find_package(Threads REQUIRED)
 
 if(TARGET mock_hsa)
-    foreach(name hsa_direct hsa_mock)
-        add_executable(${name} ${name}.c)
+    foreach(source hsa_direct.c mock/hsa_mock.c)
+        get_filename_component(name ${source} NAME_WE)
+        add_executable(${name} ${source})
         target_include_directories(${name} SYSTEM PRIVATE ${HSA_INCLUDE_DIR})
         target_link_libraries(${name} PRIVATE mock_hsa)
         # With no run path, the environment decides whether it gets the mock or the real runtime.
@@ -27,14 +29,16 @@ function(add_hip_program name source)
 endfunction()
 
 # HIP 6 comes without headers, so the programs keep clear of the structures that changed in 6.0.
-set(traced_programs hip_allocations hip_copies hip_devices hip_failures hip_threads)
-foreach(name ${traced_programs} hip_mock)
-    add_hip_program(${name} ${name}.c ${HIP_LIBRARY})
+function(add_linked_hip_programs name source)
+    add_hip_program(${name} ${source} ${HIP_LIBRARY})
     if(HIP6_LIBRARY)
-        add_hip_program(${name}_hip6 ${name}.c ${HIP6_LIBRARY})
+        add_hip_program(${name}_hip6 ${source} ${HIP6_LIBRARY})
     endif()
-endforeach()
-foreach(name ${traced_programs})
+endfunction()
+
+add_linked_hip_programs(hip_mock mock/hip_mock.c)
+foreach(name hip_allocations hip_copies hip_devices hip_failures hip_threads)
+    add_linked_hip_programs(${name} ${name}.c)
     add_hip_program(${name}_opened ${name}.c ${CMAKE_DL_LIBS})
     target_compile_definitions(${name}_opened PRIVATE OPEN_HIP)
 endforeach()

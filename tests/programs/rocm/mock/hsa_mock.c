@@ -1,6 +1,6 @@
 // What the mock HSA runtime promises of the functions that HIP does not reach. Needs one GPU of 1 MiB.
-#include "hsa_machine.h"
-#include "pattern.h"
+#include "rocm/hsa_machine.h"
+#include "rocm/pattern.h"
 
 enum {
     CAPACITY = 1 << 20,

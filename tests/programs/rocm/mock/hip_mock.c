@@ -1,6 +1,6 @@
 // What the mock HSA runtime promises, as the real HIP runtime sees it. The argument names the check to run.
-#include "hip_door.h"
-#include "pattern.h"
+#include "rocm/hip_door.h"
+#include "rocm/pattern.h"
 
 #include <sys/wait.h>
 
