@@ -1,0 +1,10 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c ${PROJECT_SOURCE_DIR}/hooks/*.c ${PROJECT_SOURCE_DIR}/hooks/*.S)
+add_library(preload SHARED ${sources})
+set_target_properties(preload PROPERTIES OUTPUT_NAME gpumemtrace C_VISIBILITY_PRESET hidden)
+target_compile_options(preload PRIVATE -fasynchronous-unwind-tables -fno-plt)
+
+# Exports carry no symbol version, since only then do they stand in for every version of a vendor's function.
+# Binding at load keeps the loader out of signal handlers and off small stacks.
+target_link_options(preload PRIVATE LINKER:-z,now LINKER:-z,nodelete LINKER:-Bsymbolic-functions LINKER:--as-needed
+                    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+target_link_libraries(preload PRIVATE ${CMAKE_DL_LIBS} pthread)

@@ -1,0 +1,71 @@
+/* The CUDA driver: its devices, and its lookup functions. */
+#include "hooks/cuda/cuda_hooks.h"
+
+#define HOOK_LIBRARY cuda_driver
+
+static void describe(struct device *device, const void *source)
+{
+    const struct instance *driver = source;
+    size_t capacity;
+    CUuuid uuid;
+    char pci[sizeof device->pci] = {0};
+
+    if (!ASK(driver, cuDeviceGetName, device->name, sizeof device->name, device->ordinal))
+        *device->name = '\0';
+    if (ASK(driver, cuDeviceTotalMem_v2, &capacity, device->ordinal))
+        device->capacity = capacity;
+    if (ASK(driver, cuDeviceGetPCIBusId, pci, sizeof pci - 1, device->ordinal))
+        copy_lower_case(device->pci, sizeof device->pci, pci);
+    // Only the second version tells the slices of a partitioned GPU apart.
+    if (ASK(driver, cuDeviceGetUuid_v2, &uuid, device->ordinal) ||
+        ASK(driver, cuDeviceGetUuid, &uuid, device->ordinal)) {
+        char *end = stpcpy(device->uuid, "GPU");
+        for (size_t i = 0; i < sizeof uuid.bytes; i++) {
+            bool starts_group = i == 0 || i == 4 || i == 6 || i == 8 || i == 10;
+            end = put_number(starts_group ? stpcpy(end, "-") : end, uuid.bytes[i], 16, 2);
+        }
+    }
+}
+
+void cuda_note_context(struct call *call, struct instance *driver)
+{
+    CUcontext context;
+    CUdevice ordinal;
+    if (ASK(driver, cuCtxGetCurrent, &context) && context && ASK(driver, cuCtxGetDevice, &ordinal)) {
+        call->owner = (uintptr_t)context;
+        call->device = instance_device(driver, ordinal, describe, driver);
+    }
+}
+
+static void enter(struct call *call)
+{
+    cuda_note_context(call, route_of(call)->instance);
+}
+
+static int missing(void)
+{
+    return CUDA_ERROR_NOT_SUPPORTED;
+}
+
+struct library cuda_driver = {
+    .prefix = "libcuda.so",
+    .layer = LAYER_DRIVER,
+    .missing = missing,
+    .queries = (const char *const[]){CUDA_DRIVER_QUERIES(QUERY_NAME) NULL},
+    .enter = enter,
+};
+
+static int look_up(struct call *call, const char *name, void **function, int version, cuuint64_t flags)
+{
+    int status = REAL(call, cuGetProcAddress)(name, function, version, flags);
+    return hook_swap_result(&cuda_driver, status, name, function);
+}
+
+static int look_up_with_status(struct call *call, const char *name, void **function, int version,
+                               cuuint64_t flags, CUdriverProcAddressQueryResult *found)
+{
+    int status = REAL(call, cuGetProcAddress_v2)(name, function, version, flags, found);
+    return hook_swap_result(&cuda_driver, status, name, function);
+}
+
+CUDA_DRIVER_LOOKUP_HOOKS(DEFINE_HOOK)

@@ -1,0 +1,179 @@
+/*
+ * A hook is a row of a table and a small body. The row
+ *
+ *     X(cuMemAlloc_v2, ALLOCATES, allocate_device, CUdeviceptr *, size_t)
+ *
+ * gives the vendor's name, its class and traits, the body, and the parameter types. From it come the export,
+ * the entry that symbol lookups search, and the check against the vendor's header. A body takes the open call
+ * and the arguments, calls REAL, and tells the recorder what happened. Every wrapped function returns an int.
+ */
+#pragma once
+
+#include "preload/preload.h"
+
+enum hook_trait {
+    // Classes: what a function does.
+    ALLOCATES = 1 << 0,
+    FREES = 1 << 1,
+    COPIES = 1 << 2,
+    LOOKS_UP = 1 << 3,
+
+    ASYNC = 1 << 8,
+    PER_THREAD = 1 << 9, // Stream 0 is the thread's own default stream.
+};
+
+#define QUERIES_MAX 24
+#define DEVICES_MAX 128
+
+/** One loaded copy of a vendor's library. It stays loaded, and this stays valid, for good. */
+struct instance {
+    struct instance *next;
+    struct span span;
+    void *handle;
+    void *queries[QUERIES_MAX];
+    struct device *_Atomic devices[DEVICES_MAX];
+};
+
+/** A vendor's library, of which a process may hold several copies. */
+struct library {
+    const char *prefix; // Of its file's name.
+    enum layer layer;
+    bool per_caller;      // Callers may be linked to different copies.
+    bool versioned;       // Copies of different releases give their symbols different versions.
+    int (*missing)(void); // Stands in for a function that no copy has, and returns an error.
+
+    const char *const *queries;       // What hooks may ask of an instance. Ends with NULL.
+    void (*enter)(struct call *call); // Finds the call's device, before the body runs. May be NULL.
+    struct instance *_Atomic instances;
+};
+
+/** Where a hook forwards to. */
+struct route {
+    struct hook *hook;
+    void *real;
+    struct instance *instance; // NULL if the vendor's library is not loaded.
+};
+
+struct hook {
+    struct name name;
+    struct library *library;
+    unsigned traits;
+    void *export;
+    struct caller_route *_Atomic routes;
+};
+
+struct hooked_call {
+    struct call call;
+    struct route route;
+};
+
+void hook_begin(struct hooked_call *hooked, struct hook *hook, void *caller, void *frame);
+
+static inline const struct route *route_of(const struct call *call)
+{
+    return &((const struct hooked_call *)call)->route;
+}
+
+/** The function to forward to, which has the type of @name. */
+#define REAL(call, name) (call_start_clock(call), (__typeof__(&(name)))route_of(call)->real)
+
+/* A query is a vendor's function that hooks call but do not wrap. Its row is its name and parameter types. */
+#define QUERY_NAME(name, ...) #name,
+#define QUERY_INDEX(name, ...) QUERY_##name,
+#define QUERY_TYPE(name, ...) typedef int query_##name(__VA_ARGS__);
+
+/** Call the query @name of @instance, and give whether it exists and succeeded. */
+#define ASK(instance, name, ...)                        \
+    ((instance) && (instance)->queries[QUERY_##name] && \
+     ((query_##name *)(instance)->queries[QUERY_##name])(__VA_ARGS__) == 0)
+
+/** Whether @address lies in a copy of @library. */
+bool library_holds(const struct library *library, uintptr_t address);
+
+/** Any loaded copy of @library, or NULL. */
+struct instance *instance_find(struct library *library);
+
+/** The device in @slot of @instance, which @describe fills in at its first use. NULL if there is no room. */
+struct device *instance_device(struct instance *instance, int slot,
+                               void (*describe)(struct device *device, const void *source),
+                               const void *source);
+
+/** Note the stream of an asynchronous call. Stream 0 already stands for the call's own default stream. */
+static inline void call_set_stream(struct call *call, const void *stream)
+{
+    if (stream)
+        call->stream = (uintptr_t)stream;
+}
+
+/** Swap in our wrapper for the @function of @library that a lookup of @name gave. Returns @status. */
+int hook_swap_result(struct library *library, int status, const char *name, void **function);
+
+/** What the `kind` of a CUDA or HIP runtime copy claims, as a GMT_SIDES. Both number them alike. */
+static inline unsigned sides_of_kind(unsigned kind)
+{
+    return kind > 3 ? 0
+                    : GMT_SIDES(kind & 2 ? GMT_SIDE_DEVICE : GMT_SIDE_HOST,
+                                kind & 1 ? GMT_SIDE_DEVICE : GMT_SIDE_HOST);
+}
+
+/** The bytes of a pitched allocation: what it got, or after a failure what it asked for. */
+static inline uint64_t pitched_size(int status, const size_t *pitch, size_t width, size_t rows)
+{
+    uint64_t size;
+    return __builtin_mul_overflow(status || !pitch ? width : *pitch, rows, &size) ? UINT64_MAX : size;
+}
+
+#define HOST_TO_DEVICE GMT_SIDES(GMT_SIDE_HOST, GMT_SIDE_DEVICE)
+#define DEVICE_TO_HOST GMT_SIDES(GMT_SIDE_DEVICE, GMT_SIDE_HOST)
+#define DEVICE_TO_DEVICE GMT_SIDES(GMT_SIDE_DEVICE, GMT_SIDE_DEVICE)
+
+/** Copy @text in lower case, as vendors differ in how they write a PCI address. */
+void copy_lower_case(char *target, size_t capacity, const char *text);
+
+// clang-format off
+#define PICK_11TH(_1, _2, _3, _4, _5, _6, _7, _8, _9, _10, picked, ...) picked
+#define EACH(F, ...) \
+    PICK_11TH(__VA_ARGS__, EACH_10, EACH_9, EACH_8, EACH_7, EACH_6, EACH_5, EACH_4, EACH_3, EACH_2, EACH_1, )(F, __VA_ARGS__)
+#define EACH_1(F, type) F(type, z)
+#define EACH_2(F, type, ...) F(type, y), EACH_1(F, __VA_ARGS__)
+#define EACH_3(F, type, ...) F(type, x), EACH_2(F, __VA_ARGS__)
+#define EACH_4(F, type, ...) F(type, w), EACH_3(F, __VA_ARGS__)
+#define EACH_5(F, type, ...) F(type, v), EACH_4(F, __VA_ARGS__)
+#define EACH_6(F, type, ...) F(type, u), EACH_5(F, __VA_ARGS__)
+#define EACH_7(F, type, ...) F(type, t), EACH_6(F, __VA_ARGS__)
+#define EACH_8(F, type, ...) F(type, s), EACH_7(F, __VA_ARGS__)
+#define EACH_9(F, type, ...) F(type, r), EACH_8(F, __VA_ARGS__)
+#define EACH_10(F, type, ...) F(type, q), EACH_9(F, __VA_ARGS__)
+#define AS_PARAMETER(type, name) type name
+#define AS_ARGUMENT(type, name) name
+// clang-format on
+
+/** The result that a successful call stored at @pointer. After a failure it is undefined, and may be
+ * unreadable. */
+#define RESULT(status, pointer) ((status) || !(pointer) ? 0 : (uint64_t) * (pointer))
+
+#define DECLARE_HOOK(function, traits, body, ...) EXPORT int function(__VA_ARGS__);
+
+/** The including file names its `struct library` in HOOK_LIBRARY. */
+#define DEFINE_HOOK(function, hook_traits, body, ...)                        \
+    DEFINE_HOOK_AS(function, hook_traits, (EACH(AS_PARAMETER, __VA_ARGS__)), \
+                   body(&hooked.call, EACH(AS_ARGUMENT, __VA_ARGS__)))
+
+/** The same for a function without parameters, whose row has the one type `void`. */
+#define DEFINE_VOID_HOOK(function, hook_traits, body, ...) \
+    DEFINE_HOOK_AS(function, hook_traits, (void), body(&hooked.call))
+
+#define DEFINE_HOOK_AS(function, hook_traits, parameters, run_body)                                     \
+    static struct hook hook_##function = {.name = {.text = #function},                                  \
+                                          .library = &HOOK_LIBRARY,                                     \
+                                          .traits = (hook_traits),                                      \
+                                          .export = (function)};                                        \
+    __attribute__((section("hooks"), used)) static struct hook *entry_##function = &hook_##function;    \
+    int function parameters                                                                             \
+    {                                                                                                   \
+        struct hooked_call hooked;                                                                      \
+        hook_begin(&hooked, &hook_##function, __builtin_return_address(0), __builtin_frame_address(0)); \
+        int status = run_body;                                                                          \
+        call_end(&hooked.call, status);                                                                 \
+        return status;                                                                                  \
+    }

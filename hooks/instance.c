@@ -1,0 +1,89 @@
+/* The loaded copies of the vendors' libraries, and their devices. */
+#include <dlfcn.h>
+#include <link.h>
+
+#include "hooks/route.h"
+
+static bool has_prefix(const char *path, const char *prefix)
+{
+    const char *slash = strrchr(path, '/');
+    return strncmp(slash ? slash + 1 : path, prefix, strlen(prefix)) == 0;
+}
+
+bool library_holds(const struct library *library, uintptr_t address)
+{
+    struct module module;
+    return module_find(address, &module) && has_prefix(module.path, library->prefix);
+}
+
+struct instance *instance_holding(struct library *library, const void *address)
+{
+    for (struct instance *known = library->instances; known; known = known->next)
+        if (span_holds(known->span, (uintptr_t)address))
+            return known;
+
+    struct module module;
+    if (!module_find((uintptr_t)address, &module) || !has_prefix(module.path, library->prefix))
+        return NULL;
+    void *handle = dlopen(module.path, RTLD_LAZY | RTLD_NOLOAD);
+    struct instance *instance = handle ? permanent_allocate(sizeof *instance) : NULL;
+    if (!instance)
+        return NULL;
+    instance->span = module.span;
+    instance->handle = handle;
+    for (size_t i = 0; library->queries[i]; i++)
+        instance->queries[i] = loader_lookup(handle, library->queries[i]);
+    instance->next = library->instances;
+    while (!atomic_compare_exchange_weak(&library->instances, &instance->next, instance))
+        continue;
+    return instance;
+}
+
+struct search {
+    const char *prefix;
+    const void *address;
+};
+
+static int match(struct dl_phdr_info *info, size_t size, void *data)
+{
+    (void)size;
+    struct search *search = data;
+    for (int i = 0; info->dlpi_name && has_prefix(info->dlpi_name, search->prefix) && i < info->dlpi_phnum;
+         i++)
+        if (info->dlpi_phdr[i].p_type == PT_LOAD)
+            search->address = (const void *)(info->dlpi_addr + info->dlpi_phdr[i].p_vaddr);
+    return search->address != NULL;
+}
+
+struct instance *instance_find(struct library *library)
+{
+    struct search search = {.prefix = library->prefix};
+    if (library->instances)
+        return library->instances;
+    KEEP_LOADER_STATE;
+    return dl_iterate_phdr(match, &search) ? instance_holding(library, search.address) : NULL;
+}
+
+struct device *instance_device(struct instance *instance, int slot,
+                               void (*describe)(struct device *device, const void *source),
+                               const void *source)
+{
+    if (!instance || slot < 0 || slot >= DEVICES_MAX)
+        return NULL;
+    struct device *device = instance->devices[slot];
+    if (!device && (device = permanent_allocate(sizeof *device))) {
+        KEEP_ERRNO;
+        device->ordinal = slot;
+        describe(device, source);
+        device->name[sizeof device->name - 1] = '\0';
+        instance->devices[slot] = device;
+    }
+    return device;
+}
+
+void copy_lower_case(char *target, size_t capacity, const char *text)
+{
+    for (; *text && capacity > 1; text++, capacity--)
+        *target++ = (char)(*text >= 'A' && *text <= 'Z' ? *text - 'A' + 'a' : *text);
+    *target = '\0';
+}

@@ -1,0 +1,127 @@
+/*
+ * The doors other than linking: dlsym and the vendors' own lookup functions. The real lookup runs first, and
+ * its result is swapped only if it is a function that we wrap. The swapped pointer always leads to that very
+ * function: through our export where that forwards there anyway, and otherwise through a trampoline.
+ */
+#include <dlfcn.h>
+
+#include "hooks/route.h"
+#include "hooks/stubs.h"
+
+#define HIDDEN __attribute__((visibility("hidden")))
+
+// NOLINTNEXTLINE(bugprone-reserved-identifier): the linker names the ends of the section.
+extern HIDDEN struct hook *__start_hooks[], *__stop_hooks[];
+extern HIDDEN char trampolines[TRAMPOLINE_COUNT][TRAMPOLINE_SIZE];
+struct route trampoline_routes[TRAMPOLINE_COUNT];
+
+_Static_assert(sizeof(struct route) == ROUTE_SIZE && offsetof(struct route, hook) == ROUTE_HOOK_OFFSET &&
+                   offsetof(struct hook, export) == HOOK_EXPORT_OFFSET,
+               "stubs.S relies on these");
+
+static void *trampoline_for(struct route route)
+{
+    static _Atomic unsigned used;
+    static _Atomic bool ready[TRAMPOLINE_COUNT];
+
+    unsigned index = 0;
+    for (; index < used && index < TRAMPOLINE_COUNT; index++)
+        if (ready[index] && trampoline_routes[index].hook == route.hook &&
+            trampoline_routes[index].real == route.real)
+            return trampolines[index];
+    if (index == TRAMPOLINE_COUNT || (index = used++) >= TRAMPOLINE_COUNT)
+        return route.real;
+    trampoline_routes[index] = route;
+    ready[index] = true;
+    return trampolines[index];
+}
+
+/** What to hand out for @address if it is the function of @hook, and otherwise NULL. */
+static void *wrapper_for(struct hook *hook, void *address)
+{
+    struct library *library = hook->library;
+    struct instance *instance = instance_holding(library, address);
+    bool is_next = address == loader_lookup(RTLD_NEXT, hook->name.text);
+    if (!is_next && !(instance && address == loader_lookup(instance->handle, hook->name.text)))
+        return NULL;
+    if (library->per_caller ? is_next && !library->versioned : route_find(hook, 0).real == address)
+        return hook->export;
+    return trampoline_for((struct route){hook, address, instance});
+}
+
+static void *swap(struct library *library, const char *name, void *address)
+{
+    if (!address || !name || !*name || address_is_ours((uintptr_t)address))
+        return address;
+    KEEP_LOADER_STATE;
+    recorder_prepare();
+    // The name only narrows the search, to itself and its _v2 and _ptsz forms. The address decides.
+    size_t length = strlen(name);
+    for (struct hook **entry = __start_hooks; entry < __stop_hooks; entry++) {
+        const char *text = (*entry)->name.text;
+        if ((*entry)->library != library || strncmp(text, name, length) != 0 ||
+            (text[length] && text[length] != '_'))
+            continue;
+        void *wrapper = wrapper_for(*entry, address);
+        if (wrapper)
+            return wrapper;
+    }
+    return address;
+}
+
+int hook_swap_result(struct library *library, int status, const char *name, void **function)
+{
+    if (!status && function)
+        *function = swap(library, name, *function);
+    return status;
+}
+
+static struct hook *hook_named(const char *name)
+{
+    for (struct hook **entry = __start_hooks; entry < __stop_hooks; entry++)
+        if (strcmp((*entry)->name.text, name) == 0)
+            return *entry;
+    return NULL;
+}
+
+/** Returned in two registers to the stub of dlsym, which jumps to `forward` or, if that is NULL, returns. */
+struct answer {
+    void *result;
+    void *(*forward)(void *handle, const char *name);
+};
+
+/** Whether the name of @hook exists for @caller only because we export it. */
+static bool is_phantom(struct hook *hook, uintptr_t caller)
+{
+    KEEP_LOADER_STATE;
+    recorder_prepare();
+    return loader_lookup(RTLD_DEFAULT, hook->name.text) == hook->export && !route_visible(hook, caller);
+}
+
+static struct answer answer_for_hook(struct hook *hook, void *handle, uintptr_t caller, struct answer forward)
+{
+    const char *name = hook->name.text;
+    bool by_scope = handle == RTLD_DEFAULT || handle == RTLD_NEXT;
+    void *address = by_scope ? hook->export : forward.forward(handle, name);
+    // A program that probes for a runtime must not find us in its place. This lookup fails, and sets dlerror.
+    if (address == hook->export && is_phantom(hook, by_scope ? caller : 0))
+        return (struct answer){.result = loader_lookup(RTLD_NEXT, name)};
+    if (by_scope || !address)
+        return forward;
+    return (struct answer){.result = swap(hook->library, name, address)};
+}
+
+// A sanitizer calls dlsym while it starts, so the way out for other names touches nothing that it wraps.
+__attribute__((no_sanitize("address", "thread", "undefined"))) struct answer
+lookup_answer(void *handle, const char *name, uintptr_t caller)
+{
+    static void *next_dlsym; // Which may be another interposer's.
+    struct answer forward = {.forward = __atomic_load_n(&next_dlsym, __ATOMIC_RELAXED)};
+    if (!forward.forward)
+        __atomic_store_n(&next_dlsym, forward.forward = loader_lookup(RTLD_NEXT, "dlsym"), __ATOMIC_RELAXED);
+
+    bool may_be_hooked = name && ((name[0] == 'c' && name[1] == 'u') || (name[0] == 'h' && name[1] == 'i') ||
+                                  (name[0] == 'h' && name[1] == 's'));
+    struct hook *hook = may_be_hooked ? hook_named(name) : NULL;
+    return hook ? answer_for_hook(hook, handle, caller, forward) : forward;
+}

@@ -1,0 +1,83 @@
+/* The HSA runtime's allocations and copies. */
+#include "hooks/rocm/rocm_hooks.h"
+
+#define HOOK_LIBRARY hsa_runtime
+
+// HIP also calls HSA from functions that we do not wrap, from its own threads, and at exit.
+static void enter(struct call *call)
+{
+    if (library_holds(&hip_runtime, call->caller))
+        call->flags |= GMT_FLAG_NESTED;
+}
+
+static int missing(void)
+{
+    return HSA_STATUS_ERROR;
+}
+
+struct library hsa_runtime = {
+    .prefix = "libhsa-runtime64",
+    .layer = LAYER_BENEATH,
+    .per_caller = true,
+    .missing = missing,
+    .queries = (const char *const[]){HSA_QUERIES(QUERY_NAME) NULL},
+    .enter = enter,
+};
+
+static int allocate_from_pool(struct call *call, hsa_amd_memory_pool_t pool, size_t size, uint32_t flags,
+                              void **address)
+{
+    enum gmt_memory memory = hsa_note_pool(call, pool.handle);
+    int status = REAL(call, hsa_amd_memory_pool_allocate)(pool, size, flags, address);
+    return call_allocated(call, status, RESULT(status, address), size, memory);
+}
+
+// A region has the handle of its pool.
+static int allocate_from_region(struct call *call, hsa_region_t region, size_t size, void **address)
+{
+    enum gmt_memory memory = hsa_note_pool(call, region.handle);
+    int status = REAL(call, hsa_memory_allocate)(region, size, address);
+    return call_allocated(call, status, RESULT(status, address), size, memory);
+}
+
+static int free_any(struct call *call, void *address)
+{
+    call_freeing(call, (uintptr_t)address);
+    return REAL(call, hsa_memory_free)(address);
+}
+
+static int copy(struct call *call, void *to, const void *from, size_t size)
+{
+    return call_copied(call, REAL(call, hsa_memory_copy)(to, from, size), (uintptr_t)from, (uintptr_t)to,
+                       size, 0);
+}
+
+/** Between two GPUs, the copy is the source's. */
+static unsigned note_agents(struct call *call, hsa_agent_t from, hsa_agent_t to)
+{
+    enum gmt_side destination = hsa_note_agent(call, to), source = hsa_note_agent(call, from);
+    return GMT_SIDES(source, destination);
+}
+
+static int copy_async(struct call *call, void *to, hsa_agent_t to_agent, const void *from,
+                      hsa_agent_t from_agent, size_t size, uint32_t wait_count, const hsa_signal_t *waits,
+                      hsa_signal_t done)
+{
+    unsigned sides = note_agents(call, from_agent, to_agent);
+    int status =
+        REAL(call, hsa_amd_memory_async_copy)(to, to_agent, from, from_agent, size, wait_count, waits, done);
+    return call_copied(call, status, (uintptr_t)from, (uintptr_t)to, size, sides);
+}
+
+static int copy_on_engine(struct call *call, void *to, hsa_agent_t to_agent, const void *from,
+                          hsa_agent_t from_agent, size_t size, uint32_t wait_count, const hsa_signal_t *waits,
+                          hsa_signal_t done, hsa_amd_sdma_engine_id_t engine, bool force)
+{
+    unsigned sides = note_agents(call, from_agent, to_agent);
+    int status = REAL(call, hsa_amd_memory_async_copy_on_engine)(to, to_agent, from, from_agent, size,
+                                                                 wait_count, waits, done, engine, force);
+    return call_copied(call, status, (uintptr_t)from, (uintptr_t)to, size, sides);
+}
+
+HSA_HOOKS(DEFINE_HOOK)
+HSA_NEWER_HOOKS(DEFINE_HOOK)

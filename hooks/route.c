@@ -1,0 +1,161 @@
+#include "hooks/route.h"
+
+#include <dlfcn.h>
+#include <link.h>
+
+#define STREAM_LEGACY 1
+#define STREAM_PER_THREAD 2
+
+THREAD_LOCAL const struct route *route_taken;
+
+struct caller_route {
+    struct caller_route *next;
+    struct route route;
+    struct span callers;
+    uint64_t identity;           // Of the callers' module, or 0 if this is everyone's route.
+    _Atomic uint64_t generation; // In which that module was last seen.
+};
+
+/** The symbol version that @module needs from the library named @prefix, or NULL. */
+static const char *needed_version(const struct module *module, const char *prefix)
+{
+    uintptr_t strings = 0, needs = 0;
+    for (const ElfW(Dyn) *entry = module->dynamic; entry && entry->d_tag != DT_NULL; entry++) {
+        // The loader relocates some of these entries in place, and on some systems none.
+        uintptr_t address = entry->d_un.d_ptr + (entry->d_un.d_ptr < module->bias ? module->bias : 0);
+        if (entry->d_tag == DT_STRTAB)
+            strings = address;
+        if (entry->d_tag == DT_VERNEED)
+            needs = address;
+    }
+    while (strings && needs) {
+        const ElfW(Verneed) *need = (const void *)needs;
+        if (strncmp((const char *)strings + need->vn_file, prefix, strlen(prefix)) == 0)
+            return (const char *)strings + ((const ElfW(Vernaux) *)(needs + need->vn_aux))->vna_name;
+        needs = need->vn_next ? needs + need->vn_next : 0;
+    }
+    return NULL;
+}
+
+static void *unless_ours(void *address)
+{
+    return address_is_ours((uintptr_t)address) ? NULL : address;
+}
+
+static void *lookup_in_dependencies(const struct module *module, const char *name)
+{
+    void *handle = *module->path ? dlopen(module->path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+    if (!handle)
+        return NULL;
+    void *address = unless_ours(loader_lookup(handle, name));
+    dlclose(handle);
+    return address;
+}
+
+void *route_visible(struct hook *hook, uintptr_t caller)
+{
+    struct library *library = hook->library;
+    const char *name = hook->name.text;
+    struct module module;
+    void *next = loader_lookup(RTLD_NEXT, name);
+    // Another preloaded library comes first, whoever calls.
+    if ((next && !instance_holding(library, next)) || !caller || !module_find(caller, &module))
+        return next;
+
+    const char *version = library->versioned ? needed_version(&module, library->prefix) : NULL;
+    void *global = version ? dlvsym(RTLD_NEXT, name, version) : next;
+    void *local = global ? NULL : lookup_in_dependencies(&module, name);
+    return global ? global : local ? local : next;
+}
+
+static struct route resolve(struct hook *hook, uintptr_t caller)
+{
+    KEEP_LOADER_STATE;
+    recorder_prepare();
+    struct route route = {hook, route_visible(hook, caller), NULL};
+    if (route.real)
+        route.instance = instance_holding(hook->library, route.real);
+    if (!route.instance)
+        route.instance = instance_find(hook->library);
+    // A library that was loaded locally is not visible to a caller that merely got a pointer to us.
+    if (!route.real && route.instance)
+        route.real = unless_ours(loader_lookup(route.instance->handle, hook->name.text));
+    return route;
+}
+
+static bool still_holds(struct caller_route *known, uintptr_t caller)
+{
+    uint64_t generation = known->identity ? loader_generation() : 0;
+    struct module module;
+    if (known->generation == generation)
+        return true;
+    if (!module_find(caller, &module) || module_identity(&module) != known->identity)
+        return false;
+    known->generation = generation;
+    return true;
+}
+
+static void remember(struct hook *hook, struct route route, uintptr_t caller)
+{
+    struct caller_route *known = permanent_allocate(sizeof *known);
+    struct module module;
+    if (!known)
+        return;
+    known->route = route;
+    if (!hook->library->per_caller) {
+        known->callers = (struct span){0, UINTPTR_MAX};
+    } else if (module_find(caller, &module)) {
+        known->generation = loader_generation();
+        known->callers = module.span;
+        known->identity = module_identity(&module);
+    } else { // Generated code.
+        known->callers = (struct span){caller & ~(uintptr_t)4095, (caller | 4095) + 1};
+    }
+    known->next = hook->routes;
+    while (!atomic_compare_exchange_weak(&hook->routes, &known->next, known))
+        continue;
+}
+
+struct route route_find(struct hook *hook, uintptr_t caller)
+{
+    for (struct caller_route *known = hook->routes; known; known = known->next)
+        if (span_holds(known->callers, caller) && still_holds(known, caller))
+            return known->route;
+
+    struct route route = resolve(hook, caller);
+    if (route.real) // A miss is not kept: the library may yet be loaded.
+        remember(hook, route, caller);
+    return route;
+}
+
+void hook_begin(struct hooked_call *hooked, struct hook *hook, void *caller, void *frame)
+{
+    struct library *library = hook->library;
+    struct route *route = &hooked->route;
+    if (route_taken && route_taken->hook == hook) {
+        *route = *route_taken;
+        route_taken = NULL;
+    } else {
+        *route = route_find(hook, (uintptr_t)caller);
+    }
+    if (!route->real)
+        route->real = library->missing;
+    else if (!route->instance) // Another interposer, which may have loaded the library since.
+        route->instance = instance_find(library);
+
+    struct call *call = &hooked->call;
+    call->api = &hook->name;
+    call->layer = library->layer;
+    call->caller = (uintptr_t)caller;
+    call->frame = frame;
+    call->library = route->instance ? route->instance->span : (struct span){0};
+    call_begin(call);
+    if (hook->traits & ASYNC)
+        call->flags |= GMT_FLAG_ASYNC;
+    if (hook->traits & (ASYNC | COPIES) && library->layer != LAYER_BENEATH)
+        call->stream = hook->traits & PER_THREAD ? STREAM_PER_THREAD : STREAM_LEGACY;
+    if (library->enter && !call->silent && !(hook->traits & LOOKS_UP)) {
+        KEEP_ERRNO;
+        library->enter(call);
+    }
+}

@@ -1,0 +1,17 @@
+/* Finding the function that a program would have reached without us. Keep the loader's state around these. */
+#pragma once
+
+#include "hooks/hook.h"
+
+/** The copy of @library that holds @address, or NULL. */
+struct instance *instance_holding(struct library *library, const void *address);
+
+/** What the loader would bind the name of @hook to in the code at @caller, which may be 0. NULL if nothing.
+ */
+void *route_visible(struct hook *hook, uintptr_t caller);
+
+/** The route of a call from @caller, which is kept for the next one. Needs no care from its own caller. */
+struct route route_find(struct hook *hook, uintptr_t caller);
+
+/** Set by a trampoline on its way into a hook. */
+extern THREAD_LOCAL const struct route *route_taken;

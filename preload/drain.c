@@ -1,0 +1,148 @@
+/* Writing to a trace: when the ring is drained, how long a producer waits for room, and what it then drops.
+ */
+#include "preload/notice.h"
+#include "preload/settings.h"
+#include "preload/system.h"
+#include "preload/trace.h"
+
+// Waits are counted in sleeps and not read from a clock, so that time spent stopped in a debugger is free.
+#define HOLE_WAIT_MILLISECONDS 1000
+#define DRAIN_WAIT_MILLISECONDS 5000
+
+#define RETRY_NANOSECONDS 100000000u
+
+// Early drains: a burst of this many, and then one in each interval.
+#define EARLY_DRAIN_BURST 1000u
+#define EARLY_DRAIN_NANOSECONDS 50000000ull
+
+static bool is_resting(const struct trace *trace)
+{
+    return trace->error && clock_now() < trace->retry_time;
+}
+
+/** Move one block to a segment, unless another thread is doing so. Returns whether this one did. */
+__attribute__((noinline)) static bool drain_block(struct trace *trace, uint64_t overdue)
+{
+    uint64_t tail = ring_tail(&trace->ring);
+    bool ready = tail < overdue || ring_published(&trace->ring, tail) || ring_is_retired(&trace->ring, tail);
+    if (!ready || trace->draining || is_resting(trace))
+        return false;
+
+    KEEP_ERRNO;
+    BLOCK_SIGNALS;
+    if (trace->pid != getpid() || atomic_exchange(&trace->draining, true))
+        return false;
+    bool moved = false;
+    if (block_pack(&trace->block, &trace->ring, overdue)) {
+        int error = files_append(&trace->files, &trace->block);
+        if (error)
+            trace->retry_time = clock_now() + RETRY_NANOSECONDS;
+        else
+            ring_release(&trace->ring, trace->block.header.next);
+        trace->error = error;
+        moved = !error;
+    }
+    trace->draining = false;
+    return moved;
+}
+
+/** Drain, or wait for others to, until the tail reaches @goal. False if the disk refuses or does not answer.
+ */
+static bool drain_until(struct trace *trace, uint64_t goal)
+{
+    KEEP_ERRNO;
+    uint64_t tail = ring_tail(&trace->ring), head = ring_head(&trace->ring);
+    for (int waited = 0; tail < goal; waited++) {
+        if (!drain_block(trace, waited >= HOLE_WAIT_MILLISECONDS ? head : 0) &&
+            tail == ring_tail(&trace->ring)) {
+            if (waited >= DRAIN_WAIT_MILLISECONDS)
+                trace->stalled_tail = tail + 1;
+            if (trace->error || trace->stalled_tail == tail + 1 || trace->pid != getpid())
+                return false;
+            sleep_a_millisecond();
+        }
+        if (tail != ring_tail(&trace->ring)) {
+            tail = ring_tail(&trace->ring);
+            head = ring_head(&trace->ring);
+            waited = 0;
+        }
+    }
+    return true;
+}
+
+static void complain(const struct trace *trace)
+{
+    int error = trace->error;
+    if (trace->pid == getpid())
+        NOTICE_ONCE("the trace may be incomplete: cannot write to ", settings.output, ": ",
+                    error_text(error ? error : ETIMEDOUT));
+}
+
+static bool put(struct trace *trace, const struct record *record, uint64_t *position)
+{
+    struct ring *ring = &trace->ring;
+    uint64_t count = ring_slots_needed(record);
+    if (count > GMT_RECORD_SLOTS_MAX) {
+        ring_count_drops(ring, 1);
+        return false;
+    }
+    while (!ring_claim(ring, count, position)) {
+        uint64_t goal = ring_head(ring) + count;
+        if (goal > ring->size && !drain_until(trace, goal - ring->size)) {
+            ring_count_drops(ring, 1);
+            complain(trace);
+            return false;
+        }
+    }
+    ring_publish(ring, *position, count, record);
+
+    // The claim came before this look at `eager`, so a flush that we miss has seen the claim and waits for
+    // it.
+    if (trace->eager)
+        drain_until(trace, *position + count);
+    else if ((int64_t)(*position - ring_tail(ring)) >= (int64_t)ring->size / 2)
+        drain_block(trace, 0);
+    return true;
+}
+
+bool trace_write(struct trace *trace, const struct record *record)
+{
+    uint64_t position;
+    return put(trace, record, &position);
+}
+
+bool trace_define(struct trace *trace, const struct record *record)
+{
+    uint64_t position;
+    if (!put(trace, record, &position))
+        return false;
+    trace->last_id += 0; // A full barrier between publishing and asking; TSan supports no bare fence.
+    return !ring_is_retired(&trace->ring, position);
+}
+
+static bool may_drain_early(struct trace *trace)
+{
+    uint64_t now = clock_now(), used = trace->budget_time;
+    if (used > now + EARLY_DRAIN_BURST * EARLY_DRAIN_NANOSECONDS)
+        return false;
+    trace->budget_time = (used > now ? used : now) + EARLY_DRAIN_NANOSECONDS;
+    return true;
+}
+
+void trace_secure(struct trace *trace, bool urgent)
+{
+    if (trace->files.ring_is_elsewhere && (urgent || may_drain_early(trace)))
+        drain_until(trace, ring_head(&trace->ring));
+}
+
+void trace_flush(struct trace *trace, bool remove_ring)
+{
+    KEEP_ERRNO;
+    if (remove_ring)
+        trace->eager = true;
+    trace->retry_time = 0;
+    if (!drain_until(trace, ring_head(&trace->ring)))
+        complain(trace);
+    else if (remove_ring)
+        files_remove_ring(&trace->files);
+}

@@ -1,0 +1,218 @@
+#include "preload/files.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <sys/vfs.h>
+
+#include "preload/settings.h"
+#include "preload/system.h"
+
+#define SEGMENT_SIZE (32u << 20)
+#define SHARED_MEMORY "/dev/shm"
+
+static void remove_file(const char *path)
+{
+    syscall(SYS_unlinkat, AT_FDCWD, path, 0);
+}
+
+static int make_folders(char *path)
+{
+    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        syscall(SYS_mkdirat, AT_FDCWD, path, 0777);
+        *slash = '/';
+    }
+    return syscall(SYS_mkdirat, AT_FDCWD, path, 0777) == 0 || errno == EEXIST ? 0 : errno;
+}
+
+/**
+ * Whether a store to a mapping of reserved space always succeeds there. Network file systems raise SIGBUS
+ * when the server has trouble, and copy-on-write ones when the disk is full.
+ */
+static bool can_map_from(const char *folder)
+{
+    static const uint32_t safe[] = {
+        0xef53,     // ext2, ext3, ext4
+        0x58465342, // XFS
+        0x01021994, // tmpfs
+        0x858458f6, // ramfs
+        0x794c7630, // overlayfs
+    };
+    if (settings.filesystem != FILESYSTEM_AUTO)
+        return settings.filesystem == FILESYSTEM_LOCAL;
+    struct statfs status;
+    if (syscall(SYS_statfs, folder, &status) != 0)
+        return false;
+    for (size_t i = 0; i < COUNT(safe); i++)
+        if ((uint32_t)status.f_type == safe[i])
+            return true;
+    return false;
+}
+
+/** Create the hidden twin of @path with the current preamble in it. */
+static int create_hidden(struct files *files, const char *path, int *file)
+{
+    const char *name = strrchr(path, '/') + 1;
+    stpcpy(stpcpy(mempcpy(files->hidden_path, path, (size_t)(name - path)), "."), name);
+    *file = file_open(files->hidden_path, O_RDWR | O_CREAT | O_EXCL);
+    return *file < 0 ? errno : file_write(*file, files->preamble.data, files->preamble.size, 0);
+}
+
+/** Close the hidden file and, unless there was an @error, give it the name @path. */
+static int reveal(struct files *files, const char *path, int file, int error)
+{
+    if (file < 0)
+        return error;
+    file_close(file);
+    if (!error && syscall(SYS_renameat, AT_FDCWD, files->hidden_path, AT_FDCWD, path) != 0)
+        error = errno;
+    if (error)
+        remove_file(files->hidden_path);
+    return error;
+}
+
+/** Claim disk space up to @size: a store to a sparse mapping on a full disk raises SIGBUS. */
+static int reserve(int file, uint64_t from, uint64_t size)
+{
+    static const char zeros[4096];
+    if (syscall(SYS_fallocate, file, 0, 0, size) == 0)
+        return 0;
+    int error = errno;
+    signals_discard(error);
+    if (error != EOPNOTSUPP && error != ENOSYS && error != EINVAL)
+        return error;
+    for (error = 0; !error && from < size; from += sizeof zeros)
+        error = file_write(file, zeros, size - from < sizeof zeros ? size - from : sizeof zeros, from);
+    return error;
+}
+
+/** Write the ring's preamble, work out the size of its file, and return where its header lies. */
+static size_t lay_out_ring(struct files *files, uint64_t slots)
+{
+    preamble_for_ring(&files->preamble, &files->shared, slots);
+    size_t offset = (files->preamble.size + GMT_RING_ALIGNMENT - 1) / GMT_RING_ALIGNMENT * GMT_RING_ALIGNMENT;
+    files->mapping_size = offset + sizeof(struct gmt_ring_header) + slots * sizeof(struct gmt_slot);
+    return offset;
+}
+
+static int map_ring_file(struct files *files)
+{
+    int file, error = create_hidden(files, files->ring_path, &file);
+    if (!error)
+        error = reserve(file, files->preamble.size, files->mapping_size);
+    void *mapping =
+        error ? MAP_FAILED : mmap(NULL, files->mapping_size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    if (!error && mapping == MAP_FAILED)
+        error = errno;
+    error = reveal(files, files->ring_path, file, error);
+    if (!error)
+        files->mapping = mapping;
+    else if (mapping != MAP_FAILED)
+        munmap(mapping, files->mapping_size);
+    return error;
+}
+
+/** Map the ring from a file in @folder, smaller than usual if a file size limit demands it. */
+static int map_ring(struct files *files, struct ring *ring, const char *folder, const char *prefix)
+{
+    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+    getrlimit(RLIMIT_FSIZE, &limit);
+    ring->size = RING_SLOTS_MAX;
+    size_t offset = lay_out_ring(files, ring->size);
+    while (files->mapping_size > limit.rlim_cur && ring->size > RING_SLOTS_MIN)
+        offset = lay_out_ring(files, ring->size /= 2);
+
+    stpcpy(stpcpy(stpcpy(stpcpy(files->ring_path, folder), prefix), files->stem), ".ring");
+    int error = files->mapping_size > limit.rlim_cur ? EFBIG : map_ring_file(files);
+    if (error)
+        *files->ring_path = '\0';
+    else
+        ring->header = (void *)((char *)files->mapping + offset);
+    return error;
+}
+
+static int start_segment(struct files *files, uint64_t position)
+{
+    char *end = stpcpy(stpcpy(stpcpy(stpcpy(files->segment_path, settings.output), "/"), files->stem), ".");
+    stpcpy(put_number(end, files->segments, 10, 1), ".segment");
+    preamble_for_segment(&files->preamble, &files->shared, files->segments, position);
+
+    int file, error = create_hidden(files, files->segment_path, &file);
+    error = reveal(files, files->segment_path, file, error);
+    if (!error) {
+        files->segments++;
+        files->segment_size = files->preamble.size;
+    }
+    return error;
+}
+
+/** Keep the ring in the node's shared memory or else our own, and leave word of that in a first segment. */
+static int map_ring_elsewhere(struct files *files, struct ring *ring)
+{
+    files->ring_is_elsewhere = true;
+    if (map_ring(files, ring, SHARED_MEMORY, "/gpumemtrace.") != 0)
+        ring->header = files->mapping = pages_allocate(files->mapping_size);
+    if (!files->mapping)
+        return ENOMEM;
+    preamble_add(&files->shared, "ring", *files->ring_path ? files->ring_path : "memory");
+    int error = start_segment(files, 0);
+    if (error) {
+        files_remove_ring(files);
+        munmap(files->mapping, files->mapping_size);
+    }
+    return error;
+}
+
+int files_create(struct files *files, const struct birth *birth, struct ring *ring)
+{
+    if (settings.output_error)
+        return settings.output_error;
+    stpcpy(files->hidden_path, settings.output);
+    int error = make_folders(files->hidden_path);
+    if (error)
+        return error;
+
+    preamble_describe_process(&files->shared, birth, files->stem);
+    if (!can_map_from(settings.output) || map_ring(files, ring, settings.output, "/") != 0)
+        error = map_ring_elsewhere(files, ring);
+    if (!error)
+        ring->slots = (struct gmt_slot *)(ring->header + 1);
+    return error;
+}
+
+int files_append(struct files *files, const struct block *block)
+{
+    int error = 0;
+    if (!files->segments || files->segment_size >= SEGMENT_SIZE)
+        error = start_segment(files, block->header.first);
+    if (error)
+        return error;
+
+    int file = file_open(files->segment_path, O_WRONLY);
+    if (file < 0)
+        return errno;
+    size_t size = sizeof block->header + block->header.length;
+    error = file_write(file, block, size, files->segment_size);
+    if (error)
+        syscall(SYS_ftruncate, file, files->segment_size);
+    // A network file system may report a full disk only now.
+    if (syscall(SYS_close, file) != 0 && !error)
+        error = errno;
+    if (!error)
+        files->segment_size += size;
+    return error;
+}
+
+void files_remove_ring(struct files *files)
+{
+    if (*files->ring_path)
+        remove_file(files->ring_path);
+}
+
+void files_detach_ring(struct files *files)
+{
+    (void)mmap(files->mapping, files->mapping_size, PROT_READ | PROT_WRITE,
+               MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
+}

@@ -1,0 +1,31 @@
+/*
+ * One process's files. Each is finished under a hidden name and then renamed. No descriptor is kept, because
+ * the program may close it and get the same number for its own file. Call these with signals blocked, one
+ * thread at a time. They return 0 or an errno.
+ */
+#pragma once
+
+#include "preload/pack.h"
+#include "preload/preamble.h"
+
+struct files {
+    bool ring_is_elsewhere; // Not in the trace folder, so a reader may never see it.
+    void *mapping;
+    size_t mapping_size;
+    uint64_t segments, segment_size;
+    char stem[NAME_MAX];
+    char ring_path[PATH_MAX], segment_path[PATH_MAX], hidden_path[PATH_MAX];
+    struct text shared, preamble;
+};
+
+/** Make the folder and the ring's file, and map @ring from it. */
+int files_create(struct files *files, const struct birth *birth, struct ring *ring);
+
+int files_append(struct files *files, const struct block *block);
+
+/** The mapping stays usable. */
+void files_remove_ring(struct files *files);
+
+/** In a forked child: stop sharing the parent's ring. A hook that the fork interrupted may still write to it.
+ */
+void files_detach_ring(struct files *files);

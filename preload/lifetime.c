@@ -1,0 +1,120 @@
+/* The ways in which a process starts and ends. Recording needs none of them: they tidy up and say "finished".
+ */
+#include <stdarg.h>
+#include <unistd.h>
+
+#include "preload/loader.h"
+#include "preload/trace.h"
+
+#define NEXT_FUNCTIONS(X) X(_exit) X(execve) X(execv) X(execvp) X(execvpe) X(fexecve)
+
+#define DECLARE_CACHE(name) static void *_Atomic next_##name;
+NEXT_FUNCTIONS(DECLARE_CACHE)
+#define NEXT(name) ((__typeof__(&(name)))loader_next(&next_##name, #name))
+
+__attribute__((constructor)) static void start(void)
+{
+    process_start();
+    // Looked up now, because a vfork child or a signal handler must not enter the loader.
+#define RESOLVE(name) (void)NEXT(name);
+    NEXT_FUNCTIONS(RESOLVE)
+}
+
+static void mark(enum gmt_end_reason reason)
+{
+    struct trace *trace = trace_if_open();
+    if (!trace)
+        return;
+    struct record_end record = {clock_now(), reason};
+    trace_write(trace, RECORD(end, &record));
+    // An exec may fail, so its ring stays, unless that would strand it in shared memory.
+    trace_flush(trace, reason == GMT_END_EXIT || trace->files.ring_is_elsewhere);
+}
+
+__attribute__((destructor)) static void finish(void)
+{
+    mark(GMT_END_EXIT);
+}
+
+// Python's multiprocessing, among others, ends its children this way.
+EXPORT void _exit(int status) // NOLINT(bugprone-reserved-identifier)
+{
+    mark(GMT_END_EXIT);
+    NEXT(_exit)(status);
+    __builtin_unreachable();
+}
+
+EXPORT void _Exit(int status) // NOLINT(bugprone-reserved-identifier)
+{
+    _exit(status);
+}
+
+static int resume(int result)
+{
+    mark(GMT_END_RESUMED);
+    return result;
+}
+
+#define EXEC(name, ...) (mark(GMT_END_EXEC), resume(NEXT(name)(__VA_ARGS__)))
+
+EXPORT int execve(const char *path, char *const argv[], char *const envp[])
+{
+    return EXEC(execve, path, argv, envp);
+}
+
+EXPORT int execv(const char *path, char *const argv[])
+{
+    return EXEC(execv, path, argv);
+}
+
+EXPORT int execvp(const char *file, char *const argv[])
+{
+    return EXEC(execvp, file, argv);
+}
+
+EXPORT int execvpe(const char *file, char *const argv[], char *const envp[])
+{
+    return EXEC(execvpe, file, argv, envp);
+}
+
+EXPORT int fexecve(int fd, char *const argv[], char *const envp[])
+{
+    return EXEC(fexecve, fd, argv, envp);
+}
+
+enum list_form {
+    EXECL,
+    EXECLP,
+    EXECLE,
+};
+
+static int exec_list(enum list_form form, const char *path, const char *first, va_list rest)
+{
+    size_t count = 0;
+    va_list counting;
+    va_copy(counting, rest);
+    for (const char *word = first; word; word = va_arg(counting, const char *))
+        count++;
+    va_end(counting);
+
+    char *argv[count + 1];
+    argv[0] = (char *)first;
+    for (size_t i = 1; i <= count; i++)
+        argv[i] = va_arg(rest, char *);
+    if (form == EXECLE)
+        return execve(path, argv, va_arg(rest, char *const *));
+    return form == EXECLP ? execvp(path, argv) : execv(path, argv);
+}
+
+#define DEFINE_LIST_FORM(name, form)                        \
+    EXPORT int name(const char *path, const char *arg, ...) \
+    {                                                       \
+        va_list rest;                                       \
+        va_start(rest, arg);                                \
+        int result = exec_list(form, path, arg, rest);      \
+        va_end(rest);                                       \
+        return result;                                      \
+    }
+DEFINE_LIST_FORM(execl, EXECL)
+DEFINE_LIST_FORM(execlp, EXECLP)
+DEFINE_LIST_FORM(execle, EXECLE)

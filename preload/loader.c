@@ -1,0 +1,131 @@
+#include "preload/loader.h"
+
+#include <dlfcn.h>
+#include <link.h>
+
+#include "preload/trace.h"
+
+static _Atomic uint64_t generation;
+static _Atomic unsigned unloading;
+static _Atomic bool watching_unloads;
+
+// Where glibc 2.34 and later keep a thread's pending dlerror, from the thread pointer. 0 if unknown.
+static ptrdiff_t dlerror_offset;
+
+// A sanitizer calls dlsym while it starts, before its shadow memory and its own libc wrappers work.
+__attribute__((no_sanitize("address", "thread", "undefined"))) void *loader_lookup(void *handle,
+                                                                                   const char *name)
+{
+    static void *(*cache)(void *, const char *);
+    static const char *const versions[] = {"GLIBC_2.34", "GLIBC_2.2.5", "GLIBC_2.17"};
+    void *(*lookup)(void *, const char *) = __atomic_load_n(&cache, __ATOMIC_RELAXED);
+    for (size_t i = 0; !lookup && i < COUNT(versions); i++)
+        __atomic_store_n(&cache, lookup = dlvsym(RTLD_NEXT, "dlsym", versions[i]), __ATOMIC_RELAXED);
+
+    // Not a tail call: glibc takes RTLD_NEXT from the return address, which must be in this library.
+    void *volatile result = lookup ? lookup(handle, name) : NULL;
+    return result;
+}
+
+static char *thread_pointer(void)
+{
+#ifdef __x86_64__
+    char *pointer;
+    __asm__("mov %%fs:0, %0" : "=r"(pointer));
+    return pointer;
+#else
+    return __builtin_thread_pointer();
+#endif
+}
+
+void loader_initialize(void)
+{
+    char *error = dlvsym(RTLD_NEXT, "__libc_dlerror_result", "GLIBC_PRIVATE");
+    if (error)
+        dlerror_offset = error - thread_pointer();
+    else
+        dlerror();
+}
+
+struct loader_state loader_save(void)
+{
+    struct loader_state state = {.error_number = errno};
+    process_start();
+    if (dlerror_offset) {
+        void **error = (void **)(thread_pointer() + dlerror_offset);
+        state.error = *error;
+        *error = NULL;
+    }
+    return state;
+}
+
+void loader_restore(const struct loader_state *state)
+{
+    // The first call takes our own error, and the second frees it.
+    dlerror();
+    dlerror();
+    if (dlerror_offset)
+        *(void **)(thread_pointer() + dlerror_offset) = state->error;
+    errno = state->error_number;
+}
+
+void *loader_next(void *_Atomic *cache, const char *name)
+{
+    if (!*cache) {
+        KEEP_LOADER_STATE;
+        *cache = loader_lookup(RTLD_NEXT, name);
+    }
+    return *cache;
+}
+
+uint64_t loader_generation(void)
+{
+    if (!watching_unloads)
+        watching_unloads = true;
+    return generation;
+}
+
+bool loader_is_unloading(void)
+{
+    return unloading;
+}
+
+void loader_forget_parent(void)
+{
+    if (atomic_exchange(&unloading, 0))
+        generation++;
+}
+
+static int read_unloads(struct dl_phdr_info *info, size_t size, void *unloads)
+{
+    (void)size;
+    *(uint64_t *)unloads = info->dlpi_subs;
+    return 1;
+}
+
+/** How many libraries have been unloaded so far, or 0 where we must not ask. */
+static uint64_t count_unloads(void)
+{
+    uint64_t unloads = 0;
+    // In a forked child, the lock of dl_iterate_phdr may belong to a thread that is gone.
+    if (process_is_forked())
+        return 0;
+    dl_iterate_phdr(read_unloads, &unloads);
+    return unloads + 1;
+}
+
+EXPORT int dlclose(void *handle)
+{
+    static void *_Atomic next;
+    int (*real)(void *) = loader_next(&next, "dlclose");
+
+    unloading++;
+    uint64_t before = watching_unloads ? count_unloads() : 0;
+    int result = real(handle);
+    if (watching_unloads && (!before || before != count_unloads()))
+        generation++;
+    // Zero if a destructor forked, and this is the child.
+    for (unsigned count = unloading; count && !atomic_compare_exchange_weak(&unloading, &count, count - 1);)
+        continue;
+    return result;
+}

@@ -1,0 +1,203 @@
+#include "preload/modules.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <link.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+
+#include "preload/system.h"
+
+#define BUILD_ID_MAX 64
+#define MAPS_BUFFER_SIZE 16384
+
+// NOLINTBEGIN(bugprone-reserved-identifier): the linker names these.
+extern const char __ehdr_start[] __attribute__((visibility("hidden")));
+extern const char __etext[] __attribute__((visibility("hidden")));
+// NOLINTEND(bugprone-reserved-identifier)
+
+/** glibc 2.35's struct dl_find_object, declared here so that a build against an older one can use it. */
+struct found_object {
+    uint64_t flags;
+    uintptr_t start, end;
+    const struct link_map *map;
+    const void *unwind_index;
+    uint64_t reserved[12];
+};
+
+static int (*_Atomic find_object)(uintptr_t address, struct found_object *result);
+
+void modules_prepare(void)
+{
+    find_object = dlvsym(RTLD_NEXT, "_dl_find_object", "GLIBC_2.35");
+}
+
+bool address_is_ours(uintptr_t address)
+{
+    return span_holds((struct span){(uintptr_t)__ehdr_start, (uintptr_t)__etext}, address);
+}
+
+static void describe(struct module *module, const ElfW(Phdr) * headers, size_t count)
+{
+    module->span = (struct span){UINTPTR_MAX, 0};
+    for (const ElfW(Phdr) *header = headers; header < headers + count; header++) {
+        uintptr_t start = module->bias + header->p_vaddr, end = start + header->p_memsz;
+        if (header->p_type == PT_LOAD && start < module->span.start)
+            module->span.start = start;
+        if (header->p_type == PT_LOAD && end > module->span.end)
+            module->span.end = end;
+        if (header->p_type == PT_DYNAMIC)
+            module->dynamic = (const void *)start;
+        if (header->p_type == PT_GNU_EH_FRAME)
+            module->unwind_index = (const void *)start;
+    }
+}
+
+struct search {
+    uintptr_t address;
+    struct module *module;
+};
+
+static int match(struct dl_phdr_info *info, size_t size, void *data)
+{
+    (void)size;
+    const struct search *search = data;
+    *search->module =
+        (struct module){.bias = info->dlpi_addr, .path = info->dlpi_name ? info->dlpi_name : ""};
+    describe(search->module, info->dlpi_phdr, info->dlpi_phnum);
+    return search->module->span.end && span_holds(search->module->span, search->address);
+}
+
+bool module_find(uintptr_t address, struct module *module)
+{
+    struct found_object found;
+    if (!find_object)
+        return dl_iterate_phdr(match, &(struct search){address, module});
+    if (find_object(address, &found) != 0)
+        return false;
+    *module = (struct module){
+        .span = {found.start, found.end},
+        .bias = found.map->l_addr,
+        .path = found.map->l_name ? found.map->l_name : "",
+        .dynamic = found.map->l_ld,
+        .unwind_index = found.unwind_index,
+    };
+    return true;
+}
+
+uint64_t module_identity(const struct module *module)
+{
+    uint64_t identity = gmt_checksum(module->path, strlen(module->path));
+    return gmt_checksum_step(gmt_checksum_step(identity, module->span.start), module->span.end);
+}
+
+static const ElfW(Phdr) * find_program_headers(const struct module *module, size_t *count)
+{
+    // A program with gaps between its segments is found one segment at a time, so its span may lack the
+    // start.
+    if (!*module->path) {
+        const ElfW(Phdr) *headers = (const void *)getauxval(AT_PHDR);
+        struct module program = {.bias = module->bias};
+        describe(&program, headers, *count = getauxval(AT_PHNUM));
+        if (program.dynamic == module->dynamic)
+            return headers;
+    }
+    const ElfW(Ehdr) *elf = (const void *)module->span.start;
+    bool mapped = memcmp(elf->e_ident, ELFMAG, SELFMAG) == 0 &&
+                  elf->e_phoff + elf->e_phnum * sizeof(ElfW(Phdr)) <= GMT_RING_ALIGNMENT;
+    *count = mapped ? elf->e_phnum : 0;
+    return (const void *)(module->span.start + (mapped ? elf->e_phoff : 0));
+}
+
+static void read_build_id_note(const char *notes, size_t size, size_t alignment, char *hex)
+{
+    for (size_t offset = 0; offset + sizeof(ElfW(Nhdr)) <= size;) {
+        const ElfW(Nhdr) *note = (const void *)(notes + offset);
+        size_t data = (offset + sizeof *note + note->n_namesz + alignment - 1) & -alignment;
+        if (data + note->n_descsz > size)
+            return;
+        if (note->n_type == NT_GNU_BUILD_ID && note->n_namesz == 4 && memcmp(note + 1, "GNU", 4) == 0 &&
+            note->n_descsz <= BUILD_ID_MAX) {
+            for (size_t i = 0; i < note->n_descsz; i++)
+                hex = put_number(hex, (unsigned char)notes[data + i], 16, 2);
+            return;
+        }
+        offset = (data + note->n_descsz + alignment - 1) & -alignment;
+    }
+}
+
+static void read_build_id(const struct module *module, char hex[2 * BUILD_ID_MAX + 1])
+{
+    size_t count;
+    const ElfW(Phdr) *headers = find_program_headers(module, &count);
+    *hex = '\0';
+    for (size_t i = 0; i < count && !*hex; i++)
+        if (headers[i].p_type == PT_NOTE && headers[i].p_memsz)
+            read_build_id_note((const char *)(module->bias + headers[i].p_vaddr), headers[i].p_memsz,
+                               headers[i].p_align == 8 ? 8 : 4, hex);
+}
+
+static uintptr_t parse_hex(char **text)
+{
+    uintptr_t value = 0;
+    for (char digit; (digit = *(*text)++) >= '0';)
+        value = value * 16 + (uintptr_t)(digit <= '9' ? digit - '0' : digit - 'a' + 10);
+    return value;
+}
+
+/** The path in @line of /proc/self/maps, if that line holds @address. */
+static const char *path_in_line(char *line, uintptr_t address)
+{
+    static const char deleted[] = " (deleted)";
+    struct span span;
+    span.start = parse_hex(&line);
+    span.end = parse_hex(&line);
+    char *path = span_holds(span, address) ? strchr(line, '/') : NULL;
+    size_t length = path ? strlen(path) : 0;
+    if (length >= sizeof deleted && strcmp(path + length + 1 - sizeof deleted, deleted) == 0)
+        path[length + 1 - sizeof deleted] = '\0';
+    return path;
+}
+
+/** The kernel's name for the file at @address, which is absolute however the program has moved since. */
+static const char *find_mapped_path(uintptr_t address, char buffer[MAPS_BUFFER_SIZE])
+{
+    int file = file_open("/proc/thread-self/maps", O_RDONLY);
+    if (file < 0)
+        file = file_open("/proc/self/maps", O_RDONLY);
+    if (file < 0)
+        return NULL;
+    const char *path = NULL;
+    ssize_t count;
+    for (size_t kept = 0; !path && (count = file_read(file, buffer + kept, MAPS_BUFFER_SIZE - kept)) > 0;) {
+        char *line = buffer, *end = buffer + kept + count, *newline;
+        for (; !path && (newline = memchr(line, '\n', (size_t)(end - line))); line = newline + 1) {
+            *newline = '\0';
+            path = path_in_line(line, address);
+        }
+        if (!path)
+            memmove(buffer, line, kept = (size_t)(end - line));
+    }
+    file_close(file);
+    return path;
+}
+
+bool module_define(struct trace *trace, const struct module *module)
+{
+    KEEP_ERRNO;
+    char build_id[2 * BUILD_ID_MAX + 1];
+    read_build_id(module, build_id);
+
+    char *buffer = *module->path == '/' ? NULL : pages_allocate(MAPS_BUFFER_SIZE);
+    const char *path = buffer ? find_mapped_path(module->span.start, buffer) : NULL;
+    if (!path)
+        path = *module->path ? module->path : program_invocation_name;
+
+    struct contents texts[] = {text_contents(path), text_contents(build_id)};
+    struct record_module record = {module->span.start, module->span.end, module->bias, texts[0].size,
+                                   texts[1].size};
+    bool defined = trace_define(trace, RECORD_WITH(module, &record, texts));
+    if (buffer)
+        munmap(buffer, MAPS_BUFFER_SIZE);
+    return defined;
+}

@@ -1,0 +1,9 @@
+/* Telling the trace which file an address belongs to. */
+#pragma once
+
+#include "preload/trace.h"
+
+void modules_prepare(void);
+
+/** Write the record of @module. */
+bool module_define(struct trace *trace, const struct module *module);

@@ -1,0 +1,160 @@
+/*
+ * What a hook may ask of the recorder, which knows no vendor. A hook opens a `struct call`, says what the
+ * call did, and closes it. Re-entrancy, errno, time, the stack and every kind of failure are handled behind
+ * these functions: none can fail, and none waits without a bound.
+ */
+#pragma once
+
+#include <errno.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <time.h>
+
+#include <gpumemtrace/format.h>
+
+#define EXPORT __attribute__((visibility("default")))
+#define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
+#define COUNT(array) (sizeof(array) / sizeof *(array))
+
+static inline void restore_errno(const int *saved)
+{
+    errno = *saved;
+}
+
+/** Put errno back when the enclosing scope ends. */
+#define KEEP_ERRNO __attribute__((cleanup(restore_errno), unused)) const int saved_errno = errno
+
+static inline uint64_t clock_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000000000u + (uint64_t)now.tv_nsec;
+}
+
+/** Zeroed memory that is never freed, from a fixed arena. NULL once that is used up. */
+void *permanent_allocate(size_t size);
+
+/** Write @value and a terminator at @out, and return where the terminator is. */
+char *put_number(char *out, uint64_t value, unsigned base, int least_digits);
+
+/* Things that are written once to a process's trace, at their first use, and then named by id. */
+
+/** The id, tagged with the trace that it belongs to, so that a forked child defines it anew. Starts as 0. */
+typedef _Atomic uint64_t definition;
+
+struct name {
+    const char *text;
+    definition id;
+};
+
+struct device {
+    definition id;
+    int ordinal;
+    uint64_t capacity;
+    char name[96], uuid[48], pci[24];
+};
+
+/* Calls. */
+
+/** How a call that starts inside another on the same thread relates to it. */
+enum layer {
+    LAYER_FACADE,  // Lends its name to the driver calls beneath it, and is recorded only if there are none.
+    LAYER_DRIVER,  // Recorded, unless it is the inner workings of another driver call.
+    LAYER_BENEATH, // Recorded, and marked as nested inside a driver call.
+};
+
+struct span {
+    uintptr_t start, end;
+};
+
+static inline bool span_holds(struct span span, uintptr_t address)
+{
+    return address - span.start < span.end - span.start;
+}
+
+struct call {
+    // Set by the hook before call_begin.
+    struct name *api;
+    enum layer layer;
+    uintptr_t caller;       // The hook's return address.
+    const uintptr_t *frame; // The hook's frame: the caller's frame pointer, and then the return address.
+    struct span library;    // The vendor's library that serves this call.
+
+    // Zero after call_begin; the hook may set them before it records.
+    struct device *device;
+    uint64_t stream, owner, flags;
+
+    bool silent; // The inner workings of a call that is recorded itself: records are ignored.
+    bool served; // A call beneath this one was recorded.
+
+    // The recorder's own.
+    bool freeing;
+    uint64_t time, duration, stack;
+    struct call *outer;    // The call that this one is part of.
+    struct call *previous; // The last one opened on this thread, which a signal may have interrupted.
+    uintptr_t seal;
+};
+
+void call_begin(struct call *call);
+void call_end(struct call *call, int status);
+
+/** The real function is about to be called. */
+static inline void call_start_clock(struct call *call)
+{
+    if (!call->time)
+        call->time = clock_now();
+}
+
+/** Record an allocation, after the real call. One that succeeded with no address is no event. Returns
+ * @status. */
+int call_allocated(struct call *call, int status, uint64_t address, uint64_t size, enum gmt_memory memory);
+
+/** Record a free, before the real call: another thread may get @address at once. NULL is no event. */
+void call_freeing(struct call *call, uint64_t address);
+
+/** Record a copy, after the real call. @sides is a GMT_SIDES. Returns @status. */
+int call_copied(struct call *call, int status, uint64_t source, uint64_t destination, uint64_t size,
+                unsigned sides);
+
+/* The dynamic loader. */
+
+struct module {
+    struct span span;
+    uintptr_t bias;
+    const char *path; // As it was opened, and empty for the program. Valid while the module is loaded.
+    const void *dynamic;
+    const void *unwind_index; // Its .eh_frame_hdr, or NULL.
+};
+
+/** Find the loaded file that holds @address. From glibc 2.35 on, this takes no lock. */
+bool module_find(uintptr_t address, struct module *module);
+
+/** Tells @module from one that was or will be loaded in its place. */
+uint64_t module_identity(const struct module *module);
+
+bool address_is_ours(uintptr_t address);
+
+/** Rises whenever a library may have been unloaded. */
+uint64_t loader_generation(void);
+
+/** glibc's own dlsym. RTLD_NEXT means whatever follows this library. Safe before any constructor has run. */
+void *loader_lookup(void *handle, const char *name);
+
+struct loader_state {
+    void *error;
+    int error_number;
+};
+struct loader_state loader_save(void);
+void loader_restore(const struct loader_state *state);
+
+/** Hide the enclosing scope's loader calls from the program's dlerror and errno. */
+#define KEEP_LOADER_STATE \
+    __attribute__((cleanup(loader_restore), unused)) const struct loader_state loader_state = loader_save()
+
+/**
+ * Load what recording will need. Call this on first meeting a vendor's function, when the loader is in use
+ * anyway: later, the vendor may hold a lock that a constructor in another thread is waiting for.
+ */
+void recorder_prepare(void);

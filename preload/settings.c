@@ -1,0 +1,94 @@
+#include "preload/settings.h"
+
+#include "preload/notice.h"
+#include "preload/system.h"
+
+struct settings settings;
+
+static struct {
+    const char *name, *value, *const *choices;
+} bad_setting;
+
+/** The index of @name's value in @choices, which end with NULL. The first is the default. */
+static int choose(const char *name, const char *const *choices)
+{
+    const char *value = gmt_variable(name);
+    for (int i = 0; value && choices[i]; i++)
+        if (strcmp(value, choices[i]) == 0)
+            return i;
+    if (value && !bad_setting.name) {
+        bad_setting.name = name;
+        bad_setting.value = value;
+        bad_setting.choices = choices;
+    }
+    return 0;
+}
+
+void settings_complain(void)
+{
+    if (bad_setting.name)
+        NOTICE_ONCE("ignoring ", bad_setting.name, "=", bad_setting.value,
+                    ", which is not a valid value; using ", bad_setting.choices[0]);
+}
+
+/** setenv, without malloc, and without the setenv of a program that defines its own, as bash does. */
+static void export_variable(const char *name, const char *value)
+{
+    size_t count = 0, length = strlen(name);
+    while (environ && environ[count])
+        count++;
+    char **variables = permanent_allocate((count + 2) * sizeof *variables);
+    char *entry = permanent_allocate(length + strlen(value) + 2);
+    if (!variables || !entry)
+        return;
+    stpcpy(stpcpy(stpcpy(entry, name), "="), value);
+
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++)
+        if (strncmp(environ[i], entry, length + 1) != 0)
+            variables[kept++] = environ[i];
+    variables[kept] = entry;
+    environ = variables;
+}
+
+static int load_output(void)
+{
+    char default_name[GMT_FOLDER_NAME_MAX];
+    const char *folder = gmt_variable("GPUMEMTRACE_OUTPUT");
+    if (!folder) {
+        gmt_default_folder(program_invocation_name ? program_invocation_name : "", default_name);
+        folder = default_name;
+    }
+
+    bool relative = *folder != '/';
+    if (relative && !getcwd(settings.output, sizeof settings.output))
+        return errno;
+    char *end = settings.output + strlen(settings.output);
+    if ((size_t)(end - settings.output) + strlen(folder) + NAME_MAX + 3 > sizeof settings.output)
+        return ENAMETOOLONG;
+    stpcpy(relative ? stpcpy(end, "/") : end, folder);
+    if (relative)
+        export_variable("GPUMEMTRACE_OUTPUT", settings.output);
+    return 0;
+}
+
+static void load_run(void)
+{
+    const char *run = gmt_variable("GPUMEMTRACE_RUN");
+    if (run) {
+        memcpy(settings.run, run, strnlen(run, sizeof settings.run - 1));
+    } else {
+        gmt_new_run_id(settings.run);
+        export_variable("GPUMEMTRACE_RUN", settings.run);
+    }
+}
+
+void settings_load(void)
+{
+    static const char *const filesystems[] = {"auto", "local", "network", NULL};
+
+    settings.filesystem = choose("GPUMEMTRACE_FILESYSTEM", filesystems);
+    settings.rank = gmt_launcher_rank();
+    settings.output_error = load_output();
+    load_run();
+}

@@ -1,0 +1,28 @@
+/* The GPUMEMTRACE_* variables, read once at start-up. */
+#pragma once
+
+#include <limits.h>
+
+#include <gpumemtrace/launch.h>
+
+enum filesystem {
+    FILESYSTEM_AUTO,
+    FILESYSTEM_LOCAL,
+    FILESYSTEM_NETWORK,
+};
+
+struct settings {
+    enum filesystem filesystem;
+    long rank;
+    char run[GMT_ID_MAX];
+    int output_error;      // Why there is no `output`, or 0.
+    char output[PATH_MAX]; // Absolute, since the program may change directory.
+};
+
+extern struct settings settings;
+
+/** Also exports the folder and the run id, so that descendants share them. */
+void settings_load(void);
+
+/** Name a bad setting. Left until the first event, so that a script's many children stay quiet. */
+void settings_complain(void);

@@ -1,0 +1,111 @@
+#include "preload/system.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+int file_open(const char *path, int flags)
+{
+    return (int)syscall(SYS_openat, AT_FDCWD, path, flags | O_CLOEXEC | O_NOCTTY, 0666);
+}
+
+void file_close(int file)
+{
+    KEEP_ERRNO;
+    syscall(SYS_close, file);
+}
+
+bool file_status(int file, struct stat *status)
+{
+    return syscall(SYS_fstat, file, status) == 0;
+}
+
+ssize_t file_read(int file, void *buffer, size_t size)
+{
+    return syscall(SYS_read, file, buffer, size);
+}
+
+int file_write(int file, const void *data, size_t size, uint64_t offset)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t count = syscall(SYS_pwrite64, file, (const char *)data + done, size - done, offset + done);
+        if (count <= 0) {
+            int error = count ? errno : EIO;
+            signals_discard(error);
+            return error;
+        }
+        done += (size_t)count;
+    }
+    return 0;
+}
+
+size_t file_load(const char *path, char *buffer, size_t capacity)
+{
+    int file = file_open(path, O_RDONLY);
+    if (file < 0)
+        return 0;
+    size_t size = 0;
+    ssize_t count;
+    while (size < capacity && (count = file_read(file, buffer + size, capacity - size)) > 0)
+        size += (size_t)count;
+    file_close(file);
+    return size;
+}
+
+void *pages_allocate(size_t size)
+{
+    void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return pages == MAP_FAILED ? NULL : pages;
+}
+
+void *permanent_allocate(size_t size)
+{
+    static _Alignas(16) char arena[1 << 20];
+    static _Atomic size_t used;
+
+    size = (size + 15) & ~(size_t)15;
+    size_t start = used;
+    do {
+        if (size > sizeof arena - start)
+            return NULL;
+    } while (!atomic_compare_exchange_weak(&used, &start, start + size));
+    return arena + start;
+}
+
+void sleep_a_millisecond(void)
+{
+    syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = 1000000}, NULL);
+}
+
+struct signal_mask signals_block(void)
+{
+    struct signal_mask before = {0};
+    syscall(SYS_rt_sigprocmask, SIG_BLOCK, &(uint64_t){UINT64_MAX}, &before.blocked, sizeof before.blocked);
+    return before;
+}
+
+void signals_restore(const struct signal_mask *mask)
+{
+    syscall(SYS_rt_sigprocmask, SIG_SETMASK, &mask->blocked, NULL, sizeof mask->blocked);
+}
+
+void signals_discard(int error)
+{
+    if (error != EFBIG && error != EPIPE)
+        return;
+    uint64_t raised = 1ull << ((error == EFBIG ? SIGXFSZ : SIGPIPE) - 1);
+    syscall(SYS_rt_sigtimedwait, &raised, NULL, &(struct timespec){0}, sizeof raised);
+}
+
+char *put_number(char *out, uint64_t value, unsigned base, int least_digits)
+{
+    int digits = 0;
+    for (uint64_t rest = value; rest || digits < least_digits; rest /= base)
+        digits++;
+    out[digits] = '\0';
+    for (int i = digits - 1; i >= 0; i--, value /= base)
+        out[i] = "0123456789abcdef"[value % base];
+    return out + digits;
+}

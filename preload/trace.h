@@ -1,0 +1,58 @@
+/*
+ * This process's trace, opened at its first event. There is no background thread: the producer that finds
+ * the ring half full drains a block of it into a segment. Everything here keeps errno.
+ */
+#pragma once
+
+#include "preload/files.h"
+
+#define STACK_CACHE_ENTRIES (1u << 18)
+
+struct stack_cache_entry {
+    _Atomic uint64_t key, check_and_id;
+};
+
+struct trace {
+    int pid;
+    uint32_t epoch; // Tells this trace from those of the processes that this one was forked from.
+    _Atomic uint32_t last_id;
+    _Atomic bool eager; // The ring's file is gone, so every record must go straight to a segment.
+    struct ring ring;
+
+    _Alignas(64) _Atomic bool draining;
+    _Atomic int error;             // Why the last drain failed, or 0.
+    _Atomic uint64_t retry_time;   // No drain is tried before this.
+    _Atomic uint64_t stalled_tail; // One more than a tail that did not move for a whole wait.
+    _Atomic uint64_t budget_time;  // How far early drains have used up their allowance.
+    struct files files;
+    struct block block;
+
+    struct stack_cache_entry stack_cache[STACK_CACHE_ENTRIES];
+};
+
+/** Read the settings and note the time, once. Another library's constructor may need this before ours runs.
+ */
+void process_start(void);
+
+/** The trace, opened if need be. NULL if it cannot be, in which case the event counts as dropped. */
+struct trace *trace_open(void);
+
+/** The trace if this very process has opened one. A vfork child sees its parent's memory, but gets NULL. */
+struct trace *trace_if_open(void);
+
+bool process_is_forked(void);
+
+/** Add @record, or count it as dropped and return false. */
+bool trace_write(struct trace *trace, const struct record *record);
+
+/** The same for a record that others will refer to: true means that it is certainly in the trace. */
+bool trace_define(struct trace *trace, const struct record *record);
+
+/** A new id, or 0 if they have run out. */
+uint32_t trace_new_id(struct trace *trace);
+
+/** Call after an event. If readers cannot see the ring, this drains it while events are rare or @urgent. */
+void trace_secure(struct trace *trace, bool urgent);
+
+/** Drain everything and, with @remove_ring, leave only segments behind. Later records are still kept. */
+void trace_flush(struct trace *trace, bool remove_ring);

@@ -1,0 +1,174 @@
+#include "preload/unwind.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+#include <unwind.h>
+
+#include "preload/loader.h"
+#include "preload/notice.h"
+#include "preload/system.h"
+#include "preload/trace.h"
+
+#define LIBUNWIND "libunwind.so.8"
+
+static struct {
+    __typeof__(_Unwind_Backtrace) *_Atomic backtrace;
+    __typeof__(_Unwind_GetIPInfo) *_Atomic get_address;
+    __typeof__(_Unwind_GetCFA) *_Atomic get_frame;
+} libgcc;
+
+static struct {
+    int (*_Atomic backtrace)(void **frames, int capacity);
+    _Atomic enum {
+        UNTRIED,
+        BUSY,
+        USABLE
+    } state;
+    int pipe[2]; // Through which it tests addresses.
+    ino_t pipe_inode;
+    uint64_t generation;
+} libunwind;
+
+/** A bundle carries its own copy, in a folder beside this library. */
+static void *open_bundled_libunwind(void)
+{
+    struct module self;
+    const char *slash = module_find((uintptr_t)unwind_prepare, &self) ? strrchr(self.path, '/') : NULL;
+    char *path = slash ? permanent_allocate(strlen(self.path) + sizeof "/gpumemtrace/" LIBUNWIND) : NULL;
+    if (!path)
+        return NULL;
+    stpcpy(mempcpy(path, self.path, (size_t)(slash - self.path)), "/gpumemtrace/" LIBUNWIND);
+    return dlopen(path, RTLD_NOW | RTLD_LOCAL);
+}
+
+void unwind_prepare(void)
+{
+    void *library = dlopen("libgcc_s.so.1", RTLD_NOW | RTLD_LOCAL);
+    if (library) {
+        libgcc.get_address = loader_lookup(library, "_Unwind_GetIPInfo");
+        libgcc.get_frame = loader_lookup(library, "_Unwind_GetCFA");
+        if (libgcc.get_address && libgcc.get_frame)
+            libgcc.backtrace = loader_lookup(library, "_Unwind_Backtrace");
+    }
+    library = dlopen(LIBUNWIND, RTLD_NOW | RTLD_LOCAL);
+    if (!library)
+        library = open_bundled_libunwind();
+    if (library)
+        libunwind.backtrace = loader_lookup(library, "unw_backtrace");
+}
+
+static bool pipe_is_intact(void)
+{
+    struct stat status;
+    for (int end = 0; end < 2; end++)
+        if (!file_status(libunwind.pipe[end], &status) || !S_ISFIFO(status.st_mode) ||
+            status.st_ino != libunwind.pipe_inode)
+            return false;
+    return true;
+}
+
+/** Let libunwind open its pipe, clear of the standard descriptors, and learn which it is. */
+static bool start_libunwind(void)
+{
+    int probes[STDERR_FILENO + 3], count = 0, found = 0;
+    while (found < 2 && count < (int)COUNT(probes) && (probes[count] = file_open("/", O_PATH)) >= 0)
+        if (probes[count++] > STDERR_FILENO)
+            libunwind.pipe[found++] = probes[count - 1];
+    for (int i = 0; i < found; i++)
+        file_close(libunwind.pipe[i]);
+
+    void *frames[4];
+    struct stat status = {0};
+    if (found == 2) {
+        libunwind.backtrace(frames, COUNT(frames));
+        file_status(libunwind.pipe[0], &status);
+    }
+    for (int i = 0; i < count; i++)
+        if (probes[i] <= STDERR_FILENO)
+            file_close(probes[i]);
+    libunwind.pipe_inode = status.st_ino;
+    libunwind.generation = loader_generation();
+    return found == 2 && pipe_is_intact();
+}
+
+/*
+ * libunwind can hang in a forked child, gives stale answers once a library has been unloaded, and reads and
+ * writes its pipe's descriptors even after the program has reused them.
+ */
+static bool libunwind_is_safe(void)
+{
+    if (!libunwind.backtrace || process_is_forked() || loader_is_unloading())
+        return false;
+    if (libunwind.state == UNTRIED) {
+        BLOCK_SIGNALS;
+        if (atomic_compare_exchange_strong(&libunwind.state, &(__typeof__(+libunwind.state)){UNTRIED},
+                                           BUSY) &&
+            start_libunwind())
+            libunwind.state = USABLE;
+    }
+    return libunwind.state == USABLE && libunwind.generation == loader_generation() && pipe_is_intact();
+}
+
+struct collection {
+    uintptr_t *frames;
+    size_t count, capacity;
+};
+
+static _Unwind_Reason_Code collect(struct _Unwind_Context *context, void *data)
+{
+    struct collection *collection = data;
+    int interrupted;
+    uintptr_t address = libgcc.get_address(context, &interrupted);
+    if (address)
+        collection->frames[collection->count++] = address;
+    return address && collection->count < collection->capacity ? _URC_NO_REASON : _URC_END_OF_STACK;
+}
+
+size_t unwind(uintptr_t *frames, size_t capacity)
+{
+    // Set while libunwind runs, whose per-thread cache a signal handler must not enter.
+    static THREAD_LOCAL volatile bool inside;
+    KEEP_ERRNO;
+
+    if (!inside && libunwind_is_safe()) {
+        inside = true;
+        int count = libunwind.backtrace((void **)frames, (int)capacity);
+        inside = false;
+        return count > 0 ? (size_t)count : 0;
+    }
+    if (!libunwind.backtrace)
+        NOTICE_ONCE("cannot load " LIBUNWIND ", so stacks ", libgcc.backtrace
+                                                                 ? "come from libgcc, which is slower"
+                                                                 : "have only their innermost frame");
+    struct collection collection = {frames, 0, capacity};
+    if (libgcc.backtrace)
+        libgcc.backtrace(collect, &collection);
+    return collection.count;
+}
+
+struct inquiry {
+    const struct call *outer;
+    bool in_ours, disproved;
+};
+
+static _Unwind_Reason_Code inquire(struct _Unwind_Context *context, void *data)
+{
+    struct inquiry *inquiry = data;
+    int interrupted;
+    uintptr_t address = libgcc.get_address(context, &interrupted);
+    bool passed = libgcc.get_frame(context) > (uintptr_t)inquiry->outer->frame;
+    inquiry->disproved = interrupted || (passed && !(inquiry->in_ours && address == inquiry->outer->caller));
+    inquiry->in_ours = address_is_ours(address);
+    return interrupted || passed ? _URC_END_OF_STACK : _URC_NO_REASON;
+}
+
+bool unwind_disproves(const struct call *outer)
+{
+    KEEP_ERRNO;
+    struct inquiry inquiry = {.outer = outer};
+    if (libgcc.backtrace)
+        libgcc.backtrace(inquire, &inquiry);
+    return inquiry.disproved;
+}

@@ -1,0 +1,15 @@
+/*
+ * Walking the calling thread's stack. libunwind does that where it is safe, and libgcc's slower unwinder
+ * where it is not. Both are loaded privately: linked, libunwind would take over C++ exceptions.
+ */
+#pragma once
+
+#include "preload/preload.h"
+
+void unwind_prepare(void);
+
+/** Store up to @capacity return addresses, innermost first, and return how many. Our own are among them. */
+size_t unwind(uintptr_t *frames, size_t capacity);
+
+/** Whether the stack shows that we are not simply beneath @outer: it was left, or a signal came between. */
+bool unwind_disproves(const struct call *outer);
