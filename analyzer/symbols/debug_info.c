@@ -179,7 +179,7 @@ bool debug_info_resolve(struct debug_info *info, uint64_t address, const char *s
     const struct line_row *row = lines_find(&unit->lines, address);
     struct line_row place = row ? *row : (struct line_row){.file = NO_FILE};
     size_t index;
-    if (!scopes_find(&unit->scopes, address, &index))
+    if (!scopes_find(&unit->scopes, address, symbol, &index))
         return false;
     if (index == SCOPE_NONE)
         return add_frame(frames, unit, names_of_symbol(symbol ? symbol : ""), place);
@@ -199,8 +199,7 @@ void debug_info_close(struct debug_info *info)
 {
     if (!info)
         return;
-    VECTOR_FOR_EACH(unit, &info->units)
-    {
+    VECTOR_FOR_EACH(unit, &info->units) {
         lines_free(&unit->lines);
         scopes_free(&unit->scopes);
     }

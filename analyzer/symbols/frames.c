@@ -11,8 +11,7 @@ bool frame_list_add(struct frame_list *list, char *function, char *file, uint32_
 
 void frame_list_clear(struct frame_list *list)
 {
-    VECTOR_FOR_EACH(frame, &list->frames)
-    {
+    VECTOR_FOR_EACH(frame, &list->frames) {
         free((char *)frame->function);
         free((char *)frame->file);
     }

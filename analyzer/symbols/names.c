@@ -106,9 +106,8 @@ static const char *qualifier(Dwarf_Die *scope)
     }
 }
 
-static bool is_c(Dwarf_Die *unit)
+bool names_is_c(int language)
 {
-    int language = dwarf_srclang(unit);
     return language == DW_LANG_C89 || language == DW_LANG_C || language == DW_LANG_C99 ||
            language == DW_LANG_C11;
 }
@@ -116,7 +115,7 @@ static bool is_c(Dwarf_Die *unit)
 static void write_qualifiers(struct names *names, Dwarf_Die *entry, int *budget, FILE *output)
 {
     Dwarf_Die target = declaration_of(*entry), scope;
-    if (!dwarf_diecu(&target, &scope, NULL, NULL) || is_c(&scope))
+    if (!dwarf_diecu(&target, &scope, NULL, NULL) || names_is_c(dwarf_srclang(&scope)))
         return;
     while (--*budget > 0 && step_towards(names, &scope, &target) && scope.addr != target.addr) {
         // A lambda stands in the definition of a method, which stands outside its class.

@@ -28,4 +28,7 @@ char *names_of_symbol(const char *symbol);
  */
 char *names_of_function(struct names *names, Dwarf_Die *function, const char *symbol);
 
+/** Whether the DW_LANG_ code @language is a version of C. */
+bool names_is_c(int language);
+
 void names_free(struct names *names);

@@ -17,8 +17,7 @@ void ranges_sort(struct ranges *ranges)
 {
     vector_sort(&ranges->list, compare_starts);
     uint64_t reach = 0;
-    VECTOR_FOR_EACH(range, &ranges->list)
-    {
+    VECTOR_FOR_EACH(range, &ranges->list) {
         if (range->end > reach)
             reach = range->end;
         range->reach = reach;

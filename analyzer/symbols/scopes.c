@@ -1,12 +1,18 @@
 #include "analyzer/symbols/scopes.h"
 
 #include <dwarf.h>
+#include <string.h>
+
+#include "analyzer/symbols/names.h"
 
 // Keeps a damaged file from exhausting our stack.
 #define DEPTH_MAX 1024
 
 bool scopes_add_ranges(struct ranges *ranges, Dwarf_Die *entry, struct code_extent code, uint64_t value)
 {
+    // Most entries only declare, and this tells so without decoding them.
+    if (!dwarf_hasattr(entry, DW_AT_low_pc) && !dwarf_hasattr(entry, DW_AT_ranges))
+        return true;
     Dwarf_Addr base, start, end;
     for (ptrdiff_t next = 0; (next = dwarf_ranges(entry, next, &base, &start, &end)) > 0;) {
         if (code_holds(code, start, end) && !ranges_add(ranges, start, end, value))
@@ -101,11 +107,24 @@ static bool expand(struct scopes *scopes, size_t function)
     return added;
 }
 
-bool scopes_find(struct scopes *scopes, uint64_t address, size_t *index)
+/**
+ * Whether to read the whole unit for a function that does not stand in the open. Thunks and merged functions
+ * are described nowhere, and in C and C++ the symbol tells them from those that are worth the search.
+ */
+static bool may_be_hidden(struct scopes *scopes, const char *symbol)
 {
-    // Lambdas, nested functions and Rust's methods are found only by reading the whole unit.
+    int language = dwarf_srclang(&scopes->unit);
+    if (!symbol || !(names_is_c(language) || language == DW_LANG_C_plus_plus ||
+                     language == DW_LANG_C_plus_plus_11 || language == DW_LANG_C_plus_plus_14))
+        return true;
+    // A nested or OpenMP function; a member of a local class; a lambda.
+    return strchr(symbol, '.') || strncmp(symbol, "_ZZ", 3) == 0 || strstr(symbol, "Ul");
+}
+
+bool scopes_find(struct scopes *scopes, uint64_t address, const char *symbol, size_t *index)
+{
     if (!scopes->has_local_functions && !ranges_find(&scopes->functions, address) &&
-        !index_functions(scopes, true))
+        may_be_hidden(scopes, symbol) && !index_functions(scopes, true))
         return false;
     const struct range *function = ranges_find(&scopes->functions, address);
     *index = function ? function->value : SCOPE_NONE;
@@ -122,7 +141,7 @@ bool scopes_find(struct scopes *scopes, uint64_t address, size_t *index)
 void scopes_free(struct scopes *scopes)
 {
     VECTOR_FOR_EACH(scope, &scopes->list)
-    ranges_free(&scope->inlined);
+        ranges_free(&scope->inlined);
     vector_free(&scopes->list);
     ranges_free(&scopes->functions);
 }

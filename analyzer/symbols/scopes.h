@@ -33,9 +33,9 @@ bool scopes_add_ranges(struct ranges *ranges, Dwarf_Die *entry, struct code_exte
 bool scopes_load(struct scopes *scopes, Dwarf_Die *unit, struct code_extent code);
 
 /**
- * Set @index to that of the innermost scope that holds @address, or to SCOPE_NONE. A function's insides are
- * read only now, which may move the list. False when out of memory.
+ * Set @index to that of the innermost scope that holds @address, or to SCOPE_NONE. @symbol is the symbol
+ * there, or NULL. A function's insides are read only now, which may move the list. False when out of memory.
  */
-bool scopes_find(struct scopes *scopes, uint64_t address, size_t *index);
+bool scopes_find(struct scopes *scopes, uint64_t address, const char *symbol, size_t *index);
 
 void scopes_free(struct scopes *scopes);

@@ -149,8 +149,7 @@ size_t symbols_resolve(struct symbols_module *module, uint64_t address, const st
         return 0;
     if (!answer->frames.count && !frame_list_add(answer, names_of_symbol(symbol ? symbol : ""), NULL, 0))
         return 0;
-    VECTOR_FOR_EACH(frame, &answer->frames)
-    {
+    VECTOR_FOR_EACH(frame, &answer->frames) {
         if (!frame->function[0] && !name_by_offset(module, address, frame))
             return 0;
     }

@@ -118,6 +118,7 @@ def test_calls_resolve_to_their_marked_lines(build, name):
     ((function, place),) = sample.frames("lambda")
     assert re.fullmatch(r"engine::Model::step\b.*::operator\(\).*", function)
     assert place == marked("lambda")
+    assert [place for _, place in sample.frames("local")] == [marked("shrink"), marked("work")]
 
     other = sample.frames("other")
     assert other[0][0].startswith("other_unit")

@@ -22,6 +22,12 @@ namespace engine
 namespace
 {
 struct Pool {
+    INLINE void shrink()
+    {
+        probe("local"); // @shrink
+        sink = 7;
+    }
+
     INLINE void grow()
     {
         probe("inlined"); // @grow
@@ -54,6 +60,13 @@ __attribute__((noinline)) void Model::step(int count)
 
 extern "C" __attribute__((noinline)) void f()
 {
+    struct Local {
+        __attribute__((noinline)) static void work()
+        {
+            Pool().shrink(); // @work
+        }
+    };
+    Local::work();
     probe("plain"); // @plain
     sink = 4;
 }
