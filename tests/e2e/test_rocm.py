@@ -65,20 +65,21 @@ def assert_report_adds_up(traced):
 @pytest.mark.parametrize("name", HIP_PROGRAMS)
 @pytest.mark.parametrize("version, door", DOORS)
 def test_hip_events_are_exact(tmp_path, name, version, door):
-    traced = trace_hip(name, version, tmp_path, door)
-    assert_exact(traced)
-    assert traced.stderr.count("gpumemtrace:") <= 1  # `run` says where the trace is, and nothing else
+    assert_exact(trace_hip(name, version, tmp_path, door))
 
 
 @on_every_hip
 def test_hip_under_plain_preload(tmp_path, version):
-    assert_exact(trace_hip("hip_copies", version, tmp_path, how="preload"))
+    traced = trace_hip("hip_copies", version, tmp_path, how="preload")
+    assert_exact(traced)
+    assert traced.stderr == ""
 
 
 @on_every_hip
-def test_last_errors_are_those_of_an_untraced_run(version):
-    """The program checks them itself, so this shows that what it demands under the tracer is HIP's own way."""
-    untraced(hip_command("hip_failures", version), env=mock_preloaded())
+def test_last_errors_are_those_of_an_untraced_run(tmp_path, version):
+    alone = untraced(hip_command("hip_failures", version), env=mock_preloaded()).stdout.splitlines()[-1]
+    assert alone.startswith("last errors ")
+    assert trace_hip("hip_failures", version, tmp_path).stdout.splitlines()[-1] == alone
 
 
 def test_direct_hsa_events_are_exact_and_not_nested(tmp_path, how):

@@ -55,6 +55,18 @@ static void fail_to_free_and_copy(void)
     require_last_error(hipErrorInvalidValue);
 }
 
+// Whether a call that succeeds clears an earlier error depends on the release, so this only prints what it
+// finds.
+static void succeed_after_failing(void)
+{
+    CHECK_STATUS(HIP(hipSetDevice)(-1), hipErrorInvalidDevice);
+    struct buffer block = allocate_device(0, 4096);
+    hipError_t after_allocating = HIP(hipGetLastError)();
+    CHECK_STATUS(HIP(hipSetDevice)(-1), hipErrorInvalidDevice);
+    free_buffer(block);
+    printf("last errors %d %d\n", after_allocating, HIP(hipGetLastError)());
+}
+
 int main(int count, char **arguments)
 {
     open_door(count, arguments);
@@ -62,5 +74,6 @@ int main(int count, char **arguments)
     require_last_error(hipSuccess);
     fail_to_allocate();
     fail_to_free_and_copy();
+    succeed_after_failing();
     return 0;
 }
