@@ -30,6 +30,14 @@ static int allocate_pitched_element(struct call *call, hipDeviceptr_t *address, 
                           GMT_MEMORY_DEVICE);
 }
 
+static int allocate_box(struct call *call, hipPitchedPtr *box, hipExtent extent)
+{
+    int status = REAL(call, hipMalloc3D)(box, extent);
+    uint64_t slice = pitched_size(status, box ? &box->pitch : NULL, extent.width, extent.height);
+    return call_allocated(call, status, RESULT(status, box ? &box->ptr : NULL),
+                          pitched_size(status, NULL, slice, extent.depth), GMT_MEMORY_DEVICE);
+}
+
 static int allocate_managed(struct call *call, void **address, size_t size, unsigned flags)
 {
     int status = REAL(call, hipMallocManaged)(address, size, flags);

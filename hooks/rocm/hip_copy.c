@@ -60,4 +60,19 @@ static int copy_on_device_async(struct call *call, hipDeviceptr_t to, hipDevicep
                   DEVICE_TO_DEVICE);
 }
 
+static int copy_peer(struct call *call, void *to, int to_device, const void *from, int from_device,
+                     size_t size)
+{
+    int status = REAL(call, hipMemcpyPeer)(to, to_device, from, from_device, size);
+    return copied(call, status, from, to, size, DEVICE_TO_DEVICE);
+}
+
+static int copy_peer_async(struct call *call, void *to, int to_device, const void *from, int from_device,
+                           size_t size, hipStream_t stream)
+{
+    call_set_stream(call, stream);
+    int status = REAL(call, hipMemcpyPeerAsync)(to, to_device, from, from_device, size, stream);
+    return copied(call, status, from, to, size, DEVICE_TO_DEVICE);
+}
+
 HIP_COPY_HOOKS(DEFINE_HOOK)

@@ -12,6 +12,15 @@ typedef struct {
     char bytes[16];
 } hipUUID;
 
+typedef struct {
+    void *ptr;
+    size_t pitch, xsize, ysize;
+} hipPitchedPtr;
+
+typedef struct {
+    size_t width, height, depth;
+} hipExtent;
+
 typedef enum {
     hipMemcpyHostToHost,
     hipMemcpyHostToDevice,

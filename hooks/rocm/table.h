@@ -8,6 +8,7 @@
     X(hipExtMallocWithFlags, ALLOCATES, allocate_device_flags,    void **, size_t, unsigned) \
     X(hipMallocPitch,        ALLOCATES, allocate_pitched,         void **, size_t *, size_t, size_t) \
     X(hipMemAllocPitch,      ALLOCATES, allocate_pitched_element, hipDeviceptr_t *, size_t *, size_t, size_t, unsigned) \
+    X(hipMalloc3D,           ALLOCATES, allocate_box,             hipPitchedPtr *, hipExtent) \
     X(hipMallocManaged,      ALLOCATES, allocate_managed,         void **, size_t, unsigned) \
     X(hipHostMalloc,         ALLOCATES, allocate_host_flags,      void **, size_t, unsigned) \
     X(hipHostAlloc,          ALLOCATES, allocate_host_flags,      void **, size_t, unsigned) \
@@ -26,6 +27,8 @@
     X(hipMemcpyHtoD,       COPIES,         copy_to_device,       hipDeviceptr_t, void *, size_t) \
     X(hipMemcpyDtoH,       COPIES,         copy_to_host,         void *, hipDeviceptr_t, size_t) \
     X(hipMemcpyDtoD,       COPIES,         copy_on_device,       hipDeviceptr_t, hipDeviceptr_t, size_t) \
+    X(hipMemcpyPeer,       COPIES,         copy_peer,            void *, int, const void *, int, size_t) \
+    X(hipMemcpyPeerAsync,  COPIES | ASYNC, copy_peer_async,      void *, int, const void *, int, size_t, hipStream_t) \
     X(hipMemcpyHtoDAsync,  COPIES | ASYNC, copy_to_device_async, hipDeviceptr_t, void *, size_t, hipStream_t) \
     X(hipMemcpyDtoHAsync,  COPIES | ASYNC, copy_to_host_async,   void *, hipDeviceptr_t, size_t, hipStream_t) \
     X(hipMemcpyDtoDAsync,  COPIES | ASYNC, copy_on_device_async, hipDeviceptr_t, hipDeviceptr_t, size_t, hipStream_t)
@@ -64,6 +67,8 @@
 
 #define HIP_ABI(SIZE, FIELD, VALUE) \
     SIZE(hipDeviceptr_t, 8) SIZE(hipStream_t, 8) SIZE(hipDevice_t, 4) SIZE(hipUUID, 16) FIELD(hipUUID, bytes, 0, 16) \
+    SIZE(hipPitchedPtr, 32) FIELD(hipPitchedPtr, ptr, 0, 8) FIELD(hipPitchedPtr, pitch, 8, 8) \
+    SIZE(hipExtent, 24) FIELD(hipExtent, width, 0, 8) FIELD(hipExtent, height, 8, 8) FIELD(hipExtent, depth, 16, 8) \
     VALUE(hipErrorNotSupported, 801) \
     SIZE(hipMemcpyKind, 4) VALUE(hipMemcpyHostToHost, 0) VALUE(hipMemcpyHostToDevice, 1) \
     VALUE(hipMemcpyDeviceToHost, 2) VALUE(hipMemcpyDeviceToDevice, 3)

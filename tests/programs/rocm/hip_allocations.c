@@ -78,6 +78,9 @@ static void no_events(void)
     void *nothing = &nothing;
     CHECK(HIP(hipMalloc)(&nothing, 0));
     REQUIRE(nothing == NULL);
+    size_t pitch = 512; // HIP leaves it alone when there are no columns
+    CHECK(HIP(hipMallocPitch)(&nothing, &pitch, 0, 10));
+    REQUIRE(nothing == NULL);
     CHECK(HIP(hipFree)(NULL));
     CHECK(HIP(hipHostFree)(NULL));
 }
