@@ -59,7 +59,7 @@ static struct error *advance_line(struct machine *machine, struct cursor *progra
     TRY(cursor_varint(program, &step));
     // The number is signed: its last bit is worth minus its place.
     size_t bits = 7 * (program->offset - start);
-    if (bits < 64 && step >> (bits - 1))
+    if (bits > 0 && bits < 64 && step >> (bits - 1))
         step -= UINT64_C(1) << bits;
     machine->row.line += (uint32_t)step;
     return NULL;
