@@ -9,6 +9,8 @@
 // clang-format off
 #define VERBS(X) \
     X(run, "Trace a program") \
+    X(report, "Say who held each GPU's memory, and who moved it") \
+    X(export, "Write a timeline, a table of copies or flame graphs") \
     X(dump, "Print every event")
 // clang-format on
 

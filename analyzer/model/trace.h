@@ -94,8 +94,15 @@ struct error *trace_note(struct trace *trace, const char *format, ...) PRINTF_LI
 /** The outermost name known for the event's call, or NULL. It may have to resolve the stack. */
 struct error *trace_event_api(struct trace *trace, const struct event *event, const char **result);
 
-/** Seconds from the start of the trace to @time. */
-static inline double trace_seconds(const struct trace *trace, uint64_t time)
+/** Nanoseconds from the start of the trace to @time. */
+static inline uint64_t trace_elapsed(const struct trace *trace, uint64_t time)
 {
-    return (double)(int64_t)(time - trace->start) / 1e9;
+    return time > trace->start ? time - trace->start : 0;
+}
+
+static inline bool trace_has_several_hosts(const struct trace *trace)
+{
+    const struct process *processes = trace->processes.items;
+    size_t count = trace->processes.count;
+    return count && strcmp(processes[0].host, processes[count - 1].host) != 0;
 }

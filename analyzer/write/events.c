@@ -5,6 +5,7 @@
 #include "analyzer/base/json.h"
 #include "analyzer/base/text.h"
 #include "analyzer/model/playback.h"
+#include "analyzer/write/stack_json.h"
 
 /** An event with its references followed. */
 struct line {
@@ -42,21 +43,6 @@ static void json_subject(struct json *json, const struct line *line)
     json_string(json, "destination_type", copy ? copy_side_name(&event->destination) : NULL);
 }
 
-static void json_frames(struct json *json, const struct stack *stack)
-{
-    json_begin_array(json, "stack");
-    for (size_t i = 0; i < stack->count; i++) {
-        const struct frame *frame = stack->frames[i];
-        json_begin_object(json, NULL);
-        json_string(json, "function", frame->function);
-        json_string(json, "file", frame->file);
-        json_unsigned_or_null(json, "line", frame->line ? (int64_t)frame->line : -1);
-        json_string(json, "module", frame->module);
-        json_end_object(json);
-    }
-    json_end_array(json);
-}
-
 static void print_json(FILE *file, const struct line *line)
 {
     const struct event *event = line->event;
@@ -76,7 +62,7 @@ static void print_json(FILE *file, const struct line *line)
     json_boolean(&json, "nested", event->flags & EVENT_NESTED);
     json_boolean(&json, "async", event->flags & EVENT_ASYNC);
     json_subject(&json, line);
-    json_frames(&json, &line->stack);
+    stack_json_write(&json, "stack", &line->stack);
     json_end_object(&json);
     fputc('\n', file);
 }
@@ -146,7 +132,7 @@ struct error *write_events(struct trace *trace, const struct selection *selectio
             .event = event,
             .process = &trace->processes.items[event->process],
             .device = event->device == NO_DEVICE ? -1 : (int64_t)trace->devices.items[event->device].index,
-            .time = event->time > trace->start ? event->time - trace->start : 0,
+            .time = trace_elapsed(trace, event->time),
             .has_size = event->kind != EVENT_FREE || step->block || event->size,
         };
         TRY(trace_event_api(trace, event, &line.api));

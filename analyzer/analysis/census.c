@@ -1,0 +1,110 @@
+#include "analyzer/analysis/census.h"
+
+struct tally {
+    uint64_t step; // The instant that it was counted for.
+    uint64_t bytes, count;
+};
+
+const char *instant_kind_name(enum instant_kind kind)
+{
+    static const char *const names[] = {
+        [INSTANT_PEAK] = "peak",
+        [INSTANT_OOM] = "oom",
+        [INSTANT_END] = "end",
+        [INSTANT_TIME] = "time",
+    };
+    return names[kind];
+}
+
+struct error *census_start(struct census *census, enum instant_kind kind, const struct trace *trace,
+                           enum view view)
+{
+    *census =
+        (struct census){.kind = kind, .view = view, .time = trace->start, .tallies = MAP_OF(struct tally)};
+    TRY_MEMORY(vector_resize(&census->instants, trace->devices.count + 1));
+    VECTOR_FOR_EACH(instant, &census->instants)
+        *instant = (struct instant){.kind = kind, .time = trace->start};
+    return NULL;
+}
+
+void census_mark(struct census *census, int32_t device, const struct ledger *ledger, const struct step *step)
+{
+    struct instant *instant = census_instant(census, device);
+    const struct totals *totals = ledger_device_totals(ledger, device);
+    instant->step = step->number;
+    instant->time = step->time;
+    for (int view = 0; view < VIEW_COUNT; view++)
+        instant->bytes[view] = totals->views[view].live;
+}
+
+static bool is_the_instant(const struct census *census, const struct ledger *ledger, const struct step *step)
+{
+    if (census->kind == INSTANT_TIME)
+        return step->time <= census->time;
+    return census->kind == INSTANT_PEAK && step->change == CHANGE_ALLOCATED &&
+           ledger_device_totals(ledger, step->block->device)->views[census->view].peak_step == step->number;
+}
+
+/** Whether @step takes away a block that was there at @instant. */
+static bool was_held(const struct instant *instant, const struct step *step)
+{
+    if (instant->kind == INSTANT_END)
+        return step->change == CHANGE_ENDED;
+    return step->block->serial <= instant->step && instant->step < step->number;
+}
+
+struct error *census_observe(struct census *census, const struct ledger *ledger, const struct step *step)
+{
+    const struct block *block = step->block;
+    if (census->kind == INSTANT_END)
+        census->time = step->time;
+    if (!block)
+        return NULL;
+    if (is_the_instant(census, ledger, step))
+        census_mark(census, block->device, ledger, step);
+
+    const struct instant *instant = census_instant(census, block->device);
+    if (!step->selected || !was_held(instant, step))
+        return NULL;
+
+    struct tally *tally = map_insert(&census->tallies, (uint32_t)block->device, block->stack);
+    TRY_MEMORY(tally);
+    if (tally->step != instant->step)
+        *tally = (struct tally){.step = instant->step};
+    tally->bytes += block->size;
+    tally->count++;
+    return NULL;
+}
+
+struct error *census_finish(struct census *census, const struct ledger *ledger, struct stacks *stacks)
+{
+    const struct tally *tallies = census->tallies.values;
+    for (size_t i = 0; i < census->tallies.count; i++) {
+        struct map_key key = census->tallies.keys[i];
+        struct instant *instant = census_instant(census, (int32_t)key.first);
+        struct site site = {
+            .stack_id = (uint32_t)key.second, .bytes = tallies[i].bytes, .count = tallies[i].count};
+        if (tallies[i].step == instant->step)
+            TRY(sites_add(&instant->sites, site));
+    }
+    map_free(&census->tallies);
+
+    int32_t device = NO_DEVICE;
+    VECTOR_FOR_EACH(instant, &census->instants) {
+        const struct totals *totals = ledger_device_totals(ledger, device++);
+        for (int view = 0; census->kind == INSTANT_END && view < VIEW_COUNT; view++)
+            instant->bytes[view] = totals->views[view].ended;
+        if (census->kind == INSTANT_END || census->kind == INSTANT_TIME)
+            instant->time = census->time;
+        TRY(sites_rank(&instant->sites, stacks));
+    }
+    return NULL;
+}
+
+void census_free(struct census *census)
+{
+    VECTOR_FOR_EACH(instant, &census->instants)
+        sites_free(&instant->sites);
+    vector_free(&census->instants);
+    map_free(&census->tallies);
+}

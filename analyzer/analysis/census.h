@@ -1,0 +1,57 @@
+/*
+ * A census finds what each device held at one instant, in a single pass and without walking the live blocks.
+ *
+ * Every block leaves the ledger in the end, and is counted then if it was there at the instant. So the
+ * instant can move forward while the trace plays, as the peak does: moving it discards the counts so far.
+ */
+#pragma once
+
+#include "analyzer/analysis/sites.h"
+#include "analyzer/model/ledger.h"
+
+enum instant_kind {
+    INSTANT_PEAK,
+    INSTANT_OOM,
+    INSTANT_END, // What each process held at its last event.
+    INSTANT_TIME,
+};
+
+/** "peak", "oom", "end" or "time". */
+const char *instant_kind_name(enum instant_kind kind);
+
+struct instant {
+    enum instant_kind kind;
+    uint64_t step; // The state is that after this step. 0 is before the first.
+    uint64_t time; // On the trace's clock.
+    uint64_t bytes[VIEW_COUNT];
+    struct sites sites; // In the selected view. Set by census_finish().
+};
+
+struct census {
+    enum instant_kind kind;
+    enum view view;
+    uint64_t time;                   // For INSTANT_TIME, which the caller sets.
+    VECTOR(struct instant) instants; // See census_instant().
+    struct map tallies;
+};
+
+/** @census can be freed whether or not this succeeds. */
+struct error *census_start(struct census *census, enum instant_kind kind, const struct trace *trace,
+                           enum view view);
+
+/** The instant of @device, which may be NO_DEVICE. */
+static inline struct instant *census_instant(const struct census *census, int32_t device)
+{
+    return &census->instants.items[device - NO_DEVICE];
+}
+
+/** Move the instant of @device to @step. Only INSTANT_OOM needs this: the other kinds find their own. */
+void census_mark(struct census *census, int32_t device, const struct ledger *ledger, const struct step *step);
+
+/** Call it for every step of a playback. */
+struct error *census_observe(struct census *census, const struct ledger *ledger, const struct step *step);
+
+/** Call it after the last step. */
+struct error *census_finish(struct census *census, const struct ledger *ledger, struct stacks *stacks);
+
+void census_free(struct census *census);

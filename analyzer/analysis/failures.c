@@ -1,0 +1,117 @@
+#include "analyzer/analysis/failures.h"
+
+enum {
+    STATUS_OUT_OF_MEMORY = 2,               // The same in CUDA's driver and runtime, and in HIP.
+    STATUS_HSA_INVALID_ALLOCATION = 0x1003, // Larger than the pool allows.
+    STATUS_HSA_OUT_OF_RESOURCES = 0x1008,
+};
+
+static bool could_be_oom(const struct failure *failure)
+{
+    int64_t status = failure->event.status;
+    return !failure->recovered &&
+           (status == STATUS_OUT_OF_MEMORY || status == STATUS_HSA_INVALID_ALLOCATION ||
+            status == STATUS_HSA_OUT_OF_RESOURCES);
+}
+
+/** The last of the first @count failures that could be the OOM, or NULL. */
+static struct failure *find_oom(const struct process_failures *process, size_t count)
+{
+    while (count--)
+        if (could_be_oom(&process->kept.items[count]))
+            return &process->kept.items[count];
+    return NULL;
+}
+
+static void forget_older_half(struct process_failures *process)
+{
+    struct failure *items = process->kept.items;
+    size_t forgotten = process->kept.count / 2;
+    const struct failure *oom = find_oom(process, forgotten);
+    if (oom)
+        items[--forgotten] = *oom;
+    process->kept.count -= forgotten;
+    memmove(items, items + forgotten, process->kept.count * sizeof *items);
+}
+
+static struct error *add_failure(struct failures *failures, const struct ledger *ledger,
+                                 const struct step *step)
+{
+    const struct event *event = step->event;
+    if (event->process >= failures->by_process.count)
+        TRY_MEMORY(vector_resize(&failures->by_process, (size_t)event->process + 1));
+    struct process_failures *process = &failures->by_process.items[event->process];
+    if (process->kept.count == FAILURES_KEPT_MAX)
+        forget_older_half(process);
+
+    struct failure failure = {
+        .event = *event, .step = step->number, .time = step->time, .awaits_retry = true};
+    failure.held = ledger_device_totals(ledger, event->device)->views[VIEW_RESERVED].live;
+    TRY_MEMORY(vector_push(&process->kept, failure));
+    process->any_open = true;
+    failures->count++;
+    return NULL;
+}
+
+static bool is_retry(const struct failure *failure, const struct event *success)
+{
+    const struct event *failed = &failure->event;
+    bool same_place = success->memory == failed->memory && success->device == failed->device;
+    bool backed_off = failure->awaits_retry && success->stack == failed->stack && failed->stack != NO_STACK;
+    return backed_off || (same_place && success->size >= failed->size);
+}
+
+static void recover(struct process_failures *process, const struct event *success)
+{
+    process->any_open = false;
+    VECTOR_FOR_EACH(failure, &process->kept) {
+        if (!failure->recovered && failure->event.thread == success->thread) {
+            failure->recovered = is_retry(failure, success);
+            failure->awaits_retry = false;
+        }
+        process->any_open |= !failure->recovered;
+    }
+}
+
+struct error *failures_observe(struct failures *failures, const struct selection *selection,
+                               const struct ledger *ledger, const struct step *step)
+{
+    const struct event *event = step->event;
+    if (event->kind != EVENT_ALLOCATE || (event->flags & EVENT_NESTED) || !step_is_own(step))
+        return NULL;
+    if (event->status != 0)
+        return selection_has_device(selection, event->device) ? add_failure(failures, ledger, step) : NULL;
+
+    if (event->process < failures->by_process.count && failures->by_process.items[event->process].any_open)
+        recover(&failures->by_process.items[event->process], event);
+    return NULL;
+}
+
+static int compare_steps(const void *left, const void *right)
+{
+    return COMPARE(((const struct failure *)left)->step, ((const struct failure *)right)->step);
+}
+
+struct error *failures_finish(struct failures *failures, struct trace *trace)
+{
+    VECTOR_FOR_EACH(process, &failures->by_process) {
+        const struct failure *oom = find_oom(process, process->kept.count);
+        VECTOR_FOR_EACH(failure, &process->kept) {
+            failure->is_oom = failure == oom;
+            TRY(trace_event_api(trace, &failure->event, &failure->api));
+            TRY(stacks_resolve(trace->stacks, failure->event.stack, &failure->stack));
+            TRY_MEMORY(vector_push(&failures->all, *failure));
+        }
+        vector_free(&process->kept);
+    }
+    vector_sort(&failures->all, compare_steps);
+    return NULL;
+}
+
+void failures_free(struct failures *failures)
+{
+    VECTOR_FOR_EACH(process, &failures->by_process)
+        vector_free(&process->kept);
+    vector_free(&failures->by_process);
+    vector_free(&failures->all);
+}

@@ -1,0 +1,41 @@
+/* Failed allocations: which were recovered, and which is a process's OOM. docs/numbers.md has the rules. */
+#pragma once
+
+#include "analyzer/model/ledger.h"
+
+/** A retry loop can fail without end, so a process's older failures are only counted once it has this many.
+ */
+#define FAILURES_KEPT_MAX 1000
+
+struct failure {
+    struct event event;
+    uint64_t step, time;
+    uint64_t held; // The bytes reserved on its device at that moment.
+    bool recovered;
+    bool awaits_retry; // Its thread has allocated nothing since.
+
+    // Set by failures_finish().
+    bool is_oom;
+    const char *api;
+    struct stack stack;
+};
+
+struct process_failures {
+    VECTOR(struct failure) kept;
+    bool any_open; // One of them may yet be recovered.
+};
+
+/** All zeros has none. */
+struct failures {
+    VECTOR(struct process_failures) by_process;
+    uint64_t count;             // Those that were not kept too.
+    VECTOR(struct failure) all; // In the order of events. Set by failures_finish().
+};
+
+/** Call it for every step of a playback. Failures of every kind of memory count, selected or not. */
+struct error *failures_observe(struct failures *failures, const struct selection *selection,
+                               const struct ledger *ledger, const struct step *step);
+
+struct error *failures_finish(struct failures *failures, struct trace *trace);
+
+void failures_free(struct failures *failures);

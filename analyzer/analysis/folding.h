@@ -1,0 +1,18 @@
+/* Which frames are worth a person's attention. */
+#pragma once
+
+#include "analyzer/model/stacks.h"
+
+#define FOLDED_FRAMES_MAX 4
+
+struct folded {
+    const struct frame *frames[FOLDED_FRAMES_MAX]; // Innermost first.
+    size_t count;
+    size_t omitted; // Further frames of the same kind, for which there was no room.
+};
+
+/**
+ * The user's own frames of @stack, without those of the tracer, the GPU and language runtimes and the
+ * interpreter. If that leaves none, its innermost frames whoever owns them.
+ */
+struct folded fold_stack(const struct stack *stack);

@@ -1,0 +1,60 @@
+#include "analyzer/analysis/sites.h"
+
+struct error *sites_add(struct sites *sites, struct site site)
+{
+    TRY_MEMORY(vector_push(&sites->ranked, site));
+    sites->bytes += site.bytes;
+    sites->count += site.count;
+    sites->blocked += site.blocked;
+    return NULL;
+}
+
+static int compare_frames(const void *first, const void *second)
+{
+    const struct stack *left = &((const struct site *)first)->stack;
+    const struct stack *right = &((const struct site *)second)->stack;
+    for (size_t i = 0; i < left->count && i < right->count; i++)
+        if (left->frames[i] != right->frames[i])
+            return COMPARE(left->frames[i]->id, right->frames[i]->id);
+    return COMPARE(left->count, right->count);
+}
+
+static int compare_ranks(const void *first, const void *second)
+{
+    const struct site *left = first, *right = second;
+    if (left->blocked != right->blocked)
+        return COMPARE(right->blocked, left->blocked);
+    if (left->bytes != right->bytes)
+        return COMPARE(right->bytes, left->bytes);
+    if (left->count != right->count)
+        return COMPARE(right->count, left->count);
+    return COMPARE(left->stack_id, right->stack_id);
+}
+
+struct error *sites_rank(struct sites *sites, struct stacks *stacks)
+{
+    VECTOR_FOR_EACH(site, &sites->ranked)
+        TRY(stacks_resolve(stacks, site->stack_id, &site->stack));
+    vector_sort(&sites->ranked, compare_frames);
+
+    size_t kept = 0;
+    VECTOR_FOR_EACH(site, &sites->ranked) {
+        if (!kept || compare_frames(&sites->ranked.items[kept - 1], site) != 0) {
+            sites->ranked.items[kept++] = *site;
+            continue;
+        }
+        struct site *same = &sites->ranked.items[kept - 1];
+        same->bytes += site->bytes;
+        same->count += site->count;
+        same->blocked += site->blocked;
+    }
+    sites->ranked.count = kept;
+    vector_sort(&sites->ranked, compare_ranks);
+    return NULL;
+}
+
+void sites_free(struct sites *sites)
+{
+    vector_free(&sites->ranked);
+    *sites = (struct sites){0};
+}

@@ -1,0 +1,27 @@
+/* A site is a call stack, and what was allocated or copied from it. */
+#pragma once
+
+#include "analyzer/base/vector.h"
+#include "analyzer/model/stacks.h"
+
+struct site {
+    uint32_t stack_id;
+    uint64_t bytes, count;
+    uint64_t blocked;   // Nanoseconds spent in the calls. Only copies have it.
+    struct stack stack; // Set by sites_rank().
+};
+
+struct sites {
+    VECTOR(struct site) ranked;
+    uint64_t bytes, count, blocked; // Of all sites.
+};
+
+struct error *sites_add(struct sites *sites, struct site site);
+
+/**
+ * Resolve the stacks, and merge sites whose frames are the same, as those of an unrolled loop are. Then sort
+ * them by blocked time, bytes and count, largest first.
+ */
+struct error *sites_rank(struct sites *sites, struct stacks *stacks);
+
+void sites_free(struct sites *sites);

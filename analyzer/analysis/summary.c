@@ -1,0 +1,131 @@
+#include "analyzer/analysis/summary.h"
+
+#include "analyzer/model/playback.h"
+
+static int32_t place_of(const struct summary *summary, const struct device_summary *entry)
+{
+    return entry->device ? (int32_t)(entry->device - summary->trace->devices.items) : NO_DEVICE;
+}
+
+static struct error *add_device(struct summary *summary, const struct ledger *ledger, int32_t place,
+                                enum instant_kind kind)
+{
+    const struct census *census = kind == INSTANT_TIME  ? &summary->asked
+                                  : kind == INSTANT_END ? &summary->end
+                                                        : &summary->peak;
+    struct device_summary entry = {
+        .device = place == NO_DEVICE ? NULL : &summary->trace->devices.items[place],
+        .totals = *ledger_device_totals(ledger, place),
+        .at = census_instant(census, place),
+        .end = census_instant(&summary->end, place),
+    };
+    bool exists = entry.device || entry.totals.views[summary->selection.view].allocations;
+    if (exists && selection_has_device(&summary->selection, place))
+        TRY_MEMORY(vector_push(&summary->devices, entry));
+    return NULL;
+}
+
+static struct error *finish_first_pass(struct summary *summary, struct trace *trace,
+                                       const struct ledger *ledger, enum instant_kind kind)
+{
+    TRY(census_finish(&summary->peak, ledger, trace->stacks));
+    TRY(census_finish(&summary->end, ledger, trace->stacks));
+    if (kind == INSTANT_TIME)
+        TRY(census_finish(&summary->asked, ledger, trace->stacks));
+    TRY(copies_finish(&summary->copies, trace->stacks));
+    TRY(failures_finish(&summary->failures, trace));
+
+    summary->pinned = *ledger_memory_totals(ledger, MEMORY_PINNED);
+    summary->host = *ledger_memory_totals(ledger, MEMORY_HOST);
+    for (size_t place = 0; place < trace->devices.count; place++)
+        TRY(add_device(summary, ledger, (int32_t)place, kind));
+    return add_device(summary, ledger, NO_DEVICE, kind);
+}
+
+static struct error *first_pass(struct summary *summary, struct trace *trace, enum instant_kind kind)
+{
+    SCOPED(playback_close) struct playback *playback = NULL;
+    TRY(playback_open(trace, &summary->selection, &playback));
+    const struct ledger *ledger = playback_ledger(playback);
+    for (const struct step *step; (step = playback_next(playback));) {
+        if (kind == INSTANT_TIME)
+            TRY(census_observe(&summary->asked, ledger, step));
+        else if (kind != INSTANT_END)
+            TRY(census_observe(&summary->peak, ledger, step));
+        TRY(census_observe(&summary->end, ledger, step));
+        TRY(copies_observe(&summary->copies, step));
+        TRY(failures_observe(&summary->failures, &summary->selection, ledger, step));
+    }
+    TRY(playback_finish(playback));
+    summary->event_count = playback_event_count(playback);
+    return finish_first_pass(summary, trace, ledger, kind);
+}
+
+/** A device looks at its own first OOM, or else at the first on its host, since only there do times compare.
+ */
+static void mark_oom(struct summary *summary, const struct failure *oom, const struct ledger *ledger,
+                     const struct step *step)
+{
+    const char *host = summary->trace->processes.items[oom->event.process].host;
+    VECTOR_FOR_EACH(entry, &summary->devices) {
+        int32_t place = place_of(summary, entry);
+        bool own = place == oom->event.device;
+        bool same_host = !entry->device || !entry->device->host || strcmp(entry->device->host, host) == 0;
+        if (own ? entry->ran_out : entry->oom || !same_host)
+            continue;
+        entry->oom = oom;
+        entry->ran_out = own;
+        entry->at = census_instant(&summary->asked, place);
+        census_mark(&summary->asked, place, ledger, step);
+    }
+}
+
+/** Which failure is the OOM is known only at the end, so looking at it takes a pass of its own. */
+static struct error *look_at_ooms(struct summary *summary, struct trace *trace)
+{
+    SCOPED(playback_close) struct playback *playback = NULL;
+    TRY(playback_open(trace, &summary->selection, &playback));
+    const struct ledger *ledger = playback_ledger(playback);
+    const struct failure *next = summary->first_oom;
+    const struct failure *end = summary->failures.all.items + summary->failures.all.count;
+    for (const struct step *step; (step = playback_next(playback));) {
+        TRY(census_observe(&summary->asked, ledger, step));
+        if (next == end || next->step != step->number)
+            continue;
+        if (next->is_oom)
+            mark_oom(summary, next, ledger, step);
+        next++;
+    }
+    TRY(playback_finish(playback));
+    return census_finish(&summary->asked, ledger, trace->stacks);
+}
+
+struct error *summary_build(struct summary *summary, struct trace *trace, const struct selection *selection,
+                            struct question question)
+{
+    summary->trace = trace;
+    summary->selection = *selection;
+    copies_start(&summary->copies);
+    TRY(census_start(&summary->peak, INSTANT_PEAK, trace, selection->view));
+    TRY(census_start(&summary->end, INSTANT_END, trace, selection->view));
+    TRY(census_start(&summary->asked, question.kind, trace, selection->view));
+    if (__builtin_add_overflow(trace->start, question.elapsed, &summary->asked.time))
+        summary->asked.time = UINT64_MAX;
+    TRY(first_pass(summary, trace, question.kind));
+
+    VECTOR_FOR_EACH(failure, &summary->failures.all) {
+        if (failure->is_oom && !summary->first_oom)
+            summary->first_oom = failure;
+    }
+    return summary->first_oom && question.kind == INSTANT_OOM ? look_at_ooms(summary, trace) : NULL;
+}
+
+void summary_free(struct summary *summary)
+{
+    vector_free(&summary->devices);
+    copies_free(&summary->copies);
+    failures_free(&summary->failures);
+    census_free(&summary->peak);
+    census_free(&summary->end);
+    census_free(&summary->asked);
+}

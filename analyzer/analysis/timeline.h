@@ -1,0 +1,11 @@
+/* One device's allocations and frees, as a pile. */
+#pragma once
+
+#include "analyzer/analysis/pile.h"
+#include "analyzer/model/selection.h"
+
+/**
+ * Fill the empty @pile and lay it out. If no device is selected, this takes the first that has events, and
+ * adds a note to the trace if there were others.
+ */
+struct error *timeline_build(struct trace *trace, const struct selection *selection, struct pile *pile);

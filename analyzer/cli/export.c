@@ -1,0 +1,192 @@
+#include <sys/stat.h>
+
+#include <gpumemtrace/format.h>
+
+#include "analyzer/analysis/timeline.h"
+#include "analyzer/base/output.h"
+#include "analyzer/cli/input.h"
+#include "analyzer/cli/message.h"
+#include "analyzer/cli/verbs.h"
+#include "analyzer/write/memcopy.h"
+#include "analyzer/write/speedscope.h"
+#include "analyzer/write/timeline.h"
+
+#define LARGE_OUTPUT 1e9
+#define INDENT_MAX 64
+#define TIMELINE_FOLDER "timeline"
+
+/** The options that only some formats take. */
+enum option {
+    OPTION_NESTED,
+    OPTION_INDENT,
+    OPTION_COUNT,
+};
+
+struct request {
+    struct input input;
+    const char *path; // Or NULL.
+    bool given[OPTION_COUNT];
+    uint64_t indent;
+};
+
+static struct error *export_timeline(const struct request *request)
+{
+    const char *path = request->path ? request->path : TIMELINE_FOLDER;
+    if (strcmp(path, "-") == 0)
+        return error_format("export timeline writes a folder, so it cannot go to standard output");
+
+    SCOPED(output_folder_close) struct output_folder *folder = NULL;
+    struct output *json, *database;
+    TRY(output_folder_open(path, &folder));
+    TRY(output_folder_add(folder, "allocations.json", &json));
+    TRY(output_folder_add(folder, "elements.db", &database));
+
+    struct trace *trace = request->input.trace;
+    SCOPED_VALUE(pile_free) struct pile pile = {0};
+    TRY(timeline_build(trace, &request->input.selection, &pile));
+    double size = timeline_json_size(&pile);
+    if (size > LARGE_OUTPUT) {
+        char text[128];
+        snprintf(text, sizeof text, "allocations.json will take up to %.1f GB; Ctrl-C leaves nothing behind",
+                 size / 1e9);
+        message_print("", text);
+    }
+    TRY(timeline_write_json(&pile, output_file(json)));
+    if (!ferror(output_file(json)))
+        TRY(timeline_write_database(&pile, trace->stacks, database));
+    TRY(output_folder_publish(folder));
+    return request->path ? NULL : trace_note(trace, "wrote the folder %s", path);
+}
+
+static struct error *export_memcopy(const struct request *request, FILE *file)
+{
+    return memcopy_write(request->input.trace, &request->input.selection, request->given[OPTION_NESTED],
+                         file);
+}
+
+static struct error *export_speedscope(const struct request *request, FILE *file)
+{
+    struct json json = {
+        .file = file,
+        .style = request->given[OPTION_INDENT] ? JSON_INDENTED : JSON_SPACED,
+        .indent = (unsigned)request->indent,
+    };
+    SCOPED_VALUE(profiles_free) struct profiles profiles = {0};
+    TRY(profiles_build(&profiles, request->input.trace, &request->input.selection));
+    return speedscope_write(&profiles, request->input.trace, &json);
+}
+
+static const struct format {
+    const char *name;
+    unsigned needs;   // Capabilities of the input.
+    unsigned options; // A bit for each enum option.
+    // A format has one of these two.
+    struct error *(*write_file)(const struct request *request, FILE *file);
+    struct error *(*write_folder)(const struct request *request);
+} formats[] = {
+    {"timeline", HAS_ADDRESSES, 0, .write_folder = export_timeline},
+    {"memcopy", HAS_COPIES, 1 << OPTION_NESTED, .write_file = export_memcopy},
+    {"speedscope", HAS_STACKS, 1 << OPTION_INDENT, .write_file = export_speedscope},
+};
+
+static const char description[] =
+    "Write a trace in the format of another tool. FORMAT is one of:\n"
+    "  timeline    a folder with allocations.json and elements.db, for one GPU\n"
+    "  memcopy     a CSV table with a row for each copy\n"
+    "  speedscope  flame graphs of memory and of time in memory calls";
+
+static const struct format *find_format(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        if (strcmp(formats[i].name, name) == 0)
+            return &formats[i];
+    return NULL;
+}
+
+static struct error *unknown_format(const char *name)
+{
+    char names[256] = "", *end = names;
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        end = stpcpy(stpcpy(end, i ? ", " : ""), formats[i].name);
+    if (!name)
+        return error_format("export needs a format and a trace; the formats are %s", names);
+    return error_format("export has no format \"%s\"; the formats are %s", name, names);
+}
+
+static bool is_trace_file(const char *path)
+{
+    char start[sizeof GMT_MAGIC] = "";
+    SCOPED(fclose) FILE *file = fopen(path, "re");
+    return file && fread(start, 1, sizeof start - 1, file) && strcmp(start, GMT_MAGIC) == 0;
+}
+
+/** A slip of the hand after -o must not cost a trace. */
+static struct error *protect_inputs(const char *path, char *const *inputs, size_t count)
+{
+    struct stat output, input;
+    if (!path || stat(path, &output) != 0 || !S_ISREG(output.st_mode))
+        return NULL;
+
+    bool is_input = is_trace_file(path);
+    for (size_t i = 0; i < count; i++)
+        is_input |=
+            stat(inputs[i], &input) == 0 && input.st_dev == output.st_dev && input.st_ino == output.st_ino;
+    return is_input ? error_format("%s: will not write over a trace", path) : NULL;
+}
+
+static struct error *write_format(const struct format *format, const struct request *request)
+{
+    char purpose[64];
+    snprintf(purpose, sizeof purpose, "export %s", format->name);
+    TRY(trace_require(request->input.trace, format->needs, purpose));
+    if (format->write_folder)
+        return format->write_folder(request);
+
+    SCOPED(output_close) struct output *output = NULL;
+    TRY(output_open(request->path, &output));
+    TRY(format->write_file(request, output_file(output)));
+    return output_publish(output);
+}
+
+static struct error *run_export(struct request *request, int argc, char **argv)
+{
+    const struct flag flags[] = {
+        [OPTION_NESTED] = {"nested", 0, NULL, "memcopy: add the HSA copies made inside HIP calls",
+                           .given = &request->given[OPTION_NESTED]},
+        [OPTION_INDENT] = {"indent", 0, "N", "speedscope: indent each level by N spaces",
+                           .given = &request->given[OPTION_INDENT], .number = &request->indent},
+        {"output", 'o', "PATH", "Where to write (default: stdout, or ./" TIMELINE_FOLDER " for timeline)",
+         .text = &request->path},
+        {0},
+    };
+    struct command command = {"export FORMAT TRACE... [OPTIONS]", description, flags,
+                              .input = &request->input};
+    struct operands operands;
+    TRY(options_parse(&command, argc, argv, &operands));
+
+    const struct format *format = operands.count ? find_format(operands.items[0]) : NULL;
+    if (!format)
+        return unknown_format(operands.items[0]);
+    for (int option = 0; option < OPTION_COUNT; option++)
+        if (request->given[option] && !(format->options & 1u << option))
+            return error_format("export %s does not take --%s", format->name, flags[option].name);
+    if (request->indent > INDENT_MAX)
+        return error_format("--indent can be %d at most", INDENT_MAX);
+    if (request->path && !*request->path)
+        return error_format("--output needs a path");
+
+    TRY(protect_inputs(request->path, operands.items + 1, operands.count - 1));
+    TRY(input_open(&request->input, operands.items + 1, operands.count - 1));
+    TRY(write_format(format, request));
+    input_print_messages(&request->input);
+    return NULL;
+}
+
+struct error *verb_export(int argc, char **argv, int *status)
+{
+    (void)status;
+    struct request request = {0};
+    struct error *error = run_export(&request, argc, argv);
+    input_close(&request.input);
+    return error;
+}

@@ -1,0 +1,219 @@
+#include "analyzer/write/report.h"
+
+#include "analyzer/base/json.h"
+#include "analyzer/write/stack_json.h"
+
+#define SCHEMA 1
+
+struct report {
+    const struct summary *summary;
+    const struct trace *trace;
+    size_t top;
+    struct json *json;
+};
+
+static void write_health(const struct report *report)
+{
+    struct json *json = report->json;
+    json_begin_object(json, "health");
+    json_unsigned(json, "events", report->summary->event_count);
+    json_unsigned(json, "dropped", report->trace->dropped);
+    json_boolean(json, "mock", report->trace->mock);
+    json_begin_array(json, "warnings");
+    VECTOR_FOR_EACH(warning, &report->trace->warnings)
+        json_string(json, NULL, *warning);
+    json_end_array(json);
+    json_end_object(json);
+}
+
+static void write_identity(struct json *json, const struct process *process)
+{
+    json_string_or_null(json, "host", process->host);
+    json_unsigned_or_null(json, "pid", process->pid);
+    json_unsigned_or_null(json, "rank", process->rank);
+}
+
+static void write_processes(const struct report *report)
+{
+    struct json *json = report->json;
+    json_begin_array(json, "processes");
+    VECTOR_FOR_EACH(process, &report->trace->processes) {
+        if (!selection_has_process(&report->summary->selection, process))
+            continue;
+        json_begin_object(json, NULL);
+        write_identity(json, process);
+        json_string_or_null(json, "command", process->command);
+        json_boolean(json, "finished", process->finished);
+        json_end_object(json);
+    }
+    json_end_array(json);
+}
+
+static void write_duration(const struct report *report, const char *key, uint64_t nanoseconds)
+{
+    if (report->trace->capabilities & HAS_TIMES)
+        json_seconds(report->json, key, nanoseconds);
+    else
+        json_null(report->json, key);
+}
+
+static void write_sites(const struct report *report, const char *key, const struct sites *sites,
+                        bool of_copies)
+{
+    struct json *json = report->json;
+    json_begin_array(json, key);
+    for (size_t i = 0; i < sites->ranked.count && i < report->top; i++) {
+        const struct site *site = &sites->ranked.items[i];
+        json_begin_object(json, NULL);
+        json_unsigned(json, "bytes", site->bytes);
+        json_unsigned(json, "count", site->count);
+        if (of_copies)
+            write_duration(report, "blocked", site->blocked);
+        stack_json_write(json, "stack", &site->stack);
+        json_end_object(json);
+    }
+    json_end_array(json);
+}
+
+static void write_instant(const struct report *report, const struct instant *instant)
+{
+    struct json *json = report->json;
+    json_begin_object(json, "at");
+    json_string(json, "kind", instant_kind_name(instant->kind));
+    write_duration(report, "time", trace_elapsed(report->trace, instant->time));
+    json_string(json, "view", view_name(report->summary->selection.view));
+    json_unsigned(json, "allocated", instant->bytes[VIEW_ALLOCATED]);
+    json_unsigned(json, "reserved", instant->bytes[VIEW_RESERVED]);
+    // These need the device's own figure, which no input has.
+    json_null(json, "used");
+    json_null(json, "unexplained");
+    json_end_object(json);
+}
+
+static void write_holdings(const struct report *report, const struct device_summary *entry)
+{
+    struct json *json = report->json;
+    const struct balance *views = entry->totals.views, *selected = &views[report->summary->selection.view];
+    json_unsigned(json, "allocations", selected->allocations);
+    json_unsigned(json, "frees", selected->frees);
+    json_unsigned(json, "peak_allocated", views[VIEW_ALLOCATED].peak);
+    json_unsigned(json, "peak_reserved", views[VIEW_RESERVED].peak);
+    json_unsigned(json, "end_allocated", views[VIEW_ALLOCATED].ended);
+    json_unsigned(json, "end_reserved", views[VIEW_RESERVED].ended);
+    write_instant(report, entry->at);
+    write_sites(report, "sites", &entry->at->sites, false);
+}
+
+static void write_device(const struct report *report, const struct device_summary *entry)
+{
+    struct json *json = report->json;
+    const struct device *device = entry->device;
+    json_begin_object(json, NULL);
+    json_unsigned(json, "index", device->index);
+    json_string_or_null(json, "host", device->host);
+    json_string_or_null(json, "name", device->name);
+    json_string_or_null(json, "uuid", device->uuid);
+    json_string_or_null(json, "pci", device->pci);
+    json_unsigned_or_null(json, "capacity", device->capacity ? (int64_t)device->capacity : -1);
+    write_holdings(report, entry);
+    json_end_object(json);
+}
+
+static void write_devices(const struct report *report)
+{
+    struct json *json = report->json;
+    const struct device_summary *no_device = NULL;
+    json_begin_array(json, "devices");
+    VECTOR_FOR_EACH(entry, &report->summary->devices) {
+        if (entry->device)
+            write_device(report, entry);
+        else
+            no_device = entry;
+    }
+    json_end_array(json);
+
+    if (!no_device) {
+        json_null(json, "no_device");
+        return;
+    }
+    json_begin_object(json, "no_device");
+    write_holdings(report, no_device);
+    json_end_object(json);
+}
+
+static void write_memory(struct json *json, const char *key, const struct totals *totals)
+{
+    const struct balance *balance = &totals->views[VIEW_ALLOCATED];
+    json_begin_object(json, key);
+    json_unsigned(json, "allocations", balance->allocations);
+    json_unsigned(json, "peak_allocated", balance->peak);
+    json_unsigned(json, "end_allocated", balance->ended);
+    json_end_object(json);
+}
+
+static void write_copies(const struct report *report)
+{
+    struct json *json = report->json;
+    const struct copies *copies = &report->summary->copies;
+    json_begin_object(json, "copies");
+    json_unsigned(json, "count", copies->count);
+    json_unsigned(json, "bytes", copies->bytes);
+    write_duration(report, "blocked", copies->blocked);
+    json_begin_array(json, "routes");
+    VECTOR_FOR_EACH(route, &copies->routes) {
+        json_begin_object(json, NULL);
+        json_string(json, "direction", route->direction);
+        json_string(json, "source_type", route->source);
+        json_string(json, "destination_type", route->destination);
+        json_unsigned(json, "count", route->sites.count);
+        json_unsigned(json, "bytes", route->sites.bytes);
+        write_duration(report, "blocked", route->sites.blocked);
+        write_sites(report, "sites", &route->sites, true);
+        json_end_object(json);
+    }
+    json_end_array(json);
+    json_end_object(json);
+}
+
+static void write_failure(const struct report *report, const struct failure *failure)
+{
+    struct json *json = report->json;
+    const struct event *event = &failure->event;
+    json_begin_object(json, NULL);
+    write_identity(json, &report->trace->processes.items[event->process]);
+    if (event->device == NO_DEVICE)
+        json_null(json, "device");
+    else
+        json_unsigned(json, "device", report->trace->devices.items[event->device].index);
+    write_duration(report, "time", trace_elapsed(report->trace, failure->time));
+    json_unsigned(json, "size", event->size);
+    json_string(json, "memory", memory_kind_name(event->memory));
+    json_string(json, "api", failure->api);
+    json_signed(json, "status", event->status);
+    json_boolean(json, "recovered", failure->recovered);
+    json_boolean(json, "oom", failure->is_oom);
+    stack_json_write(json, "stack", &failure->stack);
+    json_end_object(json);
+}
+
+void report_write_json(const struct summary *summary, size_t top, FILE *file)
+{
+    struct json json = {.file = file, .style = JSON_INDENTED, .indent = 2};
+    const struct report report = {summary, summary->trace, top, &json};
+    json_begin_object(&json, NULL);
+    json_unsigned(&json, "schema", SCHEMA);
+    write_health(&report);
+    write_processes(&report);
+    write_devices(&report);
+    write_memory(&json, "pinned", &summary->pinned);
+    write_memory(&json, "host", &summary->host);
+    write_copies(&report);
+
+    json_begin_array(&json, "failures");
+    VECTOR_FOR_EACH(failure, &summary->failures.all)
+        write_failure(&report, failure);
+    json_end_array(&json);
+    json_unsigned(&json, "failures_omitted", summary->failures.count - summary->failures.all.count);
+    json_end_object(&json);
+    putc('\n', file);
+}

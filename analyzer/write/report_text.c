@@ -1,0 +1,274 @@
+#include "analyzer/write/report.h"
+
+#include <inttypes.h>
+
+#include "analyzer/base/text.h"
+#include "analyzer/write/stack_text.h"
+
+// A job of many ranks must still fit on a screen or two.
+#define OOMS_SHOWN 3
+#define DEVICES_DETAILED 2
+#define STACK_INDENT 4
+
+struct report {
+    const struct summary *summary;
+    const struct trace *trace;
+    enum view view;
+    size_t top;
+    FILE *file;
+};
+
+static struct figure elapsed(const struct report *report, uint64_t time)
+{
+    return text_duration(trace_elapsed(report->trace, time));
+}
+
+static struct figure device_label(const struct device *device)
+{
+    struct figure label = {"the host"};
+    if (device)
+        snprintf(label.text, sizeof label.text, "GPU %u", device->index);
+    return label;
+}
+
+static void print_health(const struct report *report)
+{
+    size_t processes = 0, unfinished = 0;
+    VECTOR_FOR_EACH(process, &report->trace->processes) {
+        bool selected = selection_has_process(&report->summary->selection, process);
+        processes += selected;
+        unfinished += selected && !process->finished;
+    }
+    fputs(text_counted(processes, "process", "processes").text, report->file);
+    if (unfinished)
+        fprintf(report->file, " (%s killed or still running)", text_count(unfinished).text);
+    fprintf(report->file, ", %s, ", text_counted(report->summary->event_count, "event", "events").text);
+    if (report->trace->dropped)
+        fprintf(report->file, "%s DROPPED", text_count(report->trace->dropped).text);
+    else
+        fputs(report->trace->lossy ? "some LOST" : "none dropped", report->file);
+    fputs(report->trace->mock ? ", on a mock GPU\n" : "\n", report->file);
+}
+
+static void print_process(const struct report *report, const struct process *process)
+{
+    if (process->rank != NO_RANK)
+        fprintf(report->file, "rank %" PRId64, process->rank);
+    else
+        fprintf(report->file, "pid %" PRId64, process->pid);
+    if (trace_has_several_hosts(report->trace)) {
+        fputs(" on ", report->file);
+        text_print(report->file, process->host);
+    }
+}
+
+static void print_failure(const struct report *report, const struct failure *failure)
+{
+    FILE *file = report->file;
+    const struct event *event = &failure->event;
+    bool on_gpu =
+        event->device != NO_DEVICE && event->memory != MEMORY_PINNED && event->memory != MEMORY_HOST;
+    const struct device *device = on_gpu ? &report->trace->devices.items[event->device] : NULL;
+
+    print_process(report, &report->trace->processes.items[event->process]);
+    if (device)
+        fprintf(file, ", %s", device_label(device).text);
+    fprintf(file, ", at %s: ", elapsed(report, failure->time).text);
+    text_print(file, failure->api ? failure->api : "it");
+    fprintf(file, " wanted %s", text_size(event->size).text);
+    if (event->memory != MEMORY_DEVICE)
+        fprintf(file, " of %s memory", memory_kind_name(event->memory));
+    if (!failure->is_oom)
+        fprintf(file, " and got status %" PRId64, event->status);
+    else if (device && device->capacity)
+        fprintf(file, ", with %s of %s taken", text_size(failure->held).text,
+                text_size(device->capacity).text);
+    fprintf(file, "\n%*s", STACK_INDENT, "");
+    stack_text_print(file, &failure->stack, STACK_INDENT);
+}
+
+static void print_ooms(const struct report *report)
+{
+    size_t count = 0;
+    VECTOR_FOR_EACH(failure, &report->summary->failures.all) {
+        if (failure->is_oom && count++ < OOMS_SHOWN) {
+            fputs("\nOUT OF MEMORY  ", report->file);
+            print_failure(report, failure);
+        }
+    }
+    if (count > OOMS_SHOWN)
+        fprintf(report->file, "\n%s ran out later\n",
+                text_counted(count - OOMS_SHOWN, "more process", "more processes").text);
+}
+
+static void print_other_failures(const struct report *report)
+{
+    uint64_t count = report->summary->failures.count;
+    const struct failure *last = NULL;
+    VECTOR_FOR_EACH(failure, &report->summary->failures.all) {
+        count -= failure->is_oom;
+        last = failure->is_oom ? last : failure;
+    }
+    if (!last)
+        return;
+
+    fprintf(report->file, "\n%s%s failed. %s was %s:\n  ", text_count(count).text,
+            report->summary->first_oom ? (count == 1 ? " other allocation" : " other allocations")
+                                       : (count == 1 ? " allocation" : " allocations"),
+            count == 1 ? "It" : "The last", last->recovered ? "recovered by a retry" : "not recovered");
+    print_failure(report, last);
+}
+
+static bool is_used(const struct report *report, const struct device_summary *entry)
+{
+    return entry->totals.views[report->view].peak || entry->ran_out;
+}
+
+/** Start a row of the table of totals. */
+static void print_balance(const struct report *report, const char *label, const struct balance *balance,
+                          uint64_t capacity)
+{
+    fprintf(report->file, "%-8s  %9s  %9s  %12s  %11s", label, text_size(balance->peak).text,
+            capacity ? text_size(capacity).text : "-", text_size(balance->ended).text,
+            text_count(balance->allocations).text);
+}
+
+static void print_device_row(const struct report *report, const struct device_summary *entry)
+{
+    const struct device *device = entry->device;
+    print_balance(report, device_label(device).text, &entry->totals.views[report->view], device->capacity);
+    if (device->name) {
+        fputs("  ", report->file);
+        text_print(report->file, device->name);
+    }
+    if (device->host && trace_has_several_hosts(report->trace)) {
+        fputs("  on ", report->file);
+        text_print(report->file, device->host);
+    }
+    putc('\n', report->file);
+}
+
+static void print_totals(const struct report *report)
+{
+    const struct summary *summary = report->summary;
+    const struct balance *host_kinds[] = {&summary->pinned.views[report->view],
+                                          &summary->host.views[report->view]};
+    const char *const host_labels[] = {"pinned", "host"};
+    bool any = host_kinds[0]->peak || host_kinds[1]->peak;
+    VECTOR_FOR_EACH(entry, &summary->devices)
+        any |= is_used(report, entry);
+    if (!any) {
+        fputs("\nNo memory was allocated.\n", report->file);
+        return;
+    }
+    fprintf(report->file, "\n%-8s  %9s  %9s  %12s  %11s\n", report->view == VIEW_RESERVED ? "Reserved" : "",
+            "peak", "capacity", "live at exit", "allocations");
+    VECTOR_FOR_EACH(entry, &summary->devices) {
+        if (entry->device && is_used(report, entry))
+            print_device_row(report, entry);
+    }
+    for (size_t i = 0; i < COUNT_OF(host_kinds); i++) {
+        if (host_kinds[i]->peak) {
+            print_balance(report, host_labels[i], host_kinds[i], 0);
+            putc('\n', report->file);
+        }
+    }
+}
+
+static void print_instant(const struct report *report, const struct device *device,
+                          const struct instant *instant)
+{
+    FILE *file = report->file;
+    if (instant->kind == INSTANT_END)
+        fprintf(file, "\nLive at exit on %s", device_label(device).text);
+    else if (instant->kind == INSTANT_TIME)
+        fprintf(file, "\nHeld on %s at %s", device_label(device).text, elapsed(report, instant->time).text);
+    else
+        fprintf(file, "\nHeld on %s at the %s (%s)", device_label(device).text,
+                instant->kind == INSTANT_PEAK ? "peak" : "OOM", elapsed(report, instant->time).text);
+
+    fprintf(file, ": %s", instant->sites.count ? text_size(instant->bytes[report->view]).text : "nothing");
+    enum view other = report->view == VIEW_RESERVED ? VIEW_ALLOCATED : VIEW_RESERVED;
+    if (instant->bytes[other] != instant->bytes[report->view])
+        fprintf(file, " %s, %s %s", view_name(report->view), text_size(instant->bytes[other]).text,
+                view_name(other));
+    putc('\n', file);
+    stack_text_print_sites(file, &instant->sites, report->top, "block", "blocks");
+}
+
+/** The device that ran out first leads, and then the fullest. */
+static bool outranks(const struct report *report, const struct device_summary *left,
+                     const struct device_summary *right)
+{
+    if (left->ran_out != right->ran_out)
+        return left->ran_out;
+    if (left->ran_out)
+        return left->oom->step < right->oom->step;
+    uint64_t left_bytes = left->at->bytes[report->view], right_bytes = right->at->bytes[report->view];
+    return left_bytes != right_bytes ? left_bytes > right_bytes : left < right;
+}
+
+/** The used device that ranks next after @previous, which is NULL for the first. */
+static const struct device_summary *next_device(const struct report *report,
+                                                const struct device_summary *previous)
+{
+    const struct device_summary *best = NULL;
+    VECTOR_FOR_EACH(entry, &report->summary->devices) {
+        bool follows = !previous || outranks(report, previous, entry);
+        if (is_used(report, entry) && follows && (!best || outranks(report, entry, best)))
+            best = entry;
+    }
+    return best;
+}
+
+static void print_holders(const struct report *report)
+{
+    const struct device_summary *entry = next_device(report, NULL);
+    for (int shown = 0; entry && shown < DEVICES_DETAILED; shown++, entry = next_device(report, entry)) {
+        print_instant(report, entry->device, entry->at);
+        // A program that dies of an OOM frees nothing, so the list would only repeat itself.
+        if (entry->at->kind == INSTANT_PEAK && entry->end->sites.count)
+            print_instant(report, entry->device, entry->end);
+    }
+    if (entry)
+        fputs("\nFor another GPU's sites, add --device N.\n", report->file);
+}
+
+static void print_route(const struct report *report, const struct route *route)
+{
+    const struct sites *sites = &route->sites;
+    fprintf(report->file, "  %9s  %8s  %13s  %-8s to %s\n", text_size(sites->bytes).text,
+            text_duration(sites->blocked).text, text_counted(sites->count, "copy  ", "copies").text,
+            route->source, route->destination);
+}
+
+static void print_copies(const struct report *report)
+{
+    const struct copies *copies = &report->summary->copies;
+    if (!copies->count)
+        return;
+
+    fprintf(report->file, "\n%s moved %s and blocked the host for %s\n",
+            text_counted(copies->count, "copy", "copies").text, text_size(copies->bytes).text,
+            text_duration(copies->blocked).text);
+    VECTOR_FOR_EACH(route, &copies->routes)
+        print_route(report, route);
+    if (!report->top)
+        return;
+
+    const struct route *slowest = &copies->routes.items[0];
+    fprintf(report->file, "\nBlocked longest: %s to %s%s\n", slowest->source, slowest->destination,
+            slowest->pageable ? " (pinned host memory is usually faster)" : "");
+    stack_text_print_sites(report->file, &slowest->sites, report->top, "copy", "copies");
+}
+
+void report_write_text(const struct summary *summary, size_t top, FILE *file)
+{
+    const struct report report = {summary, summary->trace, summary->selection.view, top, file};
+    print_health(&report);
+    print_ooms(&report);
+    print_totals(&report);
+    print_holders(&report);
+    print_other_failures(&report);
+    print_copies(&report);
+}

@@ -1,0 +1,7 @@
+/* A stack in JSON: an array of {function, file, line, module}, innermost first. */
+#pragma once
+
+#include "analyzer/base/json.h"
+#include "analyzer/model/stacks.h"
+
+void stack_json_write(struct json *json, const char *key, const struct stack *stack);
