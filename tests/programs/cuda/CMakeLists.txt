@@ -1,0 +1,49 @@
+if(NOT CUDA_INCLUDE_DIR)
+    return()
+endif()
+find_package(Threads REQUIRED)
+include_directories(SYSTEM ${CUDA_INCLUDE_DIR})
+# The mock only stands in at link time. Whichever driver the library path holds is the one that runs.
+set(CMAKE_SKIP_BUILD_RPATH ON)
+
+# cuda_program(NAME SOURCE [LINK library] [DEFINE macro]) builds cuda_NAME.
+function(cuda_program name source)
+    cmake_parse_arguments(PARSE_ARGV 2 with "" "" "LINK;DEFINE")
+    add_executable(cuda_${name} ${source})
+    target_compile_definitions(cuda_${name} PRIVATE ${with_DEFINE})
+    target_link_libraries(cuda_${name} PRIVATE ${with_LINK} Threads::Threads ${CMAKE_DL_LIBS})
+endfunction()
+
+# The same, and cuda_NAME_per_thread, which uses the per-thread default stream.
+function(cuda_twins name source)
+    cuda_program(${name} ${source} ${ARGN})
+    cuda_program(${name}_per_thread ${source} ${ARGN} DEFINE CUDA_API_PER_THREAD_DEFAULT_STREAM)
+endfunction()
+
+cuda_twins(door_linked door_linked.c LINK mock_cuda)
+cuda_twins(door_dlsym door_dlsym.c)
+cuda_twins(door_lookup door_lookup.c)
+cuda_twins(door_first_lookup door_lookup.c DEFINE FIRST_LOOKUP)
+cuda_twins(door_runtime door_runtime.c LINK mock_cudart_13)
+cuda_twins(runtime_12 runtime.c LINK mock_cudart_12)
+cuda_program(lookups lookups.c)
+
+find_program(NVCC nvcc HINTS ${CUDA_INCLUDE_DIR}/../bin ${CUDA_INCLUDE_DIR}/../../../bin)
+if(NOT NVCC)
+    return()
+endif()
+
+# nvcc_program(NAME SOURCE FLAGS...) links NVIDIA's own runtime. Paths are relative: nvcc splits them at spaces.
+function(nvcc_program name source)
+    set(output ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/cuda_${name})
+    add_custom_command(OUTPUT ${output}
+                       COMMAND ${NVCC} -g ${ARGN} -I.. ${source} -ldl -lpthread -o ${output}
+                       WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+                       DEPENDS ${source} runtime_calls.h common.h ../expect.h VERBATIM)
+    add_custom_target(nvcc_${name} ALL DEPENDS ${output})
+endfunction()
+
+nvcc_program(kernel_shared kernel.cu -cudart shared)
+nvcc_program(kernel_shared_per_thread kernel.cu -cudart shared --default-stream per-thread)
+nvcc_program(kernel_static kernel.cu)
+nvcc_program(static_lookups static_lookups.cu)

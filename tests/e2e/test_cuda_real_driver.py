@@ -1,0 +1,67 @@
+"""NVIDIA's own libcuda answers lookups without a GPU. The hooks and the mock are both held to its answers."""
+
+import re
+from pathlib import Path
+
+import pytest
+from harness import LIBRARY, MOCK, dependency, executable, preload_environment, program, run
+
+
+@pytest.fixture
+def real():
+    return {"LD_LIBRARY_PATH": dependency("cuda-compat") / "cuda-compat"}
+
+
+def driver_exports(library):
+    symbols = run([executable("nm"), "--dynamic", "--defined-only", library]).stdout
+    return set(re.findall(r" (cu[A-Z]\w+)", symbols))
+
+
+def base_names(exports):
+    return sorted({re.sub(r"(_v\d)?(_pt[a-z]{2})?$", "", name) for name in exports})
+
+
+def look_up(names, env):
+    """{question: (result, function, file name)}"""
+    lines = run([program("cuda_lookups"), *names], env=env).stdout.splitlines()
+    rows = (line.split("\t") for line in lines)
+    return {question: (result, function, Path(file).name) for question, result, function, file in rows}
+
+
+def static_program(env):
+    """What the program's calls returned, and the {function: file name} that its runtime's lookups gave."""
+    result = run([program("cuda_static_lookups", "nvcc")], env=env)
+    lines = [line.split(" ", 2) for line in result.stdout.splitlines()]
+    results = {name: int(value) for kind, name, value in lines if kind == "result"}
+    return results, result.stderr, {(name, Path(value).name) for kind, name, value in lines if kind == "pointer"}
+
+
+def test_default_nvcc_program_is_unchanged_and_gets_every_wrapper(real, tmp_path):
+    results, stderr, pointers = static_program(real)
+    traced_results, traced_stderr, traced_pointers = static_program(preload_environment(tmp_path, real))
+    assert results["version"] >= 13000, "the runtime did not load the driver"
+    assert (traced_results, traced_stderr) == (results, stderr)
+
+    wrapped = driver_exports(LIBRARY)
+    assert {"cuMemAlloc_v2", "cuMemFree_v2", "cuMemcpyAsync_ptsz"} <= wrapped & {name for name, _ in pointers}
+    assert traced_pointers == {(name, LIBRARY.name if name in wrapped else file) for name, file in pointers}
+
+
+def test_every_wrapper_is_swapped_in_and_nothing_else_changes(real, tmp_path):
+    wrapped = driver_exports(LIBRARY)
+    names = base_names(wrapped) + ["cuInit", "cuMemAlloc_v2", "cuNoSuchFunction"]
+    answers = look_up(names, real)
+    assert {function for _, function, _ in answers.values()} >= wrapped
+    assert look_up(names, preload_environment(tmp_path, real)) == {
+        question: (result, function, LIBRARY.name if function in wrapped else file)
+        for question, (result, function, file) in answers.items()
+    }
+
+
+def test_mock_answers_lookups_as_the_real_driver_does(real):
+    exports = driver_exports(MOCK / "libcuda.so.1")
+    assert exports <= driver_exports(real["LD_LIBRARY_PATH"] / "libcuda.so.1")
+    names = base_names(exports) + ["", "cuMemAlloc_v2", "cuNoSuchFunction"]
+    mock, nvidia = look_up(names, {"LD_LIBRARY_PATH": MOCK}), look_up(names, real)
+    assert mock.keys() == nvidia.keys()
+    assert [(question, mock[question], answer) for question, answer in nvidia.items() if mock[question] != answer] == []

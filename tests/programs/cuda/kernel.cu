@@ -1,0 +1,34 @@
+/* The runtime's calls in a program with device code, which nvcc registers before main. */
+#include "runtime_calls.h"
+
+__constant__ int factors[4];
+__managed__ int launches;
+
+__global__ void scale(int *numbers)
+{
+    numbers[threadIdx.x] *= factors[threadIdx.x];
+}
+
+int main()
+{
+    make_runtime_calls();
+
+    const int sent[4] = {2, 3, 5, 7};
+    int received[2];
+    int *numbers = (int *)allocate(sizeof sent, 0);
+    CHECK(cudaMemcpyToSymbol(factors, sent, sizeof sent));
+    expect("copy direction=HtoD source=%p size=%zu", sent, sizeof sent);
+
+    scale<<<1, 4>>>(numbers);
+    CHECK(cudaGetLastError());
+    scale<<<1, 4096>>>(numbers);
+    REQUIRE(cudaGetLastError() != cudaSuccess);
+    CHECK(cudaDeviceSynchronize());
+    launches++;
+
+    CHECK(cudaMemcpyFromSymbol(received, factors, sizeof received, 2 * sizeof(int)));
+    expect("copy direction=DtoH destination=%p size=%zu", received, sizeof received);
+    REQUIRE(received[0] == 5 && received[1] == 7 && launches == 1);
+    release(numbers);
+    return 0;
+}
