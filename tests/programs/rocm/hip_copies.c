@@ -87,7 +87,8 @@ static void with_no_stated_direction(void)
     struct buffer managed = {NULL, "managed"};
     struct buffer inside = {(char *)first.address + 4099, "device"};
     CHECK(HIP(hipMallocManaged)(&managed.address, SMALL, hipMemAttachGlobal));
-    expect("allocate api=hipMallocManaged memory=managed address=%p size=%d", managed.address, SMALL);
+    expect("allocate api=hipMallocManaged memory=managed device=0 address=%p size=%d", managed.address,
+           SMALL);
 
     pattern_write(managed.address, SMALL, 7);
     CHECK(HIP(hipMemcpy)(inside.address, managed.address, SMALL, hipMemcpyDefault));
