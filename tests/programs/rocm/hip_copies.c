@@ -72,8 +72,8 @@ static void on_the_default_streams(void)
     expect_copy("hipMemcpy_spt", first, outgoing, SMALL, "async=false");
     CHECK(HIP(hipMemcpyAsync_spt)(second.address, first.address, SMALL, hipMemcpyDeviceToDevice, NULL));
     expect_copy("hipMemcpyAsync_spt", second, first, SMALL, "async=true stream=2");
-    CHECK(HIP(hipMemcpyAsync)(pinned.address, second.address, SMALL, hipMemcpyDeviceToHost,
-                              hipStreamPerThread));
+    hipStream_t own = hipStreamPerThread;
+    CHECK(HIP(hipMemcpyAsync)(pinned.address, second.address, SMALL, hipMemcpyDeviceToHost, own));
     expect_copy("hipMemcpyAsync", pinned, second, SMALL, "async=true stream=2");
     CHECK(HIP(hipDeviceSynchronize)());
     CHECK(HIP(hipMemcpyAsync)(incoming.address, second.address, SMALL, hipMemcpyDeviceToHost, NULL));

@@ -66,12 +66,12 @@ static void failures(const struct machine *machine)
 {
     void *block;
     hsa_amd_memory_pool_t pool = machine->gpus[0].pool;
-    CHECK_STATUS(hsa_amd_memory_pool_allocate(pool, TOO_MUCH, 0, &block),
-                 HSA_STATUS_ERROR_INVALID_ALLOCATION);
+    hsa_status_t refused = HSA_STATUS_ERROR_INVALID_ALLOCATION;
+    CHECK_STATUS(hsa_amd_memory_pool_allocate(pool, TOO_MUCH, 0, &block), refused);
     expect("allocate api=hsa_amd_memory_pool_allocate memory=device device=0 size=%zu", TOO_MUCH);
     CHECK_STATUS(hsa_amd_memory_pool_allocate(pool, 4096, 0, NULL), HSA_STATUS_ERROR_INVALID_ARGUMENT);
     expect("allocate api=hsa_amd_memory_pool_allocate size=4096");
-    CHECK_STATUS(hsa_amd_memory_pool_free(&block), HSA_STATUS_ERROR_INVALID_ALLOCATION);
+    CHECK_STATUS(hsa_amd_memory_pool_free(&block), refused);
     expect("free api=hsa_amd_memory_pool_free address=%p", (void *)&block);
     CHECK(hsa_amd_memory_pool_free(NULL));
 }
