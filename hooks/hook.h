@@ -17,6 +17,9 @@ enum hook_trait {
     FREES = 1 << 1,
     COPIES = 1 << 2,
     LOOKS_UP = 1 << 3,
+    MAPS = 1 << 4,    // Maps, registers or imports memory that exists, or undoes that.
+    MANAGES = 1 << 5, // Creates, trims or ends a context or a pool.
+    UNSEEN = 1 << 6,  // Affects memory in a way that we cannot record, so the trace notes that it was called.
 
     ASYNC = 1 << 8,
     PER_THREAD = 1 << 9, // Stream 0 is the thread's own default stream.
@@ -41,6 +44,9 @@ struct library {
     bool per_caller;      // Callers may be linked to different copies.
     bool versioned;       // Copies of different releases give their symbols different versions.
     int (*missing)(void); // Stands in for a function that no copy has, and returns an error.
+
+    // Whether @name, which we do not wrap, looks like a memory function that was not left out on purpose.
+    bool (*is_unknown_memory_function)(const char *name); // May be NULL.
 
     const char *const *queries;       // What hooks may ask of an instance. Ends with NULL.
     void (*enter)(struct call *call); // Finds the call's device, before the body runs. May be NULL.

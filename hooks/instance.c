@@ -10,6 +10,21 @@ static bool has_prefix(const char *path, const char *prefix)
     return strncmp(slash ? slash + 1 : path, prefix, strlen(prefix)) == 0;
 }
 
+const struct library *library_named(const char *path)
+{
+    const struct library *previous = NULL;
+    for (struct hook **entry = __start_hooks; entry < __stop_hooks; previous = (*entry++)->library)
+        if ((*entry)->library != previous && has_prefix(path, (*entry)->library->prefix))
+            return (*entry)->library;
+    return NULL;
+}
+
+const struct library *library_at(uintptr_t address)
+{
+    struct module module;
+    return module_find(address, &module) ? library_named(module.path) : NULL;
+}
+
 bool library_holds(const struct library *library, uintptr_t address)
 {
     struct module module;

@@ -8,10 +8,6 @@
 #include "hooks/route.h"
 #include "hooks/stubs.h"
 
-#define HIDDEN __attribute__((visibility("hidden")))
-
-// NOLINTNEXTLINE(bugprone-reserved-identifier): the linker names the ends of the section.
-extern HIDDEN struct hook *__start_hooks[], *__stop_hooks[];
 extern HIDDEN char trampolines[TRAMPOLINE_COUNT][TRAMPOLINE_SIZE];
 struct route trampoline_routes[TRAMPOLINE_COUNT];
 
@@ -49,6 +45,20 @@ static void *wrapper_for(struct hook *hook, void *address)
     return trampoline_for((struct route){hook, address, instance});
 }
 
+/** A lookup by base name may give a newer version, so the name that counts is the address's own. */
+static void note_if_unknown(const struct library *library, const char *name, void *address)
+{
+    Dl_info symbol;
+    bool is_memory =
+        strstr(name, "Mem") || strstr(name, "mem") || strstr(name, "Malloc") || strstr(name, "Array");
+    if (!is_memory || !library->is_unknown_memory_function || !dladdr(address, &symbol))
+        return;
+    if (symbol.dli_sname && symbol.dli_saddr == address)
+        name = symbol.dli_sname;
+    if (library->is_unknown_memory_function(name))
+        recorder_note(GMT_NOTE_UNWRAPPED, name);
+}
+
 static void *swap(struct library *library, const char *name, void *address)
 {
     if (!address || !name || !*name || address_is_ours((uintptr_t)address))
@@ -66,6 +76,7 @@ static void *swap(struct library *library, const char *name, void *address)
         if (wrapper)
             return wrapper;
     }
+    note_if_unknown(library, name, address);
     return address;
 }
 
@@ -111,6 +122,15 @@ static struct answer answer_for_hook(struct hook *hook, void *handle, uintptr_t 
     return (struct answer){.result = swap(hook->library, name, address)};
 }
 
+static void inspect_other_name(void *handle, const char *name)
+{
+    KEEP_LOADER_STATE;
+    void *address = loader_lookup(handle, name);
+    const struct library *library = address ? library_at((uintptr_t)address) : NULL;
+    if (library)
+        note_if_unknown(library, name, address);
+}
+
 // A sanitizer calls dlsym while it starts, so the way out for other names touches nothing that it wraps.
 __attribute__((no_sanitize("address", "thread", "undefined"))) struct answer
 lookup_answer(void *handle, const char *name, uintptr_t caller)
@@ -123,5 +143,7 @@ lookup_answer(void *handle, const char *name, uintptr_t caller)
     bool may_be_hooked = name && ((name[0] == 'c' && name[1] == 'u') || (name[0] == 'h' && name[1] == 'i') ||
                                   (name[0] == 'h' && name[1] == 's'));
     struct hook *hook = may_be_hooked ? hook_named(name) : NULL;
+    if (!hook && may_be_hooked && handle != RTLD_DEFAULT && handle != RTLD_NEXT)
+        inspect_other_name(handle, name);
     return hook ? answer_for_hook(hook, handle, caller, forward) : forward;
 }

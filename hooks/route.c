@@ -154,7 +154,9 @@ void hook_begin(struct hooked_call *hooked, struct hook *hook, void *caller, voi
         call->flags |= GMT_FLAG_ASYNC;
     if (hook->traits & (ASYNC | COPIES) && library->layer != LAYER_BENEATH)
         call->stream = hook->traits & PER_THREAD ? STREAM_PER_THREAD : STREAM_LEGACY;
-    if (library->enter && !call->silent && !(hook->traits & LOOKS_UP)) {
+    if (hook->traits & UNSEEN && !call->silent && !(call->flags & GMT_FLAG_NESTED))
+        recorder_note(GMT_NOTE_UNSEEN_CALL, hook->name.text);
+    if (library->enter && !call->silent && !(hook->traits & (LOOKS_UP | UNSEEN))) {
         KEEP_ERRNO;
         library->enter(call);
     }

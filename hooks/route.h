@@ -3,6 +3,13 @@
 
 #include "hooks/hook.h"
 
+// Every hook. The linker names the ends of their section.
+extern HIDDEN struct hook *__start_hooks[], *__stop_hooks[];
+
+/** The vendor's library that the file at @path, or the code at @address, is a copy of. NULL if none. */
+const struct library *library_named(const char *path);
+const struct library *library_at(uintptr_t address);
+
 /** The copy of @library that holds @address, or NULL. */
 struct instance *instance_holding(struct library *library, const void *address);
 

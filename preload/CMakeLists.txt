@@ -8,3 +8,4 @@ target_compile_options(preload PRIVATE -fasynchronous-unwind-tables -fno-plt)
 target_link_options(preload PRIVATE LINKER:-z,now LINKER:-z,nodelete LINKER:-Bsymbolic-functions LINKER:--as-needed
                     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_link_libraries(preload PRIVATE ${CMAKE_DL_LIBS} pthread)
+set_target_properties(preload PROPERTIES LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

@@ -31,20 +31,21 @@ static void mark(enum gmt_end_reason reason)
     trace_flush(trace, reason == GMT_END_EXIT || trace->files.ring_is_elsewhere);
 }
 
-__attribute__((destructor)) static void finish(void)
+// Lower priorities run later, so the hooks' own destructors come first.
+__attribute__((destructor(101))) static void finish(void)
 {
     mark(GMT_END_EXIT);
 }
 
 // Python's multiprocessing, among others, ends its children this way.
-EXPORT void _exit(int status) // NOLINT(bugprone-reserved-identifier)
+EXPORT void _exit(int status)
 {
     mark(GMT_END_EXIT);
     NEXT(_exit)(status);
     __builtin_unreachable();
 }
 
-EXPORT void _Exit(int status) // NOLINT(bugprone-reserved-identifier)
+EXPORT void _Exit(int status)
 {
     _exit(status);
 }

@@ -11,10 +11,8 @@
 #define BUILD_ID_MAX 64
 #define MAPS_BUFFER_SIZE 16384
 
-// NOLINTBEGIN(bugprone-reserved-identifier): the linker names these.
-extern const char __ehdr_start[] __attribute__((visibility("hidden")));
-extern const char __etext[] __attribute__((visibility("hidden")));
-// NOLINTEND(bugprone-reserved-identifier)
+// The linker names these.
+extern HIDDEN const char __ehdr_start[], __etext[];
 
 /** glibc 2.35's struct dl_find_object, declared here so that a build against an older one can use it. */
 struct found_object {

@@ -15,6 +15,7 @@
 #include <gpumemtrace/format.h>
 
 #define EXPORT __attribute__((visibility("default")))
+#define HIDDEN __attribute__((visibility("hidden")))
 #define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
@@ -84,13 +85,14 @@ struct call {
 
     // Zero after call_begin; the hook may set them before it records.
     struct device *device;
-    uint64_t stream, owner, flags;
+    uint64_t stream, owner, pool, flags;
 
     bool silent; // The inner workings of a call that is recorded itself: records are ignored.
     bool served; // A call beneath this one was recorded.
 
     // The recorder's own.
-    bool freeing;
+    bool announced; // A record went ahead of the real call, and may need an outcome.
+    bool timed;     // A record has carried the duration.
     uint64_t time, duration, stack;
     struct call *outer;    // The call that this one is part of.
     struct call *previous; // The last one opened on this thread, which a signal may have interrupted.
@@ -114,9 +116,39 @@ int call_allocated(struct call *call, int status, uint64_t address, uint64_t siz
 /** Record a free, before the real call: another thread may get @address at once. NULL is no event. */
 void call_freeing(struct call *call, uint64_t address);
 
-/** Record a copy, after the real call. @sides is a GMT_SIDES. Returns @status. */
+/** Record a copy, after the real call. @sides is a GMT_SIDES. A batch is one of these for each copy. Returns
+ * @status. */
 int call_copied(struct call *call, int status, uint64_t source, uint64_t destination, uint64_t size,
                 unsigned sides);
+
+/** Record that @handle was mapped at @address, after the real call. Returns @status. */
+int call_mapped(struct call *call, int status, uint64_t address, uint64_t size, uint64_t handle);
+
+/** Record the end of every mapping in a range, before the real call. */
+void call_unmapping(struct call *call, uint64_t address, uint64_t size);
+
+/** Record a new reference to what is mapped at @address, after the real call. Returns @status. */
+int call_retained(struct call *call, int status, uint64_t address, uint64_t handle);
+
+/** Record how much a stream-ordered @pool of @device, which need not be the call's own, now reserves. */
+void call_saw_pool(struct call *call, uint64_t pool, struct device *device, enum gmt_memory memory,
+                   uint64_t reserved);
+
+/** Record the creation of the context that is the call's `owner`, after the real call. Returns @status. */
+int call_created_context(struct call *call, int status);
+
+/** Record the end of the call's `owner` and of all that it owns: before the real call, if that is known then.
+ */
+void call_tearing_down(struct call *call);
+
+/** Record a blind spot, once a process. It opens no trace, but waits for one. */
+void recorder_note(enum gmt_note kind, const char *text);
+
+/** Whether this process, which is no forked child, has had no event. */
+bool recorder_is_idle(void);
+
+/** Open the trace even though there has been no event, so that the notes are written. */
+void recorder_write_notes(void);
 
 /* The dynamic loader. */
 

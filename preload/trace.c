@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 
 #include "preload/loader.h"
+#include "preload/notes.h"
 #include "preload/notice.h"
 #include "preload/settings.h"
 #include "preload/system.h"
@@ -90,6 +91,7 @@ static bool create(void)
     trace->pid = birth.pid;
     trace->epoch = ++last_epoch;
     publish(trace);
+    notes_write(trace);
     return true;
 }
 
@@ -129,6 +131,11 @@ struct trace *trace_if_open(void)
 {
     struct trace *trace = anchor->trace;
     return trace && trace->pid == getpid() ? trace : NULL;
+}
+
+bool recorder_is_idle(void)
+{
+    return first_anchor.state == UNOPENED && !last_epoch && !process_is_forked();
 }
 
 uint32_t trace_new_id(struct trace *trace)

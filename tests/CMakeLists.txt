@@ -2,7 +2,13 @@
 find_path(CUDA_INCLUDE_DIR cuda.h HINTS ENV CUDA_HOME ENV CUDA_PATH PATHS /usr/local/cuda PATH_SUFFIXES include)
 find_path(HIP_INCLUDE_DIR hip/hip_runtime_api.h HINTS ENV ROCM_PATH PATHS /opt/rocm PATH_SUFFIXES include)
 find_path(HSA_INCLUDE_DIR hsa/hsa_ext_amd.h HINTS ENV ROCM_PATH PATHS /opt/rocm PATH_SUFFIXES include)
+if(CUDA_INCLUDE_DIR)
+    file(STRINGS ${CUDA_INCLUDE_DIR}/cuda.h version_line REGEX "^#define CUDA_VERSION ")
+    string(REGEX MATCH "[0-9]+" CUDA_HEADER_VERSION "${version_line}")
+endif()
 
+add_subdirectory(abi)
+add_subdirectory(ring)
 add_subdirectory(mock)
 add_subdirectory(programs)
 add_subdirectory(unit)

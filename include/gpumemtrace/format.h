@@ -22,12 +22,23 @@
 
 #define GMT_FIELDS_allocate(F) \
     F(time, u64) F(duration, u64) F(stack, u64) F(address, u64) F(size, u64) GMT_CALL_FIELDS(F) \
-    F(status, i64) F(memory, u64) F(owner, u64)
+    F(status, i64) F(memory, u64) F(owner, u64) F(pool, u64)
 #define GMT_FIELDS_free(F) F(time, u64) F(stack, u64) F(address, u64) GMT_CALL_FIELDS(F)
 #define GMT_FIELDS_outcome(F) F(time, u64) F(duration, u64) F(thread, u64) F(status, i64)
 #define GMT_FIELDS_copy(F) \
     F(time, u64) F(duration, u64) F(stack, u64) F(source, u64) F(destination, u64) F(size, u64) F(sides, u64) \
     GMT_CALL_FIELDS(F) F(status, i64)
+#define GMT_FIELDS_map(F) \
+    F(time, u64) F(duration, u64) F(stack, u64) F(address, u64) F(size, u64) F(handle, u64) GMT_CALL_FIELDS(F) \
+    F(status, i64)
+#define GMT_FIELDS_unmap(F) F(time, u64) F(stack, u64) F(address, u64) F(size, u64) GMT_CALL_FIELDS(F)
+#define GMT_FIELDS_retain(F) \
+    F(time, u64) F(duration, u64) F(stack, u64) F(address, u64) F(handle, u64) GMT_CALL_FIELDS(F) F(status, i64)
+#define GMT_FIELDS_pool(F) \
+    F(time, u64) F(stack, u64) F(pool, u64) F(reserved, u64) GMT_CALL_FIELDS(F) F(memory, u64)
+#define GMT_FIELDS_context(F) F(time, u64) F(duration, u64) F(stack, u64) F(owner, u64) GMT_CALL_FIELDS(F) F(status, i64)
+#define GMT_FIELDS_teardown(F) F(time, u64) F(stack, u64) F(owner, u64) GMT_CALL_FIELDS(F)
+#define GMT_FIELDS_note(F) F(time, u64) F(kind, u64) F(text, text)
 #define GMT_FIELDS_name(F) F(id, u64) F(text, text)
 #define GMT_FIELDS_stack(F) F(id, u64) F(truncated, u64) F(frames, list)
 #define GMT_FIELDS_module(F) F(start, u64) F(end, u64) F(bias, u64) F(path, text) F(build_id, text)
@@ -37,7 +48,8 @@
 #define GMT_FIELDS_end(F) F(time, u64) F(reason, u64)
 
 #define GMT_RECORDS(X) \
-    X(allocate) X(free) X(outcome) X(copy) X(name) X(stack) X(module) X(device) X(thread) X(end)
+    X(allocate) X(free) X(outcome) X(copy) X(name) X(stack) X(module) X(device) X(thread) X(end) \
+    X(map) X(unmap) X(retain) X(pool) X(context) X(teardown) X(note)
 // clang-format on
 
 #define GMT_RECORD_ID(record) GMT_RECORD_##record,
@@ -60,6 +72,19 @@ enum gmt_memory {
 enum gmt_flag {
     GMT_FLAG_NESTED = 1 << 0, // Made by a runtime on behalf of a call that has its own record.
     GMT_FLAG_ASYNC = 1 << 1,
+    GMT_FLAG_CAPTURED = 1 << 2,   // It only added a node to a graph.
+    GMT_FLAG_HANDLE = 1 << 3,     // `address` is a handle of virtual memory.
+    GMT_FLAG_ARRAY = 1 << 4,      // `address` is the handle of an array.
+    GMT_FLAG_REGISTERED = 1 << 5, // The program's own host memory, pinned in place.
+    GMT_FLAG_IMPORTED = 1 << 6,   // Someone else's memory, or a second address for our own.
+    GMT_FLAG_POOLED = 1 << 7,     // A block of a stream-ordered pool.
+    GMT_FLAG_ESTIMATED = 1 << 8,  // The vendor does not tell the true size.
+};
+
+enum gmt_note {
+    GMT_NOTE_UNSEEN_CALL = 1, // This function was called, and what it does to memory is not recorded.
+    GMT_NOTE_UNWRAPPED,       // This memory function, which we do not know, was looked up.
+    GMT_NOTE_IDLE_LIBRARY,    // This GPU library was loaded, but the process ended without an event.
 };
 
 /** What a copy call itself says of one side. The allocations live at that moment take precedence. */

@@ -1,0 +1,27 @@
+/* A process that loaded a GPU library and ends without an event may have got past every hook. It says so. */
+#include <link.h>
+#include <stdlib.h>
+
+#include "hooks/route.h"
+
+static int note_library(struct dl_phdr_info *info, size_t size, void *found)
+{
+    (void)size;
+    const char *path = info->dlpi_name ? info->dlpi_name : "", *slash = strrchr(path, '/');
+    const char *name = slash ? slash + 1 : path, *preloaded = getenv("LD_PRELOAD");
+    // A preloaded library is in every process of a job, and so says nothing about this one.
+    if (library_named(name) && !(preloaded && strstr(preloaded, name))) {
+        recorder_note(GMT_NOTE_IDLE_LIBRARY, name);
+        *(bool *)found = true;
+    }
+    return 0;
+}
+
+__attribute__((destructor)) static void note_idle_libraries(void)
+{
+    bool found = false;
+    if (recorder_is_idle())
+        dl_iterate_phdr(note_library, &found);
+    if (found)
+        recorder_write_notes();
+}

@@ -1,0 +1,168 @@
+/* From a hook's account of a call to its records. */
+#include "preload/events.h"
+
+#include "preload/definitions.h"
+#include "preload/stacks.h"
+
+// A call that is quicker than this, and succeeds, needs no outcome.
+#define SLOW_CALL_NANOSECONDS 1000
+
+static uint64_t duration_of(struct call *call)
+{
+    if (!call->duration)
+        call->duration = clock_now() - call->time;
+    return call->duration;
+}
+
+/** What every call's record holds. */
+struct common {
+    struct trace *trace;
+    uint64_t stack, thread, api, outer, device;
+};
+
+/** Returns false if @call is not to be recorded. The time that this takes is no part of the call's. */
+static bool describe(struct call *call, struct common *common)
+{
+    if (call->time)
+        duration_of(call);
+    struct trace *trace = call->silent ? NULL : trace_open();
+    if (!trace)
+        return false;
+    // The stack is the outermost call's: what lies between is the vendor's own business.
+    struct call *outermost = call;
+    while (outermost->outer)
+        outermost = outermost->outer;
+    if (!outermost->stack)
+        outermost->stack = stack_of_call(trace, outermost);
+
+    bool named_outside = outermost->layer == LAYER_FACADE && call->layer == LAYER_DRIVER;
+    *common = (struct common){
+        .trace = trace,
+        .stack = outermost->stack,
+        .thread = thread_id(trace),
+        .api = name_id(trace, call->api),
+        .outer = named_outside ? name_id(trace, outermost->api) : 0,
+        .device = device_id(trace, call->device),
+    };
+    return true;
+}
+
+/** Tell the calls around @call that they need no record of their own. */
+static void serve(struct call *call)
+{
+    for (struct call *outer = call->outer; outer && call->layer == LAYER_DRIVER; outer = outer->outer)
+        outer->served = true;
+}
+
+/** The first record of a call carries its whole duration, so that those of a batch add up. */
+static uint64_t take_duration(struct call *call)
+{
+    bool first = !call->timed;
+    call->timed = true;
+    return first ? call->duration : 0;
+}
+
+#define COMMON_FIELDS                                                                      \
+    .time = call->time, .stack = common.stack, .thread = common.thread, .api = common.api, \
+    .outer = common.outer, .device = common.device, .stream = call->stream, .flags = call->flags
+
+/** Write a record of @type for `call`, which has returned `status`. */
+#define RECORD_AFTER(type, ...)                                                               \
+    do {                                                                                      \
+        struct common common;                                                                 \
+        if (describe(call, &common)) {                                                        \
+            struct record_##type record = {COMMON_FIELDS, .duration = take_duration(call),    \
+                                           .status = (uint64_t)(int64_t)status, __VA_ARGS__}; \
+            trace_write(common.trace, RECORD(type, &record));                                 \
+            trace_secure(common.trace, status != 0);                                          \
+        }                                                                                     \
+    } while (0)
+
+/** Write a record of @type ahead of `call`. */
+#define RECORD_AHEAD(type, ...)                                                 \
+    do {                                                                        \
+        struct common common;                                                   \
+        if (describe(call, &common)) {                                          \
+            call_start_clock(call);                                             \
+            struct record_##type record = {COMMON_FIELDS, __VA_ARGS__};         \
+            call->announced = trace_write(common.trace, RECORD(type, &record)); \
+        }                                                                       \
+    } while (0)
+
+void record_outcome(struct call *call, int status)
+{
+    struct trace *trace = trace_open();
+    if (!trace)
+        return;
+    if (duration_of(call) > SLOW_CALL_NANOSECONDS || status) {
+        struct record_outcome record = {call->time, call->duration, thread_id(trace),
+                                        (uint64_t)(int64_t)status};
+        trace_write(trace, RECORD(outcome, &record));
+    }
+    trace_secure(trace, status != 0);
+}
+
+int call_allocated(struct call *call, int status, uint64_t address, uint64_t size, enum gmt_memory memory)
+{
+    serve(call);
+    if (status || address)
+        RECORD_AFTER(allocate, .address = address, .size = size, .memory = memory, .owner = call->owner,
+                     .pool = call->pool);
+    return status;
+}
+
+void call_freeing(struct call *call, uint64_t address)
+{
+    serve(call);
+    if (address)
+        RECORD_AHEAD(free, .address = address);
+}
+
+int call_copied(struct call *call, int status, uint64_t source, uint64_t destination, uint64_t size,
+                unsigned sides)
+{
+    serve(call);
+    RECORD_AFTER(copy, .source = source, .destination = destination, .size = size, .sides = sides);
+    return status;
+}
+
+int call_mapped(struct call *call, int status, uint64_t address, uint64_t size, uint64_t handle)
+{
+    RECORD_AFTER(map, .address = address, .size = size, .handle = handle);
+    return status;
+}
+
+void call_unmapping(struct call *call, uint64_t address, uint64_t size)
+{
+    RECORD_AHEAD(unmap, .address = address, .size = size);
+}
+
+int call_retained(struct call *call, int status, uint64_t address, uint64_t handle)
+{
+    RECORD_AFTER(retain, .address = address, .handle = handle);
+    return status;
+}
+
+void call_saw_pool(struct call *call, uint64_t pool, struct device *device, enum gmt_memory memory,
+                   uint64_t reserved)
+{
+    struct common common;
+    if (!describe(call, &common))
+        return;
+    common.device = device_id(common.trace, device);
+    struct record_pool record = {COMMON_FIELDS, .pool = pool, .reserved = reserved, .memory = memory};
+    record.time = clock_now();
+    trace_write(common.trace, RECORD(pool, &record));
+}
+
+int call_created_context(struct call *call, int status)
+{
+    RECORD_AFTER(context, .owner = call->owner);
+    return status;
+}
+
+void call_tearing_down(struct call *call)
+{
+    if (call->owner)
+        RECORD_AHEAD(teardown, .owner = call->owner);
+}
