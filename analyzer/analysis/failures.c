@@ -14,22 +14,26 @@ static bool could_be_oom(const struct failure *failure)
             status == STATUS_HSA_OUT_OF_RESOURCES);
 }
 
-/** The last of the first @count failures that could be the OOM, or NULL. */
-static struct failure *find_oom(const struct process_failures *process, size_t count)
+static const struct failure *find_oom(const struct process_failures *process)
 {
-    while (count--)
-        if (could_be_oom(&process->kept.items[count]))
-            return &process->kept.items[count];
+    for (size_t i = process->kept.count; i--;)
+        if (could_be_oom(&process->kept.items[i]))
+            return &process->kept.items[i];
     return NULL;
 }
 
+/** The largest that could be the OOM stays, since a retry that recovers the later ones may be too small for
+ * it. */
 static void forget_older_half(struct process_failures *process)
 {
     struct failure *items = process->kept.items;
     size_t forgotten = process->kept.count / 2;
-    const struct failure *oom = find_oom(process, forgotten);
-    if (oom)
-        items[--forgotten] = *oom;
+    const struct failure *largest = NULL;
+    for (size_t i = 0; i < forgotten; i++)
+        if (could_be_oom(&items[i]) && (!largest || items[i].event.size >= largest->event.size))
+            largest = &items[i];
+    if (largest)
+        items[--forgotten] = *largest;
     process->kept.count -= forgotten;
     memmove(items, items + forgotten, process->kept.count * sizeof *items);
 }
@@ -95,7 +99,7 @@ static int compare_steps(const void *left, const void *right)
 struct error *failures_finish(struct failures *failures, struct trace *trace)
 {
     VECTOR_FOR_EACH(process, &failures->by_process) {
-        const struct failure *oom = find_oom(process, process->kept.count);
+        const struct failure *oom = find_oom(process);
         VECTOR_FOR_EACH(failure, &process->kept) {
             failure->is_oom = failure == oom;
             TRY(trace_event_api(trace, &failure->event, &failure->api));

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "analyzer/base/digits.h"
 #include "analyzer/base/text.h"
 
 static void start_field(struct csv *csv)
@@ -28,9 +29,9 @@ void csv_text(struct csv *csv, const char *text)
 
 void csv_unsigned(struct csv *csv, uint64_t value)
 {
-    char digits[TEXT_DIGITS_MAX];
+    char digits[DIGITS_ROOM];
     start_field(csv);
-    fwrite_unlocked(digits, 1, (size_t)(text_digits(digits, value) - digits), csv->file);
+    fwrite_unlocked(digits, 1, (size_t)(digits_write(digits, value) - digits), csv->file);
 }
 
 void csv_end_row(struct csv *csv)

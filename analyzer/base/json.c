@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "analyzer/base/digits.h"
 #include "analyzer/base/text.h"
 
 static void write_character(FILE *file, uint32_t character)
@@ -75,8 +76,8 @@ static void end_container(struct json *json, char bracket)
 
 static void write_digits(FILE *file, uint64_t value)
 {
-    char digits[TEXT_DIGITS_MAX];
-    fwrite_unlocked(digits, 1, (size_t)(text_digits(digits, value) - digits), file);
+    char digits[DIGITS_ROOM];
+    fwrite_unlocked(digits, 1, (size_t)(digits_write(digits, value) - digits), file);
 }
 
 void json_begin_object(struct json *json, const char *key)

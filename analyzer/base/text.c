@@ -3,6 +3,8 @@
 #include <stdbool.h>
 #include <string.h>
 
+#include "analyzer/base/digits.h"
+
 #define ESCAPE_WIDTH (sizeof "\\xHH" - 1)
 #define ELLIPSIS "..."
 
@@ -134,8 +136,8 @@ struct figure text_size(uint64_t bytes)
 struct figure text_count(uint64_t count)
 {
     struct figure figure;
-    char digits[TEXT_DIGITS_MAX], *next = figure.text;
-    size_t length = (size_t)(text_digits(digits, count) - digits);
+    char digits[DIGITS_ROOM], *next = figure.text;
+    size_t length = (size_t)(digits_write(digits, count) - digits);
     for (size_t i = 0; i < length; i++) {
         if (i && (length - i) % 3 == 0)
             *next++ = ',';
@@ -167,17 +169,4 @@ struct figure text_duration(uint64_t nanoseconds)
     double seconds = (double)nanoseconds / 1e9;
     snprintf(figure.text, sizeof figure.text, "%.*f s", seconds < 99.995 ? 2 : 1, seconds);
     return figure;
-}
-
-char *text_digits(char *buffer, uint64_t value)
-{
-    char reversed[TEXT_DIGITS_MAX];
-    size_t length = 0;
-    do {
-        reversed[length++] = (char)('0' + value % 10);
-        value /= 10;
-    } while (value);
-    while (length)
-        *buffer++ = reversed[--length];
-    return buffer;
 }

@@ -55,9 +55,3 @@ struct figure text_counted(uint64_t count, const char *singular, const char *plu
 
 /** "850 ns", "12.3 ms", "412.8 s" */
 struct figure text_duration(uint64_t nanoseconds);
-
-#define TEXT_DIGITS_MAX 20
-
-/** Write @value in decimal at @buffer, which has room for TEXT_DIGITS_MAX bytes, and return the end. No NUL.
- */
-char *text_digits(char *buffer, uint64_t value);

@@ -2,6 +2,7 @@
 
 #include <sqlite3.h>
 
+#include "analyzer/base/digits.h"
 #include "analyzer/base/text.h"
 
 // The file is hidden until it is whole, so it needs no journal.
@@ -40,8 +41,8 @@ static struct error *check(const struct database *database, int status)
 
 static void print_number(FILE *file, const char *before, uint64_t number, const char *after)
 {
-    char text[TEXT_DIGITS_MAX + sizeof "\n() "];
-    stpcpy(text_digits(stpcpy(text, before), number), after);
+    char text[DIGITS_ROOM + sizeof "\n() "];
+    stpcpy(digits_write(stpcpy(text, before), number), after);
     fputs_unlocked(text, file);
 }
 

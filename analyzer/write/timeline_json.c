@@ -2,7 +2,7 @@
  * writer. */
 #include "analyzer/write/timeline.h"
 
-#include "analyzer/base/text.h"
+#include "analyzer/base/digits.h"
 
 #define BUFFER_SIZE (256 << 10)
 #define ROOM 256 // More than is ever added between two calls of make_room().
@@ -26,7 +26,7 @@ static char *make_room(struct buffer *buffer, char *next)
 
 static inline char *add(char *next, const char *prefix, uint64_t number)
 {
-    return text_digits(stpcpy(next, prefix), number);
+    return digits_write(stpcpy(next, prefix), number);
 }
 
 static char *add_steps(struct buffer *buffer, char *next, const struct pile_walk *walk)
@@ -78,8 +78,8 @@ struct error *timeline_write_json(const struct pile *pile, FILE *file)
 
 static double digit_count(uint64_t number)
 {
-    char digits[TEXT_DIGITS_MAX];
-    return (double)(text_digits(digits, number) - digits);
+    char digits[DIGITS_ROOM];
+    return (double)(digits_write(digits, number) - digits);
 }
 
 double timeline_json_size(const struct pile *pile)

@@ -3,6 +3,7 @@
 #include <limits.h>
 
 #include "analyzer/base/parse.h"
+#include "analyzer/base/digits.h"
 #include "analyzer/base/text.h"
 #include "gpumemtrace/launch.h"
 
@@ -67,7 +68,7 @@ static bool is_choice(const char *choices, const char *text)
 }
 
 static struct error *read_number(const struct setting *setting, const char *text,
-                                 char digits[TEXT_DIGITS_MAX + 1])
+                                 char digits[DIGITS_ROOM + 1])
 {
     bool is_size = setting->kind == KIND_SIZE;
     struct figure (*word)(uint64_t) = is_size ? text_size : text_count;
@@ -76,7 +77,7 @@ static struct error *read_number(const struct setting *setting, const char *text
         value > setting->most)
         return error_format("--%s: '%s' is not a %s from %s to %s", setting->flag.name, text,
                             is_size ? "size" : "number", word(setting->least).text, word(setting->most).text);
-    *text_digits(digits, value) = '\0';
+    *digits_write(digits, value) = '\0';
     return NULL;
 }
 
@@ -91,7 +92,7 @@ static struct error *export_setting(const struct setting *setting, const char *t
         return error_format("--%s: the value is longer than %s bytes", flag->name,
                             text_count(setting->most).text);
 
-    char digits[TEXT_DIGITS_MAX + 1];
+    char digits[DIGITS_ROOM + 1];
     if (setting->kind == KIND_NUMBER || setting->kind == KIND_SIZE) {
         TRY(read_number(setting, text, digits));
         text = digits;
