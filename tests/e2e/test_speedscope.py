@@ -49,7 +49,9 @@ def test_passes_the_schema_of_speedscope(tmp_path, folder):
         jsonschema.validate(document, schema)
 
 
-@pytest.mark.parametrize("name", ["cuda_door_linked", "cuda_runtime_12", "hip_allocations", "hip_threads", "hsa_direct"])
+@pytest.mark.parametrize(
+    "name", ["cuda_door_linked", "cuda_runtime_12", "hip_allocations", "hip_threads", "hsa_direct"]
+)
 def test_weights_add_up_to_the_bytes_allocated(tmp_path, name):
     traced = trace([program(name)], tmp_path, gpus=2)
     allocated = Counter()

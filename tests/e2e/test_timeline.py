@@ -44,7 +44,7 @@ def lay_out(moves):
             pile[name] = record
             step += 1
             continue
-        above = list(pile.values())[list(pile).index(name) + 1 :]
+        above = list(pile.values())[list(pile).index(name) + 1:]
         leaving = pile.pop(name)
         point(leaving, step, leaving["offsets"][-1])
         for record in above:
