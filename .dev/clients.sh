@@ -9,6 +9,7 @@ CLIENTS=(
     "cuda-python   conda  python=3.11 cuda-bindings=13.2 cuda-core"
     "pycuda        conda  python=3.12 pycuda=2025.1.2"
     "hip-6         conda  hip-runtime-amd=6.3.3"
+    "torch         conda  python=3.12 pytorch-cpu>=2.10,<2.13"
     "npm           npm    speedscope@1.25.0"
 )
 
