@@ -20,7 +20,8 @@ static void builder_free(struct builder *builder)
 static bool frees_older_block(const struct step *step)
 {
     const struct event *event = step->event;
-    return step->change == CHANGE_NONE && event->kind == EVENT_FREE && event_counts(event) && event->size;
+    return step->change == CHANGE_NONE && event->kind == EVENT_FREE && event_counts(event) && event->size &&
+           !(event->flags & EVENT_MATCHED);
 }
 
 /** Whether @device is the one to draw. On meeting an earlier one this starts again, which saves a pass. */

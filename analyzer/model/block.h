@@ -8,10 +8,13 @@ struct block {
     uint64_t time;   // When its allocation took effect.
     uint64_t serial; // The number of the step that added it, the same in every playback of one selection.
     uint64_t owner;
-    uint64_t tag; // The consumer's own. It starts as 0.
+    uint64_t tag;        // The consumer's own. It starts as 0.
+    uint64_t began;      // When its allocation was called.
+    uint64_t backing;    // The ledger's own: the address of a block in LAYER_BACKING.
+    uint32_t references; // At least 1.
     uint32_t process, stack, thread;
     int32_t device;
     uint8_t memory; // enum memory_kind
     uint8_t layer;  // enum layer
-    uint8_t views;  // The VIEW_BIT()s in which it counts.
+    uint8_t views;  // The VIEW_BIT()s in which it counts. Consumers never see a block that has none.
 };

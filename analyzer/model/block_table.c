@@ -33,13 +33,18 @@ static struct block_entry *entry_at(const struct block_table *table, uint32_t li
     return &table->entries.items[link - 1];
 }
 
+static bool block_is_range(const struct block *block)
+{
+    return block->layer < LAYER_ARRAY;
+}
+
 static void link_entry(struct block_table *table, uint32_t link)
 {
     struct block_entry *entry = entry_at(table, link);
     uint32_t *bucket = address_bucket(table, entry->block.address);
     entry->next_by_address = *bucket;
     *bucket = link;
-    if (!table->by_range)
+    if (!table->by_range || !block_is_range(&entry->block))
         return;
 
     unsigned magnitude = size_class(entry->block.size);
@@ -108,7 +113,7 @@ bool block_table_covering(struct block_table *table, uint64_t pointer, const str
 
 struct block *block_table_add(struct block_table *table, const struct block *block)
 {
-    if (table->count >= table->bucket_count / 2) {
+    if (table->count >= table->bucket_count / 4 * 3) {
         uint32_t bucket_count = table->bucket_count ? table->bucket_count * 2 : 16;
         if (!bucket_count || !rebuild(table, bucket_count, table->by_range))
             return NULL;
@@ -138,7 +143,7 @@ void block_table_remove(struct block_table *table, struct block *block)
         before = &entry_at(table, *before)->next_by_address;
     *before = entry->next_by_address;
 
-    if (table->by_range) {
+    if (table->by_range && block_is_range(block)) {
         unsigned magnitude = size_class(block->size);
         before = range_bucket(table, magnitude, cell_of(magnitude, block->address));
         while (*before != link)
@@ -148,7 +153,7 @@ void block_table_remove(struct block_table *table, struct block *block)
             table->classes &= ~(1u << magnitude);
     }
 
-    block->views = 0;
+    block->references = 0;
     entry->next_by_address = table->unused;
     table->unused = link;
     table->count--;
@@ -158,7 +163,7 @@ struct block *block_table_next(const struct block_table *table, uint32_t *place)
 {
     while (*place < table->entries.count) {
         struct block *block = &table->entries.items[(*place)++].block;
-        if (block->views)
+        if (block->references)
             return block;
     }
     return NULL;

@@ -12,7 +12,7 @@
 
 /** Links are places in `entries` plus one, or 0. */
 struct block_entry {
-    struct block block; // Its `views` is 0 while the entry is unused.
+    struct block block; // Its `references` is 0 while the entry is unused.
     uint32_t next_by_address, next_by_range;
 };
 

@@ -3,10 +3,9 @@
 const char *event_kind_name(enum event_kind kind)
 {
     static const char *const names[] = {
-        [EVENT_ALLOCATE] = "allocate",
-        [EVENT_FREE] = "free",
-        [EVENT_COPY] = "copy",
-        [EVENT_PROCESS_END] = "end",
+        [EVENT_ALLOCATE] = "allocate", [EVENT_FREE] = "free",         [EVENT_COPY] = "copy",
+        [EVENT_MAP] = "map",           [EVENT_UNMAP] = "unmap",       [EVENT_RETAIN] = "retain",
+        [EVENT_POOL] = "pool",         [EVENT_TEARDOWN] = "teardown", [EVENT_PROCESS_END] = "end",
     };
     return names[kind];
 }

@@ -13,7 +13,14 @@ enum event_kind {
     EVENT_ALLOCATE,
     EVENT_FREE,
     EVENT_COPY,
-    EVENT_PROCESS_END, // Follows the last event of a process that is over. Not counted as an event.
+
+    // These only keep the ledger right, and are not counted as events.
+    EVENT_MAP,         // Virtual memory `handle` appears at `address`.
+    EVENT_UNMAP,       // Every mapping within `size` bytes of `address` ends.
+    EVENT_RETAIN,      // `handle` is one more reference to the virtual memory at `address`.
+    EVENT_POOL,        // The stream-ordered pool `handle` now reserves `size` bytes.
+    EVENT_TEARDOWN,    // The context `owner` is destroyed.
+    EVENT_PROCESS_END, // Follows the last event of a process that is over.
 };
 
 enum memory_kind {
@@ -33,17 +40,29 @@ static inline bool memory_is_on_gpu(enum memory_kind kind)
     return MEMORY_BIT(kind) & MEMORY_ON_GPU;
 }
 
-/** Who handed a block out. A pool's first block has the address of the driver's block beneath it. */
+/** Each layer has addresses of its own: a pool's first block has the address of the driver's block beneath
+ * it. */
 enum layer {
     LAYER_DRIVER,
-    LAYER_POOL,
-    LAYER_COUNT,
+    LAYER_POOL,       // Inside a framework's pool.
+    LAYER_REGISTERED, // Host memory that is pinned in place.
+    LAYER_MAPPING,
+
+    // From here on, an address is no pointer.
+    LAYER_ARRAY,
+    LAYER_HANDLE,      // Of virtual memory.
+    LAYER_RESERVATION, // Of a stream-ordered pool.
+    LAYER_BACKING, // The memory behind handles, mappings and reservations. The ledger makes its addresses up.
 };
 
 enum event_flag {
     EVENT_NESTED = 1 << 0, // A runtime's own call, made for one that has its own event. Never counted.
     EVENT_ASYNC = 1 << 1,
     EVENT_BACKS_POOL = 1 << 2, // Driver memory whose use a pool reports: reserved, but not itself allocated.
+    EVENT_POOLED = 1 << 3,     // From a stream-ordered pool: allocated, but not itself reserved.
+    EVENT_IMPORTED = 1 << 4,   // Someone else's memory, or a second address for our own. In no total.
+    EVENT_CAPTURED = 1 << 5,   // It only added a node to a graph. Never counted.
+    EVENT_MATCHED = 1 << 6,    // Set by the ledger on a free whose allocation it knows.
 };
 
 /** One side of a copy. */
@@ -72,14 +91,21 @@ struct event {
     uint64_t address, size;
     enum memory_kind memory;
     uint64_t owner; // The context that an allocation dies with.
+    uint64_t handle;
 
     struct copy_side source, destination;
 };
 
-/** Whether the event goes into totals: it is neither failed nor nested. */
+/** Whether the event goes into totals: it is not failed, nested or captured. */
 static inline bool event_counts(const struct event *event)
 {
-    return event->status == 0 && !(event->flags & EVENT_NESTED);
+    return event->status == 0 && !(event->flags & (EVENT_NESTED | EVENT_CAPTURED));
+}
+
+/** Whether users see it as an event: an allocation, a free or a copy. */
+static inline bool event_is_listed(const struct event *event)
+{
+    return event->kind <= EVENT_COPY;
 }
 
 /** When the event took effect: the end of an allocation, and the beginning of anything else. */

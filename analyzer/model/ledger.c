@@ -1,16 +1,6 @@
 #include "analyzer/model/ledger.h"
 
-#include "analyzer/model/block_table.h"
-
-struct ledger {
-    VECTOR(struct block_table) processes;
-    VECTOR(struct totals) devices; // NO_DEVICE comes first.
-    struct totals memories[MEMORY_KIND_COUNT];
-    unsigned memory;
-
-    uint32_t sweep_place; // How far the current event has swept its process's blocks.
-    struct block removed; // Keeps a step's block readable after it has left its table.
-};
+#include "analyzer/model/backing.h"
 
 struct ledger *ledger_create(size_t process_count, size_t device_count, unsigned memory)
 {
@@ -46,104 +36,63 @@ const struct totals *ledger_memory_totals(const struct ledger *ledger, enum memo
 const struct block *ledger_next_block(const struct ledger *ledger, struct ledger_position *position)
 {
     for (; position->process < ledger->processes.count; position->process++, position->place = 0) {
-        const struct block *block =
-            block_table_next(&ledger->processes.items[position->process], &position->place);
-        if (block)
-            return block;
+        for (const struct block *block;
+             (block = block_table_next(&ledger->processes.items[position->process], &position->place));)
+            if (block->views)
+                return block;
     }
     return NULL;
-}
-
-static inline void book(struct balance *balance, enum change change, uint64_t size, const struct step *step)
-{
-    if (change == CHANGE_ALLOCATED) {
-        balance->live += size;
-        balance->live_blocks++;
-        balance->allocations++;
-        if (balance->live > balance->peak) {
-            balance->peak = balance->live;
-            balance->peak_step = step->number;
-            balance->peak_time = step->time;
-        }
-        return;
-    }
-    balance->live -= size;
-    balance->live_blocks--;
-    if (change == CHANGE_FREED) {
-        balance->frees++;
-    } else if (change == CHANGE_ENDED) {
-        balance->ended += size;
-        balance->ended_blocks++;
-    }
-}
-
-static inline void record_change(struct ledger *ledger, enum change change, struct block *block,
-                                 struct step *step)
-{
-    step->change = change;
-    step->block = block;
-    for (int view = 0; view < VIEW_COUNT; view++) {
-        if (!(block->views & VIEW_BIT(view)))
-            continue;
-        book(&ledger->memories[block->memory].views[view], change, block->size, step);
-        if (ledger->memory & MEMORY_BIT(block->memory))
-            book(&ledger->devices.items[block->device + 1].views[view], change, block->size, step);
-    }
-}
-
-static inline void remove_block(struct ledger *ledger, enum change change, struct block *block,
-                                struct step *step)
-{
-    ledger->removed = *block;
-    block_table_remove(&ledger->processes.items[block->process], block);
-    record_change(ledger, change, &ledger->removed, step);
 }
 
 static unsigned views_of(const struct event *event)
 {
-    if (event->layer == LAYER_POOL)
+    if (event->flags & EVENT_IMPORTED)
+        return 0;
+    if (event->layer == LAYER_POOL || (event->flags & EVENT_POOLED))
         return VIEW_BIT(VIEW_ALLOCATED);
     return VIEW_BIT(VIEW_RESERVED) | (event->flags & EVENT_BACKS_POOL ? 0 : VIEW_BIT(VIEW_ALLOCATED));
 }
 
-static struct error *apply_allocate(struct ledger *ledger, struct block_table *table,
-                                    const struct event *event, struct step *step)
+static void drop_block(struct ledger *ledger, enum change change, struct block *block, struct step *step)
 {
-    struct block *block = block_table_find(table, event->layer, event->address);
-    if (block) {
-        remove_block(ledger, CHANGE_RELEASED, block, step);
-        return NULL;
-    }
-    struct block added = {
-        .address = event->address,
-        .size = event->size,
-        .time = step->time,
-        .serial = step->number,
-        .owner = event->owner,
-        .process = event->process,
-        .stack = event->stack,
-        .thread = (uint32_t)event->thread,
-        .device = event->device,
-        .memory = event->memory,
-        .layer = event->layer,
-        .views = views_of(event),
-    };
-    TRY_MEMORY(block = block_table_add(table, &added));
-    record_change(ledger, CHANGE_ALLOCATED, block, step);
-    return NULL;
+    if (block->layer == LAYER_HANDLE)
+        backing_let_go(ledger, change, block, step);
+    else
+        remove_block(ledger, change, block, step);
 }
 
-static void apply_free(struct ledger *ledger, struct block_table *table, struct event *event,
-                       struct step *step)
+static struct error *apply_allocate(struct ledger *ledger, const struct event *event, struct step *step)
 {
-    struct block *block = block_table_find(table, event->layer, event->address);
+    struct block *live = block_table_find(table_of(ledger, step), event->layer, event->address);
+    if (live && (event->layer == LAYER_REGISTERED || (event->flags & EVENT_IMPORTED))) {
+        live->references++;
+        return NULL;
+    }
+    if (live)
+        drop_block(ledger, CHANGE_RELEASED, live, step);
+    if (step->block)
+        return NULL;
+    if (event->layer == LAYER_HANDLE)
+        return backing_create(ledger, views_of(event), step);
+    struct block block = block_of(step, event->layer, event->address, views_of(event));
+    return add_block(ledger, &block, step);
+}
+
+static void apply_free(struct ledger *ledger, struct event *event, struct step *step)
+{
+    struct block *block = block_table_find(table_of(ledger, step), event->layer, event->address);
     if (!block)
         return;
+    event->flags |= EVENT_MATCHED;
     event->size = block->size;
     event->memory = block->memory;
     event->device = block->device;
-    if (event_counts(event))
-        remove_block(ledger, CHANGE_FREED, block, step);
+    if (!event_counts(event))
+        return;
+    if (block->references > 1)
+        block->references--;
+    else
+        drop_block(ledger, CHANGE_FREED, block, step);
 }
 
 static struct error *classify_side(struct block_table *table, struct copy_side *side)
@@ -160,35 +109,58 @@ static struct error *classify_side(struct block_table *table, struct copy_side *
     return NULL;
 }
 
-static void apply_process_end(struct ledger *ledger, struct block_table *table, struct step *step)
+static bool dies_with(const struct block *block, const struct event *event)
 {
-    struct block *block = block_table_next(table, &ledger->sweep_place);
-    if (block) {
-        remove_block(ledger, CHANGE_ENDED, block, step);
-        return;
-    }
-    ledger->sweep_place = 0;
-    block_table_free(table);
+    if (event->kind == EVENT_PROCESS_END)
+        return true;
+    return event->owner && block->owner == event->owner && block->began <= event->time;
+}
+
+/** Remove the next block that dies with the step's event, if one is left. */
+static void sweep(struct ledger *ledger, enum change change, struct step *step)
+{
+    struct block *block;
+    while (!step->block && (block = block_table_next(table_of(ledger, step), &ledger->sweep_place)))
+        if (dies_with(block, step->event))
+            remove_block(ledger, change, block, step);
+    if (!step->block)
+        ledger->sweep_place = 0;
 }
 
 struct error *ledger_apply(struct ledger *ledger, struct event *event, struct step *step)
 {
-    struct block_table *table = &ledger->processes.items[event->process];
     step->event = event;
     step->change = CHANGE_NONE;
     step->block = NULL;
+    // A free or a copy is completed even if it does not count.
+    if (!event_counts(event) && event->kind != EVENT_FREE && event->kind != EVENT_COPY)
+        return NULL;
 
     switch (event->kind) {
     case EVENT_ALLOCATE:
-        return event_counts(event) ? apply_allocate(ledger, table, event, step) : NULL;
+        return apply_allocate(ledger, event, step);
     case EVENT_FREE:
-        apply_free(ledger, table, event, step);
+        apply_free(ledger, event, step);
         break;
     case EVENT_COPY:
-        TRY(classify_side(table, &event->source));
-        return classify_side(table, &event->destination);
+        TRY(classify_side(table_of(ledger, step), &event->source));
+        return classify_side(table_of(ledger, step), &event->destination);
+    case EVENT_MAP:
+        return backing_map(ledger, step);
+    case EVENT_UNMAP:
+        backing_unmap(ledger, step);
+        break;
+    case EVENT_RETAIN:
+        return backing_retain(ledger, step);
+    case EVENT_POOL:
+        return backing_reserve(ledger, step);
+    case EVENT_TEARDOWN:
+        sweep(ledger, CHANGE_RELEASED, step);
+        break;
     case EVENT_PROCESS_END:
-        apply_process_end(ledger, table, step);
+        sweep(ledger, CHANGE_ENDED, step);
+        if (!step->block)
+            block_table_free(table_of(ledger, step));
         break;
     }
     return NULL;

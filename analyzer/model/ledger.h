@@ -46,10 +46,10 @@ static inline bool selection_has_block(const struct selection *selection, const 
 /* For the playback. */
 
 enum change {
-    CHANGE_NONE,      // A copy, a failed or nested call, a free of an unknown address, or a process's end.
+    CHANGE_NONE,      // A copy, say, or a failed call, or a free that leaves other references.
     CHANGE_ALLOCATED, // `event` added `block`.
     CHANGE_FREED,     // `event` freed `block`.
-    CHANGE_RELEASED,  // `block` went with no free of its own: its address was handed out again.
+    CHANGE_RELEASED,  // `block` went with no free: by a teardown, say, or reuse of its address.
     CHANGE_ENDED,     // `block` was live when its process ended.
 };
 

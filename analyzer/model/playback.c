@@ -64,7 +64,7 @@ static struct error *fetch_event(struct playback *playback)
     } while (!selection_has_process(&playback->selection, &processes[event->process]));
 
     playback->event = event;
-    playback->event_count += event->kind != EVENT_PROCESS_END;
+    playback->event_count += event_is_listed(event);
     if (event_instant(event) > playback->step.time)
         playback->step.time = event_instant(event);
     return NULL;

@@ -61,6 +61,8 @@ static void print_json(FILE *file, const struct line *line)
     json_signed(&json, "status", event->status);
     json_boolean(&json, "nested", event->flags & EVENT_NESTED);
     json_boolean(&json, "async", event->flags & EVENT_ASYNC);
+    json_boolean(&json, "captured", event->flags & EVENT_CAPTURED);
+    json_boolean(&json, "imported", event->flags & EVENT_IMPORTED);
     json_subject(&json, line);
     stack_json_write(&json, "stack", &line->stack);
     json_end_object(&json);
@@ -88,6 +90,10 @@ static void print_subject(FILE *file, const struct line *line)
         fputs(", async", file);
     if (event->flags & EVENT_NESTED)
         fputs(", nested", file);
+    if (event->flags & EVENT_CAPTURED)
+        fputs(", captured", file);
+    if (event->flags & EVENT_IMPORTED)
+        fputs(", imported", file);
     if (event->status)
         fprintf(file, ", FAILED with status %" PRId64, event->status);
 }
@@ -126,14 +132,14 @@ struct error *write_events(struct trace *trace, const struct selection *selectio
     TRY(playback_open(trace, selection, &playback));
     for (const struct step *step; !ferror(file) && (step = playback_next(playback));) {
         const struct event *event = step->event;
-        if (!step->selected || !step_is_own(step) || event->kind == EVENT_PROCESS_END)
+        if (!step->selected || !step_is_own(step) || !event_is_listed(event))
             continue;
         struct line line = {
             .event = event,
             .process = &trace->processes.items[event->process],
             .device = event->device == NO_DEVICE ? -1 : (int64_t)trace->devices.items[event->device].index,
             .time = trace_elapsed(trace, event->time),
-            .has_size = event->kind != EVENT_FREE || step->block || event->size,
+            .has_size = event->kind != EVENT_FREE || (event->flags & EVENT_MATCHED) || event->size,
         };
         TRY(trace_event_api(trace, event, &line.api));
         TRY(stacks_resolve(trace->stacks, event->stack, &line.stack));

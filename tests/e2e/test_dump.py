@@ -43,6 +43,7 @@ def test_every_key(tmp_path):
         "event": "allocate", "host": "a b\\c", "pid": 7, "tid": 8, "time": 2.500000001, "duration": 250e-9,
         "api": "cudaMalloc", "hooked": "cuMemAlloc_v2", "device": 3, "stream": "0x2", "status": 0, "nested": False,
         "async": True, "address": "0xffff000000001000", "size": 64, "memory": "device", "source": None,
+        "captured": False, "imported": False,
         "destination": None, "direction": None, "source_type": None, "destination_type": None,
         "stack": [{"function": "0x1234", "file": None, "line": None, "module": None}],
     }
@@ -274,12 +275,12 @@ def test_an_address_belongs_to_the_module_loaded_at_the_time(tmp_path):
 def test_a_static_runtime_is_named_from_the_stack(tmp_path):
     names = ["runtime_internal", "cudaMalloc", "cudaMallocLogged", "cudaHelper"]
     (tmp_path / "app.c").write_text("".join(f"int {name}(void) {{ return 0; }}\n" for name in [*names, "main"]))
-    run([executable("cc"), "app.c", "-o", "app"], cwd=tmp_path)
+    run([executable("cc"), "app.c", "-o", "app", "-Wl,--build-id=0x0123456789abcdef"], cwd=tmp_path)
     symbols = [line.split() for line in run([executable("nm"), tmp_path / "app"]).stdout.splitlines()]
     inside = {words[2]: int(words[0], 16) + 2 for words in symbols if len(words) == 3}
 
     process = Process()
-    process.module(tmp_path / "app", 0, 2**32)
+    process.module(tmp_path / "app", 0, 2**32, build_id="0123456789abcdef")
     through_runtime = process.stack([inside[name] for name in names[:3]])
     process.allocate(0x1000, 1, stack=through_runtime)
     process.allocate(0x2000, 1, stack=process.stack([inside["cudaHelper"]]))

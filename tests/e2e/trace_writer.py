@@ -15,7 +15,7 @@ from pathlib import Path
 
 MASK = 2**64 - 1
 DEVICE, MANAGED, PINNED, HOST = 1, 2, 3, 4
-NESTED, ASYNC = 1, 2
+NESTED, ASYNC, CAPTURED, HANDLE, ARRAY, REGISTERED, IMPORTED, POOLED = (1 << bit for bit in range(8))
 HOST_TO_DEVICE, DEVICE_TO_HOST = 0x21, 0x12
 EXIT, EXEC, EXEC_FAILED = 1, 2, 3
 
@@ -32,6 +32,12 @@ SCHEMA = {
     "device": "capacity ordinal:i64 id pci:text uuid:text name:text",
     "outcome": "thread status:i64 time duration",
     "thread": "thread name:text",
+    "map": f"{CALL} duration status:i64 handle size address",
+    "unmap": f"{CALL} size address",
+    "retain": f"{CALL} duration status:i64 handle address",
+    "pool": f"{CALL} memory reserved pool",
+    "teardown": f"{CALL} owner",
+    "note": "kind time text:text",
 }
 
 

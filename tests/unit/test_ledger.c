@@ -93,7 +93,8 @@ TEST(every_pointer_finds_the_block_that_covers_it)
             lane->views = 0;
         } else {
             uint64_t address = (lane - lanes) * lane_size + 2 + random_below(lane_size / 4);
-            *lane = (struct block){address, 1 + random_below(1ull << random_below(39)), .views = 1};
+            *lane = (struct block){address, 1 + random_below(1ull << random_below(39)), .references = 1,
+                                   .views = 1};
             assert_non_null(block_table_add(&table, lane));
         }
 

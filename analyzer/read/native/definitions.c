@@ -91,7 +91,7 @@ static struct error *keep_outcome_if_late(struct definitions *definitions, struc
 {
     for (uint64_t back = 1; back <= OUTCOME_REACH && back <= definitions->call_count; back++) {
         const struct map_key *recent =
-            &definitions->recent_frees[(definitions->call_count - back) % OUTCOME_REACH];
+            &definitions->recent_calls[(definitions->call_count - back) % OUTCOME_REACH];
         if (recent->first == call.first && recent->second == call.second)
             return NULL;
     }
@@ -102,6 +102,13 @@ static struct error *keep_outcome_if_late(struct definitions *definitions, struc
     return NULL;
 }
 
+static struct error *keep_blind_spot(struct definitions *definitions)
+{
+    struct blind_spot spot = {decoder_scalar(&definitions->decoder, SCALAR_kind),
+                              text_of(definitions, "text")};
+    return spot.name && vector_push(&definitions->recording->blind_spots, spot) ? NULL : &error_no_memory;
+}
+
 static struct error *take_record(struct definitions *definitions)
 {
     const struct decoder *decoder = &definitions->decoder;
@@ -110,8 +117,7 @@ static struct error *take_record(struct definitions *definitions)
     if (known != RECORD_UNKNOWN && call.second > definitions->recording->last_time)
         definitions->recording->last_time = call.second;
     if (record_is_call(known))
-        definitions->recent_frees[definitions->call_count++ % OUTCOME_REACH] =
-            known == RECORD_free ? call : (struct map_key){0};
+        definitions->recent_calls[definitions->call_count++ % OUTCOME_REACH] = call;
 
     switch (known) {
     case RECORD_outcome:
@@ -124,6 +130,8 @@ static struct error *take_record(struct definitions *definitions)
         return define_device(definitions, decoder_scalar(decoder, SCALAR_id));
     case RECORD_module:
         return define_module(definitions);
+    case RECORD_note:
+        return keep_blind_spot(definitions);
     case RECORD_end:
         definitions->recording->finished = decoder_scalar(decoder, SCALAR_reason) != GMT_END_RESUMED;
         return NULL;

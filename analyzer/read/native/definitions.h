@@ -19,8 +19,7 @@ struct definitions {
     struct map locations; // By address, since the latest module.
     VECTOR(uint32_t) stack;
 
-    struct map_key
-        recent_frees[OUTCOME_REACH]; // The thread and time of the latest calls, or zeros if not a free.
+    struct map_key recent_calls[OUTCOME_REACH]; // The thread and time of the latest calls.
     uint64_t call_count;
 };
 

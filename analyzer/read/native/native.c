@@ -145,11 +145,29 @@ static struct error *list_processes(struct trace *trace, const recordings *all)
     return NULL;
 }
 
+static struct error *report_blind_spot(struct trace *trace, const struct blind_spot *spot)
+{
+    switch (spot->kind) {
+    case GMT_NOTE_UNSEEN_CALL:
+        return trace_warn(trace, "the program called %s, and what that does to memory is not recorded",
+                          spot->name);
+    case GMT_NOTE_UNWRAPPED:
+        return trace_note(trace, "the program looked up %s, whose calls are not recorded", spot->name);
+    case GMT_NOTE_IDLE_LIBRARY:
+        return trace_warn(trace, "a process loaded %s, but no allocation or copy of its was seen",
+                          spot->name);
+    default:
+        return NULL;
+    }
+}
+
 static struct error *report_health(struct trace *trace, const recordings *all)
 {
     const struct preamble *unfinished = NULL;
     size_t unfinished_count = 0;
     VECTOR_FOR_EACH(recording, all) {
+        VECTOR_FOR_EACH(spot, &recording->blind_spots)
+            TRY(report_blind_spot(trace, spot));
         trace->dropped += recording->dropped;
         trace->lossy |= recording->dropped || recording->damage;
         if (recording->damage)

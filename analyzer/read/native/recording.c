@@ -229,6 +229,7 @@ void recording_free(struct recording *recording)
     ids_free(&recording->devices);
     vector_free(&recording->device_definitions);
     map_free(&recording->late_outcomes);
+    vector_free(&recording->blind_spots);
     error_destroy(TAKE(recording->damage));
 }
 

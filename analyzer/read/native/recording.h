@@ -31,6 +31,11 @@ struct device_definition {
     int32_t place; // In trace->devices, once devices are identified.
 };
 
+struct blind_spot {
+    uint64_t kind; // enum gmt_note
+    const char *name;
+};
+
 struct recording {
     struct preamble identity; // That of any one of its files.
     struct preamble ring;     // Its path is NULL if there is none.
@@ -41,6 +46,7 @@ struct recording {
         devices; // To numbers in trace->strings, ids in trace->stacks, and places below.
     VECTOR(struct device_definition) device_definitions;
     struct map late_outcomes; // By thread and time.
+    VECTOR(struct blind_spot) blind_spots;
 
     uint64_t last_time; // Of the latest record, on the process's own clock.
     uint64_t dropped;

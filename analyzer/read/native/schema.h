@@ -12,12 +12,14 @@
 #include "analyzer/model/record.h"
 
 // clang-format off
-#define KNOWN_RECORDS(X) X(allocate) X(free) X(copy) X(outcome) X(name) X(stack) X(module) X(device) X(end)
+#define KNOWN_RECORDS(X) \
+    X(allocate) X(free) X(copy) X(map) X(unmap) X(retain) X(pool) X(teardown) \
+    X(outcome) X(name) X(stack) X(module) X(device) X(note) X(end)
 
 #define KNOWN_SCALARS(X) \
     X(time) X(duration) X(thread) X(stack) X(api) X(outer) X(device) X(stream) X(status) X(flags) \
-    X(address) X(size) X(memory) X(owner) X(source) X(destination) X(sides) \
-    X(id) X(truncated) X(start) X(end) X(bias) X(ordinal) X(capacity) X(reason)
+    X(address) X(size) X(memory) X(owner) X(source) X(destination) X(sides) X(handle) X(pool) X(reserved) \
+    X(id) X(truncated) X(start) X(end) X(bias) X(ordinal) X(capacity) X(reason) X(kind)
 // clang-format on
 
 #define RECORD_NAMED(name) RECORD_##name,
@@ -61,8 +63,8 @@ struct error *schemas_get(struct schemas *schemas, const char *path, char *decla
 
 void schemas_free(struct schemas *schemas);
 
-/** Calls are the records that become events. */
+/** Calls are the records that become events. They lead the list above. */
 static inline bool record_is_call(enum known_record known)
 {
-    return known == RECORD_allocate || known == RECORD_free || known == RECORD_copy;
+    return known != RECORD_UNKNOWN && known < RECORD_outcome;
 }

@@ -39,6 +39,22 @@ static struct copy_side side_of(uint64_t address, unsigned stored)
     return (struct copy_side){address, memory, NO_DEVICE};
 }
 
+static unsigned flags_of(uint64_t stored)
+{
+    return (stored & GMT_FLAG_NESTED ? EVENT_NESTED : 0) | (stored & GMT_FLAG_ASYNC ? EVENT_ASYNC : 0) |
+           (stored & GMT_FLAG_POOLED ? EVENT_POOLED : 0) | (stored & GMT_FLAG_IMPORTED ? EVENT_IMPORTED : 0) |
+           (stored & GMT_FLAG_CAPTURED ? EVENT_CAPTURED : 0);
+}
+
+static enum layer layer_of(uint64_t stored)
+{
+    if (stored & GMT_FLAG_HANDLE)
+        return LAYER_HANDLE;
+    if (stored & GMT_FLAG_ARRAY)
+        return LAYER_ARRAY;
+    return stored & GMT_FLAG_REGISTERED ? LAYER_REGISTERED : LAYER_DRIVER;
+}
+
 /** The fields that all calls share. */
 static inline struct event *queue_call(struct stream *stream, enum event_kind kind)
 {
@@ -52,7 +68,8 @@ static inline struct event *queue_call(struct stream *stream, enum event_kind ki
     struct event *event = &stream->queue[stream->decoded++ % STREAM_QUEUE_SIZE];
     *event = blank;
     event->kind = kind;
-    event->flags = (flags & GMT_FLAG_NESTED ? EVENT_NESTED : 0) | (flags & GMT_FLAG_ASYNC ? EVENT_ASYNC : 0);
+    event->flags = flags ? flags_of(flags) : 0;
+    event->layer = flags ? layer_of(flags) : LAYER_DRIVER;
     event->process = stream->process;
     event->device = device == ID_UNDEFINED ? NO_DEVICE : recording->device_definitions.items[device].place;
     event->stack = stack == ID_UNDEFINED ? NO_STACK : stack;
@@ -76,17 +93,44 @@ static void queue_allocate(struct stream *stream)
     event->owner = decoder_scalar(decoder, SCALAR_owner);
 }
 
-static void queue_free(struct stream *stream)
+/** A free, an unmap or a teardown: a record that is written before its call returns. */
+static inline struct event *queue_release(struct stream *stream, enum event_kind kind)
 {
     const struct decoder *decoder = &stream->walk.decoder;
-    struct event *event = queue_call(stream, EVENT_FREE);
+    struct event *event = queue_call(stream, kind);
     event->address = decoder_scalar(decoder, SCALAR_address);
+    const struct map *late_outcomes = &stream->walk.recording->late_outcomes;
     const struct outcome *late =
-        map_find(&stream->walk.recording->late_outcomes, event->thread, decoder_scalar(decoder, SCALAR_time));
+        late_outcomes->count ? map_find(late_outcomes, event->thread, decoder_scalar(decoder, SCALAR_time))
+                             : NULL;
     if (late) {
         event->duration = late->duration;
         event->status = late->status;
     }
+    return event;
+}
+
+static bool is_release(const struct event *event)
+{
+    return event->kind == EVENT_FREE || event->kind == EVENT_UNMAP || event->kind == EVENT_TEARDOWN;
+}
+
+static void queue_mapping(struct stream *stream, enum event_kind kind)
+{
+    const struct decoder *decoder = &stream->walk.decoder;
+    struct event *event = queue_call(stream, kind);
+    event->address = decoder_scalar(decoder, SCALAR_address);
+    event->size = decoder_scalar(decoder, SCALAR_size);
+    event->handle = decoder_scalar(decoder, SCALAR_handle);
+}
+
+static void queue_pool(struct stream *stream)
+{
+    const struct decoder *decoder = &stream->walk.decoder;
+    struct event *event = queue_call(stream, EVENT_POOL);
+    event->handle = decoder_scalar(decoder, SCALAR_pool);
+    event->size = decoder_scalar(decoder, SCALAR_reserved);
+    event->memory = memory_of(decoder_scalar(decoder, SCALAR_memory));
 }
 
 static void queue_copy(struct stream *stream)
@@ -106,7 +150,7 @@ static void join_outcome(struct stream *stream)
     uint64_t time = decoder_scalar(decoder, SCALAR_time) + stream->walk.recording->clock_shift;
     for (uint64_t count = stream->decoded; count > stream->taken; count--) {
         struct event *event = &stream->queue[(count - 1) % STREAM_QUEUE_SIZE];
-        if (event->kind == EVENT_FREE && event->thread == thread && event->time == time) {
+        if (is_release(event) && event->thread == thread && event->time == time) {
             event->duration = decoder_scalar(decoder, SCALAR_duration);
             event->status = (int64_t)decoder_scalar(decoder, SCALAR_status);
             return;
@@ -148,10 +192,25 @@ struct error *stream_refill(struct stream *stream)
             queue_allocate(stream);
             break;
         case RECORD_free:
-            queue_free(stream);
+            queue_release(stream, EVENT_FREE);
             break;
         case RECORD_copy:
             queue_copy(stream);
+            break;
+        case RECORD_map:
+            queue_mapping(stream, EVENT_MAP);
+            break;
+        case RECORD_retain:
+            queue_mapping(stream, EVENT_RETAIN);
+            break;
+        case RECORD_unmap:
+            queue_release(stream, EVENT_UNMAP)->size = decoder_scalar(decoder, SCALAR_size);
+            break;
+        case RECORD_teardown:
+            queue_release(stream, EVENT_TEARDOWN)->owner = decoder_scalar(decoder, SCALAR_owner);
+            break;
+        case RECORD_pool:
+            queue_pool(stream);
             break;
         case RECORD_outcome:
             join_outcome(stream);

@@ -1,0 +1,118 @@
+#include "analyzer/model/backing.h"
+
+static struct block *find(struct ledger *ledger, const struct step *step, enum layer layer, uint64_t address)
+{
+    return block_table_find(table_of(ledger, step), layer, address);
+}
+
+struct error *backing_create(struct ledger *ledger, unsigned views, struct step *step)
+{
+    struct block handle = block_of(step, LAYER_HANDLE, step->event->address, 0);
+    handle.backing = step->number;
+    TRY(add_block(ledger, &handle, step));
+    struct block memory = block_of(step, LAYER_BACKING, step->number, views);
+    return add_block(ledger, &memory, step);
+}
+
+void backing_let_go(struct ledger *ledger, enum change change, struct block *holder, struct step *step)
+{
+    struct block *memory = find(ledger, step, LAYER_BACKING, holder->backing);
+    remove_block(ledger, change, holder, step);
+    if (memory && memory->references > 1)
+        memory->references--;
+    else if (memory)
+        remove_block(ledger, change, memory, step);
+}
+
+/** Make @address in @layer hold the same memory as @holder, which may be NULL. */
+static struct error *share(struct ledger *ledger, const struct block *holder, enum layer layer,
+                           uint64_t address, struct step *step)
+{
+    struct block *memory = holder ? find(ledger, step, LAYER_BACKING, holder->backing) : NULL;
+    if (!memory)
+        return NULL;
+    memory->references++;
+    struct block added = *holder;
+    added.layer = layer;
+    added.address = address;
+    added.size = layer == LAYER_MAPPING ? step->event->size : memory->size;
+    added.references = 1;
+    return add_block(ledger, &added, step);
+}
+
+struct error *backing_map(struct ledger *ledger, struct step *step)
+{
+    const struct event *event = step->event;
+    struct block *stale = find(ledger, step, LAYER_MAPPING, event->address);
+    if (stale)
+        backing_let_go(ledger, CHANGE_RELEASED, stale, step);
+    if (step->block)
+        return NULL;
+    return share(ledger, find(ledger, step, LAYER_HANDLE, event->handle), LAYER_MAPPING, event->address,
+                 step);
+}
+
+struct error *backing_retain(struct ledger *ledger, struct step *step)
+{
+    struct block *handle = find(ledger, step, LAYER_HANDLE, step->event->handle);
+    if (handle) {
+        handle->references++;
+        return NULL;
+    }
+    const struct block *mapping;
+    TRY_MEMORY(block_table_covering(table_of(ledger, step), step->event->address, &mapping));
+    return share(ledger, mapping, LAYER_HANDLE, step->event->handle, step);
+}
+
+/** Mappings usually fill the range end to end. Only a gap makes it necessary to look through every block. */
+static struct block *next_mapping(struct ledger *ledger, const struct step *step)
+{
+    const struct event *event = step->event;
+    if (ledger->unmapped >= event->size)
+        return NULL;
+    struct block *block = find(ledger, step, LAYER_MAPPING, event->address + ledger->unmapped);
+    if (block) {
+        ledger->unmapped += block->size;
+        return block;
+    }
+    while ((block = block_table_next(table_of(ledger, step), &ledger->sweep_place)))
+        if (block->layer == LAYER_MAPPING && block->address - event->address < event->size)
+            return block;
+    return NULL;
+}
+
+void backing_unmap(struct ledger *ledger, struct step *step)
+{
+    for (struct block *mapping; !step->block && (mapping = next_mapping(ledger, step));)
+        backing_let_go(ledger, CHANGE_RELEASED, mapping, step);
+    if (!step->block) {
+        ledger->unmapped = 0;
+        ledger->sweep_place = 0;
+    }
+}
+
+struct error *backing_reserve(struct ledger *ledger, struct step *step)
+{
+    const struct event *event = step->event;
+    struct block *pool = find(ledger, step, LAYER_RESERVATION, event->handle);
+    if (!pool) {
+        struct block empty = block_of(step, LAYER_RESERVATION, event->handle, 0);
+        empty.size = 0;
+        TRY_MEMORY(pool = block_table_add(table_of(ledger, step), &empty));
+    }
+
+    if (pool->size > event->size) {
+        struct block *top = find(ledger, step, LAYER_BACKING, pool->backing);
+        pool->size -= top->size;
+        pool->backing = top->backing;
+        remove_block(ledger, CHANGE_RELEASED, top, step);
+    } else if (pool->size < event->size) {
+        struct block top = block_of(step, LAYER_BACKING, step->number, VIEW_BIT(VIEW_RESERVED));
+        top.size = event->size - pool->size;
+        top.backing = pool->backing;
+        pool->size = event->size;
+        pool->backing = top.address;
+        return add_block(ledger, &top, step);
+    }
+    return NULL;
+}

@@ -1,0 +1,101 @@
+/* The inside of the ledger: its tables and totals, and the two ways in which they change. */
+#pragma once
+
+#include "analyzer/model/block_table.h"
+#include "analyzer/model/ledger.h"
+
+struct ledger {
+    VECTOR(struct block_table) processes;
+    VECTOR(struct totals) devices; // NO_DEVICE comes first.
+    struct totals memories[MEMORY_KIND_COUNT];
+    unsigned memory;
+
+    uint32_t sweep_place; // How far the current event has swept its process's blocks.
+    uint64_t unmapped;    // How many bytes of its range the current unmap has passed.
+    struct block removed; // Keeps a step's block readable after it has left its table.
+};
+
+static inline void book(struct balance *balance, enum change change, uint64_t size, const struct step *step)
+{
+    if (change == CHANGE_ALLOCATED) {
+        balance->live += size;
+        balance->live_blocks++;
+        balance->allocations++;
+        if (balance->live > balance->peak) {
+            balance->peak = balance->live;
+            balance->peak_step = step->number;
+            balance->peak_time = step->time;
+        }
+        return;
+    }
+    balance->live -= size;
+    balance->live_blocks--;
+    if (change == CHANGE_FREED) {
+        balance->frees++;
+    } else if (change == CHANGE_ENDED) {
+        balance->ended += size;
+        balance->ended_blocks++;
+    }
+}
+
+static inline void record_change(struct ledger *ledger, enum change change, struct block *block,
+                                 struct step *step)
+{
+    if (!block->views)
+        return;
+    step->change = change;
+    step->block = block;
+    for (int view = 0; view < VIEW_COUNT; view++) {
+        if (!(block->views & VIEW_BIT(view)))
+            continue;
+        book(&ledger->memories[block->memory].views[view], change, block->size, step);
+        if (ledger->memory & MEMORY_BIT(block->memory))
+            book(&ledger->devices.items[block->device + 1].views[view], change, block->size, step);
+    }
+}
+
+static inline struct block_table *table_of(struct ledger *ledger, const struct step *step)
+{
+    return &ledger->processes.items[step->event->process];
+}
+
+/** The block that the step's event describes. */
+static inline struct block block_of(const struct step *step, enum layer layer, uint64_t address,
+                                    unsigned views)
+{
+    const struct event *event = step->event;
+    return (struct block){
+        .address = address,
+        .size = event->size,
+        .time = step->time,
+        .serial = step->number,
+        .owner = event->owner,
+        .began = event->time,
+        .references = 1,
+        .process = event->process,
+        .stack = event->stack,
+        .thread = (uint32_t)event->thread,
+        .device = event->device,
+        .memory = event->memory,
+        .layer = layer,
+        .views = views,
+    };
+}
+
+/* A block with no views comes and goes without changing the step. A step has room for one that has some. */
+
+static inline struct error *add_block(struct ledger *ledger, const struct block *block, struct step *step)
+{
+    struct block *added = block_table_add(table_of(ledger, step), block);
+    TRY_MEMORY(added);
+    record_change(ledger, CHANGE_ALLOCATED, added, step);
+    return NULL;
+}
+
+static inline void remove_block(struct ledger *ledger, enum change change, struct block *block,
+                                struct step *step)
+{
+    ledger->removed = *block;
+    block_table_remove(table_of(ledger, step), block);
+    record_change(ledger, change, &ledger->removed, step);
+}
