@@ -7,22 +7,20 @@ static const struct frame *const no_frames[] = {&no_frame};
 struct writer {
     struct json *json;
     struct stacks *stacks;
-    struct interner frames;   // Each is a function, a file and a line; the module plays no part.
-    VECTOR(uint32_t) numbers; // The frame numbers of every stack that is used, outermost first.
-    struct map spans;         // Stack: its part of `numbers`.
-    struct map frame_numbers; // A frame's address: its number plus one.
+    struct interner frames; // Each is a function, a file and a line; the module plays no part.
+    struct map numbers;     // Stack: its frame_numbers.
+    struct map frames_seen; // A frame's address: its number plus one.
 };
 
-struct span {
-    size_t first, count;
-};
+typedef VECTOR(uint32_t) frame_numbers; // Outermost first.
 
 static void writer_free(struct writer *writer)
 {
     interner_free(&writer->frames);
-    vector_free(&writer->numbers);
-    map_free(&writer->spans);
-    map_free(&writer->frame_numbers);
+    for (size_t i = 0; i < writer->numbers.count; i++)
+        vector_free((frame_numbers *)writer->numbers.values + i);
+    map_free(&writer->numbers);
+    map_free(&writer->frames_seen);
 }
 
 static void write_frame(struct json *json, const struct frame *frame)
@@ -36,10 +34,10 @@ static void write_frame(struct json *json, const struct frame *frame)
     json_end_object(json);
 }
 
-/** Give @frame its number, and write it if that is a new one. */
-static struct error *number_frame(struct writer *writer, const struct frame *frame)
+/** Add the number of @frame to @numbers, and write the frame if it is a new one. */
+static struct error *number_frame(struct writer *writer, const struct frame *frame, frame_numbers *numbers)
 {
-    uint32_t *known = map_insert(&writer->frame_numbers, (uintptr_t)frame, 0);
+    uint32_t *known = map_insert(&writer->frames_seen, (uintptr_t)frame, 0);
     TRY_MEMORY(known);
     if (!*known) {
         const char *function = frame->function ? frame->function : "", *file = frame->file ? frame->file : "";
@@ -53,7 +51,7 @@ static struct error *number_frame(struct writer *writer, const struct frame *fra
         if ((*known)++ == count)
             write_frame(writer->json, frame);
     }
-    TRY_MEMORY(vector_push(&writer->numbers, *known - 1));
+    TRY_MEMORY(vector_push(numbers, *known - 1));
     return NULL;
 }
 
@@ -64,11 +62,10 @@ static struct error *number_stack(struct writer *writer, uint32_t id)
     if (!stack.count)
         stack = (struct stack){.frames = no_frames, .count = COUNT_OF(no_frames)};
 
-    struct span *span = map_insert(&writer->spans, id, 0);
-    TRY_MEMORY(span);
-    *span = (struct span){writer->numbers.count, stack.count};
+    frame_numbers *numbers = map_insert(&writer->numbers, id, 0);
+    TRY_MEMORY(numbers);
     for (size_t i = stack.count; i--;)
-        TRY(number_frame(writer, stack.frames[i]));
+        TRY(number_frame(writer, stack.frames[i], numbers));
     return NULL;
 }
 
@@ -86,10 +83,10 @@ static void write_profile(const struct writer *writer, const struct profile *pro
     json_unsigned(json, "endValue", total);
     json_begin_array(json, "samples");
     VECTOR_FOR_EACH(sample, &profile->samples) {
-        const struct span *span = map_find(&writer->spans, sample->stack, 0);
+        const frame_numbers *numbers = map_find(&writer->numbers, sample->stack, 0);
         json_begin_array(json, NULL);
-        for (size_t i = 0; i < span->count; i++)
-            json_unsigned(json, NULL, writer->numbers.items[span->first + i]);
+        VECTOR_FOR_EACH(number, numbers)
+            json_unsigned(json, NULL, *number);
         json_end_array(json);
     }
     json_end_array(json);
@@ -117,8 +114,8 @@ struct error *speedscope_write(const struct profiles *profiles, struct trace *tr
     struct writer writer = {
         .json = json,
         .stacks = trace->stacks,
-        .spans = MAP_OF(struct span),
-        .frame_numbers = MAP_OF(uint32_t),
+        .numbers = MAP_OF(frame_numbers),
+        .frames_seen = MAP_OF(uint32_t),
     };
     json_begin_object(json, NULL);
     json_string(json, "$schema", "https://www.speedscope.app/file-format-schema.json");
