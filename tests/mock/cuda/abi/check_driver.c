@@ -1,4 +1,5 @@
 /* The mock driver's constants, layouts, prototypes and versions are those of the vendor's headers. */
+// NOLINTBEGIN(bugprone-sizeof-expression): the sizes of pointers are compared on purpose
 #define __CUDA_API_VERSION_INTERNAL // declares every version of each function, under its exported name
 #include <cuda.h>
 #include <cudaTypedefs.h>
@@ -14,6 +15,63 @@ SAME_TYPE(unsigned long long, CUdeviceptr, "CUdeviceptr")
 SAME_TYPE(int, CUdevice, "CUdevice")
 SAME_SIZE(mock_uuid, CUuuid)
 
+SAME_SIZE(mock_location, CUmemLocation)
+SAME_FIELD(mock_location, CUmemLocation, type)
+SAME_FIELD(mock_location, CUmemLocation, id)
+
+SAME_FIELD(mock_allocation_properties, CUmemAllocationProp, type)
+SAME_FIELD(mock_allocation_properties, CUmemAllocationProp, location)
+
+SAME_FIELD(mock_pool_properties, CUmemPoolProps, allocType)
+SAME_FIELD(mock_pool_properties, CUmemPoolProps, location)
+SAME_FIELD(mock_pool_properties, CUmemPoolProps, maxSize)
+
+SAME_SIZE(mock_array_2d, CUDA_ARRAY_DESCRIPTOR)
+SAME_FIELD(mock_array_2d, CUDA_ARRAY_DESCRIPTOR, Width)
+SAME_FIELD(mock_array_2d, CUDA_ARRAY_DESCRIPTOR, Height)
+SAME_FIELD(mock_array_2d, CUDA_ARRAY_DESCRIPTOR, Format)
+SAME_FIELD(mock_array_2d, CUDA_ARRAY_DESCRIPTOR, NumChannels)
+
+SAME_SIZE(mock_array_3d, CUDA_ARRAY3D_DESCRIPTOR)
+SAME_FIELD(mock_array_3d, CUDA_ARRAY3D_DESCRIPTOR, Width)
+SAME_FIELD(mock_array_3d, CUDA_ARRAY3D_DESCRIPTOR, Height)
+SAME_FIELD(mock_array_3d, CUDA_ARRAY3D_DESCRIPTOR, Depth)
+SAME_FIELD(mock_array_3d, CUDA_ARRAY3D_DESCRIPTOR, Format)
+SAME_FIELD(mock_array_3d, CUDA_ARRAY3D_DESCRIPTOR, NumChannels)
+SAME_FIELD(mock_array_3d, CUDA_ARRAY3D_DESCRIPTOR, Flags)
+
+#define SAME_SIDES(ours, theirs, field) \
+    SAME_FIELD(ours, theirs, src##field) SAME_FIELD(ours, theirs, dst##field)
+// clang-format off
+#define SAME_COPY_2D(ours, theirs) \
+    SAME_SIZE(ours, theirs) SAME_FIELD(ours, theirs, WidthInBytes) SAME_FIELD(ours, theirs, Height) \
+    SAME_SIDES(ours, theirs, XInBytes) SAME_SIDES(ours, theirs, Y) SAME_SIDES(ours, theirs, Pitch) \
+    SAME_SIDES(ours, theirs, MemoryType) SAME_SIDES(ours, theirs, Host) SAME_SIDES(ours, theirs, Device) \
+    SAME_SIDES(ours, theirs, Array)
+#define SAME_COPY_3D(ours, theirs) \
+    SAME_COPY_2D(ours, theirs) SAME_FIELD(ours, theirs, Depth) SAME_SIDES(ours, theirs, Z) SAME_SIDES(ours, theirs, Height)
+// clang-format on
+SAME_COPY_2D(mock_copy_2d, CUDA_MEMCPY2D)
+SAME_COPY_3D(mock_copy_3d, CUDA_MEMCPY3D)
+SAME_COPY_3D(mock_copy_3d, CUDA_MEMCPY3D_PEER)
+
+SAME_SIZE(mock_operand, CUmemcpy3DOperand)
+SAME_FIELD(mock_operand, CUmemcpy3DOperand, type)
+SAME_FIELD(mock_operand, CUmemcpy3DOperand, op.ptr.ptr)
+SAME_FIELD(mock_operand, CUmemcpy3DOperand, op.ptr.rowLength)
+SAME_FIELD(mock_operand, CUmemcpy3DOperand, op.ptr.layerHeight)
+SAME_FIELD(mock_operand, CUmemcpy3DOperand, op.array.array)
+SAME_FIELD(mock_operand, CUmemcpy3DOperand, op.array.offset.x)
+SAME_FIELD(mock_operand, CUmemcpy3DOperand, op.array.offset.y)
+SAME_FIELD(mock_operand, CUmemcpy3DOperand, op.array.offset.z)
+
+SAME_SIZE(mock_batch_copy, CUDA_MEMCPY3D_BATCH_OP)
+SAME_FIELD(mock_batch_copy, CUDA_MEMCPY3D_BATCH_OP, src)
+SAME_FIELD(mock_batch_copy, CUDA_MEMCPY3D_BATCH_OP, dst)
+SAME_FIELD(mock_batch_copy, CUDA_MEMCPY3D_BATCH_OP, extent.width)
+SAME_FIELD(mock_batch_copy, CUDA_MEMCPY3D_BATCH_OP, extent.height)
+SAME_FIELD(mock_batch_copy, CUDA_MEMCPY3D_BATCH_OP, extent.depth)
+
 // The header has a typedef for each function and first version, so a wrong version is an unknown name.
 #define CHECK_ONE(name, suffix, version, parameters) \
     SAME_TYPE(CUresult(*) parameters, PFN_##name##_v##version, #name #suffix)
@@ -21,3 +79,4 @@ SAME_SIZE(mock_uuid, CUuuid)
     SAME_TYPE(CUresult(*) parameters, PFN_##name##_v##version, #name #suffix) \
     SAME_TYPE(CUresult(*) parameters, PFN_##name##_v##twin_version##twin, #name #suffix #twin)
 DRIVER_ENTRIES(CHECK_ONE, CHECK_TWO)
+// NOLINTEND(bugprone-sizeof-expression)

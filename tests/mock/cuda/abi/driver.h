@@ -20,10 +20,11 @@ enum {
 };
 
 typedef int CUdevice;
-typedef unsigned long long CUdeviceptr;
+typedef unsigned long long CUdeviceptr, CUmemGenericAllocationHandle;
 typedef uint64_t cuuint64_t;
 typedef unsigned CUdevice_attribute, CUpointer_attribute, CUdriverProcAddressQueryResult, CUjit_option,
-    CUstreamCaptureStatus;
+    CUstreamCaptureStatus, CUstreamCaptureMode, CUmem_advise, CUmemPool_attribute,
+    CUmemAllocationGranularity_flags;
 
 typedef struct context *CUcontext;
 typedef struct green_context *CUgreenCtx;
@@ -33,7 +34,22 @@ typedef struct module *CUmodule;
 typedef struct function *CUfunction;
 typedef struct affinity CUexecAffinityParam;
 typedef struct context_parameters CUctxCreateParams;
+typedef struct pool *CUmemoryPool;
+typedef struct array *CUarray;
+typedef struct mipmap *CUmipmappedArray;
+typedef struct graph *CUgraph, *CUgraphExec;
+typedef struct access CUmemAccessDesc;
+typedef struct copy_hints CUmemcpyAttributes;
+
 typedef struct mock_uuid CUuuid;
+typedef struct mock_location CUmemLocation;
+typedef struct mock_allocation_properties CUmemAllocationProp;
+typedef struct mock_pool_properties CUmemPoolProps;
+typedef struct mock_array_2d CUDA_ARRAY_DESCRIPTOR;
+typedef struct mock_array_3d CUDA_ARRAY3D_DESCRIPTOR;
+typedef struct mock_copy_2d CUDA_MEMCPY2D;
+typedef struct mock_copy_3d CUDA_MEMCPY3D, CUDA_MEMCPY3D_PEER;
+typedef struct mock_batch_copy CUDA_MEMCPY3D_BATCH_OP;
 
 #define CU_STREAM_LEGACY ((CUstream)1)
 #define CU_STREAM_PER_THREAD ((CUstream)2)

@@ -106,5 +106,72 @@
     TWO(cuMemsetD8, _v2, 3020, _ptds, 7000, (CUdeviceptr, unsigned char, size_t)) \
     TWO(cuMemsetD32, _v2, 3020, _ptds, 7000, (CUdeviceptr, unsigned, size_t)) \
     TWO(cuMemsetD8Async, , 3020, _ptsz, 7000, (CUdeviceptr, unsigned char, size_t, CUstream)) \
-    TWO(cuMemsetD32Async, , 3020, _ptsz, 7000, (CUdeviceptr, unsigned, size_t, CUstream))
+    TWO(cuMemsetD32Async, , 3020, _ptsz, 7000, (CUdeviceptr, unsigned, size_t, CUstream)) \
+    \
+    ONE(cuMemHostRegister, , 4000, (void *, size_t, unsigned)) \
+    ONE(cuMemHostRegister, _v2, 6050, (void *, size_t, unsigned)) \
+    ONE(cuMemHostUnregister, , 4000, (void *)) \
+    ONE(cuMemAdvise, , 8000, (CUdeviceptr, size_t, CUmem_advise, CUdevice)) \
+    ONE(cuMemAdvise, _v2, 12020, (CUdeviceptr, size_t, CUmem_advise, CUmemLocation)) \
+    TWO(cuMemPrefetchAsync, , 8000, _ptsz, 8000, (CUdeviceptr, size_t, CUdevice, CUstream)) \
+    TWO(cuMemPrefetchAsync, _v2, 12020, _ptsz, 12020, (CUdeviceptr, size_t, CUmemLocation, unsigned, CUstream)) \
+    \
+    ONE(cuDeviceGetDefaultMemPool, , 11020, (CUmemoryPool *, CUdevice)) \
+    ONE(cuDeviceGetMemPool, , 11020, (CUmemoryPool *, CUdevice)) \
+    ONE(cuDeviceSetMemPool, , 11020, (CUdevice, CUmemoryPool)) \
+    ONE(cuMemPoolCreate, , 11020, (CUmemoryPool *, const CUmemPoolProps *)) \
+    ONE(cuMemPoolDestroy, , 11020, (CUmemoryPool)) \
+    ONE(cuMemPoolTrimTo, , 11020, (CUmemoryPool, size_t)) \
+    ONE(cuMemPoolGetAttribute, , 11020, (CUmemoryPool, CUmemPool_attribute, void *)) \
+    ONE(cuMemPoolSetAttribute, , 11020, (CUmemoryPool, CUmemPool_attribute, void *)) \
+    TWO(cuMemAllocAsync, , 11020, _ptsz, 11020, (CUdeviceptr *, size_t, CUstream)) \
+    TWO(cuMemAllocFromPoolAsync, , 11020, _ptsz, 11020, (CUdeviceptr *, size_t, CUmemoryPool, CUstream)) \
+    TWO(cuMemFreeAsync, , 11020, _ptsz, 11020, (CUdeviceptr, CUstream)) \
+    \
+    ONE(cuMemGetAllocationGranularity, , 10020, (size_t *, const CUmemAllocationProp *, CUmemAllocationGranularity_flags)) \
+    ONE(cuMemAddressReserve, , 10020, (CUdeviceptr *, size_t, size_t, CUdeviceptr, unsigned long long)) \
+    ONE(cuMemAddressFree, , 10020, (CUdeviceptr, size_t)) \
+    ONE(cuMemCreate, , 10020, (CUmemGenericAllocationHandle *, size_t, const CUmemAllocationProp *, unsigned long long)) \
+    ONE(cuMemRelease, , 10020, (CUmemGenericAllocationHandle)) \
+    ONE(cuMemRetainAllocationHandle, , 11000, (CUmemGenericAllocationHandle *, void *)) \
+    ONE(cuMemMap, , 10020, (CUdeviceptr, size_t, size_t, CUmemGenericAllocationHandle, unsigned long long)) \
+    ONE(cuMemUnmap, , 10020, (CUdeviceptr, size_t)) \
+    ONE(cuMemSetAccess, , 10020, (CUdeviceptr, size_t, const CUmemAccessDesc *, size_t)) \
+    \
+    ONE(cuArrayCreate, _v2, 3020, (CUarray *, const CUDA_ARRAY_DESCRIPTOR *)) \
+    ONE(cuArray3DCreate, _v2, 3020, (CUarray *, const CUDA_ARRAY3D_DESCRIPTOR *)) \
+    ONE(cuArrayGetDescriptor, _v2, 3020, (CUDA_ARRAY_DESCRIPTOR *, CUarray)) \
+    ONE(cuArray3DGetDescriptor, _v2, 3020, (CUDA_ARRAY3D_DESCRIPTOR *, CUarray)) \
+    ONE(cuArrayDestroy, , 2000, (CUarray)) \
+    ONE(cuMipmappedArrayCreate, , 5000, (CUmipmappedArray *, const CUDA_ARRAY3D_DESCRIPTOR *, unsigned)) \
+    ONE(cuMipmappedArrayGetLevel, , 5000, (CUarray *, CUmipmappedArray, unsigned)) \
+    ONE(cuMipmappedArrayDestroy, , 5000, (CUmipmappedArray)) \
+    TWO(cuMemcpyHtoA, _v2, 3020, _ptds, 7000, (CUarray, size_t, const void *, size_t)) \
+    TWO(cuMemcpyAtoH, _v2, 3020, _ptds, 7000, (void *, CUarray, size_t, size_t)) \
+    TWO(cuMemcpyDtoA, _v2, 3020, _ptds, 7000, (CUarray, size_t, CUdeviceptr, size_t)) \
+    TWO(cuMemcpyAtoD, _v2, 3020, _ptds, 7000, (CUdeviceptr, CUarray, size_t, size_t)) \
+    TWO(cuMemcpyAtoA, _v2, 3020, _ptds, 7000, (CUarray, size_t, CUarray, size_t, size_t)) \
+    TWO(cuMemcpyHtoAAsync, _v2, 3020, _ptsz, 7000, (CUarray, size_t, const void *, size_t, CUstream)) \
+    TWO(cuMemcpyAtoHAsync, _v2, 3020, _ptsz, 7000, (void *, CUarray, size_t, size_t, CUstream)) \
+    \
+    TWO(cuMemcpy2D, _v2, 3020, _ptds, 7000, (const CUDA_MEMCPY2D *)) \
+    TWO(cuMemcpy2DUnaligned, _v2, 3020, _ptds, 7000, (const CUDA_MEMCPY2D *)) \
+    TWO(cuMemcpy2DAsync, _v2, 3020, _ptsz, 7000, (const CUDA_MEMCPY2D *, CUstream)) \
+    TWO(cuMemcpy3D, _v2, 3020, _ptds, 7000, (const CUDA_MEMCPY3D *)) \
+    TWO(cuMemcpy3DAsync, _v2, 3020, _ptsz, 7000, (const CUDA_MEMCPY3D *, CUstream)) \
+    TWO(cuMemcpy3DPeer, , 4000, _ptds, 7000, (const CUDA_MEMCPY3D_PEER *)) \
+    TWO(cuMemcpy3DPeerAsync, , 4000, _ptsz, 7000, (const CUDA_MEMCPY3D_PEER *, CUstream)) \
+    TWO(cuMemcpyBatchAsync, , 12080, _ptsz, 12080, (CUdeviceptr *, CUdeviceptr *, size_t *, size_t, CUmemcpyAttributes *, size_t *, size_t, size_t *, CUstream)) \
+    TWO(cuMemcpyBatchAsync, _v2, 13000, _ptsz, 13000, (CUdeviceptr *, CUdeviceptr *, size_t *, size_t, CUmemcpyAttributes *, size_t *, size_t, CUstream)) \
+    TWO(cuMemcpy3DBatchAsync, , 12080, _ptsz, 12080, (size_t, CUDA_MEMCPY3D_BATCH_OP *, size_t *, unsigned long long, CUstream)) \
+    TWO(cuMemcpy3DBatchAsync, _v2, 13000, _ptsz, 13000, (size_t, CUDA_MEMCPY3D_BATCH_OP *, unsigned long long, CUstream)) \
+    \
+    TWO(cuStreamBeginCapture, , 10000, _ptsz, 10000, (CUstream)) \
+    TWO(cuStreamBeginCapture, _v2, 10010, _ptsz, 10010, (CUstream, CUstreamCaptureMode)) \
+    TWO(cuStreamEndCapture, , 10000, _ptsz, 10000, (CUstream, CUgraph *)) \
+    ONE(cuThreadExchangeStreamCaptureMode, , 10010, (CUstreamCaptureMode *)) \
+    ONE(cuGraphInstantiateWithFlags, , 11040, (CUgraphExec *, CUgraph, unsigned long long)) \
+    TWO(cuGraphLaunch, , 10000, _ptsz, 10000, (CUgraphExec, CUstream)) \
+    ONE(cuGraphDestroy, , 10000, (CUgraph)) \
+    ONE(cuGraphExecDestroy, , 10000, (CUgraphExec))
 // clang-format on

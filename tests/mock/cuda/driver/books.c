@@ -57,28 +57,34 @@ __attribute__((destructor)) static void write_books(void)
     fclose(file);
 }
 
-CUresult books_charge(CUdevice device, enum memory_kind kind, size_t size)
+// A pool takes capacity by itself, in larger steps than its blocks.
+static bool takes_capacity(const struct region *region)
 {
-    if (kind == MEMORY_DEVICE && !mock_gpu_take(device_gpu(device), size))
+    return region->kind == MEMORY_DEVICE && region->origin != FROM_POOL;
+}
+
+CUresult books_charge(const struct region *region)
+{
+    if (takes_capacity(region) && !mock_gpu_take(device_gpu(region->device), region->size))
         return CUDA_ERROR_OUT_OF_MEMORY;
     if (!path)
         return CUDA_SUCCESS;
 
-    struct account *account = &accounts[device][kind];
+    struct account *account = &accounts[region->device][region->kind];
     account->allocations++;
-    account->bytes += (long long)size;
-    long long live = account->live += (long long)size, peak = account->peak;
+    account->bytes += (long long)region->size;
+    long long live = account->live += (long long)region->size, peak = account->peak;
     while (live > peak && !atomic_compare_exchange_weak(&account->peak, &peak, live))
         continue;
     return CUDA_SUCCESS;
 }
 
-void books_refund(CUdevice device, enum memory_kind kind, size_t size)
+void books_refund(const struct region *region)
 {
     if (path) {
-        accounts[device][kind].frees++;
-        accounts[device][kind].live -= (long long)size;
+        accounts[region->device][region->kind].frees++;
+        accounts[region->device][region->kind].live -= (long long)region->size;
     }
-    if (kind == MEMORY_DEVICE)
-        mock_gpu_give_back(device_gpu(device), size);
+    if (takes_capacity(region))
+        mock_gpu_give_back(device_gpu(region->device), region->size);
 }

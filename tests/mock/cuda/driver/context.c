@@ -220,7 +220,10 @@ CUresult cuCtxGetDevice(CUdevice *device)
 
 CUresult cuCtxSynchronize_v2(CUcontext context)
 {
-    return context_check(context ? context : top());
+    TRY(context_check(context ? context : top()));
+    TRY(capture_refuse_unsafe());
+    pools_release();
+    return CUDA_SUCCESS;
 }
 
 CUresult cuCtxSynchronize(void)

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "tests/mock/cuda/driver/graph.h"
+
 static CUresult check_side(const struct copy_side *side, const struct copy *copy)
 {
     struct region region;
@@ -11,8 +13,21 @@ static CUresult check_side(const struct copy_side *side, const struct copy *copy
 
     unsigned __int128 extent = (unsigned __int128)(copy->depth - 1) * side->layer_pitch +
                                (unsigned __int128)(copy->height - 1) * side->row_pitch + copy->width;
-    return extent <= (size_t)(region.start + region.size - side->start) ? CUDA_SUCCESS
-                                                                        : CUDA_ERROR_INVALID_VALUE;
+    return extent <= SIZE_MAX && memory_covers(side->start, (size_t)extent) ? CUDA_SUCCESS
+                                                                            : CUDA_ERROR_INVALID_VALUE;
+}
+
+static bool is_empty(const struct copy *copy)
+{
+    return !copy->width || !copy->height || !copy->depth;
+}
+
+static CUresult check(const struct copy *copy)
+{
+    if (is_empty(copy))
+        return CUDA_SUCCESS;
+    TRY(check_side(&copy->destination, copy));
+    return copy->fill_size ? CUDA_SUCCESS : check_side(&copy->source, copy);
 }
 
 static char *row_of(const struct copy_side *side, size_t layer, size_t row)
@@ -20,40 +35,38 @@ static char *row_of(const struct copy_side *side, size_t layer, size_t row)
     return side->start + layer * side->layer_pitch + row * side->row_pitch;
 }
 
-CUresult copy_submit(const struct copy *copy, CUstream stream)
+static void fill_row(char *row, const struct copy *copy)
 {
-    CUcontext context;
-    TRY(stream_context(stream, &context));
-    if (!copy->width || !copy->height || !copy->depth)
-        return CUDA_SUCCESS;
-    TRY(check_side(&copy->destination, copy));
-    TRY(check_side(&copy->source, copy));
+    memcpy(row, &copy->fill_value, copy->fill_size);
+    for (size_t done = copy->fill_size; done < copy->width; done *= 2)
+        memcpy(row + done, row, done < copy->width - done ? done : copy->width - done);
+}
 
-    for (size_t layer = 0; layer < copy->depth; layer++) {
-        for (size_t row = 0; row < copy->height; row++)
-            memmove(row_of(&copy->destination, layer, row), row_of(&copy->source, layer, row), copy->width);
+CUresult copy_run(const struct copy *copy)
+{
+    TRY(check(copy));
+    for (size_t layer = 0; !is_empty(copy) && layer < copy->depth; layer++) {
+        for (size_t row = 0; row < copy->height; row++) {
+            char *to = row_of(&copy->destination, layer, row);
+            if (copy->fill_size)
+                fill_row(to, copy);
+            else
+                memmove(to, row_of(&copy->source, layer, row), copy->width);
+        }
     }
     return CUDA_SUCCESS;
 }
 
-static struct copy_side device(CUdeviceptr address)
+CUresult copy_submit(const struct copy *copy, CUstream stream)
 {
-    return (struct copy_side){.start = as_pointer(address), .on_device = true};
-}
-
-static struct copy_side anywhere(CUdeviceptr address)
-{
-    return (struct copy_side){.start = as_pointer(address)};
-}
-
-static struct copy_side host(const void *pointer)
-{
-    return anywhere(as_address(pointer));
-}
-
-static CUresult linear(struct copy_side to, struct copy_side from, size_t size, CUstream stream)
-{
-    return copy_submit(&(struct copy){to, from, size, 1, 1}, stream);
+    CUcontext context;
+    struct graph *graph;
+    TRY(stream_context(stream, &context));
+    TRY(capture_find(stream, &graph));
+    if (!graph)
+        return copy_run(copy);
+    TRY(check(copy));
+    return graph_add_copy(graph, copy);
 }
 
 static CUresult peer(CUdeviceptr to, CUcontext to_context, CUdeviceptr from, CUcontext from_context,
@@ -64,13 +77,16 @@ static CUresult peer(CUdeviceptr to, CUcontext to_context, CUdeviceptr from, CUc
     return linear(device(to), device(from), size, stream);
 }
 
-/** A fill is a copy of @count rows that all come from the one @element. */
-static CUresult fill(CUdeviceptr to, const void *element, size_t element_size, size_t count, CUstream stream)
+static CUresult fill(CUdeviceptr to, unsigned value, size_t value_size, size_t count, CUstream stream)
 {
-    if (to % element_size)
+    if (to % value_size || count > SIZE_MAX / value_size)
         return CUDA_ERROR_INVALID_VALUE;
-    struct copy copy = {device(to), host(element), element_size, count, 1};
-    copy.destination.row_pitch = element_size;
+    struct copy copy = {.destination = device(to),
+                        .width = count * value_size,
+                        .height = 1,
+                        .depth = 1,
+                        .fill_size = value_size,
+                        .fill_value = value};
     return copy_submit(&copy, stream);
 }
 
@@ -100,10 +116,10 @@ TWINS(cuMemcpyPeerAsync, _ptsz,
       peer(to, to_context, from, from_context, size, OR_NULL_STREAM(stream)))
 
 TWINS(cuMemsetD8_v2, _ptds, (CUdeviceptr to, unsigned char value, size_t count),
-      fill(to, &value, sizeof value, count, null_stream))
+      fill(to, value, sizeof value, count, null_stream))
 TWINS(cuMemsetD32_v2, _ptds, (CUdeviceptr to, unsigned value, size_t count),
-      fill(to, &value, sizeof value, count, null_stream))
+      fill(to, value, sizeof value, count, null_stream))
 TWINS(cuMemsetD8Async, _ptsz, (CUdeviceptr to, unsigned char value, size_t count, CUstream stream),
-      fill(to, &value, sizeof value, count, OR_NULL_STREAM(stream)))
+      fill(to, value, sizeof value, count, OR_NULL_STREAM(stream)))
 TWINS(cuMemsetD32Async, _ptsz, (CUdeviceptr to, unsigned value, size_t count, CUstream stream),
-      fill(to, &value, sizeof value, count, OR_NULL_STREAM(stream)))
+      fill(to, value, sizeof value, count, OR_NULL_STREAM(stream)))

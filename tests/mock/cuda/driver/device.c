@@ -115,6 +115,9 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice
         [CU_DEVICE_ATTRIBUTE_UNIFIED_ADDRESSING] = 1,
         [CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR] = 8,
         [CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY] = 1,
+        [CU_DEVICE_ATTRIBUTE_HOST_REGISTER_SUPPORTED] = 1,
+        [CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED] = 1,
+        [CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED] = 1,
         [CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS] = 1,
     };
     *value = attribute < sizeof values / sizeof *values ? values[attribute] : 0;

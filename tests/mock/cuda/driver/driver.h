@@ -28,6 +28,14 @@
 void driver_lock(void);
 void driver_unlock(void);
 
+static inline void driver_unlock_scope(UNUSED const int *scope)
+{
+    driver_unlock();
+}
+/** Hold that lock until the enclosing block ends. */
+#define LOCK_SCOPE() \
+    UNUSED __attribute__((cleanup(driver_unlock_scope))) const int locked_scope = (driver_lock(), 0)
+
 /* Devices */
 
 enum {
@@ -52,10 +60,27 @@ struct context {
 CUresult context_check(CUcontext context);
 CUresult context_current(CUcontext *result);
 
-/* Streams */
+/* Streams and their capture into graphs */
 
 /** The context of @stream, which may be one of the two default handles but not 0. */
 CUresult stream_context(CUstream stream, CUcontext *result);
+
+struct stream {
+    CUcontext context; // NULL in a thread's default stream, which follows the current context
+    bool non_blocking;
+};
+
+/** What @stream stands for; NULL for the legacy stream. */
+struct stream *stream_object(CUstream stream);
+
+/** Before work is put on @stream: set @graph to the one that captures it, or to NULL if it is to be done now.
+ */
+CUresult capture_find(CUstream stream, struct graph **graph);
+/** Before a call that cannot be captured, on @stream. */
+CUresult capture_refuse_stream(CUstream stream);
+/** Before a call that a capture's mode may forbid on any stream, such as a plain allocation. */
+CUresult capture_refuse_unsafe(void);
+void capture_abandon(CUstream stream);
 
 /* Memory */
 
@@ -67,6 +92,17 @@ enum memory_kind {
     MEMORY_KINDS
 };
 
+/** Which calls made a region, and so which may free it. */
+enum origin {
+    FROM_ALLOCATION,
+    FROM_POOL,
+    FROM_GRAPH,
+    FROM_ARRAY,
+    FROM_MODULE,
+    FROM_REGISTRATION,
+    FROM_MAPPING
+};
+
 /** A range of addresses that the driver knows. */
 struct region {
     char *start;
@@ -74,16 +110,28 @@ struct region {
     enum memory_kind kind;
     CUdevice device;
     CUcontext owner; // the context that it dies with, or NULL
-    bool internal;   // part of a module or the like, which no free call accepts
+    enum origin origin;
+    void *holder; // its pool, graph block, array or physical memory
 };
 
 /** Allocate what @wanted describes, and set its start. */
 CUresult memory_allocate(struct region *wanted);
+/** Undo memory_allocate(). */
+CUresult memory_free(const struct region *region);
 /** Whether the driver knows @pointer. If not, @result is all zero. */
 bool memory_find(const void *pointer, struct region *result);
+/** Whether the driver knows all @size bytes at @pointer: in one region, or in mappings that adjoin. */
+bool memory_covers(const char *pointer, size_t size);
+/** What cuMemFree does, to device or managed memory of any origin. */
+CUresult memory_free_device(const void *start);
 void memory_free_owned(CUcontext owner);
+/** The kind and device that a location in a program's request stands for. */
+CUresult memory_locate(CUmemLocation location, struct region *result);
 
-/** Count @size bytes against the device's capacity, if their @kind lives there, and enter them in the books.
- */
-CUresult books_charge(CUdevice device, enum memory_kind kind, size_t size);
-void books_refund(CUdevice device, enum memory_kind kind, size_t size);
+/** Count @region against its device's capacity, if it lives there, and enter it in the books. */
+CUresult books_charge(const struct region *region);
+void books_refund(const struct region *region);
+
+CUresult pool_free(const struct region *region);
+/** Let each pool give back what it holds beyond its threshold, as it does whenever the program waits. */
+void pools_release(void);

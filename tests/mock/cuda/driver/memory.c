@@ -1,5 +1,7 @@
 /* Plain, pitched, managed and pinned allocations. */
+#include "tests/mock/cuda/driver/graph.h"
 #include "tests/mock/cuda/driver/heap.h"
+#include "tests/mock/cuda/driver/ranges.h"
 
 enum {
     PITCH_ALIGNMENT = 512
@@ -12,51 +14,80 @@ CUresult memory_allocate(struct region *wanted)
         return CUDA_ERROR_OUT_OF_MEMORY;
     if (!heap_allocate(wanted))
         return CUDA_ERROR_OUT_OF_MEMORY;
-    CUresult status = books_charge(wanted->device, wanted->kind, wanted->size);
+    CUresult status = books_charge(wanted);
     if (status)
         heap_free(wanted->start);
     return status;
 }
 
-bool memory_find(const void *pointer, struct region *result)
+CUresult memory_free(const struct region *region)
 {
-    *result = (struct region){0};
-    return heap_find(pointer, result);
+    if (!heap_free(region->start))
+        return CUDA_ERROR_INVALID_VALUE;
+    books_refund(region);
+    return CUDA_SUCCESS;
 }
 
-static void refund(const struct region *region)
+CUresult memory_free_device(const void *start)
 {
-    books_refund(region->device, region->kind, region->size);
+    struct region region;
+    if (!heap_find(start, &region) || region.start != start)
+        return CUDA_ERROR_INVALID_VALUE;
+    if (region.origin == FROM_POOL)
+        return pool_free(&region);
+    if (region.origin == FROM_GRAPH)
+        return graph_block_free(region.holder);
+    bool allowed = region.origin == FROM_ALLOCATION && region.kind != MEMORY_PINNED;
+    return allowed ? memory_free(&region) : CUDA_ERROR_INVALID_VALUE;
 }
 
 void memory_free_owned(CUcontext owner)
 {
-    heap_free_owned(owner, refund);
+    heap_free_owned(owner, books_refund);
+    ranges_remove_owned(owner);
+}
+
+bool memory_find(const void *pointer, struct region *result)
+{
+    *result = (struct region){0};
+    return heap_find(pointer, result) || ranges_find(pointer, 1, result);
+}
+
+bool memory_covers(const char *pointer, size_t size)
+{
+    struct region region;
+    while (memory_find(pointer, &region)) {
+        size_t room = (size_t)(region.start + region.size - pointer);
+        if (size <= room || region.origin != FROM_MAPPING)
+            return size <= room;
+        pointer += room;
+        size -= room;
+    }
+    return false;
+}
+
+CUresult memory_locate(CUmemLocation location, struct region *result)
+{
+    bool on_host =
+        location.type == CU_MEM_LOCATION_TYPE_HOST || location.type == CU_MEM_LOCATION_TYPE_HOST_NUMA;
+    if (!on_host && location.type != CU_MEM_LOCATION_TYPE_DEVICE)
+        return CUDA_ERROR_INVALID_VALUE;
+    result->kind = on_host ? MEMORY_PINNED : MEMORY_DEVICE;
+    result->device = on_host ? 0 : location.id;
+    return device_check(result->device);
 }
 
 static CUresult allocate(CUdeviceptr *address, size_t size, enum memory_kind kind)
 {
     CUcontext context;
     TRY(context_current(&context));
+    TRY(capture_refuse_unsafe());
     if (!address || (!size && kind != MEMORY_PINNED))
         return CUDA_ERROR_INVALID_VALUE;
     struct region region = {.size = size, .kind = kind, .device = context->device, .owner = context};
     if (size)
         TRY(memory_allocate(&region));
     *address = as_address(region.start);
-    return CUDA_SUCCESS;
-}
-
-static CUresult release(const void *start, bool pinned)
-{
-    TRY(driver_check_initialized());
-    if (!start)
-        return CUDA_SUCCESS;
-    struct region region;
-    if (!heap_find(start, &region) || region.internal || (region.kind == MEMORY_PINNED) != pinned ||
-        !heap_free(start))
-        return CUDA_ERROR_INVALID_VALUE;
-    refund(&region);
     return CUDA_SUCCESS;
 }
 
@@ -88,7 +119,9 @@ CUresult cuMemAllocManaged(CUdeviceptr *address, size_t size, unsigned flags)
 
 CUresult cuMemFree_v2(CUdeviceptr address)
 {
-    return release(as_pointer(address), false);
+    TRY(driver_check_initialized());
+    TRY(capture_refuse_unsafe());
+    return address ? memory_free_device(as_pointer(address)) : CUDA_SUCCESS;
 }
 
 CUresult cuMemHostAlloc(void **pointer, size_t size, unsigned flags)
@@ -109,7 +142,14 @@ CUresult cuMemAllocHost_v2(void **pointer, size_t size)
 
 CUresult cuMemFreeHost(void *pointer)
 {
-    return release(pointer, true);
+    TRY(driver_check_initialized());
+    TRY(capture_refuse_unsafe());
+    if (!pointer)
+        return CUDA_SUCCESS;
+    struct region region;
+    bool allowed = heap_find(pointer, &region) && region.start == pointer && region.kind == MEMORY_PINNED &&
+                   region.origin == FROM_ALLOCATION;
+    return allowed ? memory_free(&region) : CUDA_ERROR_INVALID_VALUE;
 }
 
 CUresult cuMemGetInfo_v2(size_t *free_bytes, size_t *total)

@@ -83,7 +83,7 @@ static struct variable *find_or_add_variable(CUmodule module, const char *name)
             return variable;
     }
     struct region region = {
-        .size = VARIABLE_ROOM, .kind = MEMORY_DEVICE, .device = module->device, .internal = true};
+        .size = VARIABLE_ROOM, .kind = MEMORY_DEVICE, .device = module->device, .origin = FROM_MODULE};
     size_t name_size = strlen(name) + 1;
     struct variable *variable = malloc(sizeof *variable + name_size);
     if (!variable || !heap_allocate(&region)) {
@@ -114,7 +114,9 @@ CUresult cuModuleGetGlobal_v2(CUdeviceptr *address, size_t *size, CUmodule modul
 static CUresult launch(CUfunction function, struct mock_dim3 grid, struct mock_dim3 block, CUstream stream)
 {
     CUcontext context;
+    struct graph *graph;
     TRY(stream_context(stream, &context));
+    TRY(capture_find(stream, &graph));
     if (function != &any_function)
         return CUDA_ERROR_INVALID_HANDLE;
     double threads = (double)block.x * block.y * block.z;

@@ -83,3 +83,31 @@ CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute *attributes,
         TRY(get_attribute(values[index], attributes[index], &region, address));
     return CUDA_SUCCESS;
 }
+
+/** Pages never move on the mock, so advice and prefetches are only checked. */
+static CUresult check_managed(CUdeviceptr address, size_t size, CUstream stream)
+{
+    CUcontext context;
+    TRY(stream_context(stream, &context));
+    struct region region;
+    bool managed = memory_find(as_pointer(address), &region) && region.kind == MEMORY_MANAGED;
+    return managed && memory_covers(as_pointer(address), size) ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+}
+
+CUresult cuMemAdvise(CUdeviceptr address, size_t size, UNUSED CUmem_advise advice, UNUSED CUdevice device)
+{
+    return check_managed(address, size, CU_STREAM_LEGACY);
+}
+
+CUresult cuMemAdvise_v2(CUdeviceptr address, size_t size, UNUSED CUmem_advise advice,
+                        UNUSED CUmemLocation location)
+{
+    return check_managed(address, size, CU_STREAM_LEGACY);
+}
+
+TWINS(cuMemPrefetchAsync, _ptsz, (CUdeviceptr address, size_t size, UNUSED CUdevice device, CUstream stream),
+      check_managed(address, size, OR_NULL_STREAM(stream)))
+TWINS(cuMemPrefetchAsync_v2, _ptsz,
+      (CUdeviceptr address, size_t size, UNUSED CUmemLocation location, UNUSED unsigned flags,
+       CUstream stream),
+      check_managed(address, size, OR_NULL_STREAM(stream)))

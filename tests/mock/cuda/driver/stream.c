@@ -4,10 +4,6 @@
 
 #include "tests/mock/cuda/driver/driver.h"
 
-struct stream {
-    CUcontext context;
-};
-
 struct event {
     bool timed, recorded;
     struct timespec time;
@@ -28,10 +24,29 @@ CUresult stream_context(CUstream stream, CUcontext *result)
     return context_check(*result);
 }
 
+struct stream *stream_object(CUstream stream)
+{
+    static __thread struct stream per_thread;
+    return stream == CU_STREAM_PER_THREAD ? &per_thread : stream == CU_STREAM_LEGACY ? NULL : stream;
+}
+
 static CUresult stream_check(CUstream stream)
 {
     CUcontext context;
     return stream_context(stream, &context);
+}
+
+static CUresult stream_query(CUstream stream)
+{
+    TRY(stream_check(stream));
+    return capture_refuse_stream(stream);
+}
+
+static CUresult stream_synchronize(CUstream stream)
+{
+    TRY(stream_query(stream));
+    pools_release();
+    return CUDA_SUCCESS;
 }
 
 CUresult cuStreamCreate(CUstream *result, unsigned flags)
@@ -43,7 +58,7 @@ CUresult cuStreamCreate(CUstream *result, unsigned flags)
     *result = malloc(sizeof **result);
     if (!*result)
         return CUDA_ERROR_OUT_OF_MEMORY;
-    **result = (struct stream){.context = context};
+    **result = (struct stream){.context = context, .non_blocking = flags == CU_STREAM_NON_BLOCKING};
     return CUDA_SUCCESS;
 }
 
@@ -56,6 +71,7 @@ CUresult cuStreamDestroy_v2(CUstream stream)
 {
     if (!stream || is_default(stream))
         return CUDA_ERROR_INVALID_HANDLE;
+    capture_abandon(stream);
     free(stream);
     return CUDA_SUCCESS;
 }
@@ -65,14 +81,6 @@ static CUresult get_contexts(CUstream stream, CUcontext *context, CUgreenCtx *gr
     if (green)
         *green = NULL;
     return stream_context(stream, context);
-}
-
-static CUresult get_capture_status(CUstream stream, CUstreamCaptureStatus *status)
-{
-    if (!status)
-        return CUDA_ERROR_INVALID_VALUE;
-    *status = 0;
-    return stream_check(stream);
 }
 
 CUresult cuEventCreate(CUevent *result, unsigned flags)
@@ -89,24 +97,28 @@ CUresult cuEventCreate(CUevent *result, unsigned flags)
 
 CUresult cuEventQuery(CUevent event)
 {
-    return event ? CUDA_SUCCESS : CUDA_ERROR_INVALID_HANDLE;
+    return event ? capture_refuse_unsafe() : CUDA_ERROR_INVALID_HANDLE;
 }
 
 CUresult cuEventSynchronize(CUevent event)
 {
-    return cuEventQuery(event);
+    TRY(cuEventQuery(event));
+    pools_release();
+    return CUDA_SUCCESS;
 }
 
 CUresult cuEventDestroy_v2(CUevent event)
 {
-    TRY(cuEventQuery(event));
+    if (!event)
+        return CUDA_ERROR_INVALID_HANDLE;
     free(event);
     return CUDA_SUCCESS;
 }
 
 static CUresult record_event(CUevent event, CUstream stream)
 {
-    TRY(cuEventQuery(event));
+    if (!event)
+        return CUDA_ERROR_INVALID_HANDLE;
     TRY(stream_check(stream));
     clock_gettime(CLOCK_MONOTONIC, &event->time);
     event->recorded = true;
@@ -129,14 +141,12 @@ CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end)
     return cuEventElapsedTime_v2(milliseconds, start, end);
 }
 
-TWINS(cuStreamSynchronize, _ptsz, (CUstream stream), stream_check(OR_NULL_STREAM(stream)))
-TWINS(cuStreamQuery, _ptsz, (CUstream stream), stream_check(OR_NULL_STREAM(stream)))
+TWINS(cuStreamSynchronize, _ptsz, (CUstream stream), stream_synchronize(OR_NULL_STREAM(stream)))
+TWINS(cuStreamQuery, _ptsz, (CUstream stream), stream_query(OR_NULL_STREAM(stream)))
 TWINS(cuStreamGetCtx, _ptsz, (CUstream stream, CUcontext *context),
       stream_context(OR_NULL_STREAM(stream), context))
 TWINS(cuStreamGetCtx_v2, _ptsz, (CUstream stream, CUcontext *context, CUgreenCtx *green),
       get_contexts(OR_NULL_STREAM(stream), context, green))
-TWINS(cuStreamIsCapturing, _ptsz, (CUstream stream, CUstreamCaptureStatus *status),
-      get_capture_status(OR_NULL_STREAM(stream), status))
 TWINS(cuStreamWaitEvent, _ptsz, (CUstream stream, CUevent event, UNUSED unsigned flags),
       event ? stream_check(OR_NULL_STREAM(stream)) : CUDA_ERROR_INVALID_HANDLE)
 TWINS(cuEventRecord, _ptsz, (CUevent event, CUstream stream), record_event(event, OR_NULL_STREAM(stream)))
