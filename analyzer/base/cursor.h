@@ -39,6 +39,10 @@ bool cursor_line(struct cursor *cursor, const char **line, size_t *length);
 /** Read an unsigned LEB128 number. */
 static inline struct error *cursor_varint(struct cursor *cursor, uint64_t *result)
 {
+    if (cursor->offset < cursor->size && cursor->data[cursor->offset] < 128) {
+        *result = cursor->data[cursor->offset++];
+        return NULL;
+    }
     uint64_t value = 0;
     for (unsigned shift = 0; shift < 64 && cursor->offset < cursor->size; shift += 7) {
         uint64_t byte = cursor->data[cursor->offset++];

@@ -55,50 +55,46 @@ static enum layer layer_of(uint64_t stored)
     return stored & GMT_FLAG_REGISTERED ? LAYER_REGISTERED : LAYER_DRIVER;
 }
 
-/** The fields that all calls share. */
+/** Fill every field of the next event. Those that the record lacks read as zero. */
 static inline struct event *queue_call(struct stream *stream, enum event_kind kind)
 {
-    static const struct event blank = {.source.device = NO_DEVICE, .destination.device = NO_DEVICE};
     const struct decoder *decoder = &stream->walk.decoder;
     const struct recording *recording = stream->walk.recording;
-    uint64_t flags = decoder_scalar(decoder, SCALAR_flags);
+    const uint64_t *scalars = decoder->scalars;
+    const uint8_t *places = decoder->type->places;
+    uint64_t flags = scalars[places[SCALAR_flags]];
     uint32_t stack = translate(stream, &recording->stacks, SCALAR_stack);
     uint32_t device = translate(stream, &recording->devices, SCALAR_device);
 
-    struct event *event = &stream->queue[stream->decoded++ % STREAM_QUEUE_SIZE];
-    *event = blank;
+    struct event *restrict event = &stream->queue[stream->decoded++ % STREAM_QUEUE_SIZE];
+    // Field by field: compilers clear a structure of this size with an instruction that is slow to start.
     event->kind = kind;
     event->flags = flags ? flags_of(flags) : 0;
     event->layer = flags ? layer_of(flags) : LAYER_DRIVER;
     event->process = stream->process;
     event->device = device == ID_UNDEFINED ? NO_DEVICE : recording->device_definitions.items[device].place;
     event->stack = stack == ID_UNDEFINED ? NO_STACK : stack;
-    event->thread = decoder_scalar(decoder, SCALAR_thread);
-    event->time = decoder_scalar(decoder, SCALAR_time) + recording->clock_shift;
-    event->duration = decoder_scalar(decoder, SCALAR_duration);
+    event->thread = scalars[places[SCALAR_thread]];
+    event->time = scalars[places[SCALAR_time]] + recording->clock_shift;
+    event->duration = scalars[places[SCALAR_duration]];
     event->hooked = name_in(stream, SCALAR_api);
     event->outer = name_in(stream, SCALAR_outer);
-    event->stream = decoder_scalar(decoder, SCALAR_stream);
-    event->status = (int64_t)decoder_scalar(decoder, SCALAR_status);
+    event->stream = scalars[places[SCALAR_stream]];
+    event->status = (int64_t)scalars[places[SCALAR_status]];
+    event->address = scalars[places[SCALAR_address]];
+    event->size = scalars[places[SCALAR_size]];
+    event->memory = memory_of(scalars[places[SCALAR_memory]]);
+    event->owner = scalars[places[SCALAR_owner]];
+    event->handle = scalars[places[SCALAR_handle]];
+    event->source = event->destination = (struct copy_side){.device = NO_DEVICE};
     return event;
 }
 
-static void queue_allocate(struct stream *stream)
-{
-    const struct decoder *decoder = &stream->walk.decoder;
-    struct event *event = queue_call(stream, EVENT_ALLOCATE);
-    event->address = decoder_scalar(decoder, SCALAR_address);
-    event->size = decoder_scalar(decoder, SCALAR_size);
-    event->memory = memory_of(decoder_scalar(decoder, SCALAR_memory));
-    event->owner = decoder_scalar(decoder, SCALAR_owner);
-}
-
 /** A free, an unmap or a teardown: a record that is written before its call returns. */
-static inline struct event *queue_release(struct stream *stream, enum event_kind kind)
+static inline void queue_release(struct stream *stream, enum event_kind kind)
 {
     const struct decoder *decoder = &stream->walk.decoder;
     struct event *event = queue_call(stream, kind);
-    event->address = decoder_scalar(decoder, SCALAR_address);
     const struct map *late_outcomes = &stream->walk.recording->late_outcomes;
     const struct outcome *late =
         late_outcomes->count ? map_find(late_outcomes, event->thread, decoder_scalar(decoder, SCALAR_time))
@@ -107,21 +103,11 @@ static inline struct event *queue_release(struct stream *stream, enum event_kind
         event->duration = late->duration;
         event->status = late->status;
     }
-    return event;
 }
 
 static bool is_release(const struct event *event)
 {
     return event->kind == EVENT_FREE || event->kind == EVENT_UNMAP || event->kind == EVENT_TEARDOWN;
-}
-
-static void queue_mapping(struct stream *stream, enum event_kind kind)
-{
-    const struct decoder *decoder = &stream->walk.decoder;
-    struct event *event = queue_call(stream, kind);
-    event->address = decoder_scalar(decoder, SCALAR_address);
-    event->size = decoder_scalar(decoder, SCALAR_size);
-    event->handle = decoder_scalar(decoder, SCALAR_handle);
 }
 
 static void queue_pool(struct stream *stream)
@@ -130,7 +116,6 @@ static void queue_pool(struct stream *stream)
     struct event *event = queue_call(stream, EVENT_POOL);
     event->handle = decoder_scalar(decoder, SCALAR_pool);
     event->size = decoder_scalar(decoder, SCALAR_reserved);
-    event->memory = memory_of(decoder_scalar(decoder, SCALAR_memory));
 }
 
 static void queue_copy(struct stream *stream)
@@ -138,7 +123,6 @@ static void queue_copy(struct stream *stream)
     const struct decoder *decoder = &stream->walk.decoder;
     struct event *event = queue_call(stream, EVENT_COPY);
     uint64_t sides = decoder_scalar(decoder, SCALAR_sides);
-    event->size = decoder_scalar(decoder, SCALAR_size);
     event->source = side_of(decoder_scalar(decoder, SCALAR_source), GMT_SOURCE_SIDE(sides));
     event->destination = side_of(decoder_scalar(decoder, SCALAR_destination), GMT_DESTINATION_SIDE(sides));
 }
@@ -189,7 +173,7 @@ struct error *stream_refill(struct stream *stream)
         TRY(decoder_next(decoder));
         switch (decoder->type->known) {
         case RECORD_allocate:
-            queue_allocate(stream);
+            queue_call(stream, EVENT_ALLOCATE);
             break;
         case RECORD_free:
             queue_release(stream, EVENT_FREE);
@@ -198,16 +182,16 @@ struct error *stream_refill(struct stream *stream)
             queue_copy(stream);
             break;
         case RECORD_map:
-            queue_mapping(stream, EVENT_MAP);
+            queue_call(stream, EVENT_MAP);
             break;
         case RECORD_retain:
-            queue_mapping(stream, EVENT_RETAIN);
+            queue_call(stream, EVENT_RETAIN);
             break;
         case RECORD_unmap:
-            queue_release(stream, EVENT_UNMAP)->size = decoder_scalar(decoder, SCALAR_size);
+            queue_release(stream, EVENT_UNMAP);
             break;
         case RECORD_teardown:
-            queue_release(stream, EVENT_TEARDOWN)->owner = decoder_scalar(decoder, SCALAR_owner);
+            queue_release(stream, EVENT_TEARDOWN);
             break;
         case RECORD_pool:
             queue_pool(stream);
