@@ -2,6 +2,7 @@
 #include "preload/events.h"
 
 #include "preload/definitions.h"
+#include "preload/settings.h"
 #include "preload/stacks.h"
 
 // A call that is quicker than this, and succeeds, needs no outcome.
@@ -21,7 +22,7 @@ struct common {
 };
 
 /** Returns false if @call is not to be recorded. The time that this takes is no part of the call's. */
-static bool describe(struct call *call, struct common *common)
+static bool describe(struct call *call, bool with_stack, struct common *common)
 {
     if (call->time)
         duration_of(call);
@@ -32,7 +33,7 @@ static bool describe(struct call *call, struct common *common)
     struct call *outermost = call;
     while (outermost->outer)
         outermost = outermost->outer;
-    if (!outermost->stack)
+    if (!outermost->stack && with_stack)
         outermost->stack = stack_of_call(trace, outermost);
 
     bool named_outside = outermost->layer == LAYER_FACADE && call->layer == LAYER_DRIVER;
@@ -70,7 +71,7 @@ static uint64_t take_duration(struct call *call)
 #define RECORD_AFTER(type, ...)                                                               \
     do {                                                                                      \
         struct common common;                                                                 \
-        if (describe(call, &common)) {                                                        \
+        if (describe(call, true, &common)) {                                                  \
             struct record_##type record = {COMMON_FIELDS, .duration = take_duration(call),    \
                                            .status = (uint64_t)(int64_t)status, __VA_ARGS__}; \
             trace_write(common.trace, RECORD(type, &record));                                 \
@@ -79,10 +80,10 @@ static uint64_t take_duration(struct call *call)
     } while (0)
 
 /** Write a record of @type ahead of `call`. */
-#define RECORD_AHEAD(type, ...)                                                 \
+#define RECORD_AHEAD(type, with_stack, ...)                                     \
     do {                                                                        \
         struct common common;                                                   \
-        if (describe(call, &common)) {                                          \
+        if (describe(call, with_stack, &common)) {                              \
             call_start_clock(call);                                             \
             struct record_##type record = {COMMON_FIELDS, __VA_ARGS__};         \
             call->announced = trace_write(common.trace, RECORD(type, &record)); \
@@ -115,7 +116,7 @@ void call_freeing(struct call *call, uint64_t address)
 {
     serve(call);
     if (address)
-        RECORD_AHEAD(free, .address = address);
+        RECORD_AHEAD(free, settings.free_stacks, .address = address);
 }
 
 int call_copied(struct call *call, int status, uint64_t source, uint64_t destination, uint64_t size,
@@ -134,7 +135,7 @@ int call_mapped(struct call *call, int status, uint64_t address, uint64_t size, 
 
 void call_unmapping(struct call *call, uint64_t address, uint64_t size)
 {
-    RECORD_AHEAD(unmap, .address = address, .size = size);
+    RECORD_AHEAD(unmap, settings.free_stacks, .address = address, .size = size);
 }
 
 int call_retained(struct call *call, int status, uint64_t address, uint64_t handle)
@@ -147,7 +148,7 @@ void call_saw_pool(struct call *call, uint64_t pool, struct device *device, enum
                    uint64_t reserved)
 {
     struct common common;
-    if (!describe(call, &common))
+    if (!describe(call, true, &common))
         return;
     common.device = device_id(common.trace, device);
     struct record_pool record = {COMMON_FIELDS, .pool = pool, .reserved = reserved, .memory = memory};
@@ -164,5 +165,5 @@ int call_created_context(struct call *call, int status)
 void call_tearing_down(struct call *call)
 {
     if (call->owner)
-        RECORD_AHEAD(teardown, .owner = call->owner);
+        RECORD_AHEAD(teardown, true, .owner = call->owner);
 }

@@ -86,7 +86,11 @@ static void load_run(void)
 void settings_load(void)
 {
     static const char *const filesystems[] = {"auto", "local", "network", NULL};
+    static const char *const unwinders[] = {"cached", "libunwind", "verify", NULL};
+    static const char *const on_by_default[] = {"on", "off", NULL};
 
+    settings.unwind = choose("GPUMEMTRACE_UNWIND", unwinders);
+    settings.free_stacks = choose("GPUMEMTRACE_FREE_STACKS", on_by_default) == 0;
     settings.filesystem = choose("GPUMEMTRACE_FILESYSTEM", filesystems);
     settings.rank = gmt_launcher_rank();
     settings.output_error = load_output();

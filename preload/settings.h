@@ -11,7 +11,15 @@ enum filesystem {
     FILESYSTEM_NETWORK,
 };
 
+enum unwind_mode {
+    UNWIND_CACHED,
+    UNWIND_LIBUNWIND,
+    UNWIND_VERIFY,
+};
+
 struct settings {
+    enum unwind_mode unwind;
+    bool free_stacks;
     enum filesystem filesystem;
     long rank;
     char run[GMT_ID_MAX];

@@ -2,122 +2,122 @@
 
 #include "preload/loader.h"
 #include "preload/modules.h"
+#include "preload/notice.h"
+#include "preload/rules.h"
+#include "preload/settings.h"
 #include "preload/unwind.h"
 
-#define FRAMES_MAX 384
-#define CACHE_WAYS 4
+// Room for our own frames and the vendor's, which libunwind reports before the program's.
+#define INNER_FRAMES_MAX 64
 
-/*
- * What is already in the trace is remembered by 96 bits of hash, in a table of fixed size. Something that is
- * pushed out is merely defined again, and an entry torn between two writers matches neither.
- */
-struct fingerprint {
-    uint64_t key, check;
-};
-
-static uint64_t fold(uint64_t state, uint64_t word, uint64_t factor)
-{
-    unsigned __int128 product = (unsigned __int128)(state ^ word) * factor;
-    return (uint64_t)product ^ (uint64_t)(product >> 64);
-}
-
-static struct fingerprint fingerprint_of(const uintptr_t *words, size_t count, uint64_t kind)
-{
-    uint64_t start = loader_generation() << 24 ^ count << 4 ^ kind;
-    struct fingerprint print = {gmt_checksum_step(1, start), gmt_checksum_step(2, ~start)};
-    for (size_t i = 0; i < count; i++) {
-        print.key = fold(print.key, words[i], 0x9e3779b97f4a7c15ull);
-        print.check = fold(print.check, words[i], 0xd6e8feb86659fd93ull);
-    }
-    print.check &= ~(uint64_t)UINT32_MAX;
-    return print;
-}
-
-static struct stack_cache_entry *cache_set(struct trace *trace, struct fingerprint print)
-{
-    return &trace->stack_cache[print.key % (STACK_CACHE_ENTRIES / CACHE_WAYS) * CACHE_WAYS];
-}
-
-static uint32_t cache_find(struct trace *trace, struct fingerprint print)
-{
-    if (loader_is_unloading())
-        return 0;
-    struct stack_cache_entry *set = cache_set(trace, print);
-    for (int way = 0; way < CACHE_WAYS; way++) {
-        uint64_t id = set[way].check_and_id ^ print.check;
-        if (set[way].key == print.key && id <= UINT32_MAX)
-            return (uint32_t)id;
-    }
-    return 0;
-}
-
-static void cache_add(struct trace *trace, struct fingerprint print, uint32_t id)
-{
-    struct stack_cache_entry *set = cache_set(trace, print);
-    uint32_t way = 0;
-    while (way < CACHE_WAYS && set[way].key)
-        way++;
-    struct stack_cache_entry *entry = &set[way < CACHE_WAYS ? way : id % CACHE_WAYS];
-    entry->key = print.key;
-    entry->check_and_id = print.check | id;
-}
-
-enum kind {
-    WHOLE_STACK,
-    TRUNCATED_STACK,
-    MODULE,
-};
-
-static bool define_modules(struct trace *trace, const uintptr_t *frames, size_t count)
+static bool define_modules(struct trace *trace, const struct walk *walk)
 {
     struct module module = {0};
-    for (size_t i = 0; i < count; i++) {
-        if (span_holds(module.span, frames[i] - 1))
+    for (size_t i = 0; i < walk->count; i++) {
+        if (span_holds(module.span, walk->frames[i] - 1))
             continue;
-        if (!module_find(frames[i] - 1, &module)) {
+        if (!module_find(walk->frames[i] - 1, &module)) {
             module.span = (struct span){0};
             continue;
         }
-        struct fingerprint print = fingerprint_of(&(uintptr_t){module_identity(&module)}, 1, MODULE);
-        if (cache_find(trace, print))
+        struct fingerprint print = fingerprint_start(SEEN_MODULE);
+        fingerprint_add(&print, module_identity(&module));
+        if (seen_find(&trace->seen, print))
             continue;
         if (!module_define(trace, &module))
             return false;
-        cache_add(trace, print, 1);
+        seen_add(&trace->seen, print, 1);
     }
     return true;
 }
 
-static uint32_t intern(struct trace *trace, const uintptr_t *frames, size_t count, bool truncated)
+static struct named_stack intern(struct trace *trace, const struct walk *walk)
 {
-    struct fingerprint print = fingerprint_of(frames, count, truncated ? TRUNCATED_STACK : WHOLE_STACK);
-    uint32_t id = cache_find(trace, print);
-    if (id || !define_modules(trace, frames, count))
-        return id;
+    struct fingerprint print = fingerprint_start(walk->truncated ? SEEN_TRUNCATED_STACK : SEEN_WHOLE_STACK);
+    for (size_t i = 0; i < walk->count; i++)
+        fingerprint_add(&print, walk->frames[i]);
+    struct named_stack stack = {seen_find(&trace->seen, print), (uint32_t)print.check};
+    if (stack.id || !define_modules(trace, walk))
+        return stack;
 
-    struct record_stack record = {.id = trace_new_id(trace), .truncated = truncated, .frames = count};
-    struct contents list[] = {{frames, count * sizeof *frames}};
-    if (!record.id || !trace_define(trace, RECORD_WITH(stack, &record, list)))
-        return 0;
-    cache_add(trace, print, (uint32_t)record.id);
-    return (uint32_t)record.id;
+    struct record_stack record = {
+        .id = trace_new_id(trace), .truncated = walk->truncated, .frames = walk->count};
+    struct contents list[] = {{walk->frames, walk->count * sizeof *walk->frames}};
+    if (record.id && trace_define(trace, RECORD_WITH(stack, &record, list)))
+        seen_add(&trace->seen, print, stack.id = (uint32_t)record.id);
+    return stack;
 }
 
-/** Keep the frames from @caller outwards that are not ours. Returns 0 if the walk never got that far. */
-static size_t trim(uintptr_t *frames, size_t count, uintptr_t caller)
+/** Keep those of the @count frames that are not ours, from @caller outwards. */
+static void trim(struct walk *walk, size_t count, uintptr_t caller)
 {
+    uintptr_t *frames = walk->frames;
     size_t start = 1, kept = 0;
     while (start < count && !(frames[start] == caller && address_is_ours(frames[start - 1])))
         start++;
     for (size_t i = start; i < count; i++)
         if (!address_is_ours(frames[i]))
             frames[kept++] = frames[i];
-    return kept;
+    walk->truncated = !kept || kept > FRAMES_MAX || count == FRAMES_MAX + INNER_FRAMES_MAX;
+    walk->count = !kept ? 1 : kept < FRAMES_MAX ? kept : FRAMES_MAX;
+    frames[0] = caller;
+}
+
+/** Find the stack the long way: by rules if there is a @turning to add it at, and otherwise by libunwind. */
+__attribute__((noinline)) static struct named_stack unwind_call(struct trace *trace, const struct call *call,
+                                                                const struct turning *turning, bool *by_rules)
+{
+    uintptr_t frames[FRAMES_MAX + INNER_FRAMES_MAX];
+    struct walk walk = {.frames = frames};
+    if ((*by_rules = turning && walk_stack(&walk, (uintptr_t)call->frame))) {
+        struct named_stack stack = intern(trace, &walk);
+        if (stack.id)
+            replay_add(&trace->replay, (uintptr_t)call->frame, turning, &walk, stack);
+        return stack;
+    }
+
+    size_t walked = walk.count;
+    trim(&walk, unwind(frames, COUNT(frames)), call->caller);
+    // Fibers start in code without a table. Asking about it on every event would be slow.
+    if (walk.without_table && !walk.truncated && walk.count == walked)
+        rule_set_outermost(walk.without_table);
+    return intern(trace, &walk);
+}
+
+static _Atomic uint64_t verified, found_wrong, left_to_libunwind;
+
+static uint32_t verify(struct trace *trace, const struct call *call, struct named_stack stack, bool by_rules)
+{
+    if (!by_rules) {
+        left_to_libunwind++;
+        return stack.id;
+    }
+    struct named_stack reference = unwind_call(trace, call, NULL, &by_rules);
+    verified++;
+    found_wrong += reference.check != stack.check;
+    return reference.id;
+}
+
+__attribute__((destructor)) static void report_verification(void)
+{
+    char checked[24], wrong[24], left[24];
+    if (settings.unwind != UNWIND_VERIFY || !trace_if_open())
+        return;
+    put_number(checked, verified, 10, 1);
+    put_number(wrong, found_wrong, 10, 1);
+    put_number(left, left_to_libunwind, 10, 1);
+    NOTICE_ONCE(checked, " cached stacks verified, ", wrong, " wrong; ", left, " more were not cached");
 }
 
 uint32_t stack_of_call(struct trace *trace, const struct call *call)
 {
-    uintptr_t frames[FRAMES_MAX];
-    size_t count = unwind(frames, FRAMES_MAX), kept = trim(frames, count, call->caller);
-    return kept ? intern(trace, frames, kept, count == FRAMES_MAX) : intern(trace, &call->caller, 1, true);
+    struct turning turning;
+    bool use_cache = WALK_IS_SUPPORTED && settings.unwind != UNWIND_LIBUNWIND && !loader_is_unloading();
+    bool by_rules = use_cache;
+    struct named_stack stack = {0};
+    if (use_cache)
+        stack = replay_find(&trace->replay, (uintptr_t)call->frame, &turning);
+    if (!stack.id)
+        stack = unwind_call(trace, call, use_cache ? &turning : NULL, &by_rules);
+    return settings.unwind == UNWIND_VERIFY ? verify(trace, call, stack, by_rules) : stack.id;
 }

@@ -5,12 +5,8 @@
 #pragma once
 
 #include "preload/files.h"
-
-#define STACK_CACHE_ENTRIES (1u << 18)
-
-struct stack_cache_entry {
-    _Atomic uint64_t key, check_and_id;
-};
+#include "preload/replay.h"
+#include "preload/seen.h"
 
 struct trace {
     int pid;
@@ -27,7 +23,8 @@ struct trace {
     struct files files;
     struct block block;
 
-    struct stack_cache_entry stack_cache[STACK_CACHE_ENTRIES];
+    struct seen seen;
+    struct replay_cache replay;
 };
 
 /** Read the settings and note the time, once. Another library's constructor may need this before ours runs.
