@@ -14,6 +14,8 @@
 
 #include <gpumemtrace/format.h>
 
+#include "preload/clock.h"
+
 #define EXPORT __attribute__((visibility("default")))
 #define HIDDEN __attribute__((visibility("hidden")))
 #define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
@@ -26,13 +28,6 @@ static inline void restore_errno(const int *saved)
 
 /** Put errno back when the enclosing scope ends. */
 #define KEEP_ERRNO __attribute__((cleanup(restore_errno), unused)) const int saved_errno = errno
-
-static inline uint64_t clock_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000000000u + (uint64_t)now.tv_nsec;
-}
 
 /** Zeroed memory that is never freed, from a fixed arena. NULL once that is used up. */
 void *permanent_allocate(size_t size);

@@ -79,6 +79,7 @@ static bool create(void)
     if (birth.pid != getpid())
         birth = birth_now();
     settings_complain();
+    clock_prepare();
     struct trace *trace = pages_allocate(sizeof *trace);
     int error = trace ? files_create(&trace->files, &birth, &trace->ring) : ENOMEM;
     if (error) {
