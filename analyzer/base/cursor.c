@@ -20,7 +20,7 @@ struct error *cursor_take(struct cursor *cursor, size_t count, const unsigned ch
 
 struct error *cursor_read(struct cursor *cursor, size_t count, void *result)
 {
-    const unsigned char *bytes;
+    const unsigned char *bytes = cursor->data;
     TRY(cursor_take(cursor, count, &bytes));
     memcpy(result, bytes, count);
     return NULL;

@@ -50,7 +50,7 @@ void *map_insert(struct map *map, uint64_t first, uint64_t second)
     void *value = map_find(map, first, second);
     if (value)
         return value;
-    if (map->count == map->slot_count / 2 && !grow(map))
+    if ((!map->values || map->count == map->slot_count / 2) && !grow(map))
         return NULL;
 
     *find_slot(map, first, second) = (uint32_t)map->count + 1;

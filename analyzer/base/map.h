@@ -26,7 +26,7 @@ struct map {
 #define MAP_OF(type) ((struct map){.value_size = sizeof(type)})
 
 /** The key's value, or NULL. */
-void *map_find(const struct map *map, uint64_t first, uint64_t second);
+void *map_find(const struct map *map, uint64_t first, uint64_t second) __attribute__((pure));
 
 /** The key's value, which is all zeros if it is new. NULL means no memory. */
 void *map_insert(struct map *map, uint64_t first, uint64_t second);

@@ -86,7 +86,7 @@ struct error *options_parse(const struct command *command, int argc, char **argv
     TRY(list_flags(&parser, command, &help));
 
     *operands = (struct operands){.items = argv + 1};
-    while (parser.next < argv + argc && !help) {
+    while (parser.next < argv + argc && *parser.next && !help) {
         char *argument = *parser.next++;
         if (only_operands || argument[0] != '-' || !argument[1]) {
             operands->items[operands->count++] = argument;

@@ -86,7 +86,8 @@ static inline struct event *queue_call(struct stream *stream, enum event_kind ki
     event->memory = memory_of(scalars[places[SCALAR_memory]]);
     event->owner = scalars[places[SCALAR_owner]];
     event->handle = scalars[places[SCALAR_handle]];
-    event->source = event->destination = (struct copy_side){.device = NO_DEVICE};
+    event->source = (struct copy_side){.device = NO_DEVICE};
+    event->destination = (struct copy_side){.device = NO_DEVICE};
     return event;
 }
 
