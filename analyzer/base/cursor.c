@@ -22,7 +22,7 @@ struct error *cursor_read(struct cursor *cursor, size_t count, void *result)
 {
     const unsigned char *bytes = cursor->data;
     TRY(cursor_take(cursor, count, &bytes));
-    memcpy(result, bytes, count);
+    memcpy(result, bytes, count); // NOLINT(clang-analyzer-core.CallAndMessage): an error is never NULL
     return NULL;
 }
 

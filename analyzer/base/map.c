@@ -55,6 +55,7 @@ void *map_insert(struct map *map, uint64_t first, uint64_t second)
 
     *find_slot(map, first, second) = (uint32_t)map->count + 1;
     map->keys[map->count] = (struct map_key){first, second};
+    // NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): a map with room has its values
     return memset((char *)map->values + map->count++ * map->value_size, 0, map->value_size);
 }
 

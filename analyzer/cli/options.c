@@ -88,6 +88,7 @@ struct error *options_parse(const struct command *command, int argc, char **argv
     *operands = (struct operands){.items = argv + 1};
     while (parser.next < argv + argc && *parser.next && !help) {
         char *argument = *parser.next++;
+        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): no argument before argc is NULL
         if (only_operands || argument[0] != '-' || !argument[1]) {
             operands->items[operands->count++] = argument;
             only_operands |= command->stops_at_operand;

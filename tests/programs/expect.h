@@ -55,7 +55,8 @@ __attribute__((format(printf, 1, 2))) static inline void expect(const char *form
     vsnprintf(event, sizeof event, format, arguments);
     va_end(arguments);
 
-    int length = snprintf(line, sizeof line, "expect %s status=%ld pid=%d tid=%ld file=%s line=%d\n", event,
-                          last_call.status, (int)getpid(), syscall(SYS_gettid), last_call.file, last_call.line);
+    int length =
+        snprintf(line, sizeof line, "expect %s status=%ld pid=%d tid=%ld file=%s line=%d\n", event,
+                 last_call.status, (int)getpid(), syscall(SYS_gettid), last_call.file, last_call.line);
     REQUIRE(write(STDOUT_FILENO, line, (size_t)length) == length);
 }

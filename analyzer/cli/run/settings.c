@@ -2,8 +2,8 @@
 
 #include <limits.h>
 
-#include "analyzer/base/parse.h"
 #include "analyzer/base/digits.h"
+#include "analyzer/base/parse.h"
 #include "analyzer/base/text.h"
 #include "gpumemtrace/launch.h"
 

@@ -73,7 +73,8 @@ CUresult books_charge(const struct region *region)
     struct account *account = &accounts[region->device][region->kind];
     account->allocations++;
     account->bytes += (long long)region->size;
-    long long live = account->live += (long long)region->size, peak = account->peak;
+    long long size = (long long)region->size;
+    long long live = atomic_fetch_add(&account->live, size) + size, peak = account->peak;
     while (live > peak && !atomic_compare_exchange_weak(&account->peak, &peak, live))
         continue;
     return CUDA_SUCCESS;
