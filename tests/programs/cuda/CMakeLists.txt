@@ -34,6 +34,8 @@ find_program(NVCC nvcc HINTS ${CUDA_INCLUDE_DIR}/../bin ${CUDA_INCLUDE_DIR}/../.
 if(NOT NVCC)
     return()
 endif()
+# nvcc looks for its headers beside the path that it was started by, and conda adds a link elsewhere.
+get_filename_component(NVCC ${NVCC} REALPATH)
 
 # nvcc_program(NAME SOURCE FLAGS...) links NVIDIA's own runtime. Paths are relative: nvcc splits them at spaces.
 function(nvcc_program name source)
