@@ -28,7 +28,7 @@ def test_shared_runtime(name, stream, how, tmp_path):
     assert {event["hooked"] for event in traced.events if event["api"] == "cudaMalloc"} == {"cuMemAlloc_v2"}
 
 
-@pytest.mark.parametrize("per_thread", [0, 1])
+@pytest.mark.parametrize("per_thread", [None, 1])
 def test_nvidia_python_bindings(per_thread, how, tmp_path):
     command = [dependency("cuda-python") / "bin/python", SOURCE / "tests/programs/cuda/bindings.py"]
     env = {"CUDA_PYTHON_CUDA_PER_THREAD_DEFAULT_STREAM": per_thread}

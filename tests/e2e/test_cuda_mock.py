@@ -24,6 +24,10 @@ def test_documented_rules_hold_with_and_without_the_tracer(case, tmp_path):
     assert trace(command, tmp_path, how="preload").stdout == untraced(command).stdout
 
 
+def test_runtime_pools_registration_and_rows():
+    untraced([program("cuda_runtime_semantics")])
+
+
 def test_devices_have_their_own_identity_and_the_capacity_asked_for():
     uuids, addresses, capacities, names = zip(*devices(gpus=8, memory=80 * GIB))
     assert len(set(uuids)) == len(set(addresses)) == 8
@@ -38,7 +42,9 @@ def test_mask_chooses_and_orders_devices():
         assert devices(gpus=4, env={"CUDA_VISIBLE_DEVICES": mask}) == [machine[place] for place in places]
 
 
-@pytest.mark.parametrize("env", [{"CUDA_VISIBLE_DEVICES": ""}, {"CUDA_VISIBLE_DEVICES": "-1"}, {"GPUMEMTRACE_MOCK_GPUS": 0}])
+@pytest.mark.parametrize(
+    "env", [{"CUDA_VISIBLE_DEVICES": ""}, {"CUDA_VISIBLE_DEVICES": "-1"}, {"GPUMEMTRACE_MOCK_GPUS": 0}]
+)
 def test_no_device(env):
     assert "cuInit(0) gave 100" in untraced([program("cuda_mock_machine")], env=env, status=1).stderr
 

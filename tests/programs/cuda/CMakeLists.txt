@@ -28,6 +28,7 @@ cuda_twins(door_runtime door_runtime.c LINK mock_cudart_13)
 cuda_twins(runtime_12 runtime.c LINK mock_cudart_12)
 cuda_program(lookups lookups.c)
 cuda_program(semantics semantics.c LINK mock_cuda)
+cuda_program(runtime_semantics runtime_semantics.c LINK mock_cudart_13)
 cuda_program(mock_machine mock_machine.c LINK mock_cuda)
 
 find_program(NVCC nvcc HINTS ${CUDA_INCLUDE_DIR}/../bin ${CUDA_INCLUDE_DIR}/../../../bin)

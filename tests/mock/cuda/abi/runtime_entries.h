@@ -64,5 +64,12 @@
     TWO(cudaMemcpyToSymbolAsync, _ptsz, (const void *, const void *, size_t, size_t, cudaMemcpyKind, cudaStream_t)) \
     TWO(cudaMemcpyFromSymbolAsync, _ptsz, (void *, const void *, size_t, size_t, cudaMemcpyKind, cudaStream_t)) \
     TWO(cudaMemset, _ptds, (void *, int, size_t)) \
-    TWO(cudaMemsetAsync, _ptsz, (void *, int, size_t, cudaStream_t))
+    TWO(cudaMemsetAsync, _ptsz, (void *, int, size_t, cudaStream_t)) \
+    \
+    TWO(cudaMallocAsync, _ptsz, (void **, size_t, cudaStream_t)) \
+    TWO(cudaFreeAsync, _ptsz, (void *, cudaStream_t)) \
+    ONE(cudaHostRegister, (void *, size_t, unsigned)) \
+    ONE(cudaHostUnregister, (void *)) \
+    TWO(cudaMemcpy2D, _ptds, (void *, size_t, const void *, size_t, size_t, size_t, cudaMemcpyKind)) \
+    TWO(cudaMemcpy2DAsync, _ptsz, (void *, size_t, const void *, size_t, size_t, size_t, cudaMemcpyKind, cudaStream_t))
 // clang-format on

@@ -91,7 +91,9 @@ void __cudaRegisterManagedVar(struct binary *binary, void **pointer, UNUSED char
 
 static cudaError_t locate(struct binary *binary, const struct variable *variable, CUdeviceptr *address)
 {
-    if (variable->managed)
+    if (!address)
+        return cudaSuccess;
+    if (variable->managed) // It is plain host memory, which the driver would refuse as a device address.
         return cudaErrorNotSupported;
     if (!binary->module)
         TRY(legacy_driver.cuModuleLoadFatBinary(&binary->module, binary->image));

@@ -24,6 +24,34 @@ static cudaError_t copy(const struct driver *driver, void *to, const void *from,
     return cudaErrorInvalidMemcpyDirection;
 }
 
+static cudaError_t copy_2d(const struct driver *driver, void *to, size_t to_pitch, const void *from,
+                           size_t from_pitch, size_t width, size_t height, cudaMemcpyKind kind,
+                           const cudaStream_t *stream)
+{
+    static const struct {
+        unsigned from, to;
+    } types[] = {
+        [cudaMemcpyHostToHost] = {CU_MEMORYTYPE_HOST, CU_MEMORYTYPE_HOST},
+        [cudaMemcpyHostToDevice] = {CU_MEMORYTYPE_HOST, CU_MEMORYTYPE_DEVICE},
+        [cudaMemcpyDeviceToHost] = {CU_MEMORYTYPE_DEVICE, CU_MEMORYTYPE_HOST},
+        [cudaMemcpyDeviceToDevice] = {CU_MEMORYTYPE_DEVICE, CU_MEMORYTYPE_DEVICE},
+        [cudaMemcpyDefault] = {CU_MEMORYTYPE_UNIFIED, CU_MEMORYTYPE_UNIFIED},
+    };
+    if (kind > cudaMemcpyDefault)
+        return cudaErrorInvalidMemcpyDirection;
+    CUDA_MEMCPY2D box = {.srcMemoryType = types[kind].from,
+                         .srcHost = from,
+                         .srcDevice = as_address(from),
+                         .srcPitch = from_pitch,
+                         .dstMemoryType = types[kind].to,
+                         .dstHost = to,
+                         .dstDevice = as_address(to),
+                         .dstPitch = to_pitch,
+                         .WidthInBytes = width,
+                         .Height = height};
+    return stream ? driver->cuMemcpy2DAsync_v2(&box, *stream) : driver->cuMemcpy2DUnaligned_v2(&box);
+}
+
 static cudaError_t copy_peer(void *to, int to_device, const void *from, int from_device, size_t size,
                              const cudaStream_t *stream)
 {
@@ -61,6 +89,14 @@ TWINS(cudaMemcpy, _ptds, (void *to, const void *from, size_t size, cudaMemcpyKin
 TWINS(cudaMemcpyAsync, _ptsz,
       (void *to, const void *from, size_t size, cudaMemcpyKind kind, cudaStream_t stream),
       copy(driver, to, from, size, kind, &stream))
+TWINS(cudaMemcpy2D, _ptds,
+      (void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t width, size_t height,
+       cudaMemcpyKind kind),
+      copy_2d(driver, to, to_pitch, from, from_pitch, width, height, kind, NULL))
+TWINS(cudaMemcpy2DAsync, _ptsz,
+      (void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t width, size_t height,
+       cudaMemcpyKind kind, cudaStream_t stream),
+      copy_2d(driver, to, to_pitch, from, from_pitch, width, height, kind, &stream))
 WITH_CONTEXT(cudaMemcpyPeer, (void *to, int to_device, const void *from, int from_device, size_t size),
              copy_peer(to, to_device, from, from_device, size, NULL))
 WITH_CONTEXT(cudaMemcpyPeerAsync,

@@ -52,3 +52,11 @@ WITH_CONTEXT(cudaHostGetDevicePointer, (void **result, void *pointer, unsigned f
              driver->cuMemHostGetDevicePointer_v2((CUdeviceptr *)result, pointer, flags))
 WITH_CONTEXT(cudaPointerGetAttributes, (cudaPointerAttributes * result, const void *pointer),
              get_attributes(result, pointer))
+
+TWINS(cudaMallocAsync, _ptsz, (void **pointer, size_t size, cudaStream_t stream),
+      driver->cuMemAllocAsync((CUdeviceptr *)pointer, size, stream))
+TWINS(cudaFreeAsync, _ptsz, (void *pointer, cudaStream_t stream),
+      driver->cuMemFreeAsync(as_address(pointer), stream))
+WITH_CONTEXT(cudaHostRegister, (void *pointer, size_t size, unsigned flags),
+             driver->cuMemHostRegister_v2(pointer, size, flags))
+WITH_CONTEXT(cudaHostUnregister, (void *pointer), driver->cuMemHostUnregister(pointer))
