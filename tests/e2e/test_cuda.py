@@ -35,6 +35,11 @@ def test_nvidia_python_bindings(per_thread, how, tmp_path):
     assert_exact(trace(command, tmp_path, how=how, env=env))
 
 
+def test_pycuda(how, tmp_path):
+    command = [dependency("pycuda") / "bin/python", SOURCE / "tests/programs/cuda/with_pycuda.py"]
+    assert_exact(trace(command, tmp_path, how=how))
+
+
 def test_static_runtime_is_told_what_to_do():
     result = untraced([program("cuda_kernel_static", "nvcc")], status=1)
     assert result.stderr.count("nvcc -cudart shared") == 1

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 import pytest
-from harness import LIBRARY, MOCK, dependency, executable, preload_environment, program, run
+from harness import LIBRARY, MOCK, SOURCE, dependency, executable, preload_environment, program, run
 
 
 @pytest.fixture
@@ -61,7 +61,10 @@ def test_every_wrapper_is_swapped_in_and_nothing_else_changes(real, tmp_path):
 def test_mock_answers_lookups_as_the_real_driver_does(real):
     exports = driver_exports(MOCK / "libcuda.so.1")
     assert exports <= driver_exports(real["LD_LIBRARY_PATH"] / "libcuda.so.1")
-    names = base_names(exports) + ["", "cuMemAlloc_v2", "cuNoSuchFunction"]
+    table = (SOURCE / "tests/mock/cuda/abi/driver_entries.h").read_text()
+    names = sorted(set(re.findall(r"\((cu\w+),", table)))
+    assert "cuMemAlloc" in names
+    names += ["", "cuMemAlloc_v2", "cuNoSuchFunction"]
     mock, nvidia = look_up(names, {"LD_LIBRARY_PATH": MOCK}), look_up(names, real)
     assert mock.keys() == nvidia.keys()
     assert [(question, mock[question], answer) for question, answer in nvidia.items() if mock[question] != answer] == []

@@ -4,9 +4,6 @@ include_directories(${CMAKE_CURRENT_SOURCE_DIR})
 add_compile_options(-g)
 
 # The program takes the name "demo" in this build folder, so its own build files go elsewhere.
-if(IS_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/demo)
-    file(REMOVE_RECURSE ${CMAKE_CURRENT_BINARY_DIR}/demo)
-endif()
 add_subdirectory(demo demo-build)
 add_subdirectory(cuda)
 add_subdirectory(rocm)

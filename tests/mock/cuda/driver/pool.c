@@ -78,7 +78,8 @@ CUresult cuMemPoolCreate(CUmemoryPool *result, const CUmemPoolProps *properties)
     LOCK_SCOPE();
     *pool = (struct pool){
         .model = model, .limit = properties->maxSize ? properties->maxSize : INT64_MAX, .next = pools};
-    *result = pools = pool;
+    pools = pool;
+    *result = pool;
     return CUDA_SUCCESS;
 }
 
