@@ -23,17 +23,42 @@ static void search_free(struct search *search)
     map_free(&search->seen);
 }
 
+static struct error *recognise_head(const char *path, const struct reader **result)
+{
+    SCOPED(byte_stream_close) struct byte_stream *stream = NULL;
+    TRY(byte_stream_open(path, &stream));
+    unsigned char head[READER_HEAD_SIZE];
+    size_t size;
+    TRY(byte_stream_read(stream, head, sizeof head, &size));
+    for (size_t i = 0; i < COUNT_OF(readers) && !*result; i++)
+        if (readers[i]->recognises && readers[i]->recognises(path, head, size))
+            *result = readers[i];
+    if (*result && (*result)->refuses_gzip && byte_stream_is_compressed(stream))
+        return error_format("%s: a %s file must be unpacked with gunzip first", path, (*result)->format);
+    return NULL;
+}
+
+/** A file that cannot be read as lines is no text format's, so that is no error here. */
+static struct error *recognise_lines(const char *path, const struct reader **result)
+{
+    SCOPED_VALUE(line_reader_close) struct line_reader lines = {0};
+    TRY(line_reader_open(&lines, path));
+    while (!*result && line_reader_next(&lines)) {
+        for (size_t i = 0; i < COUNT_OF(readers) && !*result; i++)
+            if (readers[i]->recognises_line && readers[i]->recognises_line(lines.text))
+                *result = readers[i];
+        if (byte_stream_offset(lines.stream) > READER_CONSOLE_LIMIT)
+            break;
+    }
+    return NULL;
+}
+
 /** Set @result to the file's reader, or to NULL. */
 static struct error *recognise(const char *path, const struct reader **result)
 {
-    unsigned char head[READER_HEAD_SIZE];
-    size_t size;
-    TRY(file_read(path, 0, sizeof head, head, &size));
     *result = NULL;
-    for (size_t i = 0; i < COUNT_OF(readers) && !*result; i++)
-        if (readers[i]->recognises(path, head, size))
-            *result = readers[i];
-    return NULL;
+    TRY(recognise_head(path, result));
+    return *result ? NULL : recognise_lines(path, result);
 }
 
 static struct error *add_file(struct search *search, const char *path, const struct stat *status,

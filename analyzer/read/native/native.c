@@ -223,6 +223,7 @@ static bool native_recognises(const char *path, const unsigned char *head, size_
 const struct reader native_reader = {
     .format = "gpumemtrace",
     .capabilities = HAS_ADDRESSES | HAS_TIMES | HAS_STACKS | HAS_COPIES,
+    .refuses_gzip = true,
     .recognises = native_recognises,
     .open = native_open,
 };

@@ -1,0 +1,94 @@
+#include "analyzer/base/line_reader.h"
+
+#define READ_SIZE 65536
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+struct error *line_reader_open(struct line_reader *lines, const char *path)
+{
+    *lines = (struct line_reader){.path = path};
+    TRY_MEMORY(vector_resize(&lines->buffer, 1));
+    lines->buffer.count = 0;
+    return byte_stream_open(path, &lines->stream);
+}
+
+void line_reader_close(struct line_reader *lines)
+{
+    byte_stream_close(lines->stream);
+    error_destroy(lines->error);
+    vector_free(&lines->buffer);
+}
+
+/** Drop the lines that are done with, and read more. The buffer's one NUL follows its last byte. */
+static struct error *read_more(struct line_reader *lines)
+{
+    size_t held = lines->buffer.count - lines->start, count;
+    if (held > LINE_LENGTH_LIMIT)
+        return error_format("%s: line %llu is longer than the limit of %u MiB", lines->path,
+                            (unsigned long long)lines->number + 1, LINE_LENGTH_LIMIT >> 20);
+    if (lines->start)
+        memmove(lines->buffer.items, lines->buffer.items + lines->start, held);
+    lines->start = 0;
+    lines->buffer.count = held;
+    TRY_MEMORY(vector_reserve(&lines->buffer, held + READ_SIZE + 1));
+
+    char *fresh = lines->buffer.items + held;
+    TRY(byte_stream_read(lines->stream, fresh, READ_SIZE, &count));
+    for (char *zero = memchr(fresh, '\0', count); zero && zero < fresh + count; zero++)
+        if (!*zero)
+            *zero = ' ';
+    fresh[count] = '\0';
+    lines->buffer.count += count;
+    lines->drained = count < READ_SIZE;
+    return NULL;
+}
+
+/** Take the next line as it stands. */
+static bool take_line(struct line_reader *lines)
+{
+    size_t length = 0;
+    for (;;) {
+        lines->text = lines->buffer.items + lines->start;
+        length += strcspn(lines->text + length, "\r\n");
+        if (lines->text[length] || lines->drained)
+            break;
+        lines->error = read_more(lines);
+        if (lines->error)
+            return false;
+    }
+    char ending = lines->text[length];
+    if (!ending && !length)
+        return false;
+
+    lines->number += !(lines->after_return && !length && ending == '\n');
+    lines->after_return = ending == '\r';
+    lines->unterminated = !ending;
+    lines->start += length + (ending != '\0');
+    lines->length = length;
+    return true;
+}
+
+bool line_reader_next(struct line_reader *lines)
+{
+    while (!lines->error && take_line(lines)) {
+        // Files joined by cat have a mark at the start of each part.
+        size_t mark = strlen(BYTE_ORDER_MARK);
+        if (lines->length >= mark && memcmp(lines->text, BYTE_ORDER_MARK, mark) == 0) {
+            lines->text += mark;
+            lines->length -= mark;
+        }
+        while (lines->length && strchr(" \t", lines->text[lines->length - 1]))
+            lines->length--;
+        lines->text[lines->length] = '\0';
+        if (lines->length)
+            return true;
+    }
+    return false;
+}
+
+void line_reader_skip(struct line_reader *lines)
+{
+    if (lines->unterminated)
+        lines->last_is_cut = true;
+    else if (!lines->skipped++)
+        lines->first_skipped = lines->number;
+}
