@@ -11,6 +11,8 @@ struct block {
     uint64_t tag;        // The consumer's own. It starts as 0.
     uint64_t began;      // When its allocation was called.
     uint64_t backing;    // The ledger's own: the address of a block in LAYER_BACKING.
+    const char *label;   // Or NULL. An EVENT_LABEL changes it.
+    uint32_t region;     // The one that its thread was in when it was allocated.
     uint32_t references; // At least 1.
     uint32_t process, stack, thread;
     int32_t device;

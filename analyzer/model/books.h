@@ -71,6 +71,8 @@ static inline struct block block_of(const struct step *step, enum layer layer, u
         .serial = step->number,
         .owner = event->owner,
         .began = event->time,
+        .label = event->label,
+        .region = event->region,
         .references = 1,
         .process = event->process,
         .stack = event->stack,

@@ -6,6 +6,8 @@ const char *event_kind_name(enum event_kind kind)
         [EVENT_ALLOCATE] = "allocate", [EVENT_FREE] = "free",         [EVENT_COPY] = "copy",
         [EVENT_MAP] = "map",           [EVENT_UNMAP] = "unmap",       [EVENT_RETAIN] = "retain",
         [EVENT_POOL] = "pool",         [EVENT_TEARDOWN] = "teardown", [EVENT_PROCESS_END] = "end",
+        [EVENT_PUSH] = "push",         [EVENT_POP] = "pop",           [EVENT_MARK] = "mark",
+        [EVENT_LABEL] = "label",
     };
     return names[kind];
 }

@@ -21,6 +21,12 @@ enum event_kind {
     EVENT_POOL,        // The stream-ordered pool `handle` now reserves `size` bytes.
     EVENT_TEARDOWN,    // The context `owner` is destroyed.
     EVENT_PROCESS_END, // Follows the last event of a process that is over.
+
+    // What the program says about itself. These are not counted as events either.
+    EVENT_PUSH,  // The thread enters the region `label`.
+    EVENT_POP,   // The thread leaves its innermost region.
+    EVENT_MARK,  // The instant is called `label`.
+    EVENT_LABEL, // The live allocation that covers `address` is called `label`.
 };
 
 enum memory_kind {
@@ -92,6 +98,9 @@ struct event {
     enum memory_kind memory;
     uint64_t owner; // The context that an allocation dies with.
     uint64_t handle;
+
+    const char *label; // Interned in trace->strings, or NULL. An allocation or a free may have one too.
+    uint32_t region;   // Set by the playback: an id in trace->regions, or NO_REGION.
 
     struct copy_side source, destination;
 };

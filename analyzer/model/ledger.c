@@ -109,6 +109,25 @@ static struct error *classify_side(struct block_table *table, struct copy_side *
     return NULL;
 }
 
+/** A pointer into the block will do: Kokkos names the data that follows its own header. */
+static struct error *apply_label(struct ledger *ledger, const struct event *event, struct step *step)
+{
+    struct block_table *table = table_of(ledger, step);
+    const struct block *found = block_table_find(table, LAYER_POOL, event->address);
+    if (!found)
+        TRY_MEMORY(block_table_covering(table, event->address, &found));
+    if (!found)
+        return NULL;
+    struct block *block = found->layer == LAYER_MAPPING
+                              ? block_table_find(table, LAYER_BACKING, found->backing)
+                              : block_table_find(table, found->layer, found->address);
+    if (block && block->views) {
+        block->label = event->label;
+        step->labelled = block;
+    }
+    return NULL;
+}
+
 static bool dies_with(const struct block *block, const struct event *event)
 {
     if (event->kind == EVENT_PROCESS_END)
@@ -132,6 +151,7 @@ struct error *ledger_apply(struct ledger *ledger, struct event *event, struct st
     step->event = event;
     step->change = CHANGE_NONE;
     step->block = NULL;
+    step->labelled = NULL;
     // A free or a copy is completed even if it does not count.
     if (!event_counts(event) && event->kind != EVENT_FREE && event->kind != EVENT_COPY)
         return NULL;
@@ -154,6 +174,12 @@ struct error *ledger_apply(struct ledger *ledger, struct event *event, struct st
         return backing_retain(ledger, step);
     case EVENT_POOL:
         return backing_reserve(ledger, step);
+    case EVENT_LABEL:
+        return apply_label(ledger, event, step);
+    case EVENT_PUSH:
+    case EVENT_POP:
+    case EVENT_MARK:
+        break;
     case EVENT_TEARDOWN:
         sweep(ledger, CHANGE_RELEASED, step);
         break;

@@ -62,8 +62,9 @@ struct step {
     uint64_t time;   // The event's instant, or that of the step before if that is later.
     const struct event *event;
     enum change change;
-    struct block *block; // NULL for CHANGE_NONE. Only its tag may be changed.
-    bool selected;       // Whether the selection has the block, or else the event.
+    struct block *block;    // NULL for CHANGE_NONE. Only its tag may be changed.
+    struct block *labelled; // The block that an EVENT_LABEL has just named, or NULL.
+    bool selected;          // Whether the selection has the block, or else the event.
 };
 
 /** Whether this is the event's own step, which each event has exactly one of. */

@@ -6,6 +6,7 @@ struct playback {
     struct replay *replay;
     struct ledger *ledger;
     struct event *event; // The one that has steps left, or NULL.
+    struct map open_regions;
     struct step step;
     uint64_t event_count;
     bool stopped;
@@ -18,6 +19,7 @@ struct error *playback_open(struct trace *trace, const struct selection *selecti
     TRY_MEMORY(playback);
     playback->trace = trace;
     playback->selection = *selection;
+    playback->open_regions = MAP_OF(uint32_t);
     playback->step.time = trace->start;
     TRY_MEMORY(playback->ledger =
                    ledger_create(trace->processes.count, trace->devices.count, selection->memory));
@@ -33,6 +35,7 @@ void playback_close(struct playback *playback)
     if (playback->replay)
         playback->replay->close(playback->replay);
     ledger_destroy(playback->ledger);
+    map_free(&playback->open_regions);
     error_destroy(playback->error);
     free(playback);
 }
@@ -45,6 +48,9 @@ static bool selection_has_event(const struct selection *selection, const struct 
                selection_has_device(selection, event->source.device) ||
                selection_has_device(selection, event->destination.device);
     case EVENT_PROCESS_END:
+    case EVENT_PUSH:
+    case EVENT_POP:
+    case EVENT_MARK:
         return true;
     default:
         return selection_has_device(selection, event->device) &&
@@ -63,6 +69,7 @@ static struct error *fetch_event(struct playback *playback)
             return NULL;
     } while (!selection_has_process(&playback->selection, &processes[event->process]));
 
+    TRY(regions_follow(&playback->trace->regions, &playback->open_regions, event));
     playback->event = event;
     playback->event_count += event_is_listed(event);
     if (event_instant(event) > playback->step.time)
@@ -86,8 +93,9 @@ const struct step *playback_next(struct playback *playback)
         return NULL;
     }
 
-    step->selected = step->block ? selection_has_block(&playback->selection, step->block)
-                                 : selection_has_event(&playback->selection, step->event);
+    const struct block *block = step->block ? step->block : step->labelled;
+    step->selected = block ? selection_has_block(&playback->selection, block)
+                           : selection_has_event(&playback->selection, step->event);
     if (step_is_own(step))
         playback->event = NULL;
     return step;

@@ -20,6 +20,7 @@ void trace_close(struct trace *trace)
     if (trace->source)
         trace->source->destroy(trace->source);
     stacks_destroy(trace->stacks);
+    regions_free(&trace->regions);
     vector_free(&trace->processes);
     vector_free(&trace->devices);
     vector_free(&trace->warnings);

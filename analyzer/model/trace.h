@@ -8,6 +8,7 @@
 #include "analyzer/base/scoped.h"
 #include "analyzer/model/event.h"
 #include "analyzer/model/record.h"
+#include "analyzer/model/regions.h"
 #include "analyzer/model/stacks.h"
 
 #define NO_RANK (-1)
@@ -63,6 +64,7 @@ struct trace {
     VECTOR(struct process) processes; // By host, rank, start and pid.
     VECTOR(struct device) devices;    // By index.
     struct stacks *stacks;
+    struct regions regions; // Playbacks add to them.
 
     // The trace's clock counts nanoseconds. In our own traces it is CLOCK_MONOTONIC of the host that started
     // first, and other hosts are aligned to it by their wall clocks.
