@@ -19,6 +19,7 @@ enum event_kind {
     EVENT_UNMAP,       // Every mapping within `size` bytes of `address` ends.
     EVENT_RETAIN,      // `handle` is one more reference to the virtual memory at `address`.
     EVENT_POOL,        // The stream-ordered pool `handle` now reserves `size` bytes.
+    EVENT_CONTEXT,     // The context `owner` is created.
     EVENT_TEARDOWN,    // The context `owner` is destroyed.
     EVENT_PROCESS_END, // Follows the last event of a process that is over.
 
@@ -69,6 +70,7 @@ enum event_flag {
     EVENT_IMPORTED = 1 << 4,   // Someone else's memory, or a second address for our own. In no total.
     EVENT_CAPTURED = 1 << 5,   // It only added a node to a graph. Never counted.
     EVENT_MATCHED = 1 << 6,    // Set by the ledger on a free whose allocation it knows.
+    EVENT_ESTIMATED = 1 << 12, // `size` is a lower bound.
 };
 
 /** One side of a copy. */
@@ -111,7 +113,7 @@ static inline bool event_counts(const struct event *event)
     return event->status == 0 && !(event->flags & (EVENT_NESTED | EVENT_CAPTURED));
 }
 
-/** Whether users see it as an event: an allocation, a free or a copy. */
+/** Whether it is counted as an event: an allocation, a free or a copy. */
 static inline bool event_is_listed(const struct event *event)
 {
     return event->kind <= EVENT_COPY;

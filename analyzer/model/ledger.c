@@ -179,6 +179,7 @@ struct error *ledger_apply(struct ledger *ledger, struct event *event, struct st
     case EVENT_PUSH:
     case EVENT_POP:
     case EVENT_MARK:
+    case EVENT_CONTEXT:
         break;
     case EVENT_TEARDOWN:
         sweep(ledger, CHANGE_RELEASED, step);

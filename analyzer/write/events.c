@@ -15,8 +15,47 @@ struct line {
     uint64_t time;  // From the start of the trace.
     const char *api;
     struct stack stack;
-    bool has_size; // A free of an unknown address has none.
 };
+
+struct mark {
+    const char *name;
+    unsigned flag; // Or 0, and then it is the layer that gives the mark.
+    enum layer layer;
+};
+
+static const struct mark marks[] = {
+    {"nested", .flag = EVENT_NESTED},          {"async", .flag = EVENT_ASYNC},
+    {"captured", .flag = EVENT_CAPTURED},      {"imported", .flag = EVENT_IMPORTED},
+    {"pooled", .flag = EVENT_POOLED},          {"estimated", .flag = EVENT_ESTIMATED},
+    {"registered", .layer = LAYER_REGISTERED}, {"array", .layer = LAYER_ARRAY},
+};
+
+static bool has_mark(const struct event *event, const struct mark *mark)
+{
+    return mark->flag ? event->flags & mark->flag : event->layer == mark->layer;
+}
+
+static bool is_about_context(const struct event *event)
+{
+    return event->kind == EVENT_CONTEXT || event->kind == EVENT_TEARDOWN;
+}
+
+static bool has_address(const struct event *event)
+{
+    return event->kind != EVENT_COPY && event->kind != EVENT_POOL && !is_about_context(event);
+}
+
+static bool has_size(const struct event *event)
+{
+    if (event->kind == EVENT_FREE)
+        return (event->flags & EVENT_MATCHED) || event->size;
+    return event->kind != EVENT_RETAIN && !is_about_context(event);
+}
+
+static bool names_handle(const struct event *event)
+{
+    return event->kind == EVENT_MAP || event->kind == EVENT_RETAIN;
+}
 
 static void json_address_if(struct json *json, const char *key, bool known, uint64_t address)
 {
@@ -30,12 +69,16 @@ static void json_subject(struct json *json, const struct line *line)
 {
     const struct event *event = line->event;
     bool copy = event->kind == EVENT_COPY;
-    json_address_if(json, "address", !copy, event->address);
-    if (line->has_size)
+    json_address_if(json, "address", has_address(event), event->address);
+    if (has_size(event))
         json_unsigned(json, "size", event->size);
     else
         json_null(json, "size");
     json_string(json, "memory", event->memory == MEMORY_UNKNOWN ? NULL : memory_kind_name(event->memory));
+    json_address_if(json, "handle", names_handle(event) || event->layer == LAYER_HANDLE,
+                    names_handle(event) ? event->handle : event->address);
+    json_address_if(json, "pool", event->kind == EVENT_POOL, event->handle);
+    json_address_if(json, "context", event->owner, event->owner);
     json_address_if(json, "source", copy, event->source.address);
     json_address_if(json, "destination", copy, event->destination.address);
     json_string(json, "direction", copy ? copy_direction_name(event) : NULL);
@@ -59,10 +102,8 @@ static void print_json(FILE *file, const struct line *line)
     json_unsigned_or_null(&json, "device", line->device);
     json_address(&json, "stream", event->stream);
     json_signed(&json, "status", event->status);
-    json_boolean(&json, "nested", event->flags & EVENT_NESTED);
-    json_boolean(&json, "async", event->flags & EVENT_ASYNC);
-    json_boolean(&json, "captured", event->flags & EVENT_CAPTURED);
-    json_boolean(&json, "imported", event->flags & EVENT_IMPORTED);
+    for (size_t i = 0; i < COUNT_OF(marks); i++)
+        json_boolean(&json, marks[i].name, has_mark(event, &marks[i]));
     json_subject(&json, line);
     stack_json_write(&json, "stack", &line->stack);
     json_end_object(&json);
@@ -72,28 +113,30 @@ static void print_json(FILE *file, const struct line *line)
 static void print_subject(FILE *file, const struct line *line)
 {
     const struct event *event = line->event;
-    if (line->has_size)
+    if (has_size(event))
         fprintf(file, " %" PRIu64 " B", event->size);
     if (event->kind == EVENT_COPY)
         fprintf(file, " %s from %s 0x%" PRIx64 " to %s 0x%" PRIx64, copy_direction_name(event),
                 copy_side_name(&event->source), event->source.address, copy_side_name(&event->destination),
                 event->destination.address);
+    else if (event_is_listed(event))
+        fprintf(file, " %s %s0x%" PRIx64, memory_kind_name(event->memory),
+                event->layer == LAYER_HANDLE ? "handle " : "", event->address);
+    else if (event->kind == EVENT_POOL)
+        fprintf(file, " %s reserved by 0x%" PRIx64, memory_kind_name(event->memory), event->handle);
     else
-        fprintf(file, " %s 0x%" PRIx64, memory_kind_name(event->memory), event->address);
+        fprintf(file, " 0x%" PRIx64, has_address(event) ? event->address : event->owner);
+    if (names_handle(event))
+        fprintf(file, ", handle 0x%" PRIx64, event->handle);
     if (line->device >= 0)
         fprintf(file, ", GPU %" PRId64, line->device);
     if (event->stream)
         fprintf(file, ", stream 0x%" PRIx64, event->stream);
     if (event->duration)
         fprintf(file, ", %s", text_duration(event->duration).text);
-    if (event->flags & EVENT_ASYNC)
-        fputs(", async", file);
-    if (event->flags & EVENT_NESTED)
-        fputs(", nested", file);
-    if (event->flags & EVENT_CAPTURED)
-        fputs(", captured", file);
-    if (event->flags & EVENT_IMPORTED)
-        fputs(", imported", file);
+    for (size_t i = 0; i < COUNT_OF(marks); i++)
+        if (has_mark(event, &marks[i]))
+            fprintf(file, ", %s", marks[i].name);
     if (event->status)
         fprintf(file, ", FAILED with status %" PRId64, event->status);
 }
@@ -126,20 +169,31 @@ static void print_text(FILE *file, const struct line *line)
         fputs("    ...\n", file);
 }
 
+/** What is no allocation, free or copy belongs to both views, and to every memory unless it names one. */
+static bool is_shown(const struct step *step, const struct selection *selection)
+{
+    const struct event *event = step->event;
+    if (!step_is_own(step) || event->kind > EVENT_TEARDOWN)
+        return false;
+    if (event_is_listed(event))
+        return step->selected;
+    return selection_has_device(selection, event->device) &&
+           (event->memory == MEMORY_UNKNOWN || (selection->memory & MEMORY_BIT(event->memory)));
+}
+
 struct error *write_events(struct trace *trace, const struct selection *selection, bool as_json, FILE *file)
 {
     SCOPED(playback_close) struct playback *playback = NULL;
     TRY(playback_open(trace, selection, &playback));
     for (const struct step *step; !ferror(file) && (step = playback_next(playback));) {
         const struct event *event = step->event;
-        if (!step->selected || !step_is_own(step) || !event_is_listed(event))
+        if (!is_shown(step, selection))
             continue;
         struct line line = {
             .event = event,
             .process = &trace->processes.items[event->process],
             .device = event->device == NO_DEVICE ? -1 : (int64_t)trace->devices.items[event->device].index,
             .time = trace_elapsed(trace, event->time),
-            .has_size = event->kind != EVENT_FREE || (event->flags & EVENT_MATCHED) || event->size,
         };
         TRY(trace_event_api(trace, event, &line.api));
         TRY(stacks_resolve(trace->stacks, event->stack, &line.stack));

@@ -238,5 +238,9 @@ def assert_events(expectations, events):
 
 
 def assert_exact(traced):
-    """Assert that the trace holds exactly the events that its program said it made."""
-    assert_events(traced.expected, traced.events)
+    """Assert that the trace holds exactly the events that its program said it made.
+
+    What pools reserve, and when contexts come and go, is left out for a program that says nothing of it.
+    """
+    unmentioned = {"pool", "context", "teardown"} - {expected["event"] for expected in traced.expected}
+    assert_events(traced.expected, [event for event in traced.events if event["event"] not in unmentioned])

@@ -13,7 +13,7 @@
 
 // clang-format off
 #define KNOWN_RECORDS(X) \
-    X(allocate) X(free) X(copy) X(map) X(unmap) X(retain) X(pool) X(teardown) \
+    X(allocate) X(free) X(copy) X(map) X(unmap) X(retain) X(pool) X(context) X(teardown) \
     X(outcome) X(name) X(stack) X(module) X(device) X(note) X(end)
 
 #define KNOWN_SCALARS(X) \

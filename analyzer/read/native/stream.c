@@ -43,7 +43,8 @@ static unsigned flags_of(uint64_t stored)
 {
     return (stored & GMT_FLAG_NESTED ? EVENT_NESTED : 0) | (stored & GMT_FLAG_ASYNC ? EVENT_ASYNC : 0) |
            (stored & GMT_FLAG_POOLED ? EVENT_POOLED : 0) | (stored & GMT_FLAG_IMPORTED ? EVENT_IMPORTED : 0) |
-           (stored & GMT_FLAG_CAPTURED ? EVENT_CAPTURED : 0);
+           (stored & GMT_FLAG_CAPTURED ? EVENT_CAPTURED : 0) |
+           (stored & GMT_FLAG_ESTIMATED ? EVENT_ESTIMATED : 0);
 }
 
 static enum layer layer_of(uint64_t stored)
@@ -190,6 +191,9 @@ struct error *stream_refill(struct stream *stream)
             break;
         case RECORD_unmap:
             queue_release(stream, EVENT_UNMAP);
+            break;
+        case RECORD_context:
+            queue_call(stream, EVENT_CONTEXT);
             break;
         case RECORD_teardown:
             queue_release(stream, EVENT_TEARDOWN);
