@@ -1,0 +1,91 @@
+"""When recording fails, the program runs on, one line says why, and each call is recorded or counted."""
+
+import pytest
+from harm import STUB, assert_one_line, assert_unharmed, built, calls, compare, functions, said, scenario, shared_rings
+from harness import Traced, preload_environment, run
+
+BLOCKS = 30000
+CALLS = 2 * (BLOCKS + 1)
+IN_OWN_MOUNTS = ["unshare", "--map-root-user", "--mount"]
+
+
+def works(name="works", limit=0):
+    return scenario("failures", name, BLOCKS, limit)
+
+
+def assert_accounted_for(traced):
+    health = traced.report()["health"]
+    assert health["dropped"] > 0 and any("dropped" in warning for warning in health["warnings"])
+    recorded = calls(traced)
+    assert len(recorded) + health["dropped"] == CALLS
+    assert all(event["api"] and "main" in functions(event) for event in recorded)
+    assert shared_rings(traced.folder) == []
+
+
+@pytest.mark.parametrize("filesystem", ["local", "network"])
+def test_writes_that_find_no_space(tmp_path, filesystem):
+    env = {"HARM_SEGMENT_BYTES": 60000, "GPUMEMTRACE_FILESYSTEM": filesystem}
+    options = dict(driver=STUB, after=built("full_disk.so"), env=env)
+    assert_accounted_for(compare(works(), tmp_path, complaint="no space left on device", **options))
+
+
+@pytest.mark.parametrize("kibibytes", [200, 1100])
+def test_a_real_disk_that_fills_up(tmp_path, kibibytes):
+    """The smaller disk has no room for a ring of the usual size. Without mounts, writes fail by stand-in."""
+    disk, folder = tmp_path / "disk", tmp_path / "trace"
+    disk.mkdir()
+    mount = f"mount -t tmpfs -o size={kibibytes}k tmpfs disk"
+    if run(["sh", "-c", '"$@"', "sh", *IN_OWN_MOUNTS, *mount.split()], cwd=tmp_path, status=None).returncode == 0:
+        command = [*IN_OWN_MOUNTS, "sh", "-c", f'{mount} && "$@" && cp -r disk/trace .', "sh", *works()]
+        env = preload_environment(disk / "trace", {"LD_LIBRARY_PATH": STUB})
+    else:
+        env = {"LD_LIBRARY_PATH": STUB, "LD_PRELOAD": built("full_disk.so"), "HARM_SEGMENT_BYTES": kibibytes * 100}
+        command, env = works(), preload_environment(folder, env)
+    result = run(command, env=env, cwd=tmp_path)
+    assert said(result) == ["errno 0", "done"]
+    assert_one_line(result.stderr, "no space left on device")
+    assert_accounted_for(Traced(folder, 0, "", ""))
+
+
+def test_a_file_size_limit(tmp_path):
+    assert_accounted_for(compare(works(limit=150000), tmp_path, driver=STUB, complaint="file size limit"))
+
+
+def test_a_file_size_limit_too_small_for_any_ring(tmp_path):
+    traced = compare(works(limit=20000), tmp_path, driver=STUB, complaint="file size limit")
+    assert any("may be missing" in warning for warning in traced.report()["health"]["warnings"])
+
+
+def test_a_file_size_limit_too_small_for_anything(tmp_path):
+    traced = compare(works(limit=1), tmp_path, driver=STUB, complaint="not recording")
+    assert list(traced.folder.iterdir()) == []
+
+
+def test_a_read_only_folder(tmp_path):
+    (tmp_path / "trace").mkdir(0o555)
+    traced = compare(works("works_unprivileged"), tmp_path, driver=STUB, complaint="permission denied")
+    assert list(traced.folder.iterdir()) == []
+
+
+@pytest.mark.parametrize("filesystem", ["local", "network"])
+def test_a_folder_that_is_deleted(tmp_path, filesystem):
+    env = {"GPUMEMTRACE_FILESYSTEM": filesystem}
+    compare(works("loses_folder"), tmp_path, driver=STUB, env=env, complaint="no such file or directory")
+    assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize("folder, cause", [("/dev/null/trace", "not a directory"), pytest.param("x" * 5000, "too long", id="long")])
+def test_a_folder_that_cannot_exist(tmp_path, folder, cause):
+    compare(works(), tmp_path, driver=STUB, tracer_env={"GPUMEMTRACE_OUTPUT": folder}, complaint=cause)
+
+
+def test_a_bad_setting(tmp_path):
+    env = {"GPUMEMTRACE_FILESYSTEM": "tape\n\x1b[2J"}
+    assert_unharmed(scenario("processes", "plain"), tmp_path, env=env, complaint="GPUMEMTRACE_FILESYSTEM=tape??[2J")
+
+
+def test_libunwind_cannot_be_loaded(tmp_path):
+    (tmp_path / "libunwind.so.8").touch()
+    command, driver = scenario("threads", "handler_inside_driver"), f"{tmp_path}:{STUB}"
+    traced = assert_unharmed(command, tmp_path, driver=driver, complaint="libunwind")
+    assert all("main" in functions(event) for event in calls(traced))

@@ -1,0 +1,86 @@
+"""The dynamic loader gives a traced program the answers that it gives an untraced one."""
+
+import re
+
+import pytest
+from harm import STUB, assert_unharmed, built, compare, said, scenario, sizes
+from harness import BUILD, MOCK, SOURCE, dependency, executable, need, run
+
+
+def test_lookups_from_a_local_plugin_keep_their_scope(tmp_path):
+    traced = assert_unharmed(scenario("loader", "plugins", "local", "scopes", built("plugin_small.so")), tmp_path)
+    assert "default, our own: plugin_small.so" in said(traced)
+    assert "next, libc's: libc.so.6" in said(traced)
+
+
+def test_probes_do_not_find_an_absent_runtime(tmp_path):
+    names = ["cuMemAlloc_v2", "cuGetProcAddress", "cudaMalloc", "hipMalloc", "hsa_amd_memory_pool_allocate"]
+    traced = compare(scenario("loader", "absent", *names), tmp_path)
+    assert traced.stdout.count("found 0, named in the error 1") == 4 * len(names)
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_lookups_on_a_local_handle(tmp_path):
+    assert_unharmed(scenario("loader", "by_handle"), tmp_path, driver=STUB)
+
+
+def test_errno_and_a_pending_dlerror_are_kept(tmp_path):
+    command = scenario("loader", "plugins", "local", "errors", built("plugin_small.so"))
+    traced = compare(command, tmp_path, driver=STUB)
+    assert "dlerror libnowhere.so" in traced.stdout
+    assert sizes(traced) == [*range(100, 20001), 14]
+
+
+@pytest.mark.parametrize("scope", ["local", "global"])
+@pytest.mark.parametrize("majors", [(12, 13), (13, 12)])
+def test_each_plugin_reaches_its_own_runtime(tmp_path, scope, majors):
+    plugins = [built(f"runtime_{major}.so") for major in majors]
+    traced = assert_unharmed(scenario("loader", "plugins", scope, "use_runtime", *plugins), tmp_path)
+    assert {"runtime 12 ends with error 2", "runtime 13 ends with error 2"} <= set(said(traced))
+
+
+@pytest.mark.parametrize("side", ["before", "after"])
+@pytest.mark.parametrize("way", ["by_next", "by_handle"])
+@pytest.mark.parametrize(
+    "door, seen", [(("processes", "plain"), 1), (("loader", "by_default"), 1), (("loader", "by_handle"), 0)]
+)
+def test_another_interposer_sees_what_it_saw_alone(tmp_path, side, way, door, seen):
+    traced = assert_unharmed(scenario(*door), tmp_path, driver=STUB, **{side: built(f"interposer_{way}.so")})
+    assert traced.stdout.count("interposer saw") == seen
+
+
+@pytest.mark.parametrize("way", ["of_dlsym", "of_versioned_dlsym"])
+def test_an_interposer_of_dlsym_after_ours(tmp_path, way):
+    after = built(f"interposer_{way}.so")
+    traced = assert_unharmed(scenario("loader", "by_handle"), tmp_path, driver=STUB, after=after)
+    assert traced.stdout.count("interposer saw") == 2
+
+
+def test_an_interposer_of_dlsym_before_ours_hides_lookups_and_the_report_says_so(tmp_path):
+    before = built("interposer_of_dlsym.so")
+    traced = compare(scenario("loader", "by_handle"), tmp_path, driver=STUB, before=before)
+    assert traced.stdout.count("interposer saw") == 2
+    assert any("libcuda.so.1" in warning for warning in traced.report()["health"]["warnings"])
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+@pytest.mark.parametrize("sanitizer", ["address", "thread"])
+def test_sanitized_programs(tmp_path, compiler, sanitizer):
+    built("harm_threads")
+    headers = re.search("^CUDA_INCLUDE_DIR:PATH=(.*)", (BUILD / "CMakeCache.txt").read_text(), re.MULTILINE)[1]
+    programs, binary = SOURCE / "tests/programs", tmp_path / "sanitized"
+    flags = ["-g", "-D_GNU_SOURCE", f"-fsanitize={sanitizer}", "-I", programs, "-idirafter", headers, "-pthread"]
+    compiled = run(
+        [executable(compiler), *flags, programs / "harm/threads.c", MOCK / "libcuda.so.1", "-o", binary], status=None
+    )
+    need(compiled.returncode == 0, f"{compiler}'s {sanitizer} sanitizer ({compiled.stderr[-200:]})")
+    # Older sanitizers cannot cope with the address randomisation of newer kernels.
+    fixed = ["setarch", "-R"] if run(["setarch", "-R", "true"], status=None).returncode == 0 else []
+    env = {"ASAN_OPTIONS": "verify_asan_link_order=0"}
+    assert_unharmed([*fixed, binary, "together", 8], tmp_path, env=env)
+
+
+def test_import_torch(tmp_path):
+    script = "import torch; x = torch.ones(3, requires_grad=True); (x * x).sum().backward(); print(x.grad)"
+    traced = compare([dependency("torch") / "bin/python", "-c", script], tmp_path)
+    assert traced.stdout == "tensor([2., 2., 2.])\n"

@@ -1,0 +1,57 @@
+if(NOT CUDA_INCLUDE_DIR)
+    return()
+endif()
+find_package(Threads REQUIRED)
+include_directories(SYSTEM ${CUDA_INCLUDE_DIR})
+link_libraries(Threads::Threads ${CMAKE_DL_LIBS} rt)
+# Each test chooses between the mock and the stub driver through the library path.
+set(CMAKE_SKIP_BUILD_RPATH ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+add_executable(harm_loader loader.c)
+foreach(name threads processes failures)
+    add_executable(harm_${name} ${name}.c)
+    target_link_libraries(harm_${name} PRIVATE mock_cuda)
+endforeach()
+
+add_library(harm_stub_driver SHARED stub_driver.c)
+set_target_properties(harm_stub_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1
+                      LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/stub)
+
+# harm_library(NAME SOURCE [LINK library] [DEFINE macro...]) builds NAME.so.
+function(harm_library name source)
+    cmake_parse_arguments(PARSE_ARGV 2 with "" "" "LINK;DEFINE")
+    add_library(harm_${name} MODULE ${source})
+    set_target_properties(harm_${name} PROPERTIES PREFIX "" OUTPUT_NAME ${name})
+    target_compile_definitions(harm_${name} PRIVATE ${with_DEFINE})
+    target_link_libraries(harm_${name} PRIVATE ${with_LINK})
+endfunction()
+
+harm_library(plugin_small plugin.c LINK mock_cuda DEFINE INNER=small_frame PADDING=256)
+harm_library(plugin_large plugin.c LINK mock_cuda DEFINE INNER=large_frame PADDING=1024)
+harm_library(runtime_12 runtime_plugin.c LINK mock_cudart_12)
+harm_library(runtime_13 runtime_plugin.c LINK mock_cudart_13)
+harm_library(early early.c LINK mock_cuda)
+harm_library(full_disk full_disk.c)
+harm_library(interposer_by_next interposer.c DEFINE BY_NEXT)
+harm_library(interposer_by_handle interposer.c)
+
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+    set(version GLIBC_2.17)
+else()
+    set(version GLIBC_2.2.5)
+endif()
+foreach(name interposer_of_dlsym interposer_of_versioned_dlsym)
+    harm_library(${name} interposer.c DEFINE OF_DLSYM FIRST_DLSYM_VERSION="${version}")
+endforeach()
+file(CONFIGURE OUTPUT versions.map CONTENT "GLIBC_2.34 { global: dlsym; };\n")
+target_link_options(harm_interposer_of_versioned_dlsym PRIVATE
+                    LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/versions.map)
+
+include(CheckLanguage)
+check_language(CXX)
+if(CMAKE_CXX_COMPILER)
+    enable_language(CXX)
+    harm_library(cxx_plugin cxx_plugin.cc LINK mock_cuda)
+endif()
