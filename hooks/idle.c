@@ -17,11 +17,19 @@ static int note_library(struct dl_phdr_info *info, size_t size, void *found)
     return 0;
 }
 
-__attribute__((destructor)) static void note_idle_libraries(void)
+static void note_idle_libraries(int status, void *unused)
 {
+    (void)status, (void)unused;
     bool found = false;
     if (recorder_is_idle())
         dl_iterate_phdr(note_library, &found);
     if (found)
         recorder_write_notes();
+}
+
+// A handler that is added now runs after every library's destructor, any of which may make the first call.
+__attribute__((destructor)) static void look_last(void)
+{
+    if (recorder_is_idle())
+        on_exit(note_idle_libraries, NULL);
 }

@@ -101,25 +101,51 @@ struct answer {
     void *(*forward)(void *handle, const char *name);
 };
 
-/** Whether the name of @hook exists for @caller only because we export it. */
-static bool is_phantom(struct hook *hook, uintptr_t caller)
+/** What a lookup that would find our export must give instead: NULL where, but for us, it would fail. */
+static void *in_place_of_export(struct hook *hook, void *handle, uintptr_t caller)
 {
     KEEP_LOADER_STATE;
     recorder_prepare();
-    return loader_lookup(RTLD_DEFAULT, hook->name.text) == hook->export && !route_visible(hook, caller);
+    void *next = loader_lookup(RTLD_NEXT, hook->name.text), *bound = route_visible(hook, caller);
+    void *address = next || handle != RTLD_DEFAULT ? next : bound;
+    if (!address)
+        return NULL;
+    // The export chooses a copy by who calls it, but this pointer must lead to one copy whoever does.
+    if (hook->library->per_caller && next != bound)
+        return trampoline_for((struct route){hook, address, instance_holding(hook->library, address)});
+    return hook->export;
+}
+
+/** Wrap the @address that the next dlsym gave, also if that is another interposer's stand-in for the
+ * vendor's. */
+static void *swap_from_handle(struct hook *hook, void *handle, void *address)
+{
+    void *swapped = swap(hook->library, hook->name.text, address);
+    if (swapped != address || address_is_ours((uintptr_t)address))
+        return swapped;
+    KEEP_LOADER_STATE;
+    void *genuine = loader_lookup(handle, hook->name.text);
+    struct instance *instance = genuine != address ? instance_holding(hook->library, genuine) : NULL;
+    return instance ? trampoline_for((struct route){hook, address, instance}) : address;
 }
 
 static struct answer answer_for_hook(struct hook *hook, void *handle, uintptr_t caller, struct answer forward)
 {
     const char *name = hook->name.text;
-    bool by_scope = handle == RTLD_DEFAULT || handle == RTLD_NEXT;
-    void *address = by_scope ? hook->export : forward.forward(handle, name);
-    // A program that probes for a runtime must not find us in its place. This lookup fails, and sets dlerror.
-    if (address == hook->export && is_phantom(hook, by_scope ? caller : 0))
-        return (struct answer){.result = loader_lookup(RTLD_NEXT, name)};
-    if (by_scope || !address)
+    if (handle != RTLD_DEFAULT && handle != RTLD_NEXT) {
+        void *address = forward.forward(handle, name);
+        if (address != hook->export)
+            return address ? (struct answer){.result = swap_from_handle(hook, handle, address)} : forward;
+    } else if (!route_finds_export(hook, handle, caller)) {
         return forward;
-    return (struct answer){.result = swap(hook->library, name, address)};
+    }
+    void *answer = in_place_of_export(hook, handle, caller);
+    if (answer == hook->export)
+        return forward;
+    // This last lookup leaves dlerror as the program's own would have: set after a miss, and clear after a
+    // hit.
+    loader_lookup(answer ? RTLD_DEFAULT : RTLD_NEXT, name);
+    return (struct answer){.result = answer};
 }
 
 static void inspect_other_name(void *handle, const char *name)

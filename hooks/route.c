@@ -68,6 +68,32 @@ void *route_visible(struct hook *hook, uintptr_t caller)
     return global ? global : local ? local : next;
 }
 
+static bool defines(const struct link_map *map, const char *name)
+{
+    struct module owner;
+    void *address = lookup_in_dependencies(&(struct module){.path = map->l_name}, name);
+    return address && module_find((uintptr_t)address, &owner) && owner.dynamic == map->l_ld;
+}
+
+bool route_finds_export(struct hook *hook, void *scope, uintptr_t caller)
+{
+    KEEP_LOADER_STATE;
+    if (scope == RTLD_DEFAULT)
+        return loader_lookup(RTLD_DEFAULT, hook->name.text) == hook->export;
+
+    recorder_prepare();
+    Dl_info unused;
+    struct link_map *map;
+    struct module module;
+    if (!module_find(caller, &module) || !dladdr1(hook->export, &unused, (void **)&map, RTLD_DL_LINKMAP))
+        return false;
+    // What precedes a preloaded library is in the order of lookups, and is never unloaded.
+    while ((map = map->l_prev) && map->l_ld != module.dynamic)
+        if (defines(map, hook->name.text))
+            return false;
+    return map != NULL;
+}
+
 static struct route resolve(struct hook *hook, uintptr_t caller)
 {
     KEEP_LOADER_STATE;

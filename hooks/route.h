@@ -17,6 +17,10 @@ struct instance *instance_holding(struct library *library, const void *address);
  */
 void *route_visible(struct hook *hook, uintptr_t caller);
 
+/** Whether a lookup of @hook's name by @caller, in the @scope RTLD_DEFAULT or RTLD_NEXT, ends at our export.
+ */
+bool route_finds_export(struct hook *hook, void *scope, uintptr_t caller);
+
 /** The route of a call from @caller, which is kept for the next one. Needs no care from its own caller. */
 struct route route_find(struct hook *hook, uintptr_t caller);
 

@@ -78,28 +78,70 @@ static void complain(const struct trace *trace)
                     error_text(error ? error : ETIMEDOUT));
 }
 
-static bool put(struct trace *trace, const struct record *record, uint64_t *position)
+/** Drops count what the program did. A definition is tried again at its next use, and an end is no call. */
+static bool counts_as_drop(enum gmt_record id)
+{
+    switch (id) {
+    case GMT_RECORD_NONE:
+    case GMT_RECORD_name:
+    case GMT_RECORD_stack:
+    case GMT_RECORD_module:
+    case GMT_RECORD_device:
+    case GMT_RECORD_thread:
+    case GMT_RECORD_outcome:
+    case GMT_RECORD_note:
+    case GMT_RECORD_end:
+        return false;
+    default:
+        return true;
+    }
+}
+
+static void drop(struct trace *trace, const struct record *record)
+{
+    // Without this outcome, a free that failed would pass for one that worked.
+    bool undoes =
+        record->id == GMT_RECORD_outcome && ((const struct record_outcome *)record->fields.data)->status;
+    if (undoes || counts_as_drop(record->id))
+        ring_count_drops(&trace->ring, 1);
+}
+
+/** Once a record has found no room, none is taken until a drain works: an event may fit where its stack did
+ * not. */
+static bool claim(struct trace *trace, uint64_t count, uint64_t *position)
 {
     struct ring *ring = &trace->ring;
-    uint64_t count = ring_slots_needed(record);
-    if (count > GMT_RECORD_SLOTS_MAX) {
-        ring_count_drops(ring, 1);
-        return false;
+    uint64_t awaited = trace->awaited_tail;
+    if (awaited) {
+        if (!drain_until(trace, awaited))
+            return false;
+        trace->awaited_tail = 0;
     }
     while (!ring_claim(ring, count, position)) {
         uint64_t goal = ring_head(ring) + count;
         if (goal > ring->size && !drain_until(trace, goal - ring->size)) {
-            ring_count_drops(ring, 1);
+            trace->awaited_tail = goal - ring->size;
             complain(trace);
             return false;
         }
+    }
+    return true;
+}
+
+static bool put(struct trace *trace, const struct record *record, uint64_t *position)
+{
+    struct ring *ring = &trace->ring;
+    uint64_t count = ring_slots_needed(record);
+    if (count > GMT_RECORD_SLOTS_MAX || !claim(trace, count, position)) {
+        drop(trace, record);
+        return false;
     }
     ring_publish(ring, *position, count, record);
 
     // The claim came before this look at `eager`, so a flush that we miss has seen the claim and waits for
     // it.
-    if (trace->eager)
-        drain_until(trace, *position + count);
+    if (trace->eager && !drain_until(trace, *position + count))
+        complain(trace);
     else if ((int64_t)(*position - ring_tail(ring)) >= (int64_t)ring->size / 2)
         drain_block(trace, 0);
     return true;
@@ -135,14 +177,32 @@ void trace_secure(struct trace *trace, bool urgent)
         drain_until(trace, ring_head(&trace->ring));
 }
 
+/** A ring that no reader will see cannot be drained: leave word of all that is lost with it. */
+static void write_off_ring(struct trace *trace)
+{
+    BLOCK_SIGNALS;
+    if (atomic_exchange(&trace->draining, true))
+        return;
+    struct ring *ring = &trace->ring;
+    uint64_t tail = ring_tail(ring), head = ring_head(ring), lost = ring_dropped(ring);
+    for (uint64_t position = tail; position < head; position++)
+        lost += counts_as_drop(GMT_SLOT_RECORD(ring_published(ring, position)));
+    files_amend_drops(&trace->files, &trace->block, tail, lost);
+    trace->draining = false;
+}
+
 void trace_flush(struct trace *trace, bool remove_ring)
 {
     KEEP_ERRNO;
     if (remove_ring)
         trace->eager = true;
     trace->retry_time = 0;
-    if (!drain_until(trace, ring_head(&trace->ring)))
+    bool drained = drain_until(trace, ring_head(&trace->ring));
+    if (!drained)
         complain(trace);
-    else if (remove_ring)
+    if (!drained && trace->files.ring_is_elsewhere)
+        write_off_ring(trace);
+    // Shared memory is the node's RAM, so nothing is left there, even where that loses records.
+    if (remove_ring && (drained || trace->files.ring_is_elsewhere))
         files_remove_ring(&trace->files);
 }

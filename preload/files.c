@@ -1,8 +1,8 @@
 #include "preload/files.h"
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/vfs.h>
 
@@ -10,7 +10,6 @@
 #include "preload/system.h"
 
 #define SEGMENT_SIZE (32u << 20)
-#define SHARED_MEMORY "/dev/shm"
 
 static void remove_file(const char *path)
 {
@@ -52,11 +51,11 @@ static bool can_map_from(const char *folder)
 }
 
 /** Create the hidden twin of @path with the current preamble in it. */
-static int create_hidden(struct files *files, const char *path, int *file)
+static int create_hidden(struct files *files, const char *path, mode_t mode, int *file)
 {
     const char *name = strrchr(path, '/') + 1;
     stpcpy(stpcpy(mempcpy(files->hidden_path, path, (size_t)(name - path)), "."), name);
-    *file = file_open(files->hidden_path, O_RDWR | O_CREAT | O_EXCL);
+    *file = file_open_to_write(files->hidden_path, O_CREAT | O_EXCL, mode);
     return *file < 0 ? errno : file_write(*file, files->preamble.data, files->preamble.size, 0);
 }
 
@@ -99,7 +98,11 @@ static size_t lay_out_ring(struct files *files, uint64_t slots)
 
 static int map_ring_file(struct files *files)
 {
-    int file, error = create_hidden(files, files->ring_path, &file);
+    // Shared memory is open to every user, whatever the trace folder allows.
+    int file, error = create_hidden(files, files->ring_path, files->ring_is_elsewhere ? 0600 : 0666, &file);
+    // The mapping keeps this lock, which so tells `gpumemtrace run` whether the ring's writer is alive.
+    if (!error && files->ring_is_elsewhere && syscall(SYS_flock, file, LOCK_EX | LOCK_NB) != 0)
+        error = errno;
     if (!error)
         error = reserve(file, files->preamble.size, files->mapping_size);
     void *mapping =
@@ -114,18 +117,18 @@ static int map_ring_file(struct files *files)
     return error;
 }
 
-/** Map the ring from a file in @folder, smaller than usual if a file size limit demands it. */
+/** Map the ring from a file in @folder, smaller than usual if space or a file size limit demands it. */
 static int map_ring(struct files *files, struct ring *ring, const char *folder, const char *prefix)
 {
-    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
-    getrlimit(RLIMIT_FSIZE, &limit);
-    ring->size = RING_SLOTS_MAX;
-    size_t offset = lay_out_ring(files, ring->size);
-    while (files->mapping_size > limit.rlim_cur && ring->size > RING_SLOTS_MIN)
-        offset = lay_out_ring(files, ring->size /= 2);
-
     stpcpy(stpcpy(stpcpy(stpcpy(files->ring_path, folder), prefix), files->stem), ".ring");
-    int error = files->mapping_size > limit.rlim_cur ? EFBIG : map_ring_file(files);
+    int error;
+    size_t offset;
+    for (ring->size = RING_SLOTS_MAX;; ring->size /= 2) {
+        offset = lay_out_ring(files, ring->size);
+        error = map_ring_file(files);
+        if ((error != EFBIG && error != ENOSPC && error != EDQUOT) || ring->size == RING_SLOTS_MIN)
+            break;
+    }
     if (error)
         *files->ring_path = '\0';
     else
@@ -139,11 +142,12 @@ static int start_segment(struct files *files, uint64_t position)
     stpcpy(put_number(end, files->segments, 10, 1), ".segment");
     preamble_for_segment(&files->preamble, &files->shared, files->segments, position);
 
-    int file, error = create_hidden(files, files->segment_path, &file);
+    int file, error = create_hidden(files, files->segment_path, 0666, &file);
     error = reveal(files, files->segment_path, file, error);
     if (!error) {
         files->segments++;
         files->segment_size = files->preamble.size;
+        files->last_block = 0;
     }
     return error;
 }
@@ -152,7 +156,7 @@ static int start_segment(struct files *files, uint64_t position)
 static int map_ring_elsewhere(struct files *files, struct ring *ring)
 {
     files->ring_is_elsewhere = true;
-    if (map_ring(files, ring, SHARED_MEMORY, "/gpumemtrace.") != 0)
+    if (map_ring(files, ring, GMT_SHARED_RING_PREFIX, "") != 0)
         ring->header = files->mapping = pages_allocate(files->mapping_size);
     if (!files->mapping)
         return ENOMEM;
@@ -190,7 +194,7 @@ int files_append(struct files *files, const struct block *block)
     if (error)
         return error;
 
-    int file = file_open(files->segment_path, O_WRONLY);
+    int file = file_open_to_write(files->segment_path, 0, 0);
     if (file < 0)
         return errno;
     size_t size = sizeof block->header + block->header.length;
@@ -200,9 +204,32 @@ int files_append(struct files *files, const struct block *block)
     // A network file system may report a full disk only now.
     if (syscall(SYS_close, file) != 0 && !error)
         error = errno;
-    if (!error)
+    if (!error) {
+        files->last_block = files->segment_size;
         files->segment_size += size;
+    }
     return error;
+}
+
+void files_amend_drops(struct files *files, struct block *block, uint64_t position, uint64_t dropped)
+{
+    block->header = (struct gmt_block_header){
+        .magic = GMT_BLOCK_MAGIC, .first = position, .next = position, .dropped = dropped};
+    block_seal(block);
+    if (files_append(files, block) == 0 || !files->last_block)
+        return;
+
+    int file = file_open_to_write(files->segment_path, 0, 0);
+    if (file < 0)
+        return;
+    long size = (long)(files->segment_size - files->last_block);
+    if (syscall(SYS_pread64, file, block, size, files->last_block) == size &&
+        sizeof block->header + block->header.length == (size_t)size) {
+        block->header.dropped = dropped;
+        block_seal(block);
+        file_write(file, block, sizeof block->header, files->last_block);
+    }
+    file_close(file);
 }
 
 void files_remove_ring(struct files *files)

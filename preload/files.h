@@ -13,6 +13,7 @@ struct files {
     void *mapping;
     size_t mapping_size;
     uint64_t segments, segment_size;
+    uint64_t last_block; // Where it starts in the current segment, or 0.
     char stem[NAME_MAX];
     char ring_path[PATH_MAX], segment_path[PATH_MAX], hidden_path[PATH_MAX];
     struct text shared, preamble;
@@ -22,6 +23,12 @@ struct files {
 int files_create(struct files *files, const struct birth *birth, struct ring *ring);
 
 int files_append(struct files *files, const struct block *block);
+
+/**
+ * Record that @dropped records were lost: in an empty block at @position, or with no room even for that, in
+ * the header of the last one. @block is scratch space.
+ */
+void files_amend_drops(struct files *files, struct block *block, uint64_t position, uint64_t dropped);
 
 /** The mapping stays usable. */
 void files_remove_ring(struct files *files);

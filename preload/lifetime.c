@@ -1,24 +1,26 @@
 /* The ways in which a process starts and ends. Recording needs none of them: they tidy up and say "finished".
  */
+#include "preload/lifetime.h"
+
 #include <stdarg.h>
+#include <stdlib.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "preload/loader.h"
 #include "preload/trace.h"
 
-#define NEXT_FUNCTIONS(X) X(_exit) X(execve) X(execv) X(execvp) X(execvpe) X(fexecve)
+#define NEXT_FUNCTIONS(X) X(_exit) X(daemon) X(execve) X(execv) X(execvp) X(execvpe) X(fexecve) X(execveat)
+
+#if !__GLIBC_PREREQ(2, 34)
+int execveat(int fd, const char *path, char *const argv[], char *const envp[], int flags);
+#endif
 
 #define DECLARE_CACHE(name) static void *_Atomic next_##name;
 NEXT_FUNCTIONS(DECLARE_CACHE)
 #define NEXT(name) ((__typeof__(&(name)))loader_next(&next_##name, #name))
 
-__attribute__((constructor)) static void start(void)
-{
-    process_start();
-    // Looked up now, because a vfork child or a signal handler must not enter the loader.
-#define RESOLVE(name) (void)NEXT(name);
-    NEXT_FUNCTIONS(RESOLVE)
-}
+static _Atomic int exiting_pid;
 
 static void mark(enum gmt_end_reason reason)
 {
@@ -34,7 +36,23 @@ static void mark(enum gmt_end_reason reason)
 // Lower priorities run later, so the hooks' own destructors come first.
 __attribute__((destructor(101))) static void finish(void)
 {
+    exiting_pid = getpid();
     mark(GMT_END_EXIT);
+}
+
+void lifetime_catch_up(void)
+{
+    if (exiting_pid == getpid())
+        mark(GMT_END_EXIT);
+}
+
+__attribute__((constructor)) static void start(void)
+{
+    process_start();
+    // Looked up now, because a vfork child or a signal handler must not enter the loader.
+#define RESOLVE(name) (void)NEXT(name);
+    NEXT_FUNCTIONS(RESOLVE)
+    (void)at_quick_exit(finish);
 }
 
 // Python's multiprocessing, among others, ends its children this way.
@@ -54,6 +72,13 @@ static int resume(int result)
 {
     mark(GMT_END_RESUMED);
     return result;
+}
+
+// The parent ends inside libc, which does not call our _exit.
+EXPORT int daemon(int nochdir, int noclose)
+{
+    mark(GMT_END_EXIT);
+    return resume(NEXT(daemon)(nochdir, noclose));
 }
 
 #define EXEC(name, ...) (mark(GMT_END_EXEC), resume(NEXT(name)(__VA_ARGS__)))
@@ -81,6 +106,14 @@ EXPORT int execvpe(const char *file, char *const argv[], char *const envp[])
 EXPORT int fexecve(int fd, char *const argv[], char *const envp[])
 {
     return EXEC(fexecve, fd, argv, envp);
+}
+
+EXPORT int execveat(int fd, const char *path, char *const argv[], char *const envp[], int flags)
+{
+    if (NEXT(execveat)) // From glibc 2.34 on.
+        return EXEC(execveat, fd, path, argv, envp, flags);
+    mark(GMT_END_EXEC);
+    return resume((int)syscall(SYS_execveat, fd, path, argv, envp, flags));
 }
 
 enum list_form {

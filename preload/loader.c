@@ -13,14 +13,35 @@ static _Atomic bool watching_unloads;
 static ptrdiff_t dlerror_offset;
 
 // A sanitizer calls dlsym while it starts, before its shadow memory and its own libc wrappers work.
-__attribute__((no_sanitize("address", "thread", "undefined"))) void *loader_lookup(void *handle,
-                                                                                   const char *name)
+#define UNSANITIZED __attribute__((no_sanitize("address", "thread", "undefined")))
+
+UNSANITIZED static void *find_dlsym_in(void *handle)
+{
+    static const char *const versions[] = {"GLIBC_2.34", "GLIBC_2.2.5", "GLIBC_2.17"};
+    void *found = NULL;
+    for (size_t i = 0; !found && i < COUNT(versions); i++)
+        found = dlvsym(handle, "dlsym", versions[i]);
+    return found;
+}
+
+/** Another interposer may give its dlsym glibc's version. The real one is in the file that has dladdr. */
+UNSANITIZED static void *find_dlsym(void)
+{
+    void *next = find_dlsym_in(RTLD_NEXT);
+    Dl_info owner, glibc;
+    if (!dladdr(next, &owner) || !dladdr(dladdr, &glibc) || owner.dli_fbase == glibc.dli_fbase)
+        return next;
+    void *handle = dlopen(glibc.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
+    void *real = handle ? find_dlsym_in(handle) : NULL;
+    return real ? real : next;
+}
+
+UNSANITIZED void *loader_lookup(void *handle, const char *name)
 {
     static void *(*cache)(void *, const char *);
-    static const char *const versions[] = {"GLIBC_2.34", "GLIBC_2.2.5", "GLIBC_2.17"};
     void *(*lookup)(void *, const char *) = __atomic_load_n(&cache, __ATOMIC_RELAXED);
-    for (size_t i = 0; !lookup && i < COUNT(versions); i++)
-        __atomic_store_n(&cache, lookup = dlvsym(RTLD_NEXT, "dlsym", versions[i]), __ATOMIC_RELAXED);
+    if (!lookup)
+        __atomic_store_n(&cache, lookup = find_dlsym(), __ATOMIC_RELAXED);
 
     // Not a tail call: glibc takes RTLD_NEXT from the return address, which must be in this library.
     void *volatile result = lookup ? lookup(handle, name) : NULL;

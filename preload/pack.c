@@ -119,8 +119,13 @@ bool block_pack(struct block *block, struct ring *ring, uint64_t overdue)
         .dropped = ring_dropped(ring),
         .records = records,
     };
+    block_seal(block);
+    return position != first;
+}
+
+void block_seal(struct block *block)
+{
     size_t skipped = sizeof block->header.checksum;
     block->header.checksum =
         gmt_checksum((const char *)block + skipped, sizeof block->header - skipped + block->header.length);
-    return position != first;
 }

@@ -19,3 +19,6 @@ struct block {
  * before @overdue are retired and counted instead. Returns false if there is nothing to pack.
  */
 bool block_pack(struct block *block, struct ring *ring, uint64_t overdue);
+
+/** Give @block the checksum of what it now holds. */
+void block_seal(struct block *block);

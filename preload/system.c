@@ -6,9 +6,30 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+static int open_lowest(const char *path, int flags, mode_t mode)
+{
+    return (int)syscall(SYS_openat, AT_FDCWD, path, flags | O_CLOEXEC | O_NOCTTY, mode);
+}
+
 int file_open(const char *path, int flags)
 {
-    return (int)syscall(SYS_openat, AT_FDCWD, path, flags | O_CLOEXEC | O_NOCTTY, 0666);
+    return open_lowest(path, flags, 0);
+}
+
+int file_open_to_write(const char *path, int flags, mode_t mode)
+{
+    // A write to an O_PATH descriptor fails just as it does on a closed one.
+    int plugs[STDERR_FILENO + 2], count = 0;
+    do
+        plugs[count] = open_lowest("/", O_PATH, 0);
+    while ((unsigned)plugs[count++] <= STDERR_FILENO && count < (int)COUNT(plugs));
+    if (plugs[--count] >= 0)
+        file_close(plugs[count]);
+
+    int file = open_lowest(path, flags | O_RDWR, mode);
+    while (count)
+        file_close(plugs[--count]);
+    return file;
 }
 
 void file_close(int file)

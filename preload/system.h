@@ -11,6 +11,11 @@
 
 /** Opens close-on-exec. */
 int file_open(const char *path, int flags);
+
+/** The same, but never as a standard stream that the program has closed and another thread still prints to.
+ */
+int file_open_to_write(const char *path, int flags, mode_t mode);
+
 void file_close(int file);
 bool file_status(int file, struct stat *status);
 ssize_t file_read(int file, void *buffer, size_t size);

@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <sys/mman.h>
 
+#include "preload/lifetime.h"
 #include "preload/loader.h"
 #include "preload/notes.h"
 #include "preload/notice.h"
@@ -33,11 +34,14 @@ static uint32_t last_epoch;
 static void forget_parent(void)
 {
     KEEP_ERRNO;
+    loader_forget_parent();
+    // A fork handler that ran before this one may have made the child's first call.
+    if (trace_if_open())
+        return;
     if (first_anchor.trace)
         files_detach_ring(&first_anchor.trace->files);
     first_anchor = *anchor = (struct anchor){0};
     birth = birth_now();
-    loader_forget_parent();
 }
 
 static void start_once(void)
@@ -66,6 +70,8 @@ bool process_is_forked(void)
 static void publish(struct trace *trace)
 {
     struct anchor *page = anchor == &first_anchor ? pages_allocate(sizeof *page) : anchor;
+    if (first_anchor.trace) // The parent's, where no fork handler of ours has run.
+        files_detach_ring(&first_anchor.trace->files);
     first_anchor.trace = trace;
     if (page) {
         madvise(page, sizeof *page, MADV_WIPEONFORK);
@@ -93,6 +99,7 @@ static bool create(void)
     trace->epoch = ++last_epoch;
     publish(trace);
     notes_write(trace);
+    lifetime_catch_up();
     return true;
 }
 

@@ -12,7 +12,8 @@ struct trace {
     int pid;
     uint32_t epoch; // Tells this trace from those of the processes that this one was forked from.
     _Atomic uint32_t last_id;
-    _Atomic bool eager; // The ring's file is gone, so every record must go straight to a segment.
+    _Atomic bool eager;            // The ring's file is gone, so every record must go straight to a segment.
+    _Atomic uint64_t awaited_tail; // If not 0, records are dropped until the tail has got this far.
     struct ring ring;
 
     _Alignas(64) _Atomic bool draining;

@@ -43,15 +43,22 @@ static void *open_bundled_libunwind(void)
     return dlopen(path, RTLD_NOW | RTLD_LOCAL);
 }
 
+// From glibc 2.32 on. A forked child keeps its parent's value.
+extern char __libc_single_threaded __attribute__((weak));
+
 void unwind_prepare(void)
 {
-    void *library = dlopen("libgcc_s.so.1", RTLD_NOW | RTLD_LOCAL);
+    // Loading takes the lock of dl_iterate_phdr, which in a forked child may belong to a thread that is gone.
+    bool may_load = !process_is_forked() || (&__libc_single_threaded && __libc_single_threaded);
+    void *library = dlopen("libgcc_s.so.1", RTLD_NOW | (may_load ? RTLD_LOCAL : RTLD_NOLOAD));
     if (library) {
         libgcc.get_address = loader_lookup(library, "_Unwind_GetIPInfo");
         libgcc.get_frame = loader_lookup(library, "_Unwind_GetCFA");
         if (libgcc.get_address && libgcc.get_frame)
             libgcc.backtrace = loader_lookup(library, "_Unwind_Backtrace");
     }
+    if (process_is_forked())
+        return;
     library = dlopen(LIBUNWIND, RTLD_NOW | RTLD_LOCAL);
     if (!library)
         library = open_bundled_libunwind();
@@ -138,7 +145,7 @@ size_t unwind(uintptr_t *frames, size_t capacity)
         inside = false;
         return count > 0 ? (size_t)count : 0;
     }
-    if (!libunwind.backtrace)
+    if (!libunwind.backtrace && !process_is_forked())
         NOTICE_ONCE("cannot load " LIBUNWIND ", so stacks ", libgcc.backtrace
                                                                  ? "come from libgcc, which is slower"
                                                                  : "have only their innermost frame");

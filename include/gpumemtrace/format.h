@@ -104,6 +104,7 @@ enum gmt_end_reason {
 };
 
 /* The ring file: the preamble, zeros up to a multiple of GMT_RING_ALIGNMENT, the header, and the slots. */
+#define GMT_SHARED_RING_PREFIX "/dev/shm/gpumemtrace." // Before its name, where it is not in the folder.
 #define GMT_RING_ALIGNMENT 4096
 #define GMT_SLOT_WORDS 15
 #define GMT_RECORD_SLOTS_MAX 255

@@ -38,7 +38,7 @@ def compare(command, parent, *, driver=MOCK, before=None, after=None, env=None, 
 
     env = preload_environment(parent / "trace", {**env, "LD_PRELOAD": after, **(tracer_env or {})})
     env["LD_PRELOAD"] = joined(before, env["LD_PRELOAD"])
-    result = run(command, env=env, cwd=parent, timeout=60)
+    result = run(command, env=env, cwd=parent, timeout=12)
     assert said(result) == said(alone)
     assert result.stdout.count("\n") == alone.stdout.count("\n")
     assert alone.stderr == ""
@@ -83,5 +83,4 @@ def assert_unharmed(command, parent, **options):
 def shared_rings(folder):
     """The rings that the processes of the trace in `folder` have in shared memory."""
     stems = [segment.name.removesuffix(".0.segment") for segment in folder.glob("*.0.segment")]
-    assert stems
     return [ring for stem in stems if (ring := Path(f"/dev/shm/gpumemtrace.{stem}.ring")).exists()]

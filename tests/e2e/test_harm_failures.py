@@ -23,8 +23,9 @@ def assert_accounted_for(traced):
 
 
 @pytest.mark.parametrize("filesystem", ["local", "network"])
-def test_writes_that_find_no_space(tmp_path, filesystem):
-    env = {"HARM_SEGMENT_BYTES": 60000, "GPUMEMTRACE_FILESYSTEM": filesystem}
+@pytest.mark.parametrize("limit", [20000, 150000])
+def test_writes_that_find_no_space(tmp_path, filesystem, limit):
+    env = {"HARM_SEGMENT_BYTES": limit, "GPUMEMTRACE_FILESYSTEM": filesystem}
     options = dict(driver=STUB, after=built("full_disk.so"), env=env)
     assert_accounted_for(compare(works(), tmp_path, complaint="no space left on device", **options))
 
@@ -53,7 +54,7 @@ def test_a_file_size_limit(tmp_path):
 
 def test_a_file_size_limit_too_small_for_any_ring(tmp_path):
     traced = compare(works(limit=20000), tmp_path, driver=STUB, complaint="file size limit")
-    assert any("may be missing" in warning for warning in traced.report()["health"]["warnings"])
+    assert_accounted_for(traced)
 
 
 def test_a_file_size_limit_too_small_for_anything(tmp_path):

@@ -63,8 +63,8 @@ def test_a_relative_folder_stays_put_when_the_program_moves(tmp_path):
 
 
 def test_the_children_of_bash_share_its_default_folder(tmp_path):
-    command = ["bash", "-c", '"$0" plain; cd /; echo $("$0" plain >&3) | cat; exec "$0" plain', built("harm_processes")]
-    command[2] = "exec 3>&1; " + command[2]
+    script = 'exec 3>&1; "$0" plain; cd /; echo $("$0" plain >&3) | cat; exec "$0" plain'
+    command = ["bash", "-c", script, built("harm_processes")]
     result = compare(command, tmp_path, tracer_env={"GPUMEMTRACE_OUTPUT": None})
     [folder] = tmp_path.iterdir()
     assert folder.name.startswith("gpumemtrace.bash.")
@@ -73,8 +73,10 @@ def test_the_children_of_bash_share_its_default_folder(tmp_path):
     assert len(traced.report()["processes"]) == 3
 
 
-def test_descriptors_that_are_closed_and_reused_stay_the_programs(tmp_path, filesystem):
-    traced = compare(scenario("processes", "reuses_descriptors"), tmp_path, env=filesystem)
+@pytest.mark.parametrize("unwinder", ["cached", "libunwind"])
+def test_descriptors_that_are_closed_and_reused_stay_the_programs(tmp_path, filesystem, unwinder):
+    env = {**filesystem, "GPUMEMTRACE_UNWIND": unwinder}
+    traced = compare(scenario("processes", "reuses_descriptors"), tmp_path, env=env)
     assert traced.stdout.count("at 0 holds ours\n") == 32
     assert sizes(traced) == [100, *range(1000, 6000), 110]
 

@@ -5,6 +5,7 @@
 #include "analyzer/cli/run/child.h"
 #include "analyzer/cli/run/folder.h"
 #include "analyzer/cli/run/preload.h"
+#include "analyzer/cli/run/salvage.h"
 #include "analyzer/cli/run/settings.h"
 #include "analyzer/cli/verbs.h"
 #include "gpumemtrace/launch.h"
@@ -70,6 +71,7 @@ static struct error *trace_command(char *const *command, struct ending *ending)
     SCOPED_VALUE(trace_folder_close) struct trace_folder folder = {0};
     TRY(export_destination(&folder, path));
     TRY(child_run(command, ending));
+    salvage_rings(folder.path);
 
     if (ending->start_error)
         print_start_error(command[0], ending->start_error);

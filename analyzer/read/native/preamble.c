@@ -91,7 +91,7 @@ static struct error *take_line(struct parser *parser, const char *key, char *val
         {"segment", NULL, &preamble->segment},   {"position", NULL, &preamble->position},
         {"pid", NULL, &preamble->pid},           {"parent", NULL, &preamble->parent},
         {"rank", NULL, &preamble->rank},         {"monotonic", NULL, &preamble->monotonic},
-        {"realtime", NULL, &preamble->realtime},
+        {"realtime", NULL, &preamble->realtime}, {"ring", &preamble->ring, NULL},
     };
 
     unescape(value);
@@ -148,6 +148,7 @@ struct error *preamble_read(const char *path, struct interner *strings, struct s
     parser->command_end = parser->command;
     parser->declarations_end = parser->declarations;
     parser->preamble = (struct preamble){.path = path,
+                                         .ring = empty,
                                          .host = empty,
                                          .boot = empty,
                                          .instance = empty,

@@ -13,6 +13,7 @@ struct preamble {
     bool is_ring;
     uint64_t slots;
     uint64_t segment, position;
+    const char *ring; // Where a segment's ring is kept, if not beside it.
 
     const char *host, *boot, *instance, *run, *command;
     uint64_t pid, parent, rank; // A missing rank is NO_RANK.

@@ -214,7 +214,12 @@ struct error *recording_index(struct recording *recording, struct trace *trace, 
         return index_ring(&indexer);
     if (indexer.bad_block)
         note_damage(recording, TAKE(indexer.bad_block));
-    if (!recording->finished)
+    const struct preamble *identity = &recording->identity;
+    if (!recording->finished && *identity->ring)
+        note_damage(recording,
+                    error_format("%s: the process has no end record, and kept its last records in %s on %s",
+                                 identity->path, identity->ring, identity->host));
+    else if (!recording->finished)
         note_damage(recording, error_format("%s: the process has no end record, and its ring file is missing",
                                             recording->identity.path));
     return NULL;

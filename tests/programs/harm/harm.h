@@ -22,13 +22,13 @@ enum {
 };
 
 /** A macro, so that the line in the trace is the user's. */
-#define USE_GPU_THROUGH(allocate, release, size)           \
-    do {                                                   \
-        CUdeviceptr block = 0;                             \
-        CHECK(allocate(&block, size));                     \
-        expect("allocate size=%zu", (size_t)(size));       \
-        CHECK(release(block));                             \
-        expect("free address=%#llx", block);               \
+#define USE_GPU_THROUGH(allocate, release, size)     \
+    do {                                             \
+        CUdeviceptr block = 0;                       \
+        CHECK(allocate(&block, size));               \
+        expect("allocate size=%zu", (size_t)(size)); \
+        CHECK(release(block));                       \
+        expect("free address=%#llx", block);         \
     } while (0)
 #define USE_GPU(size) USE_GPU_THROUGH(cuMemAlloc, cuMemFree, size)
 
@@ -77,15 +77,15 @@ struct scenario {
 #define SCENARIO(name) {#name, name}
 // clang-format on
 
-#define MAIN(...)                                                                   \
-    int main(int argc, char **argv)                                                 \
-    {                                                                               \
-        static const struct scenario all[] = {__VA_ARGS__};                         \
-        size_t index = 0;                                                           \
+#define MAIN(...)                                                                                     \
+    int main(int argc, char **argv)                                                                   \
+    {                                                                                                 \
+        static const struct scenario all[] = {__VA_ARGS__};                                           \
+        size_t index = 0;                                                                             \
         while (argc > 1 && index < sizeof all / sizeof *all && strcmp(all[index].name, argv[1]) != 0) \
-            index++;                                                                \
-        REQUIRE(argc > 1 && index < sizeof all / sizeof *all);                      \
-        all[index].run(argv + 2);                                                   \
-        say("done");                                                                \
-        return 0;                                                                   \
+            index++;                                                                                  \
+        REQUIRE(argc > 1 && index < sizeof all / sizeof *all);                                        \
+        all[index].run(argv + 2);                                                                     \
+        say("done");                                                                                  \
+        return 0;                                                                                     \
     }

@@ -81,7 +81,7 @@ static int exec_by(const char *form, const char *path, char **variables)
 {
     char *words[] = {"child", "plain", "", "two words", NULL};
     int (*exec_at)(int, const char *, char **, char **, int) = dlsym(RTLD_DEFAULT, "execveat");
-#define FORM(name, ...)            \
+#define FORM(name, ...)           \
     if (strcmp(form, #name) == 0) \
     return name(__VA_ARGS__)
     FORM(execl, path, words[0], words[1], words[2], words[3], NULL);
