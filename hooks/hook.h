@@ -23,6 +23,7 @@ enum hook_trait {
 
     ASYNC = 1 << 8,
     PER_THREAD = 1 << 9, // Stream 0 is the thread's own default stream.
+    UNVERIFIED = 1 << 10, // No runtime that the tests can install carries it out, so it has run only on a stub.
 };
 
 #define QUERIES_MAX 24
@@ -34,6 +35,7 @@ struct instance {
     struct span span;
     void *handle;
     void *queries[QUERIES_MAX];
+    _Atomic int version; // As the vendor numbers it. 0 until a hook has asked.
     struct device *_Atomic devices[DEVICES_MAX];
 };
 
