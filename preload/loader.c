@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <link.h>
 
+#include "preload/system.h"
 #include "preload/trace.h"
 
 static _Atomic uint64_t generation;
@@ -71,6 +72,7 @@ void loader_initialize(void)
 struct loader_state loader_save(void)
 {
     struct loader_state state = {.error_number = errno};
+    state.blocked_signals = signals_block().blocked;
     process_start();
     if (dlerror_offset) {
         void **error = (void **)(thread_pointer() + dlerror_offset);
@@ -87,6 +89,7 @@ void loader_restore(const struct loader_state *state)
     dlerror();
     if (dlerror_offset)
         *(void **)(thread_pointer() + dlerror_offset) = state->error;
+    signals_restore(&(struct signal_mask){state->blocked_signals});
     errno = state->error_number;
 }
 

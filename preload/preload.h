@@ -172,11 +172,13 @@ void *loader_lookup(void *handle, const char *name);
 struct loader_state {
     void *error;
     int error_number;
+    uint64_t blocked_signals;
 };
 struct loader_state loader_save(void);
 void loader_restore(const struct loader_state *state);
 
-/** Hide the enclosing scope's loader calls from the program's dlerror and errno. */
+/** Hide the enclosing scope's loader calls from the program's dlerror and errno, and from its signal
+ * handlers, which may enter the loader again or jump out of it. */
 #define KEEP_LOADER_STATE \
     __attribute__((cleanup(loader_restore), unused)) const struct loader_state loader_state = loader_save()
 

@@ -102,8 +102,10 @@ void sleep_a_millisecond(void)
 
 struct signal_mask signals_block(void)
 {
+    // glibc's setuid sends signal 33 to every thread, and waits until each has handled it.
+    const uint64_t blocked = ~(1ull << (33 - 1));
     struct signal_mask before = {0};
-    syscall(SYS_rt_sigprocmask, SIG_BLOCK, &(uint64_t){UINT64_MAX}, &before.blocked, sizeof before.blocked);
+    syscall(SYS_rt_sigprocmask, SIG_BLOCK, &blocked, &before.blocked, sizeof before.blocked);
     return before;
 }
 

@@ -35,7 +35,7 @@ struct signal_mask {
     uint64_t blocked;
 };
 
-/** Block every signal, cancellation included, so that nothing can jump out while a lock is held. */
+/** Block the program's signals and cancellation, so that nothing can jump out while a lock is held. */
 struct signal_mask signals_block(void);
 void signals_restore(const struct signal_mask *mask);
 

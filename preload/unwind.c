@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <sys/mman.h>
 #include <unistd.h>
 #include <unwind.h>
@@ -66,6 +67,16 @@ void unwind_prepare(void)
         libunwind.backtrace = loader_lookup(library, "unw_backtrace");
 }
 
+/** libunwind tests addresses with read() and write(), which would make a hook a cancellation point. */
+static int ask_libunwind(void **frames, int capacity)
+{
+    int state;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state);
+    int count = libunwind.backtrace(frames, capacity);
+    pthread_setcancelstate(state, NULL);
+    return count;
+}
+
 static bool pipe_is_intact(void)
 {
     struct stat status;
@@ -89,7 +100,7 @@ static bool start_libunwind(void)
     void *frames[4];
     struct stat status = {0};
     if (found == 2) {
-        libunwind.backtrace(frames, COUNT(frames));
+        ask_libunwind(frames, COUNT(frames));
         file_status(libunwind.pipe[0], &status);
     }
     for (int i = 0; i < count; i++)
@@ -141,7 +152,7 @@ size_t unwind(uintptr_t *frames, size_t capacity)
 
     if (!inside && libunwind_is_safe()) {
         inside = true;
-        int count = libunwind.backtrace((void **)frames, (int)capacity);
+        int count = ask_libunwind((void **)frames, (int)capacity);
         inside = false;
         return count > 0 ? (size_t)count : 0;
     }

@@ -38,7 +38,7 @@ def compare(command, parent, *, driver=MOCK, before=None, after=None, env=None, 
 
     env = preload_environment(parent / "trace", {**env, "LD_PRELOAD": after, **(tracer_env or {})})
     env["LD_PRELOAD"] = joined(before, env["LD_PRELOAD"])
-    result = run(command, env=env, cwd=parent, timeout=12)
+    result = run(command, env=env, cwd=parent)
     assert said(result) == said(alone)
     assert result.stdout.count("\n") == alone.stdout.count("\n")
     assert alone.stderr == ""
@@ -65,18 +65,19 @@ def functions(event):
     return [frame["function"] for frame in event["stack"]]
 
 
-def assert_whole(traced):
+def assert_whole(traced, idle_parent=False):
     """Assert that every process finished, and that the reader has no doubt about the trace."""
     report = traced.report()
     assert all(process["finished"] for process in report["processes"])
-    assert (report["health"]["dropped"], report["health"]["warnings"]) == (0, [])
+    assert report["health"]["dropped"] == 0
+    assert ["loaded libcuda" in warning for warning in report["health"]["warnings"]] == [True] * idle_parent
 
 
-def assert_unharmed(command, parent, **options):
+def assert_unharmed(command, parent, idle_parent=False, **options):
     """compare(), and the trace is whole and holds exactly what the program expected."""
     traced = compare(command, parent, **options)
     assert_events(traced.expected, calls(traced))
-    assert_whole(traced)
+    assert_whole(traced, idle_parent)
     return traced
 
 

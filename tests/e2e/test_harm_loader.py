@@ -4,7 +4,7 @@ import re
 
 import pytest
 from harm import STUB, assert_unharmed, built, compare, said, scenario, sizes
-from harness import BUILD, MOCK, SOURCE, dependency, executable, need, run
+from harness import BUILD, LIBRARY, MOCK, SOURCE, dependency, executable, need, run
 
 
 def test_lookups_from_a_local_plugin_keep_their_scope(tmp_path):
@@ -78,6 +78,16 @@ def test_sanitized_programs(tmp_path, compiler, sanitizer):
     fixed = ["setarch", "-R"] if run(["setarch", "-R", "true"], status=None).returncode == 0 else []
     env = {"ASAN_OPTIONS": "verify_asan_link_order=0"}
     assert_unharmed([*fixed, binary, "together", 8], tmp_path, env=env)
+
+    # This driver has no lock, so nothing but the tracer orders the threads, which go round the ring together.
+    (second := tmp_path / "second").mkdir()
+    assert len(sizes(compare([*fixed, binary, "busy"], second, driver=STUB, env=env))) == 20000
+
+
+def test_the_library_copies_with_no_function_that_a_sanitizer_watches():
+    imports = run([executable("nm"), "--dynamic", "--undefined-only", LIBRARY]).stdout
+    assert " syscall" in imports
+    assert re.findall(r" _*(?:mem|str|stp)\w*(?:cpy|move|set|cat)\w*", imports) == []
 
 
 def test_import_torch(tmp_path):

@@ -53,7 +53,8 @@ def test_ways_to_end(tmp_path, filesystem, how):
 @pytest.mark.parametrize("moments", ["constructor", "atexit", "destructor", "atfork", "constructor atfork destructor"])
 def test_calls_before_and_after_main(tmp_path, filesystem, moments):
     env = {**filesystem, "HARM_MOMENTS": moments}
-    traced = assert_unharmed(scenario("processes", "fork_once"), tmp_path, after=built("early.so"), env=env)
+    options = dict(after=built("early.so"), env=env, idle_parent=moments == "atfork")
+    traced = assert_unharmed(scenario("processes", "fork_once"), tmp_path, **options)
     assert list(traced.folder.glob("*.ring")) == []
 
 

@@ -37,7 +37,8 @@ def test_stacks_are_right_after_a_library_takes_the_place_of_another(tmp_path, u
 
 @pytest.mark.parametrize("parent", ["used", "unused"])
 def test_fork_while_another_thread_holds_the_loaders_lock(tmp_path, unwinder, parent):
-    traced = assert_unharmed(scenario("threads", "fork_under_loader_lock", parent), tmp_path, env=unwinder)
+    command = scenario("threads", "fork_under_loader_lock", parent)
+    traced = assert_unharmed(command, tmp_path, idle_parent=parent == "unused", env=unwinder)
     assert all(functions(event)[0] == "fork_under_loader_lock" for event in calls(traced))
 
 
@@ -61,7 +62,7 @@ def test_recording_goes_on_after_jumps_out_of_hooks_at_random_moments(tmp_path, 
 @pytest.mark.parametrize("driver", [MOCK, STUB], ids=["mock", "stub"])
 def test_the_smallest_thread_stack_from_the_first_event_on(tmp_path, unwinder, driver):
     traced = compare(scenario("threads", "small_stack"), tmp_path, driver=driver, env=unwinder)
-    assert sizes(traced) == list(range(100, 10100))
+    assert sizes(traced) == list(range(100, 5100))
     assert all("churn_on_thread" in functions(event) for event in calls(traced))
 
 

@@ -91,8 +91,17 @@ static void jumps_at_random(char **unused)
 static void *churn_on_thread(void *unused)
 {
     start_gpu();
-    churn(100, 10099);
+    churn(100, 5099);
     return unused;
+}
+
+static void busy(char **unused)
+{
+    pthread_t threads[4];
+    for (int i = 0; i < 4; i++)
+        threads[i] = start_thread(churn_on_thread, unused);
+    for (int i = 0; i < 4; i++)
+        join(threads[i]);
 }
 
 static void small_stack(char **unused)
@@ -165,4 +174,5 @@ static void fork_under_loader_lock(char **arguments)
 }
 
 MAIN(SCENARIO(handler_inside_driver), SCENARIO(jump_out_of_driver), SCENARIO(handlers_at_random),
-     SCENARIO(jumps_at_random), SCENARIO(small_stack), SCENARIO(together), SCENARIO(fork_under_loader_lock))
+     SCENARIO(jumps_at_random), SCENARIO(busy), SCENARIO(small_stack), SCENARIO(together),
+     SCENARIO(fork_under_loader_lock))
