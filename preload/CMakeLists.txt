@@ -11,3 +11,8 @@ target_link_options(preload PRIVATE LINKER:-z,now LINKER:-z,nodelete LINKER:-Bsy
                     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_link_libraries(preload PRIVATE ${CMAKE_DL_LIBS} pthread)
 set_target_properties(preload PROPERTIES LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+
+# An event passes through a dozen small functions in as many files.
+include(CheckIPOSupported)
+check_ipo_supported(RESULT can_optimize_at_link LANGUAGES C)
+set_target_properties(preload PROPERTIES INTERPROCEDURAL_OPTIMIZATION ${can_optimize_at_link})

@@ -128,6 +128,12 @@ static bool claim(struct trace *trace, uint64_t count, uint64_t *position)
     return true;
 }
 
+void trace_drain_eagerly(struct trace *trace, uint64_t end)
+{
+    if (!drain_until(trace, end))
+        complain(trace);
+}
+
 static bool put(struct trace *trace, const struct record *record, uint64_t *position)
 {
     struct ring *ring = &trace->ring;
@@ -138,16 +144,14 @@ static bool put(struct trace *trace, const struct record *record, uint64_t *posi
     }
     ring_publish(ring, *position, count, record);
 
-    // The claim came before this look at `eager`, so a flush that we miss has seen the claim and waits for
-    // it.
-    if (trace->eager && !drain_until(trace, *position + count))
-        complain(trace);
+    if (trace->eager)
+        trace_drain_eagerly(trace, *position + count);
     else if ((int64_t)(*position - ring_tail(ring)) >= (int64_t)ring->size / 2)
         drain_block(trace, 0);
     return true;
 }
 
-bool trace_write(struct trace *trace, const struct record *record)
+bool trace_write_any(struct trace *trace, const struct record *record)
 {
     uint64_t position;
     return put(trace, record, &position);

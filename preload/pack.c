@@ -21,32 +21,40 @@ static const struct shape shapes[GMT_RECORD_COUNT] = {GMT_RECORDS(SHAPE)};
 
 _Static_assert(RECORD_FIELDS_MAX <= GMT_SLOT_WORDS, "a record's fields must fit its first slot");
 
-static unsigned char *put_varint(unsigned char *out, uint64_t value)
+/** Has no branch on the length, which a processor cannot guess. May store up to 8 bytes whatever that is. */
+static inline unsigned char *put_varint(unsigned char *out, uint64_t value)
 {
-    for (; value >= 128; value >>= 7)
+    for (; value >> 56; value >>= 7)
         *out++ = (unsigned char)(value | 128);
-    *out++ = (unsigned char)value;
-    return out;
+    unsigned further = (unsigned)(63 - __builtin_clzll(value | 1)) * 37 >> 8; // The highest bit, over 7.
+    value = (value & 0x000000000fffffff) | (value & 0x00fffffff0000000) << 4;
+    value = (value & 0x00003fff00003fff) | (value & 0x0fffc0000fffc000) << 2;
+    value = (value & 0x007f007f007f007f) | (value & 0x3f803f803f803f80) << 1;
+    value |= 0x8080808080808080 & ((1ull << 8 * further) - 1);
+    memcpy(out, &value, sizeof value);
+    return out + further + 1;
 }
 
-static unsigned char *put_delta(unsigned char *out, uint64_t value, uint64_t previous)
+static inline unsigned char *put_delta(unsigned char *out, uint64_t value, uint64_t previous)
 {
     uint64_t delta = value - previous;
     return put_varint(out, delta << 1 ^ (0 - (delta >> 63)));
 }
 
-static unsigned char *put_scalars(unsigned char *out, const uint64_t *words, uint64_t *previous,
-                                  unsigned count)
+/** @previous points at the words of the block's last record of this kind, which are still in the ring. */
+__attribute__((always_inline)) static inline unsigned char *
+put_scalars(unsigned char *out, const uint64_t *words, const uint64_t *previous, unsigned count)
 {
-    uint64_t changed = 0;
-    for (unsigned i = 0; i < count; i++)
-        changed |= (uint64_t)(words[i] != previous[i]) << i;
-    out = put_varint(out, changed);
-    for (; changed; changed &= changed - 1) {
-        int i = __builtin_ctzll(changed);
-        out = put_delta(out, words[i], previous[i]);
-        previous[i] = words[i];
-    }
+    unsigned changed = 0;
+#pragma GCC unroll 15
+    for (unsigned i = count; i > 0; i--)
+        changed = 2 * changed + (words[i - 1] != previous[i - 1]);
+    if (changed < 128)
+        *out++ = (unsigned char)changed;
+    else
+        out = put_varint(out, changed);
+    for (; changed; changed &= changed - 1)
+        out = put_delta(out, words[__builtin_ctz(changed)], previous[__builtin_ctz(changed)]);
     return out;
 }
 
@@ -80,7 +88,10 @@ static unsigned char *put_contents(unsigned char *out, const struct ring *ring, 
 
 bool block_pack(struct block *block, struct ring *ring, uint64_t overdue)
 {
-    uint64_t previous[GMT_RECORD_COUNT][RECORD_FIELDS_MAX] = {0};
+    static const uint64_t zeros[RECORD_FIELDS_MAX];
+    const uint64_t *previous[GMT_RECORD_COUNT];
+    for (size_t id = 0; id < GMT_RECORD_COUNT; id++)
+        previous[id] = zeros;
     uint64_t first = ring_tail(ring), head = ring_head(ring), position = first, records = 0,
              lost = UINT64_MAX;
     unsigned char *out = block->payload;
@@ -104,7 +115,14 @@ bool block_pack(struct block *block, struct ring *ring, uint64_t overdue)
         }
         const struct shape *shape = &shapes[id];
         *out++ = (unsigned char)id;
-        out = put_scalars(out, ring_slot(ring, position)->words, previous[id], shape->scalars);
+        const uint64_t *words = ring_slot(ring, position)->words;
+        if (id == GMT_RECORD_allocate) // The commonest get code of their own.
+            out = put_scalars(out, words, previous[id], shapes[GMT_RECORD_allocate].scalars);
+        else if (id == GMT_RECORD_free)
+            out = put_scalars(out, words, previous[id], shapes[GMT_RECORD_free].scalars);
+        else
+            out = put_scalars(out, words, previous[id], shape->scalars);
+        previous[id] = words;
         if (shape->types[shape->scalars])
             out = put_contents(out, ring, position, shape);
         records |= 1ull << id;

@@ -8,7 +8,8 @@ struct path {
     uint64_t value;  // What was read there.
     struct named_stack stack;
     uint32_t count;
-    struct probe probes[];
+    uint32_t plain_reach;  // The furthest place, or UINT32_MAX if any of the probes is relative.
+    struct probe probes[]; // One more than `count`: the last never matches.
 };
 
 static _Atomic uint32_t *branch(struct replay_cache *cache, const struct turning *turning, unsigned attempt)
@@ -17,7 +18,7 @@ static _Atomic uint32_t *branch(struct replay_cache *cache, const struct turning
     return &cache->branches[((hash >> (64 - REPLAY_BRANCH_BITS)) + attempt) % COUNT(cache->branches)];
 }
 
-static const struct path *follow(struct replay_cache *cache, const struct turning *turning)
+static inline const struct path *follow(struct replay_cache *cache, const struct turning *turning)
 {
     for (unsigned attempt = 0; attempt < BRANCH_TRIES; attempt++) {
         uint32_t end = atomic_load_explicit(branch(cache, turning, attempt), memory_order_acquire);
@@ -30,22 +31,40 @@ static const struct path *follow(struct replay_cache *cache, const struct turnin
     return NULL;
 }
 
+/** The first probe of @path that the stack does not match, and the @value there. NULL if it is unreadable. */
+__attribute__((no_sanitize("address", "thread"))) static inline const struct probe *
+first_difference(const struct path *path, uintptr_t frame, uint64_t *value)
+{
+    const struct probe *probe = path->probes;
+    if (frame + path->plain_reach < known_stack.end && path->plain_reach != UINT32_MAX) {
+#pragma GCC unroll 4
+        while ((*value = *(const uint64_t *)(frame + probe->place)) == probe->value)
+            probe++;
+        return probe;
+    }
+    for (; probe_read(frame, probe->place, value); probe++)
+        if (*value != probe->value)
+            return probe;
+    return NULL;
+}
+
 struct named_stack replay_find(struct replay_cache *cache, uintptr_t frame, struct turning *result)
 {
-    struct turning turning = {.origin = REPLAY_BYTES + loader_generation(), .probes_read = 1};
+    struct turning turning = {REPLAY_BYTES + loader_generation(),
+                              *(const uint64_t *)(frame + PROBE_OF_CALLER), 1};
     stack_enter(frame);
-    bool readable = probe_read(frame, PROBE_OF_CALLER, &turning.value);
-    for (const struct path *path; readable && (path = follow(cache, &turning));) {
-        const struct probe *probe = path->probes, *end = probe + path->count;
-        while (probe < end && (readable = probe_read(frame, probe->place, &turning.value)) &&
-               turning.value == probe->value)
-            probe++;
-        if (probe == end)
+    for (const struct path *path; (path = follow(cache, &turning));) {
+        const struct probe *probe = first_difference(path, frame, &turning.value);
+        if (probe == path->probes + path->count)
             return path->stack;
+        if (!probe) {
+            turning.probes_read = 0;
+            break;
+        }
         turning.origin = (uint64_t)((const unsigned char *)probe - cache->paths);
         turning.probes_read += (size_t)(probe - path->probes) + 1;
     }
-    *result = readable ? turning : (struct turning){0};
+    *result = turning;
     return (struct named_stack){0};
 }
 
@@ -55,7 +74,7 @@ void replay_add(struct replay_cache *cache, uintptr_t frame, const struct turnin
     if (!turning->probes_read || walk->probes_read < turning->probes_read)
         return;
     size_t total = walk->probes_read, count = total - turning->probes_read;
-    size_t size = (sizeof(struct path) + count * sizeof(struct probe) + 7) & ~(size_t)7;
+    size_t size = (sizeof(struct path) + (count + 1) * sizeof(struct probe) + 7) & ~(size_t)7;
     uint32_t start = cache->used;
     do {
         if (size > REPLAY_BYTES - start)
@@ -74,6 +93,11 @@ void replay_add(struct replay_cache *cache, uintptr_t frame, const struct turnin
     walk->probes_wanted = count;
     if (!walk_stack(walk, frame) || walk->probes_read != total)
         return;
+    path->probes[count] = (struct probe){PROBE_OF_CALLER, 0};
+    for (const struct probe *probe = path->probes; probe <= path->probes + count; probe++) {
+        uint32_t reach = probe->place & PROBE_RELATIVE ? UINT32_MAX : probe->place;
+        path->plain_reach = reach > path->plain_reach ? reach : path->plain_reach;
+    }
     for (unsigned attempt = 0; attempt < BRANCH_TRIES && !follow(cache, turning); attempt++)
         atomic_compare_exchange_strong(branch(cache, turning, attempt), &(uint32_t){0}, start + 1);
 }

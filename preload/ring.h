@@ -58,6 +58,29 @@ bool ring_claim(struct ring *ring, uint64_t count, uint64_t *position);
 
 void ring_publish(struct ring *ring, uint64_t position, uint64_t count, const struct record *record);
 
+/** The usual case in one go: a record of scalars alone, and a ring that is under half full. Otherwise false.
+ */
+__attribute__((always_inline)) static inline bool ring_try_put(struct ring *ring, const struct record *record,
+                                                               uint64_t *position)
+{
+    uint64_t tail = ring_tail(ring), head = ring_head(ring);
+    if (record->contents_count || head - tail >= ring->size / 2 || ring->any_retired ||
+        !__atomic_compare_exchange_n(&ring->header->head, &head, head + 1, false, __ATOMIC_SEQ_CST,
+                                     __ATOMIC_RELAXED))
+        return false;
+
+    struct gmt_slot *slot = ring_slot(ring, *position = head);
+    const uint64_t *fields = record->fields.data;
+    // Word by word, since a wider load would stall on the stores that have just built the record.
+#pragma GCC unroll 15
+    for (size_t i = 0; i < record->fields.size / sizeof *fields; i++)
+        ((volatile uint64_t *)slot->words)[i] = fields[i];
+    __atomic_store_n(&slot->header, GMT_SLOT_HEADER(head, record->id, 1), __ATOMIC_RELEASE);
+    __builtin_prefetch(ring_slot(ring, head + 2), 1);
+    __builtin_prefetch(ring_slot(ring, head + 2)->words + 8, 1);
+    return true;
+}
+
 /** Whether the consumer has given up on the slot at @position, now or on an earlier lap. */
 bool ring_is_retired(const struct ring *ring, uint64_t position);
 

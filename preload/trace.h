@@ -40,8 +40,21 @@ struct trace *trace_if_open(void);
 
 bool process_is_forked(void);
 
+bool trace_write_any(struct trace *trace, const struct record *record);
+void trace_drain_eagerly(struct trace *trace, uint64_t end);
+
 /** Add @record, or count it as dropped and return false. */
-bool trace_write(struct trace *trace, const struct record *record);
+__attribute__((always_inline)) static inline bool trace_write(struct trace *trace,
+                                                              const struct record *record)
+{
+    uint64_t position;
+    if (!ring_try_put(&trace->ring, record, &position))
+        return trace_write_any(trace, record);
+    // The claim came before this look, so a flush that we miss has seen the claim and waits for it.
+    if (trace->eager)
+        trace_drain_eagerly(trace, position + 1);
+    return true;
+}
 
 /** The same for a record that others will refer to: true means that it is certainly in the trace. */
 bool trace_define(struct trace *trace, const struct record *record);
