@@ -158,9 +158,12 @@ void hook_begin(struct hooked_call *hooked, struct hook *hook, void *caller, voi
 {
     struct library *library = hook->library;
     struct route *route = &hooked->route;
+    const struct caller_route *first = hook->routes;
     if (route_taken && route_taken->hook == hook) {
         *route = *route_taken;
         route_taken = NULL;
+    } else if (first && !library->per_caller) {
+        *route = first->route;
     } else {
         *route = route_find(hook, (uintptr_t)caller);
     }

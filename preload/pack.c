@@ -41,22 +41,36 @@ static inline unsigned char *put_delta(unsigned char *out, uint64_t value, uint6
     return put_varint(out, delta << 1 ^ (0 - (delta >> 63)));
 }
 
-/** @previous points at the words of the block's last record of this kind, which are still in the ring. */
-__attribute__((always_inline)) static inline unsigned char *
-put_scalars(unsigned char *out, const uint64_t *words, const uint64_t *previous, unsigned count)
+/**
+ * @previous points at the words of the block's last record of this kind, which are still in the ring. The
+ * first
+ * @always get a delta even if it is zero: that byte is cheaper than a branch that goes either way.
+ */
+__attribute__((always_inline)) static inline unsigned char *put_scalars(unsigned char *out,
+                                                                        const uint64_t *words,
+                                                                        const uint64_t *previous,
+                                                                        unsigned count, unsigned always)
 {
-    unsigned changed = 0;
+    uint64_t differences = 0, changed = (1u << always) - 1;
 #pragma GCC unroll 15
-    for (unsigned i = count; i > 0; i--)
-        changed = 2 * changed + (words[i - 1] != previous[i - 1]);
+    for (unsigned i = always; i < count; i++)
+        differences |= words[i] ^ previous[i];
+    for (unsigned i = always; differences && i < count; i++)
+        changed |= (uint64_t)(words[i] != previous[i]) << i;
+
     if (changed < 128)
         *out++ = (unsigned char)changed;
     else
         out = put_varint(out, changed);
-    for (; changed; changed &= changed - 1)
-        out = put_delta(out, words[__builtin_ctz(changed)], previous[__builtin_ctz(changed)]);
+#pragma GCC unroll 15
+    for (unsigned i = 0; i < always; i++)
+        out = put_delta(out, words[i], previous[i]);
+    for (changed = changed >> always << always; changed; changed &= changed - 1)
+        out = put_delta(out, words[__builtin_ctzll(changed)], previous[__builtin_ctzll(changed)]);
     return out;
 }
+
+#define FIELDS_BEFORE(record, field) (offsetof(struct record_##record, field) / sizeof(uint64_t))
 
 static uint64_t word_at(const struct ring *ring, uint64_t position, size_t word)
 {
@@ -117,11 +131,13 @@ bool block_pack(struct block *block, struct ring *ring, uint64_t overdue)
         *out++ = (unsigned char)id;
         const uint64_t *words = ring_slot(ring, position)->words;
         if (id == GMT_RECORD_allocate) // The commonest get code of their own.
-            out = put_scalars(out, words, previous[id], shapes[GMT_RECORD_allocate].scalars);
+            out = put_scalars(out, words, previous[id], shapes[GMT_RECORD_allocate].scalars,
+                              FIELDS_BEFORE(allocate, thread));
         else if (id == GMT_RECORD_free)
-            out = put_scalars(out, words, previous[id], shapes[GMT_RECORD_free].scalars);
+            out = put_scalars(out, words, previous[id], shapes[GMT_RECORD_free].scalars,
+                              FIELDS_BEFORE(free, thread));
         else
-            out = put_scalars(out, words, previous[id], shape->scalars);
+            out = put_scalars(out, words, previous[id], shape->scalars, 0);
         previous[id] = words;
         if (shape->types[shape->scalars])
             out = put_contents(out, ring, position, shape);

@@ -7,7 +7,7 @@
 
 #include "preload/records.h"
 
-#define RING_SLOTS_MAX 8192
+#define RING_SLOTS_MAX 4096
 #define RING_SLOTS_MIN 512
 
 struct ring {
