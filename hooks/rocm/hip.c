@@ -1,7 +1,14 @@
-/* The HIP runtime: its devices, and its lookup function. */
+/*
+ * The HIP runtime: its devices, its streams, and its last error.
+ *
+ * Up to HIP 6 nearly every call overwrites the thread's last error, even with success. From 7 on only a
+ * failure does. So our queries are asked while there is no error to lose, or where they cannot fail and HIP
+ * is 7.
+ */
 #include "hooks/rocm/rocm_hooks.h"
 
 #define HOOK_LIBRARY hip_runtime
+#define STREAM_LEGACY 1
 
 void rocm_set_uuid(struct device *device, const char *digits)
 {
@@ -29,12 +36,110 @@ static void describe(struct device *device, const void *source)
         rocm_set_uuid(device, uuid.bytes);
 }
 
+struct device *hip_device(const struct call *call, int ordinal)
+{
+    return hip_of(call) && ordinal >= 0 && ordinal < DEVICES_MAX ? hip_of(call)->devices[ordinal] : NULL;
+}
+
+bool hip_has_no_error(const struct call *call)
+{
+    return ASK(hip_of(call), hipPeekAtLastError, );
+}
+
+void hip_forget_error(const struct call *call)
+{
+    (void)ASK(hip_of(call), hipGetLastError, );
+}
+
+bool hip_may_ask(const struct call *call)
+{
+    return hip_version(call) >= HIP_RELEASE(7, 0) || hip_has_no_error(call);
+}
+
+/** Ask, once, all that never changes. False if there is no GPU. */
+static bool get_acquainted(struct instance *runtime)
+{
+    int version, count;
+    if (!ASK(runtime, hipGetDeviceCount, &count) || count < 1 ||
+        !ASK(runtime, hipRuntimeGetVersion, &version))
+        return false;
+    for (int ordinal = 0; ordinal < count; ordinal++)
+        instance_device(runtime, ordinal, describe, runtime);
+    runtime->version = version;
+    return true;
+}
+
+static struct device *device_of_stream(const struct call *call, hipStream_t stream)
+{
+    query_hipGetStreamDeviceId *ask =
+        hip_version(call) ? hip_of(call)->queries[QUERY_hipGetStreamDeviceId] : NULL;
+    return ask ? hip_device(call, ask(stream)) : NULL;
+}
+
+struct device *hip_stream_device(const struct call *call)
+{
+    struct device *device =
+        call->stream > STREAM_LEGACY ? device_of_stream(call, (hipStream_t)call->stream) : NULL;
+    return device ? device : call->device;
+}
+
 static void enter(struct call *call)
 {
-    struct instance *runtime = route_of(call)->instance;
+    struct instance *runtime = hip_of(call);
     int ordinal;
-    if (ASK(runtime, hipGetDevice, &ordinal))
-        call->device = instance_device(runtime, ordinal, describe, runtime);
+    if (!runtime || (!runtime->version && !get_acquainted(runtime)))
+        return;
+    // Looking at the last error also gives a new thread the current device that the null stream needs.
+    if (!hip_has_no_error(call))
+        call->device = device_of_stream(call, NULL);
+    else if (ASK(runtime, hipGetDevice, &ordinal))
+        call->device = hip_device(call, ordinal);
+}
+
+enum gmt_memory hip_note_location(struct call *call, hipMemLocation location)
+{
+    if (location.type != hipMemLocationTypeDevice)
+        return location.type ? GMT_MEMORY_PINNED : GMT_MEMORY_UNKNOWN;
+    call->device = hip_device(call, location.id);
+    return GMT_MEMORY_DEVICE;
+}
+
+// A reset frees what belongs to that GPU alone. Host and managed memory belong to all of them.
+void hip_note_owner(struct call *call, enum gmt_memory memory)
+{
+    if (memory == GMT_MEMORY_DEVICE || !hip_device(call, 1))
+        call->owner = (uintptr_t)call->device;
+}
+
+static bool can_be_captured(const struct call *call)
+{
+    // Graphs have had memory nodes since 5.5. Before that, such a call took effect even during a capture.
+    return call->flags & GMT_FLAG_ASYNC && call->stream > STREAM_LEGACY &&
+           hip_version(call) >= (route_of(call)->hook->traits & COPIES ? 1 : HIP_RELEASE(5, 5));
+}
+
+bool hip_use_stream(struct call *call, hipStream_t stream)
+{
+    KEEP_ERRNO;
+    hipStreamCaptureStatus capture;
+    call_set_stream(call, stream);
+    if (!can_be_captured(call))
+        return true;
+    if (!hip_may_ask(call))
+        return false;
+    // This fails only for a stream that the real call is about to refuse too.
+    if (ASK(hip_of(call), hipStreamIsCapturing, (hipStream_t)call->stream, &capture) &&
+        capture == hipStreamCaptureStatusActive)
+        call->flags |= GMT_FLAG_CAPTURED;
+    return true;
+}
+
+// Up to HIP 6, the only calls that succeed and leave an earlier error standing are those that were captured.
+void hip_settle_capture(struct call *call, int status)
+{
+    KEEP_ERRNO;
+    if (!status && can_be_captured(call) && !hip_may_ask(call))
+        call->flags |= GMT_FLAG_CAPTURED;
 }
 
 static int missing(void)
@@ -47,15 +152,40 @@ struct library hip_runtime = {
     .layer = LAYER_DRIVER,
     .per_caller = true,
     .missing = missing,
-    .queries = (const char *const[]){HIP_QUERIES(QUERY_NAME) NULL},
+    .is_unknown_memory_function = rocm_is_unknown_memory_function,
+    .queries = (const char *const[]){HIP_QUERIES(QUERY_NAME) HIP_ORDINAL_QUERIES(QUERY_NAME) NULL},
     .enter = enter,
 };
 
+static int await_device(struct call *call)
+{
+    return hip_look_at_pools(call, REAL(call, hipDeviceSynchronize)());
+}
+
+static int reset_device(struct call *call)
+{
+    hip_note_owner(call, GMT_MEMORY_DEVICE);
+    hip_pools_ending(call, NULL);
+    if (call->owner)
+        call_tearing_down(call);
+    return hip_pools_ended(call, REAL(call, hipDeviceReset)());
+}
+
 static int look_up(struct call *call, const char *name, void **function, int version, uint64_t flags,
-                   hipDriverProcAddressQueryResult *found)
+                   int *found)
 {
     int status = REAL(call, hipGetProcAddress)(name, function, version, flags, found);
     return hook_swap_result(&hip_runtime, status, name, function);
 }
 
+static int look_up_entry(struct call *call, const char *name, void **function, unsigned long long flags,
+                         int *found)
+{
+    int status = REAL(call, hipGetDriverEntryPoint)(name, function, flags, found);
+    return hook_swap_result(&hip_runtime, status, name, function);
+}
+
+HIP_DEVICE_HOOKS(DEFINE_VOID_HOOK)
 HIP_LOOKUP_HOOKS(DEFINE_HOOK)
+HIP_UNSEEN_HOOKS(DEFINE_FORWARDING_HOOK)
+HIP_NEWER_UNSEEN_HOOKS(DEFINE_FORWARDING_HOOK)

@@ -6,6 +6,7 @@
 // HIP also calls HSA from functions that we do not wrap, from its own threads, and at exit.
 static void enter(struct call *call)
 {
+    call->owner = (uintptr_t)route_of(call)->instance;
     if (library_holds(&hip_runtime, call->caller))
         call->flags |= GMT_FLAG_NESTED;
 }
@@ -20,6 +21,7 @@ struct library hsa_runtime = {
     .layer = LAYER_BENEATH,
     .per_caller = true,
     .missing = missing,
+    .is_unknown_memory_function = rocm_is_unknown_memory_function,
     .queries = (const char *const[]){HSA_QUERIES(QUERY_NAME) NULL},
     .enter = enter,
 };
@@ -79,5 +81,46 @@ static int copy_on_engine(struct call *call, void *to, hsa_agent_t to_agent, con
     return call_copied(call, status, (uintptr_t)from, (uintptr_t)to, size, sides);
 }
 
+static uint64_t corner_of(const hsa_pitched_ptr_t *memory, const hsa_dim3_t *corner)
+{
+    return memory && corner
+               ? (uintptr_t)memory->base + corner->x + corner->y * memory->pitch + corner->z * memory->slice
+               : 0;
+}
+
+// The directions are numbered like HIP's kinds.
+static int copy_box(struct call *call, const hsa_pitched_ptr_t *to, const hsa_dim3_t *to_corner,
+                    const hsa_pitched_ptr_t *from, const hsa_dim3_t *from_corner, const hsa_dim3_t *range,
+                    hsa_agent_t agent, hsa_amd_copy_direction_t direction, uint32_t wait_count,
+                    const hsa_signal_t *waits, hsa_signal_t done)
+{
+    hsa_note_agent(call, agent);
+    int status = REAL(call, hsa_amd_memory_async_copy_rect)(to, to_corner, from, from_corner, range, agent,
+                                                            direction, wait_count, waits, done);
+    return call_copied(call, status, corner_of(from, from_corner), corner_of(to, to_corner),
+                       range ? box_size(range->x, range->y, range->z) : 0, sides_of_kind(direction));
+}
+
+static hsa_status_t ignore_agent(hsa_agent_t agent, void *data)
+{
+    (void)agent;
+    (void)data;
+    return HSA_STATUS_SUCCESS;
+}
+
+// The runtime counts its users. Only when the last has gone does it free everything, and stop answering.
+static int shut_down(struct call *call)
+{
+    int status = REAL(call, hsa_shut_down)();
+    KEEP_ERRNO;
+    if (!status && call->owner && !recorder_is_idle() &&
+        !ASK(route_of(call)->instance, hsa_iterate_agents, ignore_agent, NULL))
+        call_tearing_down(call);
+    return status;
+}
+
+HSA_RUNTIME_HOOKS(DEFINE_VOID_HOOK)
+HSA_UNSEEN_HOOKS(DEFINE_FORWARDING_HOOK)
+HSA_7_UNSEEN_HOOKS(DEFINE_FORWARDING_HOOK)
 HSA_HOOKS(DEFINE_HOOK)
 HSA_NEWER_HOOKS(DEFINE_HOOK)

@@ -1,78 +1,33 @@
-/* What the HIP and HSA hooks share: our declarations of AMD's types, and which GPU a handle belongs to. */
+/* What the HIP and HSA hooks share. */
 #pragma once
 
 #include "hooks/abi.h"
 #include "hooks/hook.h"
+#include "hooks/rocm/hip_types.h"
+#include "hooks/rocm/hsa_types.h"
+#include "hooks/rocm/layouts.h"
 #include "hooks/rocm/table.h"
 
-typedef void *hipDeviceptr_t, *hipStream_t;
-typedef int hipDevice_t, hipDriverProcAddressQueryResult;
-
-typedef struct {
-    char bytes[16];
-} hipUUID;
-
-typedef struct {
-    void *ptr;
-    size_t pitch, xsize, ysize;
-} hipPitchedPtr;
-
-typedef struct {
-    size_t width, height, depth;
-} hipExtent;
-
-typedef enum {
-    hipMemcpyHostToHost,
-    hipMemcpyHostToDevice,
-    hipMemcpyDeviceToHost,
-    hipMemcpyDeviceToDevice,
-} hipMemcpyKind;
-
-enum {
-    hipErrorNotSupported = 801
-};
-
-typedef struct {
-    uint64_t handle;
-} hsa_agent_t, hsa_amd_memory_pool_t, hsa_region_t, hsa_signal_t;
-
-typedef uint32_t hsa_amd_sdma_engine_id_t;
-
-typedef enum {
-    HSA_STATUS_SUCCESS,
-    HSA_STATUS_ERROR = 0x1000,
-} hsa_status_t;
-
-typedef enum {
-    HSA_DEVICE_TYPE_GPU = 1
-} hsa_device_type_t;
-
-typedef enum {
-    HSA_AGENT_INFO_NAME = 0,
-    HSA_AGENT_INFO_DEVICE = 17,
-    HSA_AMD_AGENT_INFO_BDFID = 0xa006,
-    HSA_AMD_AGENT_INFO_PRODUCT_NAME = 0xa009,
-    HSA_AMD_AGENT_INFO_DOMAIN = 0xa00f,
-    HSA_AMD_AGENT_INFO_UUID = 0xa011,
-} hsa_agent_info_t;
-
-typedef enum {
-    HSA_AMD_MEMORY_POOL_INFO_SIZE = 2
-} hsa_amd_memory_pool_info_t;
-
 ASSERT_ABI(HIP_ABI)
+ASSERT_ABI(HIP_5_ABI)
 ASSERT_ABI(HSA_ABI)
 HIP_HOOKS(DECLARE_HOOK)
 HSA_HOOKS(DECLARE_HOOK)
 HSA_NEWER_HOOKS(DECLARE_HOOK)
+HSA_RUNTIME_HOOKS(DECLARE_HOOK)
+HSA_MAPPING_HOOKS(DECLARE_HOOK)
+HSA_VIRTUAL_HOOKS(DECLARE_HOOK)
+HSA_UNSEEN_HOOKS(DECLARE_HOOK)
+HSA_7_UNSEEN_HOOKS(DECLARE_HOOK)
 
 enum {
-    HIP_QUERIES(QUERY_INDEX)
+    HIP_QUERIES(QUERY_INDEX) HIP_ORDINAL_QUERIES(QUERY_INDEX)
 };
 enum {
     HSA_QUERIES(QUERY_INDEX)
 };
 HIP_QUERIES(QUERY_TYPE)
+HIP_ORDINAL_QUERIES(QUERY_TYPE)
 HSA_QUERIES(QUERY_TYPE)
 
 extern struct library hip_runtime, hsa_runtime;
@@ -85,3 +40,98 @@ enum gmt_memory hsa_note_pool(struct call *call, uint64_t pool);
 
 /** Make @agent the device of @call if it is a GPU, and return which side of a copy it is. */
 enum gmt_side hsa_note_agent(struct call *call, hsa_agent_t agent);
+
+/** For `is_unknown_memory_function`. */
+bool rocm_is_unknown_memory_function(const char *name);
+
+/** Record that @size bytes at @host were pinned in place, and that GPUs reach them at @alias. Returns
+ * @status. */
+int rocm_registered(struct call *call, int status, const void *host, size_t size, const void *alias);
+
+/** Record the end of one registration of @host and of its alias, before the real call. */
+void rocm_unregistering(struct call *call, const void *host);
+
+/** The bytes in a box, or UINT64_MAX if there are more. */
+static inline uint64_t box_size(uint64_t width, uint64_t height, uint64_t depth)
+{
+    return pitched_size(0, NULL, pitched_size(0, NULL, width, height), depth);
+}
+
+/* HIP. */
+
+#define HIP_RELEASE(major, minor) ((major)*10000000 + (minor)*100000)
+
+/** The runtime that serves @call. NULL, so that every ASK fails, where the call is not to be recorded. */
+static inline struct instance *hip_of(const struct call *call)
+{
+    return call->silent ? NULL : route_of(call)->instance;
+}
+
+/** The HIP_RELEASE of the runtime, plus its patch level. 0 if that is unknown. */
+static inline int hip_version(const struct call *call)
+{
+    return hip_of(call) ? hip_of(call)->version : 0;
+}
+
+/** Whether a query that succeeds would leave the thread's last error as it is. */
+bool hip_may_ask(const struct call *call);
+
+/** Whether the thread has no last error. Then a query that fails can be undone with hip_forget_error. */
+bool hip_has_no_error(const struct call *call);
+void hip_forget_error(const struct call *call);
+
+/** The GPU with this @ordinal, or NULL. */
+struct device *hip_device(const struct call *call, int ordinal);
+
+/** The GPU of the call's stream. */
+struct device *hip_stream_device(const struct call *call);
+
+/** Make the GPU at @location the call's own, and return the kind of memory that is there. */
+enum gmt_memory hip_note_location(struct call *call, hipMemLocation location);
+
+/** Make the call's allocation of @memory die with its GPU, if hipDeviceReset would free it. */
+void hip_note_owner(struct call *call, enum gmt_memory memory);
+
+/** Note the call's stream before the real call. False if only hip_settle_capture can tell whether it is
+ * captured. */
+bool hip_use_stream(struct call *call, hipStream_t stream);
+void hip_settle_capture(struct call *call, int status);
+
+/** call_copied, for HIP. */
+int hip_copied(struct call *call, int status, const void *from, const void *to, uint64_t size,
+               unsigned sides);
+
+/** Record what each stream-ordered pool reserves, where that has changed. For after a real call. Returns
+ * @status. */
+int hip_look_at_pools(struct call *call, int status);
+
+/** Stop and restart looking at @pool, or with NULL at every pool of the call's GPU, around a call that ends
+ * them. */
+void hip_pools_ending(struct call *call, hipMemPool_t pool);
+int hip_pools_ended(struct call *call, int status);
+
+/** The bytes in an element of @array. If we never saw it made, that is 1 and the call's size is an estimate.
+ */
+uint64_t hip_element_size(struct call *call, hipArray_const_t array);
+
+/** The sides of a copy whose destination, or whose source, is on the device whatever @kind says. */
+static inline unsigned sides_into_device(hipMemcpyKind kind)
+{
+    return GMT_SIDES(GMT_SOURCE_SIDE(sides_of_kind(kind)), GMT_SIDE_DEVICE);
+}
+
+static inline unsigned sides_out_of_device(hipMemcpyKind kind)
+{
+    return GMT_SIDES(GMT_SIDE_DEVICE, GMT_DESTINATION_SIDE(sides_of_kind(kind)));
+}
+
+/** In a call that fails, @base may be NULL and @offset anything. */
+static inline const void *address_plus(const void *base, uint64_t offset)
+{
+    return (const void *)((uintptr_t)base + offset);
+}
+
+/** For a row of class UNSEEN, which only forwards. */
+#define DEFINE_FORWARDING_HOOK(function, traits, body, ...)             \
+    DEFINE_HOOK_AS(function, traits, (EACH(AS_PARAMETER, __VA_ARGS__)), \
+                   REAL(&hooked.call, function)(EACH(AS_ARGUMENT, __VA_ARGS__)))

@@ -1,5 +1,4 @@
-/* Every ROCm function that we wrap or call, and what we rely on in its types. hooks/hook.h explains the rows.
- */
+/* Every ROCm function that we wrap or call. hooks/hook.h explains the rows. */
 #pragma once
 
 // clang-format off
@@ -33,19 +32,131 @@
     X(hipMemcpyDtoHAsync,  COPIES | ASYNC, copy_to_host_async,   void *, hipDeviceptr_t, size_t, hipStream_t) \
     X(hipMemcpyDtoDAsync,  COPIES | ASYNC, copy_on_device_async, hipDeviceptr_t, hipDeviceptr_t, size_t, hipStream_t)
 
-/* Newer than the HIP 5.2 headers. */
+/* A pool gives memory back when the program waits, which is why the waits are here. */
+#define HIP_POOL_HOOKS(X) \
+    X(hipMallocAsync,         ALLOCATES | ASYNC, allocate_async,     void **, size_t, hipStream_t) \
+    X(hipMallocFromPoolAsync, ALLOCATES | ASYNC, allocate_from_pool, void **, size_t, hipMemPool_t, hipStream_t) \
+    X(hipFreeAsync,           FREES | ASYNC,     free_async,         void *, hipStream_t) \
+    X(hipMemPoolCreate,       MANAGES,           create_pool,        hipMemPool_t *, const hipMemPoolProps *) \
+    X(hipMemPoolTrimTo,       MANAGES,           trim_pool,          hipMemPool_t, size_t) \
+    X(hipMemPoolDestroy,      MANAGES,           destroy_pool,       hipMemPool_t) \
+    X(hipEventSynchronize,    MANAGES,           await,              hipEvent_t) \
+    HIP_TWINS(X, hipStreamSynchronize, MANAGES,  await,              hipStream_t)
+
+#define HIP_DEVICE_HOOKS(X) \
+    X(hipDeviceSynchronize, MANAGES, await_device, void) \
+    X(hipDeviceReset,       MANAGES, reset_device, void)
+
+#define HIP_MAPPING_HOOKS(X) \
+    X(hipMemCreate,                    ALLOCATES, create_handle,   hipMemGenericAllocationHandle_t *, size_t, const hipMemAllocationProp *, unsigned long long) \
+    X(hipMemRelease,                   FREES,     release_handle,  hipMemGenericAllocationHandle_t) \
+    X(hipMemRetainAllocationHandle,    MAPS,      retain_handle,   hipMemGenericAllocationHandle_t *, void *) \
+    X(hipMemImportFromShareableHandle, MAPS,      import_handle,   hipMemGenericAllocationHandle_t *, void *, hipMemAllocationHandleType) \
+    X(hipMemMap,                       MAPS,      map,             void *, size_t, size_t, hipMemGenericAllocationHandle_t, unsigned long long) \
+    X(hipMemUnmap,                     MAPS,      unmap,           void *, size_t) \
+    X(hipHostRegister,                 MAPS,      register_host,   void *, size_t, unsigned) \
+    X(hipHostUnregister,               MAPS,      unregister_host, void *) \
+    X(hipIpcOpenMemHandle,             MAPS,      open_shared,     void **, hipIpcMemHandle_t, unsigned) \
+    X(hipIpcCloseMemHandle,            MAPS,      close_shared,    void *) \
+    X(hipMemPoolImportPointer,          MAPS | UNVERIFIED, import_pooled, void **, hipMemPool_t, hipMemPoolPtrExportData *) \
+    X(hipExternalMemoryGetMappedBuffer, MAPS | UNVERIFIED, map_external,  void **, hipExternalMemory_t, const hipExternalMemoryBufferDesc *)
+
+#define HIP_ARRAY_HOOKS(X) \
+    X(hipMallocArray,   ALLOCATES, allocate_2d, hipArray_t *, const hipChannelFormatDesc *, size_t, size_t, unsigned) \
+    X(hipMalloc3DArray, ALLOCATES, allocate_3d, hipArray_t *, const hipChannelFormatDesc *, hipExtent, unsigned) \
+    X(hipArrayCreate,   ALLOCATES, create_2d,   hipArray_t *, const HIP_ARRAY_DESCRIPTOR *) \
+    X(hipArray3DCreate, ALLOCATES, create_3d,   hipArray_t *, const HIP_ARRAY3D_DESCRIPTOR *) \
+    X(hipFreeArray,     FREES,     free_array,  hipArray_t) \
+    X(hipArrayDestroy,  FREES,     free_array,  hipArray_t) \
+    X(hipMallocMipmappedArray,   ALLOCATES | UNVERIFIED, allocate_levels, hipMipmappedArray_t *, const hipChannelFormatDesc *, hipExtent, unsigned, unsigned) \
+    X(hipMipmappedArrayCreate,   ALLOCATES | UNVERIFIED, create_levels,   hipMipmappedArray_t *, HIP_ARRAY3D_DESCRIPTOR *, unsigned) \
+    X(hipGetMipmappedArrayLevel, MANAGES | UNVERIFIED,   get_level,       hipArray_t *, hipMipmappedArray_const_t, unsigned) \
+    X(hipMipmappedArrayGetLevel, MANAGES | UNVERIFIED,   get_level,       hipArray_t *, hipMipmappedArray_t, unsigned) \
+    X(hipFreeMipmappedArray,     FREES | UNVERIFIED,     free_array,      hipMipmappedArray_t) \
+    X(hipMipmappedArrayDestroy,  FREES | UNVERIFIED,     free_array,      hipMipmappedArray_t)
+
+#define HIP_SYMBOL_COPY_HOOKS(X) \
+    HIP_TWINS(X, hipMemcpyToSymbol, COPIES, to_symbol, const void *, const void *, size_t, size_t, hipMemcpyKind) \
+    HIP_TWINS(X, hipMemcpyToSymbolAsync, COPIES | ASYNC, to_symbol_async, const void *, const void *, size_t, size_t, hipMemcpyKind, hipStream_t) \
+    HIP_TWINS(X, hipMemcpyFromSymbol, COPIES, from_symbol, void *, const void *, size_t, size_t, hipMemcpyKind) \
+    HIP_TWINS(X, hipMemcpyFromSymbolAsync, COPIES | ASYNC, from_symbol_async, void *, const void *, size_t, size_t, hipMemcpyKind, hipStream_t)
+
+#define HIP_ARRAY_COPY_HOOKS(X) \
+    HIP_TWINS(X, hipMemcpy2DToArray, COPIES, rows_to_array, hipArray_t, size_t, size_t, const void *, size_t, size_t, size_t, hipMemcpyKind) \
+    HIP_TWINS(X, hipMemcpy2DToArrayAsync, COPIES | ASYNC, rows_to_array_async, hipArray_t, size_t, size_t, const void *, size_t, size_t, size_t, hipMemcpyKind, hipStream_t) \
+    HIP_TWINS(X, hipMemcpy2DFromArray, COPIES, rows_from_array, void *, size_t, hipArray_const_t, size_t, size_t, size_t, size_t, hipMemcpyKind) \
+    HIP_TWINS(X, hipMemcpy2DFromArrayAsync, COPIES | ASYNC, rows_from_array_async, void *, size_t, hipArray_const_t, size_t, size_t, size_t, size_t, hipMemcpyKind, hipStream_t) \
+    HIP_TWINS(X, hipMemcpyFromArray, COPIES, from_array, void *, hipArray_const_t, size_t, size_t, size_t, hipMemcpyKind) \
+    X(hipMemcpyToArray, COPIES, to_array, hipArray_t, size_t, size_t, const void *, size_t, hipMemcpyKind) \
+    X(hipMemcpyAtoH, COPIES, array_to_host, void *, hipArray_t, size_t, size_t) \
+    X(hipMemcpyHtoA, COPIES, host_to_array, hipArray_t, size_t, const void *, size_t)
+
+#define HIP_6_ARRAY_COPY_HOOKS(X) \
+    X(hipMemcpyAtoHAsync, COPIES | ASYNC, array_to_host_async, void *, hipArray_t, size_t, size_t, hipStream_t) \
+    X(hipMemcpyHtoAAsync, COPIES | ASYNC, host_to_array_async, hipArray_t, size_t, const void *, size_t, hipStream_t) \
+    X(hipMemcpyAtoD, COPIES, array_to_device, hipDeviceptr_t, hipArray_t, size_t, size_t) \
+    X(hipMemcpyDtoA, COPIES, device_to_array, hipArray_t, size_t, hipDeviceptr_t, size_t) \
+    X(hipMemcpyAtoA, COPIES, array_to_array, hipArray_t, size_t, hipArray_t, size_t, size_t) \
+    X(hipMemcpy2DArrayToArray, COPIES, rows_between_arrays, hipArray_t, size_t, size_t, hipArray_const_t, size_t, size_t, size_t, size_t, hipMemcpyKind)
+
+#define HIP_BOX_COPY_HOOKS(X) \
+    HIP_TWINS(X, hipMemcpy2D, COPIES, copy_rows, void *, size_t, const void *, size_t, size_t, size_t, hipMemcpyKind) \
+    HIP_TWINS(X, hipMemcpy2DAsync, COPIES | ASYNC, copy_rows_async, void *, size_t, const void *, size_t, size_t, size_t, hipMemcpyKind, hipStream_t) \
+    HIP_TWINS(X, hipMemcpy3D, COPIES, copy_box, const hipMemcpy3DParms *) \
+    HIP_TWINS(X, hipMemcpy3DAsync, COPIES | ASYNC, copy_box_async, const hipMemcpy3DParms *, hipStream_t) \
+    X(hipMemcpyParam2D, COPIES, driver_rows, const hip_Memcpy2D *) \
+    X(hipMemcpyParam2DAsync, COPIES | ASYNC, driver_rows_async, const hip_Memcpy2D *, hipStream_t) \
+    X(hipDrvMemcpy2DUnaligned, COPIES, driver_rows, const hip_Memcpy2D *) \
+    X(hipDrvMemcpy3D, COPIES, driver_box, const HIP_MEMCPY3D *) \
+    X(hipDrvMemcpy3DAsync, COPIES | ASYNC, driver_box_async, const HIP_MEMCPY3D *, hipStream_t)
+
+#define HIP_7_COPY_HOOKS(X) \
+    X(hipMemcpy3DPeer,       COPIES | UNVERIFIED,         peer_box,       hipMemcpy3DPeerParms *) \
+    X(hipMemcpy3DPeerAsync,  COPIES | ASYNC | UNVERIFIED, peer_box_async, hipMemcpy3DPeerParms *, hipStream_t) \
+    X(hipMemcpyBatchAsync,   COPIES | ASYNC | UNVERIFIED, copy_batch,     void **, void **, size_t *, size_t, void *, size_t *, size_t, size_t *, hipStream_t) \
+    X(hipMemcpy3DBatchAsync, COPIES | ASYNC | UNVERIFIED, copy_box_batch, size_t, hipMemcpy3DBatchOp *, size_t *, unsigned long long, hipStream_t)
+
+#define HIP_UNSEEN_HOOKS(X) \
+    HIP_TWINS(X, hipGraphLaunch, UNSEEN, forward, hipGraphExec_t, hipStream_t) \
+    X(hipMemPrefetchAsync,       UNSEEN, forward, const void *, size_t, int, hipStream_t)
+
+#define HIP_NEWER_UNSEEN_HOOKS(X) \
+    X(hipGraphAddMemAllocNode, UNSEEN,              forward, void *, void *, const void *, size_t, void *) \
+    X(hipMemPrefetchAsync_v2,  UNSEEN | UNVERIFIED, forward, const void *, size_t, hipMemLocation, unsigned, hipStream_t)
+
 #define HIP_LOOKUP_HOOKS(X) \
-    X(hipGetProcAddress, LOOKS_UP, look_up, const char *, void **, int, uint64_t, hipDriverProcAddressQueryResult *)
+    X(hipGetProcAddress,     LOOKS_UP,              look_up, const char *, void **, int, uint64_t, int *) \
+    X(hipGetProcAddress_spt, LOOKS_UP | UNVERIFIED, look_up, const char *, void **, int, uint64_t, int *) \
+    HIP_TWINS(X, hipGetDriverEntryPoint, LOOKS_UP | UNVERIFIED, look_up_entry, const char *, void **, unsigned long long, int *)
 
-#define HIP_HOOKS(X) HIP_ALLOCATION_HOOKS(X) HIP_COPY_HOOKS(X) HIP_LOOKUP_HOOKS(X)
+/* Those that the HIP 5.2 headers have, apart from some of their per-thread twins. */
+#define HIP_5_HOOKS(X) \
+    HIP_ALLOCATION_HOOKS(X) HIP_POOL_HOOKS(X) HIP_DEVICE_HOOKS(X) HIP_MAPPING_HOOKS(X) HIP_ARRAY_HOOKS(X) \
+    HIP_COPY_HOOKS(X) HIP_SYMBOL_COPY_HOOKS(X) HIP_ARRAY_COPY_HOOKS(X) HIP_BOX_COPY_HOOKS(X) HIP_UNSEEN_HOOKS(X)
 
-/* Up to HIP 6 each of these clears the thread's last error, so they are asked only before the real call. */
+#define HIP_HOOKS(X) \
+    HIP_5_HOOKS(X) HIP_6_ARRAY_COPY_HOOKS(X) HIP_7_COPY_HOOKS(X) HIP_NEWER_UNSEEN_HOOKS(X) HIP_LOOKUP_HOOKS(X)
+
+/* hooks/rocm/hip.c says when these may be asked. */
 #define HIP_QUERIES(X) \
-    X(hipGetDevice,         int *) \
-    X(hipDeviceGetName,     char *, int, hipDevice_t) \
-    X(hipDeviceTotalMem,    size_t *, hipDevice_t) \
-    X(hipDeviceGetUuid,     hipUUID *, hipDevice_t) \
-    X(hipDeviceGetPCIBusId, char *, int, int)
+    X(hipPeekAtLastError,         void) \
+    X(hipGetLastError,            void) \
+    X(hipRuntimeGetVersion,       int *) \
+    X(hipGetDeviceCount,          int *) \
+    X(hipGetDevice,               int *) \
+    X(hipDeviceGetName,           char *, int, hipDevice_t) \
+    X(hipDeviceTotalMem,          size_t *, hipDevice_t) \
+    X(hipDeviceGetUuid,           hipUUID *, hipDevice_t) \
+    X(hipDeviceGetPCIBusId,       char *, int, int) \
+    X(hipDeviceGetMemPool,        hipMemPool_t *, int) \
+    X(hipDeviceGetDefaultMemPool, hipMemPool_t *, int) \
+    X(hipMemPoolGetAttribute,     hipMemPool_t, hipMemPoolAttr, void *) \
+    X(hipMemGetAddressRange,      hipDeviceptr_t *, size_t *, hipDeviceptr_t) \
+    X(hipHostGetDevicePointer,    void **, void *, unsigned) \
+    X(hipStreamIsCapturing,       hipStream_t, hipStreamCaptureStatus *)
+
+/* It returns an ordinal or -1, and never touches the last error. */
+#define HIP_ORDINAL_QUERIES(X) X(hipGetStreamDeviceId, hipStream_t)
 
 #define HSA_HOOKS(X) \
     X(hsa_amd_memory_pool_allocate, ALLOCATES, allocate_from_pool, hsa_amd_memory_pool_t, size_t, uint32_t, void **) \
@@ -53,31 +164,46 @@
     X(hsa_memory_allocate,          ALLOCATES, allocate_from_region, hsa_region_t, size_t, void **) \
     X(hsa_memory_free,              FREES,     free_any,           void *) \
     X(hsa_memory_copy,              COPIES,    copy,               void *, const void *, size_t) \
-    X(hsa_amd_memory_async_copy, COPIES | ASYNC, copy_async, void *, hsa_agent_t, const void *, hsa_agent_t, size_t, uint32_t, const hsa_signal_t *, hsa_signal_t)
+    X(hsa_amd_memory_async_copy, COPIES | ASYNC, copy_async, void *, hsa_agent_t, const void *, hsa_agent_t, size_t, uint32_t, const hsa_signal_t *, hsa_signal_t) \
+    X(hsa_amd_memory_async_copy_rect, COPIES | ASYNC, copy_box, const hsa_pitched_ptr_t *, const hsa_dim3_t *, const hsa_pitched_ptr_t *, const hsa_dim3_t *, const hsa_dim3_t *, hsa_agent_t, hsa_amd_copy_direction_t, uint32_t, const hsa_signal_t *, hsa_signal_t)
 
 /* Newer than the ROCm 5.2 headers. */
 #define HSA_NEWER_HOOKS(X) \
     X(hsa_amd_memory_async_copy_on_engine, COPIES | ASYNC, copy_on_engine, void *, hsa_agent_t, const void *, hsa_agent_t, size_t, uint32_t, const hsa_signal_t *, hsa_signal_t, hsa_amd_sdma_engine_id_t, bool)
+
+#define HSA_RUNTIME_HOOKS(X) \
+    X(hsa_shut_down, MANAGES, shut_down, void)
+
+#define HSA_MAPPING_HOOKS(X) \
+    X(hsa_amd_memory_lock,          MAPS, lock,            void *, size_t, hsa_agent_t *, int, void **) \
+    X(hsa_amd_memory_lock_to_pool,  MAPS, lock_to_pool,    void *, size_t, hsa_agent_t *, int, hsa_amd_memory_pool_t, uint32_t, void **) \
+    X(hsa_amd_memory_unlock,        MAPS, unlock,          void *) \
+    X(hsa_amd_ipc_memory_attach,    MAPS, attach,          const hsa_amd_ipc_memory_t *, size_t, uint32_t, const hsa_agent_t *, void **) \
+    X(hsa_amd_ipc_memory_detach,    MAPS, detach,          void *) \
+    X(hsa_amd_interop_map_buffer,   MAPS, map_graphics,    uint32_t, hsa_agent_t *, int, uint32_t, size_t *, void **, size_t *, const void **) \
+    X(hsa_amd_interop_unmap_buffer, MAPS, detach,          void *)
+
+/* New in ROCm 6. */
+#define HSA_VIRTUAL_HOOKS(X) \
+    X(hsa_amd_vmem_handle_create,           ALLOCATES, create_handle,  hsa_amd_memory_pool_t, size_t, int, uint64_t, hsa_amd_vmem_alloc_handle_t *) \
+    X(hsa_amd_vmem_handle_release,          FREES,     release_handle, hsa_amd_vmem_alloc_handle_t) \
+    X(hsa_amd_vmem_retain_alloc_handle,     MAPS,      retain_handle,  hsa_amd_vmem_alloc_handle_t *, void *) \
+    X(hsa_amd_vmem_import_shareable_handle, MAPS,      import_handle,  int, hsa_amd_vmem_alloc_handle_t *) \
+    X(hsa_amd_vmem_map,                     MAPS,      map,            void *, size_t, size_t, hsa_amd_vmem_alloc_handle_t, uint64_t) \
+    X(hsa_amd_vmem_unmap,                   MAPS,      unmap,          void *, size_t)
+
+#define HSA_UNSEEN_HOOKS(X) \
+    X(hsa_amd_svm_prefetch_async, UNSEEN, forward, void *, size_t, hsa_agent_t, uint32_t, const hsa_signal_t *, hsa_signal_t) \
+    X(hsa_ext_image_import,       UNSEEN, forward, hsa_agent_t, const void *, size_t, size_t, hsa_ext_image_t, const hsa_ext_image_region_t *) \
+    X(hsa_ext_image_export,       UNSEEN, forward, hsa_agent_t, hsa_ext_image_t, void *, size_t, size_t, const hsa_ext_image_region_t *) \
+    X(hsa_ext_image_copy,         UNSEEN, forward, hsa_agent_t, hsa_ext_image_t, const hsa_dim3_t *, hsa_ext_image_t, const hsa_dim3_t *, const hsa_dim3_t *)
+
+#define HSA_7_UNSEEN_HOOKS(X) \
+    X(hsa_amd_memory_async_batch_copy, UNSEEN | UNVERIFIED, forward, const void *, uint32_t, uint32_t, const hsa_signal_t *)
 
 #define HSA_QUERIES(X) \
     X(hsa_iterate_agents,                 hsa_status_t (*)(hsa_agent_t, void *), void *) \
     X(hsa_agent_get_info,                 hsa_agent_t, hsa_agent_info_t, void *) \
     X(hsa_amd_agent_iterate_memory_pools, hsa_agent_t, hsa_status_t (*)(hsa_amd_memory_pool_t, void *), void *) \
     X(hsa_amd_memory_pool_get_info,       hsa_amd_memory_pool_t, hsa_amd_memory_pool_info_t, void *)
-
-#define HIP_ABI(SIZE, FIELD, VALUE) \
-    SIZE(hipDeviceptr_t, 8) SIZE(hipStream_t, 8) SIZE(hipDevice_t, 4) SIZE(hipUUID, 16) FIELD(hipUUID, bytes, 0, 16) \
-    SIZE(hipPitchedPtr, 32) FIELD(hipPitchedPtr, ptr, 0, 8) FIELD(hipPitchedPtr, pitch, 8, 8) \
-    SIZE(hipExtent, 24) FIELD(hipExtent, width, 0, 8) FIELD(hipExtent, height, 8, 8) FIELD(hipExtent, depth, 16, 8) \
-    VALUE(hipErrorNotSupported, 801) \
-    SIZE(hipMemcpyKind, 4) VALUE(hipMemcpyHostToHost, 0) VALUE(hipMemcpyHostToDevice, 1) \
-    VALUE(hipMemcpyDeviceToHost, 2) VALUE(hipMemcpyDeviceToDevice, 3)
-
-#define HSA_ABI(SIZE, FIELD, VALUE) \
-    SIZE(hsa_agent_t, 8) SIZE(hsa_amd_memory_pool_t, 8) SIZE(hsa_region_t, 8) SIZE(hsa_signal_t, 8) \
-    SIZE(hsa_status_t, 4) VALUE(HSA_STATUS_SUCCESS, 0) VALUE(HSA_STATUS_ERROR, 0x1000) \
-    SIZE(hsa_device_type_t, 4) VALUE(HSA_DEVICE_TYPE_GPU, 1) \
-    VALUE(HSA_AGENT_INFO_NAME, 0) VALUE(HSA_AGENT_INFO_DEVICE, 17) VALUE(HSA_AMD_AGENT_INFO_BDFID, 0xa006) \
-    VALUE(HSA_AMD_AGENT_INFO_PRODUCT_NAME, 0xa009) VALUE(HSA_AMD_AGENT_INFO_DOMAIN, 0xa00f) \
-    VALUE(HSA_AMD_AGENT_INFO_UUID, 0xa011) VALUE(HSA_AMD_MEMORY_POOL_INFO_SIZE, 2)
 // clang-format on

@@ -1,6 +1,7 @@
 #include <hsa/hsa.h>
 #include <hsa/hsa_ext_amd.h>
 
+#include "hooks/rocm/layouts.h"
 #include "hooks/rocm/table.h"
 #include "tests/abi/abi.h"
 
@@ -8,4 +9,7 @@
 
 ASSERT_ABI(HSA_ABI)
 HSA_HOOKS(ASSERT_HOOK)
+HSA_RUNTIME_HOOKS(ASSERT_HOOK)
+HSA_MAPPING_HOOKS(ASSERT_HOOK)
+HSA_UNSEEN_HOOKS(ASSERT_HOOK)
 HSA_QUERIES(ASSERT_PROTOTYPE)

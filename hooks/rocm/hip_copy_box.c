@@ -1,0 +1,215 @@
+/* HIP's 2D, 3D and batch copies. The size is what moves, without the padding between rows. */
+#include "hooks/rocm/rocm_hooks.h"
+
+#define HOOK_LIBRARY hip_runtime
+
+/** One side of a copy. */
+struct end {
+    const void *address; // Of its first byte, or the handle of an array.
+    enum gmt_side side;
+    bool is_array;
+};
+
+static struct end in_array(const void *array)
+{
+    return (struct end){array, GMT_SIDE_DEVICE, true};
+}
+
+static struct end in_memory(const void *base, hipPos corner, size_t pitch, size_t rows, enum gmt_side side)
+{
+    return (struct end){address_plus(base, corner.x + (corner.y + corner.z * rows) * pitch), side, false};
+}
+
+static int moved(struct call *call, int status, struct end from, struct end to, uint64_t size)
+{
+    return hip_copied(call, status, from.address, to.address, size, GMT_SIDES(from.side, to.side));
+}
+
+static int moved_nothing(struct call *call, int status)
+{
+    return hip_copied(call, status, NULL, NULL, 0, 0);
+}
+
+/** Where an array takes part, the width counts its elements. */
+static int moved_extent(struct call *call, int status, struct end from, struct end to, hipExtent extent)
+{
+    uint64_t element =
+        from.is_array || to.is_array ? hip_element_size(call, from.is_array ? from.address : to.address) : 1;
+    return moved(call, status, from, to,
+                 box_size(box_size(extent.width, element, 1), extent.height, extent.depth));
+}
+
+static struct end runtime_end(hipArray_t array, hipPos corner, hipPitchedPtr memory, enum gmt_side side)
+{
+    return array ? in_array(array) : in_memory(memory.ptr, corner, memory.pitch, memory.ysize, side);
+}
+
+#define RUNTIME_END(copy, end, side) runtime_end((copy)->end##Array, (copy)->end##Pos, (copy)->end##Ptr, side)
+
+static int moved_box(struct call *call, int status, const hipMemcpy3DParms *copy)
+{
+    if (!copy)
+        return moved_nothing(call, status);
+    unsigned sides = sides_of_kind(copy->kind);
+    return moved_extent(call, status, RUNTIME_END(copy, src, GMT_SOURCE_SIDE(sides)),
+                        RUNTIME_END(copy, dst, GMT_DESTINATION_SIDE(sides)), copy->extent);
+}
+
+static int moved_peer_box(struct call *call, int status, const hipMemcpy3DPeerParms *copy)
+{
+    if (!copy)
+        return moved_nothing(call, status);
+    return moved_extent(call, status, RUNTIME_END(copy, src, GMT_SIDE_DEVICE),
+                        RUNTIME_END(copy, dst, GMT_SIDE_DEVICE), copy->extent);
+}
+
+static bool is_hip_5(const struct call *call)
+{
+    return hip_version(call) < HIP_RELEASE(6, 0);
+}
+
+/** HIP 6 renumbered hipMemoryType. Unified memory, which may be on either side, is given as a device address.
+ */
+static struct end driver_end(const struct call *call, int type, const void *host, const void *device,
+                             const void *array, hipPos corner, size_t pitch, size_t rows)
+{
+    static const struct numbering {
+        int host, device, array;
+    } before_6 = {0, 1, 2}, since_6 = {1, 2, 10};
+    const struct numbering *types = is_hip_5(call) ? &before_6 : &since_6;
+    if (type == types->array)
+        return in_array(array);
+    if (type == types->host)
+        return in_memory(host, corner, pitch, rows, GMT_SIDE_HOST);
+    return in_memory(device, corner, pitch, rows, type == types->device ? GMT_SIDE_DEVICE : GMT_SIDE_UNKNOWN);
+}
+
+#define DRIVER_END(call, copy, end, z, rows)                                                              \
+    driver_end(call, (copy)->end##MemoryType, (copy)->end##Host, (copy)->end##Device, (copy)->end##Array, \
+               (hipPos){(copy)->end##XInBytes, (copy)->end##Y, z}, (copy)->end##Pitch, rows)
+
+static int moved_driver_rows(struct call *call, int status, const hip_Memcpy2D *copy)
+{
+    if (!copy)
+        return moved_nothing(call, status);
+    return moved(call, status, DRIVER_END(call, copy, src, 0, 0), DRIVER_END(call, copy, dst, 0, 0),
+                 box_size(copy->WidthInBytes, copy->Height, 1));
+}
+
+#define MOVED_DRIVER_BOX(call, status, copy)                                          \
+    moved(call, status, DRIVER_END(call, copy, src, (copy)->srcZ, (copy)->srcHeight), \
+          DRIVER_END(call, copy, dst, (copy)->dstZ, (copy)->dstHeight),               \
+          box_size((copy)->WidthInBytes, (copy)->Height, (copy)->Depth))
+
+static int moved_driver_box(struct call *call, int status, const HIP_MEMCPY3D *copy)
+{
+    if (!copy)
+        return moved_nothing(call, status);
+    const HIP_MEMCPY3D_SINCE_6 *wide = (const void *)copy;
+    return is_hip_5(call) ? MOVED_DRIVER_BOX(call, status, copy) : MOVED_DRIVER_BOX(call, status, wide);
+}
+
+static int copy_rows(struct call *call, void *to, size_t to_pitch, const void *from, size_t from_pitch,
+                     size_t width, size_t height, hipMemcpyKind kind)
+{
+    int status = REAL(call, hipMemcpy2D)(to, to_pitch, from, from_pitch, width, height, kind);
+    return hip_copied(call, status, from, to, box_size(width, height, 1), sides_of_kind(kind));
+}
+
+static int copy_rows_async(struct call *call, void *to, size_t to_pitch, const void *from, size_t from_pitch,
+                           size_t width, size_t height, hipMemcpyKind kind, hipStream_t stream)
+{
+    hip_use_stream(call, stream);
+    int status = REAL(call, hipMemcpy2DAsync)(to, to_pitch, from, from_pitch, width, height, kind, stream);
+    return hip_copied(call, status, from, to, box_size(width, height, 1), sides_of_kind(kind));
+}
+
+static int copy_box(struct call *call, const hipMemcpy3DParms *copy)
+{
+    int status = REAL(call, hipMemcpy3D)(copy);
+    return moved_box(call, status, copy);
+}
+
+static int copy_box_async(struct call *call, const hipMemcpy3DParms *copy, hipStream_t stream)
+{
+    hip_use_stream(call, stream);
+    int status = REAL(call, hipMemcpy3DAsync)(copy, stream);
+    return moved_box(call, status, copy);
+}
+
+static int peer_box(struct call *call, hipMemcpy3DPeerParms *copy)
+{
+    int status = REAL(call, hipMemcpy3DPeer)(copy);
+    return moved_peer_box(call, status, copy);
+}
+
+static int peer_box_async(struct call *call, hipMemcpy3DPeerParms *copy, hipStream_t stream)
+{
+    hip_use_stream(call, stream);
+    int status = REAL(call, hipMemcpy3DPeerAsync)(copy, stream);
+    return moved_peer_box(call, status, copy);
+}
+
+static int driver_rows(struct call *call, const hip_Memcpy2D *copy)
+{
+    int status = REAL(call, hipMemcpyParam2D)(copy);
+    return moved_driver_rows(call, status, copy);
+}
+
+static int driver_rows_async(struct call *call, const hip_Memcpy2D *copy, hipStream_t stream)
+{
+    hip_use_stream(call, stream);
+    int status = REAL(call, hipMemcpyParam2DAsync)(copy, stream);
+    return moved_driver_rows(call, status, copy);
+}
+
+static int driver_box(struct call *call, const HIP_MEMCPY3D *copy)
+{
+    int status = REAL(call, hipDrvMemcpy3D)(copy);
+    return moved_driver_box(call, status, copy);
+}
+
+static int driver_box_async(struct call *call, const HIP_MEMCPY3D *copy, hipStream_t stream)
+{
+    hip_use_stream(call, stream);
+    int status = REAL(call, hipDrvMemcpy3DAsync)(copy, stream);
+    return moved_driver_box(call, status, copy);
+}
+
+// A batch that fails is one event, since its lists may be what was wrong.
+static int copy_batch(struct call *call, void **to, void **from, size_t *sizes, size_t count,
+                      void *attributes, size_t *starts, size_t attribute_count, size_t *failed,
+                      hipStream_t stream)
+{
+    hip_use_stream(call, stream);
+    int status = REAL(call, hipMemcpyBatchAsync)(to, from, sizes, count, attributes, starts, attribute_count,
+                                                 failed, stream);
+    if (status)
+        return moved_nothing(call, status);
+    for (size_t i = 0; i < count; i++)
+        hip_copied(call, status, from[i], to[i], sizes[i], 0);
+    return status;
+}
+
+static struct end batch_end(const hipMemcpy3DOperand *operand)
+{
+    return operand->type == hipMemcpyOperandTypeArray ? in_array(operand->pointer_or_array)
+                                                      : (struct end){.address = operand->pointer_or_array};
+}
+
+static int copy_box_batch(struct call *call, size_t count, hipMemcpy3DBatchOp *copies, size_t *failed,
+                          unsigned long long flags, hipStream_t stream)
+{
+    hip_use_stream(call, stream);
+    int status = REAL(call, hipMemcpy3DBatchAsync)(count, copies, failed, flags, stream);
+    if (status)
+        return moved_nothing(call, status);
+    for (size_t i = 0; i < count; i++) {
+        call->flags &= ~(uint64_t)GMT_FLAG_ESTIMATED;
+        moved_extent(call, status, batch_end(&copies[i].src), batch_end(&copies[i].dst), copies[i].extent);
+    }
+    return status;
+}
+
+HIP_BOX_COPY_HOOKS(DEFINE_HOOK)
+HIP_7_COPY_HOOKS(DEFINE_HOOK)

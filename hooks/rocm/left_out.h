@@ -1,0 +1,148 @@
+/* The ROCm functions that have to do with memory and that we do not wrap, each with the reason. */
+#pragma once
+
+// clang-format off
+#define ROCM_LEFT_OUT(X) \
+    X(hipMemset, "sets bytes, and copies none") \
+    X(hipMemset2D, "sets bytes, and copies none") \
+    X(hipMemset2DAsync, "sets bytes, and copies none") \
+    X(hipMemset2DAsync_spt, "sets bytes, and copies none") \
+    X(hipMemset2D_spt, "sets bytes, and copies none") \
+    X(hipMemset3D, "sets bytes, and copies none") \
+    X(hipMemset3DAsync, "sets bytes, and copies none") \
+    X(hipMemset3DAsync_spt, "sets bytes, and copies none") \
+    X(hipMemset3D_spt, "sets bytes, and copies none") \
+    X(hipMemsetAsync, "sets bytes, and copies none") \
+    X(hipMemsetAsync_spt, "sets bytes, and copies none") \
+    X(hipMemsetD16, "sets bytes, and copies none") \
+    X(hipMemsetD16Async, "sets bytes, and copies none") \
+    X(hipMemsetD32, "sets bytes, and copies none") \
+    X(hipMemsetD32Async, "sets bytes, and copies none") \
+    X(hipMemsetD8, "sets bytes, and copies none") \
+    X(hipMemsetD8Async, "sets bytes, and copies none") \
+    X(hipMemset_spt, "sets bytes, and copies none") \
+    X(hsa_amd_memory_fill, "sets bytes, and copies none") \
+    X(hsa_ext_image_clear, "sets bytes, and copies none") \
+    X(hipDeviceGetGraphMemAttribute, "builds a graph, whose launch is reported as a blind spot") \
+    X(hipDeviceGraphMemTrim, "builds a graph, whose launch is reported as a blind spot") \
+    X(hipDeviceSetGraphMemAttribute, "builds a graph, whose launch is reported as a blind spot") \
+    X(hipDrvGraphAddMemFreeNode, "builds a graph, whose launch is reported as a blind spot") \
+    X(hipDrvGraphAddMemcpyNode, "builds a graph, whose launch is reported as a blind spot") \
+    X(hipDrvGraphAddMemsetNode, "builds a graph, whose launch is reported as a blind spot") \
+    X(hipDrvGraphExecMemcpyNodeSetParams, "builds a graph, whose launch is reported as a blind spot") \
+    X(hipDrvGraphExecMemsetNodeSetParams, "builds a graph, whose launch is reported as a blind spot") \
+    X(hipDrvGraphMemcpyNodeGetParams, "builds a graph, whose launch is reported as a blind spot") \
+    X(hipDrvGraphMemcpyNodeSetParams, "builds a graph, whose launch is reported as a blind spot") \
+    X(hipGraphAddMemFreeNode, "builds a graph, whose launch is reported as a blind spot") \
+    X(hipGraphAddMemcpyNode, "builds a graph, whose launch is reported as a blind spot") \
+    X(hipGraphAddMemcpyNode1D, "builds a graph, whose launch is reported as a blind spot") \
+    X(hipGraphAddMemcpyNodeFromSymbol, "builds a graph, whose launch is reported as a blind spot") \
+    X(hipGraphAddMemcpyNodeToSymbol, "builds a graph, whose launch is reported as a blind spot") \
+    X(hipGraphAddMemsetNode, "builds a graph, whose launch is reported as a blind spot") \
+    X(hipGraphAddNode, "builds a graph, whose launch is reported as a blind spot") \
+    X(hipGraphExecMemcpyNodeSetParams, "builds a graph, whose launch is reported as a blind spot") \
+    X(hipGraphExecMemcpyNodeSetParams1D, "builds a graph, whose launch is reported as a blind spot") \
+    X(hipGraphExecMemcpyNodeSetParamsFromSymbol, "builds a graph, whose launch is reported as a blind spot") \
+    X(hipGraphExecMemcpyNodeSetParamsToSymbol, "builds a graph, whose launch is reported as a blind spot") \
+    X(hipGraphExecMemsetNodeSetParams, "builds a graph, whose launch is reported as a blind spot") \
+    X(hipGraphKernelNodeCopyAttributes, "builds a graph, whose launch is reported as a blind spot") \
+    X(hipGraphMemAllocNodeGetParams, "builds a graph, whose launch is reported as a blind spot") \
+    X(hipGraphMemFreeNodeGetParams, "builds a graph, whose launch is reported as a blind spot") \
+    X(hipGraphMemcpyNodeGetParams, "builds a graph, whose launch is reported as a blind spot") \
+    X(hipGraphMemcpyNodeSetParams, "builds a graph, whose launch is reported as a blind spot") \
+    X(hipGraphMemcpyNodeSetParams1D, "builds a graph, whose launch is reported as a blind spot") \
+    X(hipGraphMemcpyNodeSetParamsFromSymbol, "builds a graph, whose launch is reported as a blind spot") \
+    X(hipGraphMemcpyNodeSetParamsToSymbol, "builds a graph, whose launch is reported as a blind spot") \
+    X(hipGraphMemsetNodeGetParams, "builds a graph, whose launch is reported as a blind spot") \
+    X(hipGraphMemsetNodeSetParams, "builds a graph, whose launch is reported as a blind spot") \
+    X(hipMemAddressFree, "reserves addresses, and no memory") \
+    X(hipMemAddressReserve, "reserves addresses, and no memory") \
+    X(hsa_amd_vmem_address_free, "reserves addresses, and no memory") \
+    X(hsa_amd_vmem_address_reserve, "reserves addresses, and no memory") \
+    X(hsa_amd_vmem_address_reserve_align, "reserves addresses, and no memory") \
+    X(hipDevicePrimaryCtxReset, "HIP does not implement it") \
+    X(hipMemMapArrayAsync, "HIP does not implement it") \
+    X(hsa_amd_memory_migrate, "the HSA runtime does not implement it") \
+    X(hsa_memory_deregister, "a hint, which pins nothing") \
+    X(hsa_memory_register, "a hint, which pins nothing") \
+    X(__hipRegisterManagedVar, "a module's variables are loaded with its code, out of sight") \
+    X(__hipRegisterVar, "a module's variables are loaded with its code, out of sight") \
+    X(hipGraphicsGLRegisterImage, "the memory is the graphics API's") \
+    X(hipGraphicsMapResources, "the memory is the graphics API's") \
+    X(hipGraphicsSubResourceGetMappedArray, "the memory is the graphics API's") \
+    X(hipGraphicsUnmapResources, "the memory is the graphics API's") \
+    X(hipDestroyExternalMemory, "only the buffers mapped from it have addresses, and those are recorded") \
+    X(hipImportExternalMemory, "only the buffers mapped from it have addresses, and those are recorded") \
+    X(hipIpcGetMemHandle, "shares memory that is already counted") \
+    X(hipMemExportToShareableHandle, "shares memory that is already counted") \
+    X(hipMemPoolExportPointer, "shares memory that is already counted") \
+    X(hipMemPoolExportToShareableHandle, "shares memory that is already counted") \
+    X(hsa_amd_ipc_memory_create, "shares memory that is already counted") \
+    X(hsa_amd_portable_close_dmabuf, "shares memory that is already counted") \
+    X(hsa_amd_portable_export_dmabuf, "shares memory that is already counted") \
+    X(hsa_amd_vmem_export_shareable_handle, "shares memory that is already counted") \
+    X(hipMemPoolImportFromShareableHandle, "opens a pool, whose blocks are recorded as they are imported") \
+    X(hipBindTextureToArray, "describes memory that is already counted") \
+    X(hipBindTextureToMipmappedArray, "describes memory that is already counted") \
+    X(hipTexRefSetArray, "describes memory that is already counted") \
+    X(hipTexRefSetMipmapFilterMode, "describes memory that is already counted") \
+    X(hipTexRefSetMipmapLevelBias, "describes memory that is already counted") \
+    X(hipTexRefSetMipmapLevelClamp, "describes memory that is already counted") \
+    X(hipTexRefSetMipmappedArray, "describes memory that is already counted") \
+    X(hsa_amd_image_create, "describes memory that is already counted") \
+    X(hsa_code_object_reader_create_from_memory, "describes memory that is already counted") \
+    X(hsa_ext_image_create, "describes memory that is already counted") \
+    X(hsa_ext_image_create_with_layout, "describes memory that is already counted") \
+    X(hsa_ext_image_destroy, "describes memory that is already counted") \
+    X(hipArray3DGetDescriptor, "only asks") \
+    X(hipArrayGetDescriptor, "only asks") \
+    X(hipArrayGetInfo, "only asks") \
+    X(hipCtxGetSharedMemConfig, "only asks") \
+    X(hipDeviceGetDefaultMemPool, "only asks") \
+    X(hipDeviceGetMemPool, "only asks") \
+    X(hipDeviceGetSharedMemConfig, "only asks") \
+    X(hipDeviceTotalMem, "only asks") \
+    X(hipMemGetAccess, "only asks") \
+    X(hipMemGetAddressRange, "only asks") \
+    X(hipMemGetAllocationGranularity, "only asks") \
+    X(hipMemGetAllocationPropertiesFromHandle, "only asks") \
+    X(hipMemGetInfo, "only asks") \
+    X(hipMemPoolGetAccess, "only asks") \
+    X(hipMemPoolGetAttribute, "only asks") \
+    X(hipMemPtrGetInfo, "only asks") \
+    X(hipMemRangeGetAttribute, "only asks") \
+    X(hipMemRangeGetAttributes, "only asks") \
+    X(hipTexRefGetArray, "only asks") \
+    X(hipTexRefGetMipMappedArray, "only asks") \
+    X(hipTexRefGetMipmapFilterMode, "only asks") \
+    X(hipTexRefGetMipmapLevelBias, "only asks") \
+    X(hipTexRefGetMipmapLevelClamp, "only asks") \
+    X(hsa_amd_agent_iterate_memory_pools, "only asks") \
+    X(hsa_amd_agent_memory_pool_get_info, "only asks") \
+    X(hsa_amd_image_get_info_max_dim, "only asks") \
+    X(hsa_amd_memory_copy_engine_status, "only asks") \
+    X(hsa_amd_memory_pool_can_migrate, "only asks") \
+    X(hsa_amd_memory_pool_get_info, "only asks") \
+    X(hsa_amd_profiling_get_async_copy_time, "only asks") \
+    X(hsa_amd_vmem_get_access, "only asks") \
+    X(hsa_amd_vmem_get_alloc_properties_from_handle, "only asks") \
+    X(hsa_ext_image_data_get_info, "only asks") \
+    X(hsa_ext_image_data_get_info_with_layout, "only asks") \
+    X(hsa_ext_image_get_capability, "only asks") \
+    X(hsa_ext_image_get_capability_with_layout, "only asks") \
+    X(hipCtxSetSharedMemConfig, "changes a setting") \
+    X(hipDeviceSetMemPool, "changes a setting") \
+    X(hipDeviceSetSharedMemConfig, "changes a setting") \
+    X(hipFuncSetSharedMemConfig, "changes a setting") \
+    X(hipMemAdvise, "changes a setting") \
+    X(hipMemPoolSetAccess, "changes a setting") \
+    X(hipMemPoolSetAttribute, "changes a setting") \
+    X(hipMemSetAccess, "changes a setting") \
+    X(hipStreamAttachMemAsync, "changes a setting") \
+    X(hsa_amd_deregister_deallocation_callback, "changes a setting") \
+    X(hsa_amd_profiling_async_copy_enable, "changes a setting") \
+    X(hsa_amd_register_deallocation_callback, "changes a setting") \
+    X(hsa_amd_svm_attributes_set, "changes a setting") \
+    X(hsa_amd_vmem_set_access, "changes a setting") \
+    X(hsa_memory_assign_agent, "changes a setting")
+// clang-format on
