@@ -124,6 +124,7 @@
     X(hsa_amd_memory_pool_can_migrate, "only asks") \
     X(hsa_amd_memory_pool_get_info, "only asks") \
     X(hsa_amd_profiling_get_async_copy_time, "only asks") \
+    X(hsa_amd_svm_attributes_get, "only asks") \
     X(hsa_amd_vmem_get_access, "only asks") \
     X(hsa_amd_vmem_get_alloc_properties_from_handle, "only asks") \
     X(hsa_ext_image_data_get_info, "only asks") \
