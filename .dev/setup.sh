@@ -8,7 +8,7 @@ source "$ROOT/.dev/clients.sh"
 export SYSTEM_PYTHON=/usr/bin/python3
 
 declare -A PACKAGES=(
-    [build]="gcc g++ cmake ninja-build pkg-config libdw-dev libsqlite3-dev libunwind-dev libzstd-dev zlib1g-dev"
+    [build]="gcc g++ cmake ninja-build pkg-config libcairo2-dev libdw-dev libsqlite3-dev libunwind-dev libzstd-dev zlib1g-dev"
     [pytest]="python3-pytest"
     [test]="binutils clang dwz libcmocka-dev python3-hypothesis python3-jsonschema sqlite3"
     [rocm]="hipcc libamdhip64-dev libhsa-runtime-dev"

@@ -4,10 +4,24 @@ pkg_check_modules(ANALYZER_LIBRARIES REQUIRED IMPORTED_TARGET sqlite3 libdw libe
 # Everything but main() is a library, so that unit tests and fuzzers link the same code.
 file(GLOB_RECURSE analyzer_sources CONFIGURE_DEPENDS *.c)
 list(REMOVE_ITEM analyzer_sources ${CMAKE_CURRENT_SOURCE_DIR}/cli/main.c)
+
+# Plots need cairo's headers to build, and load the library itself only when one is drawn.
+option(GPUMEMTRACE_PLOTS "Draw plots, if cairo is found" ON)
+if(GPUMEMTRACE_PLOTS)
+  pkg_check_modules(CAIRO cairo cairo-png cairo-svg cairo-pdf)
+endif()
+if(GPUMEMTRACE_PLOTS AND CAIRO_FOUND)
+  list(TRANSFORM CAIRO_INCLUDE_DIRS PREPEND -isystem OUTPUT_VARIABLE cairo_options)
+  set_source_files_properties(write/plot/canvas.c write/plot/cairo_library.c
+    PROPERTIES COMPILE_OPTIONS "${cairo_options}")
+  set_source_files_properties(cli/export_regions.c PROPERTIES COMPILE_DEFINITIONS HAVE_CAIRO)
+else()
+  list(FILTER analyzer_sources EXCLUDE REGEX "/write/plot/")
+endif()
 add_library(analyzer STATIC ${analyzer_sources})
 
 # Only the demangler is wanted from the C++ runtime, so no C++ compiler has to be installed.
-target_link_libraries(analyzer PUBLIC PkgConfig::ANALYZER_LIBRARIES -l:libstdc++.so.6 m)
+target_link_libraries(analyzer PUBLIC PkgConfig::ANALYZER_LIBRARIES -l:libstdc++.so.6 m ${CMAKE_DL_LIBS})
 
 add_executable(gpumemtrace cli/main.c)
 target_link_libraries(gpumemtrace PRIVATE analyzer)

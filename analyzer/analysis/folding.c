@@ -29,7 +29,7 @@ static bool matches(const char *text, const char *const *patterns)
     return false;
 }
 
-static bool is_runtime(const struct frame *frame)
+bool frame_is_runtime(const struct frame *frame)
 {
     return (frame->module && matches(text_file_name(frame->module), runtime_modules)) ||
            matches(frame->file, runtime_files) ||
@@ -40,7 +40,7 @@ static struct folded take_frames(const struct stack *stack, bool runtime_too)
 {
     struct folded folded = {0};
     for (size_t i = 0; i < stack->count; i++) {
-        if (!runtime_too && is_runtime(stack->frames[i]))
+        if (!runtime_too && frame_is_runtime(stack->frames[i]))
             continue;
         if (folded.count < FOLDED_FRAMES_MAX)
             folded.frames[folded.count++] = stack->frames[i];

@@ -3,6 +3,9 @@
 
 #include "analyzer/model/stacks.h"
 
+/** Whether @frame is the tracer's, a GPU or language runtime's or the interpreter's, and not the user's. */
+bool frame_is_runtime(const struct frame *frame);
+
 #define FOLDED_FRAMES_MAX 4
 
 struct folded {

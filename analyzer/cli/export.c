@@ -4,6 +4,7 @@
 
 #include "analyzer/analysis/timeline.h"
 #include "analyzer/base/output.h"
+#include "analyzer/cli/export_regions.h"
 #include "analyzer/cli/input.h"
 #include "analyzer/cli/message.h"
 #include "analyzer/cli/verbs.h"
@@ -13,12 +14,16 @@
 
 #define LARGE_OUTPUT 1e9
 #define INDENT_MAX 64
+#define TOP_DEFAULT 5
 #define TIMELINE_FOLDER "timeline"
 
 /** The options that only some formats take. */
 enum option {
     OPTION_NESTED,
     OPTION_INDENT,
+    OPTION_TOP,
+    OPTION_DEPTH,
+    OPTION_NET,
     OPTION_COUNT,
 };
 
@@ -27,6 +32,7 @@ struct request {
     const char *path; // Or NULL.
     bool given[OPTION_COUNT];
     uint64_t indent;
+    uint64_t top, depth;
 };
 
 static struct error *export_timeline(const struct request *request)
@@ -76,6 +82,16 @@ static struct error *export_speedscope(const struct request *request, FILE *file
     return speedscope_write(&profiles, request->input.trace, &json);
 }
 
+static struct error *export_regions(const struct request *request)
+{
+    const struct series_options options = {
+        .top = request->given[OPTION_TOP] ? request->top : TOP_DEFAULT,
+        .depth = request->given[OPTION_DEPTH] ? (unsigned)request->depth : 1,
+        .net = request->given[OPTION_NET],
+    };
+    return export_regions_to(request->path, &request->input, &options);
+}
+
 static const struct format {
     const char *name;
     unsigned needs;   // Capabilities of the input.
@@ -87,12 +103,15 @@ static const struct format {
     {"timeline", HAS_ADDRESSES, 0, .write_folder = export_timeline},
     {"memcopy", HAS_COPIES, 1 << OPTION_NESTED, .write_file = export_memcopy},
     {"speedscope", HAS_STACKS, 1 << OPTION_INDENT, .write_file = export_speedscope},
+    {"regions", HAS_ADDRESSES, 1 << OPTION_TOP | 1 << OPTION_DEPTH | 1 << OPTION_NET,
+     .write_folder = export_regions},
 };
 
 static const char description[] =
     "Write a trace in the format of another tool. FORMAT is one of:\n"
     "  timeline    a folder with allocations.json and elements.db, for one GPU\n"
     "  memcopy     a CSV table with a row for each copy\n"
+    "  regions     the regions that held the most, and with -o a plot (.png, .svg or .pdf)\n"
     "  speedscope  flame graphs of memory and of time in memory calls";
 
 static const struct format *find_format(const char *name)
@@ -155,6 +174,12 @@ static struct error *run_export(struct request *request, int argc, char **argv)
                            .given = &request->given[OPTION_NESTED]},
         [OPTION_INDENT] = {"indent", 0, "N", "speedscope: indent each level by N spaces",
                            .given = &request->given[OPTION_INDENT], .number = &request->indent},
+        [OPTION_TOP] = {"top", 0, "N", "regions: name the N largest (default: 5)",
+                        .given = &request->given[OPTION_TOP], .number = &request->top},
+        [OPTION_DEPTH] = {"depth", 0, "D", "regions: tell apart D levels of nesting (default: 1)",
+                          .given = &request->given[OPTION_DEPTH], .number = &request->depth},
+        [OPTION_NET] = {"net", 0, NULL, "regions: charge a free to the region that is open at the free",
+                        .given = &request->given[OPTION_NET]},
         {"output", 'o', "PATH", "Where to write (default: stdout, or ./" TIMELINE_FOLDER " for timeline)",
          .text = &request->path},
         {0},
@@ -172,6 +197,8 @@ static struct error *run_export(struct request *request, int argc, char **argv)
             return error_format("export %s does not take --%s", format->name, flags[option].name);
     if (request->indent > INDENT_MAX)
         return error_format("--indent can be %d at most", INDENT_MAX);
+    if (request->given[OPTION_DEPTH] && (request->depth < 1 || request->depth > GROUP_DEPTH_MAX))
+        return error_format("--depth must be from 1 to %d", GROUP_DEPTH_MAX);
     if (request->path && !*request->path)
         return error_format("--output needs a path");
 

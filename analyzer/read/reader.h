@@ -31,6 +31,7 @@ struct reader {
 // clang-format off
 #define READERS(X) \
     X(native)      \
+    X(kokkos)      \
     /* One row for each format. */
 // clang-format on
 

@@ -1,0 +1,37 @@
+/*
+ * Groups: the names under which `export regions` adds memory up. A group is the regions around an allocation,
+ * outermost first, then its label, cut to a depth and joined by semicolons. In a trace with no regions, an
+ * allocation with no label goes by the outermost of the user's functions that tell the allocations apart.
+ */
+#pragma once
+
+#include "analyzer/model/selection.h"
+
+#define GROUP_DEPTH_MAX 256
+
+/** All zeros can be freed. */
+struct groups {
+    struct trace *trace;
+    unsigned depth;
+    bool by_function;
+    VECTOR(const char *) common; // The outermost functions, which all stacks share.
+    struct interner names;       // Groups are numbered as they are first met.
+
+    struct map known;             // Group numbers plus one, by region or stack, and label.
+    VECTOR(uint32_t) cut;         // By region: itself, or the one around it at `depth`.
+    VECTOR(const char *) entries; // Those of the group in hand.
+};
+
+/** Takes up to one pass over @trace, to see how its allocations can be told apart. */
+struct error *groups_open(struct groups *groups, struct trace *trace, const struct selection *selection,
+                          unsigned depth);
+
+struct error *groups_find(struct groups *groups, uint32_t region, const char *label, uint32_t stack,
+                          uint32_t *group);
+
+static inline const char *groups_name(const struct groups *groups, uint32_t group)
+{
+    return groups->names.entries.items[group].data;
+}
+
+void groups_free(struct groups *groups);

@@ -1,0 +1,41 @@
+#include "analyzer/cli/export_regions.h"
+
+#include "analyzer/base/output.h"
+#include "analyzer/write/regions.h"
+
+static struct error *plot(const char *path, const struct input *input, const struct series_options *options,
+                          struct series *series)
+{
+#ifdef HAVE_CAIRO
+    enum image_type type;
+    TRY(canvas_choose_type(path, &type));
+    SCOPED(output_close) struct output *output = NULL;
+    TRY(output_open(path, &output));
+    TRY(series_build(series, input->trace, &input->selection, options));
+    TRY(regions_write_plot(series, input->selection.memory, type, output_file(output)));
+    if (series->columns.count > series->band_count)
+        TRY(trace_note(input->trace, "the plot has colours for %d groups, and draws the rest as \"other\"",
+                       SERIES_BANDS_MAX - 1));
+    return output_publish(output);
+#else
+    (void)input, (void)options, (void)series;
+    return error_format("%s: a plot needs cairo, and this gpumemtrace was built without it", path);
+#endif
+}
+
+struct error *export_regions_to(const char *path, const struct input *input,
+                                const struct series_options *options)
+{
+    SCOPED_VALUE(series_free) struct series series = {0};
+    if (path && strcmp(path, "-") != 0)
+        TRY(plot(path, input, options, &series));
+    else
+        TRY(series_build(&series, input->trace, &input->selection, options));
+    if (!series.groups.names.entries.count)
+        TRY(trace_note(input->trace, "no allocation was selected; --memory all takes host memory too"));
+
+    SCOPED(output_close) struct output *output = NULL;
+    TRY(output_open(NULL, &output));
+    regions_write_text(&series, output_file(output));
+    return output_publish(output);
+}

@@ -1,0 +1,9 @@
+/* `export regions`, which has two outputs: text on stdout, and with a path, a plot. */
+#pragma once
+
+#include "analyzer/analysis/series.h"
+#include "analyzer/cli/input.h"
+
+/** @path may be NULL. */
+struct error *export_regions_to(const char *path, const struct input *input,
+                                const struct series_options *options);
