@@ -1,7 +1,6 @@
 #include "analyzer/analysis/failures.h"
 
 enum {
-    STATUS_OUT_OF_MEMORY = 2,               // The same in CUDA's driver and runtime, and in HIP.
     STATUS_HSA_INVALID_ALLOCATION = 0x1003, // Larger than the pool allows.
     STATUS_HSA_OUT_OF_RESOURCES = 0x1008,
 };

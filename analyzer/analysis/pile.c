@@ -32,6 +32,12 @@ struct error *pile_end_older(struct pile *pile, uint64_t size, uint32_t stack)
     return pile_end(pile, number);
 }
 
+struct error *pile_add_older(struct pile *pile, uint64_t size, uint32_t stack)
+{
+    uint32_t number;
+    return add_element(pile, (struct element){.size = size, .stack = stack, .older = true}, &number);
+}
+
 struct layout {
     struct pile *pile;
     uint64_t step, height;

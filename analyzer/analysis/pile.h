@@ -48,6 +48,9 @@ struct error *pile_end(struct pile *pile, uint32_t number);
 /** End an element that was never seen to begin. */
 struct error *pile_end_older(struct pile *pile, uint64_t size, uint32_t stack);
 
+/** Add an element that was seen neither to begin nor to end. */
+struct error *pile_add_older(struct pile *pile, uint64_t size, uint32_t stack);
+
 /** Call it once, after the last move. */
 struct error *pile_lay_out(struct pile *pile);
 

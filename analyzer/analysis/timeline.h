@@ -6,6 +6,8 @@
 
 /**
  * Fill the empty @pile and lay it out. If no device is selected, this takes the first that has events, and
- * adds a note to the trace if there were others.
+ * adds a note to the trace if there were others. Blocks that no event began or ended are left out with a
+ * note, unless @include_older.
  */
-struct error *timeline_build(struct trace *trace, const struct selection *selection, struct pile *pile);
+struct error *timeline_build(struct trace *trace, const struct selection *selection, bool include_older,
+                             struct pile *pile);

@@ -19,6 +19,7 @@
 
 /** The options that only some formats take. */
 enum option {
+    OPTION_INCLUDE_OLDER,
     OPTION_NESTED,
     OPTION_INDENT,
     OPTION_TOP,
@@ -49,7 +50,7 @@ static struct error *export_timeline(const struct request *request)
 
     struct trace *trace = request->input.trace;
     SCOPED_VALUE(pile_free) struct pile pile = {0};
-    TRY(timeline_build(trace, &request->input.selection, &pile));
+    TRY(timeline_build(trace, &request->input.selection, request->given[OPTION_INCLUDE_OLDER], &pile));
     double size = timeline_json_size(&pile);
     if (size > LARGE_OUTPUT) {
         char text[128];
@@ -100,7 +101,7 @@ static const struct format {
     struct error *(*write_file)(const struct request *request, FILE *file);
     struct error *(*write_folder)(const struct request *request);
 } formats[] = {
-    {"timeline", HAS_ADDRESSES, 0, .write_folder = export_timeline},
+    {"timeline", HAS_ADDRESSES, 1 << OPTION_INCLUDE_OLDER, .write_folder = export_timeline},
     {"memcopy", HAS_COPIES, 1 << OPTION_NESTED, .write_file = export_memcopy},
     {"speedscope", HAS_STACKS, 1 << OPTION_INDENT, .write_file = export_speedscope},
     {"regions", HAS_ADDRESSES, 1 << OPTION_TOP | 1 << OPTION_DEPTH | 1 << OPTION_NET,
@@ -170,6 +171,9 @@ static struct error *write_format(const struct format *format, const struct requ
 static struct error *run_export(struct request *request, int argc, char **argv)
 {
     const struct flag flags[] = {
+        [OPTION_INCLUDE_OLDER] = {"include-older", 0, NULL,
+                                  "timeline: draw blocks older than the history too",
+                                  .given = &request->given[OPTION_INCLUDE_OLDER]},
         [OPTION_NESTED] = {"nested", 0, NULL, "memcopy: add the HSA copies made inside HIP calls",
                            .given = &request->given[OPTION_NESTED]},
         [OPTION_INDENT] = {"indent", 0, "N", "speedscope: indent each level by N spaces",

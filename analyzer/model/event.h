@@ -70,8 +70,11 @@ enum event_flag {
     EVENT_IMPORTED = 1 << 4,   // Someone else's memory, or a second address for our own. In no total.
     EVENT_CAPTURED = 1 << 5,   // It only added a node to a graph. Never counted.
     EVENT_MATCHED = 1 << 6,    // Set by the ledger on a free whose allocation it knows.
+    EVENT_INFERRED = 1 << 11,  // Never recorded, but implied: a block that is older than the history, say.
     EVENT_ESTIMATED = 1 << 12, // `size` is a lower bound.
 };
+
+#define STATUS_OUT_OF_MEMORY 2 // The same in CUDA's driver and runtime, and in HIP.
 
 /** One side of a copy. */
 struct copy_side {

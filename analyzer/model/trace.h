@@ -12,6 +12,7 @@
 #include "analyzer/model/stacks.h"
 
 #define NO_RANK (-1)
+#define NO_PID (-1)
 
 /** What an input format has. */
 enum capability {

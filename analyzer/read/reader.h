@@ -32,6 +32,7 @@ struct reader {
 #define READERS(X) \
     X(native)      \
     X(kokkos)      \
+    X(torch)       \
     /* One row for each format. */
 // clang-format on
 

@@ -93,7 +93,7 @@ static void print_json(FILE *file, const struct line *line)
     json_begin_object(&json, NULL);
     json_string(&json, "event", event_kind_name(event->kind));
     json_string(&json, "host", line->process->host);
-    json_signed(&json, "pid", line->process->pid);
+    json_unsigned_or_null(&json, "pid", line->process->pid);
     json_unsigned(&json, "tid", event->thread);
     json_seconds(&json, "time", line->time);
     json_seconds(&json, "duration", event->duration);

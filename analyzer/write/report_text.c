@@ -54,6 +54,8 @@ static void print_process(const struct report *report, const struct process *pro
 {
     if (process->rank != NO_RANK)
         fprintf(report->file, "rank %" PRId64, process->rank);
+    else if (process->pid == NO_PID)
+        fputs("the process", report->file);
     else
         fprintf(report->file, "pid %" PRId64, process->pid);
     if (trace_has_several_hosts(report->trace)) {
