@@ -5,17 +5,11 @@
 #include "analyzer/analysis/census.h"
 #include "analyzer/model/playback.h"
 
-enum measure {
-    MEASURE_WALL_TIME,
-    MEASURE_ALLOCATION,
-    MEASURE_DEALLOCATION,
-    MEASURE_COUNT,
-};
-
 static const struct {
     const char *name;
     enum profile_unit unit;
 } measures[] = {
+    [MEASURE_CPU_TIME] = {"CPU time", UNIT_MICROSECONDS},
     [MEASURE_WALL_TIME] = {"Wall time", UNIT_MICROSECONDS},
     [MEASURE_ALLOCATION] = {"Memory allocation", UNIT_BYTES},
     [MEASURE_DEALLOCATION] = {"Memory deallocation", UNIT_BYTES},
@@ -65,8 +59,9 @@ static struct error *add_sample(struct profiles *profiles, uint32_t place, struc
 static struct error *find_thread_profile(struct builder *builder, const struct event *event,
                                          enum measure measure, uint32_t *place)
 {
-    uint32_t *known =
-        map_insert(&builder->places, (uint64_t)event->process * MEASURE_COUNT + measure, event->thread);
+    bool named = event->kind == EVENT_SAMPLE;
+    uint32_t *known = map_insert(&builder->places, (uint64_t)event->process * MEASURE_COUNT + measure,
+                                 named ? (uintptr_t)event->label : event->thread);
     TRY_MEMORY(known);
     if (*known) {
         *place = *known - 1;
@@ -74,10 +69,11 @@ static struct error *find_thread_profile(struct builder *builder, const struct e
     }
     // Pids repeat from host to host.
     const struct process *process = &builder->trace->processes.items[event->process];
-    char name[512];
-    snprintf(name, sizeof name, "%s profile for %.255s%s%" PRId64 ":%" PRIu64, measures[measure].name,
+    char number[24], name[512];
+    snprintf(number, sizeof number, "%" PRIu64, event->thread);
+    snprintf(name, sizeof name, "%s profile for %.255s%s%" PRId64 ":%.160s", measures[measure].name,
              builder->several_hosts ? process->host : "", builder->several_hosts ? ":" : "", process->pid,
-             event->thread);
+             named ? event->label : number);
     TRY(find_profile(builder, name, (struct profile){.unit = measures[measure].unit}, place));
     *known = *place + 1;
     return NULL;
@@ -91,6 +87,9 @@ static struct error *weigh(struct builder *builder, const struct event *event, e
 
     uint32_t place;
     TRY(find_thread_profile(builder, event, measure, &place));
+    // A profiler's samples stay in their order, which a viewer shows as time.
+    if (event->kind == EVENT_SAMPLE)
+        return add_sample(builder->profiles, place, (struct sample){event->stack, weight});
     uint64_t *sum = map_insert(&builder->weights, place, event->stack);
     TRY_MEMORY(sum);
     *sum += weight;
@@ -103,6 +102,8 @@ static struct error *observe(struct builder *builder, const struct step *step)
     if (!step->selected || !step_is_own(step) || (event->flags & EVENT_NESTED))
         return NULL;
 
+    if (event->kind == EVENT_SAMPLE)
+        return weigh(builder, event, event->measure, event->size);
     if (step->block) {
         enum measure measure = step->change == CHANGE_ALLOCATED ? MEASURE_ALLOCATION : MEASURE_DEALLOCATION;
         TRY(weigh(builder, event, measure, step->block->size));

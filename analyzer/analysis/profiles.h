@@ -27,7 +27,7 @@ struct profiles {
     struct map used_stacks; // The first word of each key is a stack id. In order of first use.
 };
 
-/** @profiles starts as all zeros, and must be freed even after an error. Equal stacks are merged. */
+/** @profiles starts as all zeros, and must be freed even after an error. Equal stacks of calls are merged. */
 struct error *profiles_build(struct profiles *profiles, struct trace *trace,
                              const struct selection *selection);
 

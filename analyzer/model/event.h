@@ -28,6 +28,17 @@ enum event_kind {
     EVENT_POP,   // The thread leaves its innermost region.
     EVENT_MARK,  // The instant is called `label`.
     EVENT_LABEL, // The live allocation that covers `address` is called `label`.
+
+    EVENT_SAMPLE, // A profiler gave `stack` the weight `size` in `measure`, on the thread called `label`.
+};
+
+/** What a weight counts. A sample's times are microseconds. */
+enum measure {
+    MEASURE_CPU_TIME,
+    MEASURE_WALL_TIME,
+    MEASURE_ALLOCATION,
+    MEASURE_DEALLOCATION,
+    MEASURE_COUNT,
 };
 
 enum memory_kind {
@@ -72,6 +83,8 @@ enum event_flag {
     EVENT_MATCHED = 1 << 6,    // Set by the ledger on a free whose allocation it knows.
     EVENT_INFERRED = 1 << 11,  // Never recorded, but implied: a block that is older than the history, say.
     EVENT_ESTIMATED = 1 << 12, // `size` is a lower bound.
+    EVENT_UNPLACED = 1 << 16,  // The file does not show where the allocation is. Never counted.
+    EVENT_OPAQUE = 1 << 17,    // A side of the copy that nothing is known of need not be host memory.
 };
 
 #define STATUS_OUT_OF_MEMORY 2 // The same in CUDA's driver and runtime, and in HIP.
@@ -106,14 +119,17 @@ struct event {
 
     const char *label; // Interned in trace->strings, or NULL. An allocation or a free may have one too.
     uint32_t region;   // Set by the playback: an id in trace->regions, or NO_REGION.
+    enum measure measure;
 
     struct copy_side source, destination;
+    uint64_t device_begin, device_end; // When the device ran an asynchronous copy, where that was recorded.
+    uint64_t row; // A copy's place in the copy table, from 1, where its format has an order of its own.
 };
 
-/** Whether the event goes into totals: it is not failed, nested or captured. */
+/** Whether the event goes into totals: it is not failed, nested, captured or unplaced. */
 static inline bool event_counts(const struct event *event)
 {
-    return event->status == 0 && !(event->flags & (EVENT_NESTED | EVENT_CAPTURED));
+    return event->status == 0 && !(event->flags & (EVENT_NESTED | EVENT_CAPTURED | EVENT_UNPLACED));
 }
 
 /** Whether it is counted as an event: an allocation, a free or a copy. */

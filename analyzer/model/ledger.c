@@ -95,14 +95,15 @@ static void apply_free(struct ledger *ledger, struct event *event, struct step *
         drop_block(ledger, CHANGE_FREED, block, step);
 }
 
-static struct error *classify_side(struct block_table *table, struct copy_side *side)
+static struct error *classify_side(struct block_table *table, const struct event *copy,
+                                   struct copy_side *side)
 {
     const struct block *block;
     TRY_MEMORY(block_table_covering(table, side->address, &block));
     if (block && block->memory != MEMORY_UNKNOWN) {
         side->memory = block->memory;
         side->device = memory_is_on_gpu(block->memory) ? block->device : NO_DEVICE;
-    } else if (side->memory == MEMORY_UNKNOWN) {
+    } else if (side->memory == MEMORY_UNKNOWN && !(copy->flags & EVENT_OPAQUE)) {
         // With no word from the call either, memory that no GPU library handed out is ordinary host memory.
         side->memory = MEMORY_HOST;
     }
@@ -163,8 +164,8 @@ struct error *ledger_apply(struct ledger *ledger, struct event *event, struct st
         apply_free(ledger, event, step);
         break;
     case EVENT_COPY:
-        TRY(classify_side(table_of(ledger, step), &event->source));
-        return classify_side(table_of(ledger, step), &event->destination);
+        TRY(classify_side(table_of(ledger, step), event, &event->source));
+        return classify_side(table_of(ledger, step), event, &event->destination);
     case EVENT_MAP:
         return backing_map(ledger, step);
     case EVENT_UNMAP:
@@ -179,6 +180,7 @@ struct error *ledger_apply(struct ledger *ledger, struct event *event, struct st
     case EVENT_PUSH:
     case EVENT_POP:
     case EVENT_MARK:
+    case EVENT_SAMPLE:
     case EVENT_CONTEXT:
         break;
     case EVENT_TEARDOWN:

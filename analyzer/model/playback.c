@@ -51,6 +51,7 @@ static bool selection_has_event(const struct selection *selection, const struct 
     case EVENT_PUSH:
     case EVENT_POP:
     case EVENT_MARK:
+    case EVENT_SAMPLE:
         return true;
     default:
         return selection_has_device(selection, event->device) &&

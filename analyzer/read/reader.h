@@ -33,6 +33,8 @@ struct reader {
     X(native)      \
     X(kokkos)      \
     X(torch)       \
+    X(rocprof)     \
+    X(austin)      \
     /* One row for each format. */
 // clang-format on
 

@@ -12,8 +12,8 @@ static struct error *write_row(struct csv *csv, struct trace *trace, const struc
     const char *name;
     TRY(trace_event_api(trace, copy, &name));
 
-    csv_unsigned(csv, copy->time);
-    csv_unsigned(csv, copy->time + copy->duration);
+    csv_unsigned(csv, copy->device_end ? copy->device_begin : copy->time);
+    csv_unsigned(csv, copy->device_end ? copy->device_end : copy->time + copy->duration);
     csv_unsigned(csv, (uint64_t)trace->processes.items[copy->process].pid);
     csv_unsigned(csv, copy->thread);
     csv_text(csv, name ? name : "unknown");
@@ -26,6 +26,11 @@ static struct error *write_row(struct csv *csv, struct trace *trace, const struc
     return NULL;
 }
 
+static int compare_rows(const void *first, const void *second)
+{
+    return COMPARE(((const struct event *)first)->row, ((const struct event *)second)->row);
+}
+
 struct error *memcopy_write(struct trace *trace, const struct selection *selection, bool nested, FILE *file)
 {
     SCOPED(playback_close) struct playback *playback = NULL;
@@ -36,11 +41,19 @@ struct error *memcopy_write(struct trace *trace, const struct selection *selecti
         csv_text(&csv, columns[i]);
     csv_end_row(&csv);
 
+    SCOPED_VALUE(vector_free) VECTOR(struct event) numbered = {0};
     for (const struct step *step; !ferror_unlocked(file) && (step = playback_next(playback));) {
         const struct event *event = step->event;
         bool wanted = nested ? event->status == 0 : event_counts(event);
-        if (event->kind == EVENT_COPY && step->selected && wanted)
+        if (event->kind != EVENT_COPY || !step->selected || !wanted)
+            continue;
+        if (event->row)
+            TRY_MEMORY(vector_push(&numbered, *event));
+        else
             TRY(write_row(&csv, trace, event));
     }
+    vector_sort(&numbered, compare_rows);
+    VECTOR_FOR_EACH(copy, &numbered)
+        TRY(write_row(&csv, trace, copy));
     return playback_finish(playback);
 }

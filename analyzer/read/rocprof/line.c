@@ -1,0 +1,210 @@
+#include "analyzer/read/rocprof/line.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define DIGITS "0123456789"
+#define START_TIME_DIGITS 10 // A shorter number alone on a line is more likely the program's own output.
+
+bool span_starts_with(struct span span, const char *prefix)
+{
+    size_t length = strlen(prefix);
+    return (size_t)(span.end - span.start) >= length && memcmp(span.start, prefix, length) == 0;
+}
+
+bool span_contains(struct span span, const char *word)
+{
+    return memmem(span.start, (size_t)(span.end - span.start), word, strlen(word));
+}
+
+static bool take_word(const char **text, const char *word)
+{
+    size_t length = strlen(word);
+    if (strncmp(*text, word, length) != 0)
+        return false;
+    *text += length;
+    return true;
+}
+
+/** Decimal, or hexadecimal after 0x. */
+static bool take_number(const char **text, uint64_t *result)
+{
+    if (!isdigit((unsigned char)**text))
+        return false;
+    char *end;
+    errno = 0;
+    *result = strtoull(*text, &end, (*text)[1] == 'x' ? 16 : 10);
+    *text = end;
+    return errno == 0;
+}
+
+static bool take_gap(const char **text)
+{
+    size_t length = strspn(*text, " \t");
+    *text += length;
+    return length;
+}
+
+/** FIRST:SECOND and the space after it. */
+static bool take_pair(const char **text, uint64_t *first, uint64_t *second)
+{
+    return take_number(text, first) && take_word(text, ":") && take_number(text, second) && take_gap(text);
+}
+
+/** Take @separator and a number off the end of @span. */
+static bool take_last_number(struct span *span, const char *separator, uint64_t *result)
+{
+    const char *digits = span->end;
+    while (digits > span->start && isdigit((unsigned char)digits[-1]))
+        digits--;
+    size_t length = strlen(separator);
+    if (digits == span->end || (size_t)(digits - span->start) < length ||
+        memcmp(digits - length, separator, length) != 0)
+        return false;
+    span->end = digits - length;
+    return take_number(&digits, result);
+}
+
+/** What follows the two pairs. A kernel's signature may hold anything, so this works from the right. */
+static bool parse_call_or_operation(const char *text, struct rocprof_line *line)
+{
+    struct span whole = {text, text + strlen(text)}, rest = whole;
+    uint64_t pid;
+    if (take_last_number(&rest, ":", &pid) && take_last_number(&rest, ":", &line->id)) {
+        line->kind = ROCPROF_OPERATION;
+        line->pid = pid;
+        line->name = rest;
+        return true;
+    }
+
+    rest = whole;
+    line->kind = ROCPROF_CALL;
+    line->has_id = take_last_number(&rest, " :", &line->id);
+    const char *kernel = strstr(text, ") kernel=");
+    if (kernel)
+        rest.end = kernel + 1;
+    else if (!take_last_number(&rest, " = ", &line->status) && span_contains(rest, ") = "))
+        rest.end = strstr(text, ") = ") + 1; // "void", or a pointer.
+    while (isalnum((unsigned char)*text) || *text == '_')
+        text++;
+    line->name = (struct span){whole.start, text};
+    line->arguments = (struct span){text + 1, rest.end - 1};
+    return text > whole.start && *text == '(' && rest.end > text + 1 && rest.end[-1] == ')';
+}
+
+/** BEGIN:END, and what only a timed record has after it. */
+static bool take_times(const char **text, struct rocprof_line *line)
+{
+    if (!take_pair(text, &line->begin, &line->end))
+        return false;
+    line->kind = take_word(text, "async-copy") ? ROCPROF_ASYNC_COPY : ROCPROF_CALL;
+    return line->kind == ROCPROF_ASYNC_COPY || take_pair(text, &line->pid, &line->thread);
+}
+
+static bool parse_timed(const char *text, struct rocprof_line *line)
+{
+    if (line->end < line->begin)
+        line->end = line->begin;
+    if (line->kind == ROCPROF_CALL)
+        return parse_call_or_operation(text, line);
+    if (!take_word(&text, ":"))
+        return take_number(&text, &line->id) && !*text;
+    return take_number(&text, &line->id) && take_word(&text, ":") && take_number(&text, &line->pid) && !*text;
+}
+
+/** The records that start with one number. */
+static bool parse_untimed(const char *text, struct rocprof_line *line)
+{
+    const char *start = text;
+    if (!take_number(&text, &line->begin))
+        return false;
+    line->end = line->id = line->begin;
+    line->kind = ROCPROF_START;
+    if (!take_gap(&text))
+        return !*text && text - start >= START_TIME_DIGITS;
+
+    if (take_word(&text, "agent ")) {
+        line->kind = ROCPROF_AGENT;
+        line->name = (struct span){text, text + strlen(text)};
+        return strcmp(text, "cpu") == 0 || strcmp(text, "gpu") == 0;
+    }
+    uint64_t range;
+    line->kind = ROCPROF_ROCTX;
+    if (!take_pair(&text, &line->pid, &line->thread) || !take_number(&text, &line->id) ||
+        !take_word(&text, ":") || !take_number(&text, &range) || !take_word(&text, ":\""))
+        return false;
+    line->name = (struct span){text, text + strlen(text) - 1};
+    return *text && *line->name.end == '"';
+}
+
+bool rocprof_parse_line(const char *text, struct rocprof_line *line)
+{
+    *line = (struct rocprof_line){0};
+    take_gap(&text);
+    if (parse_untimed(text, line))
+        return line->pid <= INT64_MAX;
+    for (; (text = strpbrk(text, DIGITS)); text += strspn(text, DIGITS)) {
+        const char *rest = text;
+        *line = (struct rocprof_line){0};
+        if (take_times(&rest, line))
+            return parse_timed(rest, line) && line->pid <= INT64_MAX;
+    }
+    return false;
+}
+
+/** Take the next of the items that commas separate outside braces. */
+static bool take_item(struct span *list, struct span *item)
+{
+    while (list->start < list->end && *list->start == ' ')
+        list->start++;
+    const char *end = list->start;
+    for (size_t depth = 0; end < list->end && (depth || *end != ','); end++) {
+        depth += *end == '{';
+        depth -= depth && *end == '}';
+    }
+    *item = (struct span){list->start, end};
+    list->start = end + (end < list->end);
+    return item->start < list->end;
+}
+
+/** Narrow @list to the value that the first @length characters of @name stand for. */
+static bool find_value(struct span *list, const char *name, size_t length)
+{
+    struct span item;
+    for (int place = 0; take_item(list, &item); place++) {
+        bool named = (size_t)(item.end - item.start) > length && memcmp(item.start, name, length) == 0 &&
+                     item.start[length] == '=';
+        if (named || (place < 10 && *name == '0' + place)) {
+            *list = (struct span){item.start + (named ? length + 1 : 0), item.end};
+            return true;
+        }
+    }
+    return false;
+}
+
+bool rocprof_argument(struct span arguments, const char *path, uint64_t *result)
+{
+    *result = 0;
+    struct span value = arguments;
+    for (;; path++) {
+        size_t length = strcspn(path, ".");
+        if (!find_value(&value, path, length))
+            return false;
+        path += length;
+        if (!*path)
+            break;
+        if (!span_starts_with(value, "{") || value.end[-1] != '}')
+            return false;
+        value = (struct span){value.start + 1, value.end - 1};
+    }
+
+    // A handle is {handle=NUMBER}, and in 2020 every value was <type NUMBER>.
+    const char *text = value.start;
+    if (span_starts_with(value, "<") && span_contains(value, " "))
+        text = strchr(text, ' ') + 1;
+    else
+        take_word(&text, "{handle=");
+    return take_number(&text, result) || take_word(&text, "(nil)") || take_word(&text, "NULL");
+}
