@@ -1,7 +1,11 @@
 # shellcheck shell=bash
 
+# shellcheck source=.dev/clients.sh
+source "$ROOT/.dev/clients.sh"
+
 main() {
     install_packages build bench
+    install_client "memray conda python=3.13 memray"
     build
     "$SYSTEM_PYTHON" -B "$ROOT/tests/bench/run.py" "$@"
 }

@@ -4,12 +4,12 @@
  *     workload [--events N] [--threads N] [--live N] [--paths N] [--sweep BYTES]
  *
  * Allocates and frees in turn from call paths of depth 32 that fork at three levels, visited in random order.
- * Prints the CPU nanoseconds that its own threads spent on each event, and its peak resident bytes.
+ * Prints the CPU nanoseconds that its own threads spent on each event, and the process's peak resident bytes.
+ * With --threads 0 it runs on the calling thread, which is how Python calls it as a library.
  */
 #include <getopt.h>
 #include <pthread.h>
 #include <stdint.h>
-#include <sys/resource.h>
 #include <time.h>
 
 #include "driver.h"
@@ -108,6 +108,17 @@ FRAME static void *work(void *data)
     return NULL;
 }
 
+// getrusage would include the peak of whatever started this program.
+static long peak_resident_bytes(void)
+{
+    char line[256] = "";
+    FILE *status = fopen("/proc/self/status", "r");
+    while (status && strncmp(line, "VmHWM:", 6) != 0)
+        REQUIRE(fgets(line, sizeof line, status));
+    REQUIRE(status && fclose(status) == 0);
+    return strtol(line + 6, NULL, 10) * 1024;
+}
+
 int main(int argc, char **argv)
 {
     static const struct option options[] = {
@@ -119,6 +130,8 @@ int main(int argc, char **argv)
         REQUIRE(option != '?');
         *values[option] = strtol(optarg, NULL, 10);
     }
+    int in_place = threads == 0;
+    threads += in_place;
     REQUIRE(threads >= 1 && threads <= THREADS_MAX && live >= 1 && paths >= 1);
 
     static struct __attribute__((aligned(128))) {
@@ -130,14 +143,13 @@ int main(int argc, char **argv)
         worker->random = (uint64_t)i + 1;
         REQUIRE((worker->blocks = calloc((size_t)live, sizeof *worker->blocks)));
         REQUIRE((worker->sweeping = calloc(1, (size_t)sweep + 1)));
-        REQUIRE(pthread_create(&worker->thread, NULL, work, worker) == 0);
+        REQUIRE(in_place ? !work(worker) : pthread_create(&worker->thread, NULL, work, worker) == 0);
     }
     for (long i = 0; i < threads; i++) {
-        pthread_join(slots[i].worker.thread, NULL);
+        if (!in_place)
+            pthread_join(slots[i].worker.thread, NULL);
         nanoseconds += slots[i].worker.nanoseconds;
     }
-    struct rusage usage;
-    getrusage(RUSAGE_SELF, &usage);
-    printf("workload %.2f %ld\n", (double)nanoseconds / (double)events, usage.ru_maxrss * 1024);
+    printf("workload %.2f %ld\n", (double)nanoseconds / (double)events, peak_resident_bytes());
     return 0;
 }
