@@ -13,7 +13,7 @@ declare -A PACKAGES=(
     [test]="binutils clang dwz libcmocka-dev python3-hypothesis python3-jsonschema sqlite3"
     [rocm]="hipcc libamdhip64-dev libhsa-runtime-dev"
     [npm]="npm"
-    [bench]="time"
+    [bench]="heaptrack time"
     [bundle]="patchelf"
     [lint]="git clang-format clang-tidy flake8 mypy shellcheck shfmt"
 )

@@ -16,3 +16,5 @@ set_target_properties(preload PROPERTIES LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR
 include(CheckIPOSupported)
 check_ipo_supported(RESULT can_optimize_at_link LANGUAGES C)
 set_target_properties(preload PROPERTIES INTERPROCEDURAL_OPTIMIZATION ${can_optimize_at_link})
+# The compiler adds calls to these functions after it has optimised the whole library.
+set_property(SOURCE strings.c APPEND PROPERTY COMPILE_OPTIONS -fno-lto)

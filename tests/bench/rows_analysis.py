@@ -5,6 +5,7 @@ import random
 import re
 import shutil
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from frame import TOOL, Pair, Row, Unavailable, Words, command, command_with_memory, run
@@ -42,8 +43,8 @@ def tenfold(small: str, large: str, processes: tuple[int, int] = (1, 1)) -> Call
     return prepare
 
 
-def symbols(folder: Path) -> Pair:
-    binary = Path(os.environ.get("GPUMEMTRACE_DEPS", "")) / "memray/bin/python3.13"
+def symbols(name: str, folder: Path) -> Pair:
+    binary = Path(os.environ.get("GPUMEMTRACE_DEPS", "")) / "memray" / name
     if not binary.exists() or not shutil.which("addr2line"):
         raise Unavailable("conda-forge's Python 3.13 and addr2line")
     listed = re.findall(r"^(\w+) (\w+) [tT] ", run(["nm", "--print-size", binary]), re.MULTILINE)
@@ -60,8 +61,8 @@ def symbols(folder: Path) -> Pair:
 ROWS = [
     Row("report-speed", "report on 4 million events, against heaptrack_print", against_heaptrack_print, {"time": 0.5}),
     Row("report-memory-long", "40 million events, against 64 MB", memory(40_000_000, 256), {"memory": 1}, 1),
-    Row("report-memory-live", "4 million live, against 64 MB + 150 B each", memory(8_000_000, 4_000_000), {"memory": 1}, 1),
-    Row("report-10x-events", "10 million events, against 1", tenfold("--events 1000000", "--events 10000000"), {"time": 12}),
+    Row("report-memory-live", "4 million live, 150 B more each", memory(8_000_000, 4_000_000), {"memory": 1}, 1),
+    Row("report-10x-events", "ten times the events", tenfold("--events 1000000", "--events 10000000"), {"time": 12}),
     Row(
         "report-10x-live",
         "a million live allocations in 4 million events, against a tenth of both",
@@ -74,5 +75,12 @@ ROWS = [
         tenfold("--events 4000", "--events 4000", (100, 1000)),
         {"time": 12},
     ),
-    Row("symbols", "5,000 addresses of CPython, against addr2line -ifC", symbols, {"time": 0.2}),
+    Row(
+        "symbols-c",
+        "5,000 addresses of CPython, against addr2line -ifC",
+        partial(symbols, "bin/python3.13"),
+        {"time": 0.2},
+        3,
+    ),
+    Row("symbols-c++", "the same in libstdc++", partial(symbols, "lib/libstdc++.so.6"), {"time": 0.2}),
 ]

@@ -102,6 +102,6 @@ ROWS = [
     ),
     Row("capture-python", "under 32 Python frames, against memray run --native", against_memray, {"time": 0.5}, 5),
     Row("capture-size", "bytes an event on 1 and 8 threads, against 12", trace_size, {"bytes/1": 1, "bytes/8": 1}, 3),
-    Row("capture-memory", "memory added with 2 million distinct stacks, against 32 MB", added_memory, {"memory": 1}, 1),
+    Row("capture-memory", "memory for 2 million distinct stacks, against 32 MB", added_memory, {"memory": 1}, 1),
     Row("capture-start", "time added to `true`, against running it", start_up, {"time": 0.5}),
 ]
