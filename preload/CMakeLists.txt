@@ -2,8 +2,8 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c ${PROJECT_SOURCE_DIR}/hooks/*.c 
 add_library(preload SHARED ${sources})
 set_target_properties(preload PROPERTIES OUTPUT_NAME gpumemtrace C_VISIBILITY_PRESET hidden)
 target_compile_options(preload PRIVATE -fasynchronous-unwind-tables -fno-plt -U_FORTIFY_SOURCE)
-# Or the compiler would turn its loops into calls to themselves.
-set_source_files_properties(strings.c PROPERTIES COMPILE_OPTIONS -fno-builtin)
+# Or the compiler would turn its loops into calls to themselves, or drop what it has yet to emit calls to.
+set_source_files_properties(strings.c PROPERTIES COMPILE_OPTIONS "-fno-builtin;-fno-lto")
 
 # Exports carry no symbol version, since only then do they stand in for every version of a vendor's function.
 # Binding at load keeps the loader out of signal handlers and off small stacks.

@@ -10,6 +10,7 @@
 #define DRAIN_WAIT_MILLISECONDS 5000
 
 #define RETRY_NANOSECONDS 100000000u
+#define SPARE_SLOTS 64
 
 // Early drains: a burst of this many, and then one in each interval.
 #define EARLY_DRAIN_BURST 1000u
@@ -108,20 +109,24 @@ static void drop(struct trace *trace, const struct record *record)
 
 /** Once a record has found no room, none is taken until a drain works: an event may fit where its stack did
  * not. */
+static bool is_refusing(struct trace *trace)
+{
+    uint64_t awaited = trace->awaited_tail;
+    if (!awaited)
+        return false;
+    if (!drain_until(trace, awaited))
+        return true;
+    trace->awaited_tail = 0;
+    return false;
+}
+
 static bool claim(struct trace *trace, uint64_t count, uint64_t *position)
 {
     struct ring *ring = &trace->ring;
-    uint64_t awaited = trace->awaited_tail;
-    if (awaited) {
-        if (!drain_until(trace, awaited))
-            return false;
-        trace->awaited_tail = 0;
-    }
     while (!ring_claim(ring, count, position)) {
         uint64_t goal = ring_head(ring) + count;
         if (goal > ring->size && !drain_until(trace, goal - ring->size)) {
             trace->awaited_tail = goal - ring->size;
-            complain(trace);
             return false;
         }
     }
@@ -134,12 +139,25 @@ void trace_drain_eagerly(struct trace *trace, uint64_t end)
         complain(trace);
 }
 
+/** The ring is half full. If the disk refuses, stop short of filling it, so that the process's end fits. */
+static void relieve(struct trace *trace, uint64_t next)
+{
+    uint64_t tail = ring_tail(&trace->ring);
+    if (!drain_block(trace, 0) && trace->error && next + SPARE_SLOTS > tail + trace->ring.size)
+        trace->awaited_tail = tail + 1;
+}
+
 static bool put(struct trace *trace, const struct record *record, uint64_t *position)
 {
     struct ring *ring = &trace->ring;
     uint64_t count = ring_slots_needed(record);
-    if (count > GMT_RECORD_SLOTS_MAX || !claim(trace, count, position)) {
+    if (count > GMT_RECORD_SLOTS_MAX) {
         drop(trace, record);
+        return false;
+    }
+    if ((is_refusing(trace) && record->id != GMT_RECORD_end) || !claim(trace, count, position)) {
+        drop(trace, record);
+        complain(trace);
         return false;
     }
     ring_publish(ring, *position, count, record);
@@ -147,7 +165,7 @@ static bool put(struct trace *trace, const struct record *record, uint64_t *posi
     if (trace->eager)
         trace_drain_eagerly(trace, *position + count);
     else if ((int64_t)(*position - ring_tail(ring)) >= (int64_t)ring->size / 2)
-        drain_block(trace, 0);
+        relieve(trace, *position + count);
     return true;
 }
 

@@ -1,11 +1,13 @@
 """When recording fails, the program runs on, one line says why, and each call is recorded or counted."""
 
 import pytest
-from harm import STUB, assert_one_line, assert_unharmed, built, calls, compare, functions, said, scenario, shared_rings
+from harm import STUB, assert_one_line, assert_unharmed, built, calls, compare, functions, said, scenario
+from harm import shared_rings, sizes
 from harness import Traced, preload_environment, run
 
 BLOCKS = 30000
 CALLS = 2 * (BLOCKS + 1)
+LOCAL = {"GPUMEMTRACE_FILESYSTEM": "local"}
 IN_OWN_MOUNTS = ["unshare", "--map-root-user", "--mount"]
 
 
@@ -13,11 +15,11 @@ def works(name="works", limit=0):
     return scenario("failures", name, BLOCKS, limit)
 
 
-def assert_accounted_for(traced):
+def assert_accounted_for(traced, made=CALLS):
     health = traced.report()["health"]
     assert health["dropped"] > 0 and any("dropped" in warning for warning in health["warnings"])
     recorded = calls(traced)
-    assert len(recorded) + health["dropped"] == CALLS
+    assert len(recorded) + health["dropped"] == made
     assert all(event["api"] and "main" in functions(event) for event in recorded)
     assert shared_rings(traced.folder) == []
 
@@ -36,7 +38,7 @@ def test_a_real_disk_that_fills_up(tmp_path, kibibytes):
     disk, folder = tmp_path / "disk", tmp_path / "trace"
     disk.mkdir()
     mount = f"mount -t tmpfs -o size={kibibytes}k tmpfs disk"
-    if run(["sh", "-c", '"$@"', "sh", *IN_OWN_MOUNTS, *mount.split()], cwd=tmp_path, status=None).returncode == 0:
+    if run(["env", *IN_OWN_MOUNTS, *mount.split()], cwd=tmp_path, status=None).returncode == 0:
         command = [*IN_OWN_MOUNTS, "sh", "-c", f'{mount} && "$@" && cp -r disk/trace .', "sh", *works()]
         env = preload_environment(disk / "trace", {"LD_LIBRARY_PATH": STUB})
     else:
@@ -49,7 +51,15 @@ def test_a_real_disk_that_fills_up(tmp_path, kibibytes):
 
 
 def test_a_file_size_limit(tmp_path):
-    assert_accounted_for(compare(works(limit=150000), tmp_path, driver=STUB, complaint="file size limit"))
+    traced = compare(works(limit=150000), tmp_path, driver=STUB, env=LOCAL, complaint="file size limit")
+    assert_accounted_for(traced)
+    assert [process["finished"] for process in traced.report()["processes"]] == [True]
+
+
+def test_recording_resumes_when_writes_work_again(tmp_path):
+    traced = compare(works("gets_room_again", 150000), tmp_path, driver=STUB, complaint="file size limit")
+    assert sizes(traced)[-1000:] == list(range(1000000, 1001000))
+    assert_accounted_for(traced, CALLS + 2000)
 
 
 def test_a_file_size_limit_too_small_for_any_ring(tmp_path):
@@ -75,7 +85,9 @@ def test_a_folder_that_is_deleted(tmp_path, filesystem):
     assert list(tmp_path.iterdir()) == []
 
 
-@pytest.mark.parametrize("folder, cause", [("/dev/null/trace", "not a directory"), pytest.param("x" * 5000, "too long", id="long")])
+@pytest.mark.parametrize(
+    "folder, cause", [("/dev/null/trace", "not a directory"), pytest.param("x" * 5000, "too long", id="long")]
+)
 def test_a_folder_that_cannot_exist(tmp_path, folder, cause):
     compare(works(), tmp_path, driver=STUB, tracer_env={"GPUMEMTRACE_OUTPUT": folder}, complaint=cause)
 

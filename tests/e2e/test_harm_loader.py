@@ -13,6 +13,11 @@ def test_lookups_from_a_local_plugin_keep_their_scope(tmp_path):
     assert "next, libc's: libc.so.6" in said(traced)
 
 
+def test_a_deeply_bound_plugin_runs_unseen_and_the_report_says_so(tmp_path):
+    traced = compare(scenario("loader", "plugins", "deep", "enter", built("plugin_small.so")), tmp_path)
+    assert any("libcuda.so.1" in warning for warning in traced.report()["health"]["warnings"])
+
+
 def test_probes_do_not_find_an_absent_runtime(tmp_path):
     names = ["cuMemAlloc_v2", "cuGetProcAddress", "cudaMalloc", "hipMalloc", "hsa_amd_memory_pool_allocate"]
     traced = compare(scenario("loader", "absent", *names), tmp_path)

@@ -10,13 +10,14 @@ def unwinder(request):
     return {"GPUMEMTRACE_UNWIND": request.param}
 
 
-def in_cxx(function):
-    return scenario("loader", "plugins", "local", function, built("cxx_plugin.so"))
+def in_cxx(function, scope="local"):
+    return scenario("loader", "plugins", scope, function, built("cxx_plugin.so"))
 
 
 @pytest.mark.parametrize("function", ["throws", "exits", "cancels", "exits_inside_driver"])
-def test_cxx_destructors_run_under_a_c_host(tmp_path, unwinder, function):
-    traced = assert_unharmed(in_cxx(function), tmp_path, driver=STUB, env=unwinder)
+@pytest.mark.parametrize("scope", ["local", "global"])
+def test_cxx_destructors_run_under_a_c_host(tmp_path, unwinder, function, scope):
+    traced = assert_unharmed(in_cxx(function, scope), tmp_path, driver=STUB, env=unwinder)
     assert traced.stdout.count("destroyed") == 1
 
 

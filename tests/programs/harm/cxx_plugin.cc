@@ -46,7 +46,7 @@ void *call_while_cancelled(void *finished)
 void *exit_inside_driver(void *)
 {
     Holder holder(400);
-    (void)signal(SIGUSR1, [](int) { pthread_exit(nullptr); });
+    on_signal(SIGUSR1, [](int) { pthread_exit(nullptr); });
     churn(STUB_RAISES_SIGUSR1, STUB_RAISES_SIGUSR1);
     return nullptr;
 }

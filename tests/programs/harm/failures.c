@@ -19,7 +19,7 @@ static size_t number(const char *text)
 
 static void limit_file_size(size_t bytes)
 {
-    REQUIRE(!bytes || setrlimit(RLIMIT_FSIZE, &(struct rlimit){bytes, bytes}) == 0);
+    REQUIRE(!bytes || setrlimit(RLIMIT_FSIZE, &(struct rlimit){bytes, RLIM_INFINITY}) == 0);
 }
 
 /** Arguments: how many blocks to allocate and free, and a file size limit or 0. */
@@ -32,6 +32,14 @@ static void works(char **arguments)
     // From a second place, whose stack has yet to be written.
     churn(FIRST_SIZE - 1, FIRST_SIZE - 1);
     say("errno %d", errno);
+}
+
+static void gets_room_again(char **arguments)
+{
+    works(arguments);
+    limit_file_size(RLIM_INFINITY);
+    usleep(150000); // Longer than the tracer rests after a write that failed.
+    churn(1000000, 1000999);
 }
 
 static void works_unprivileged(char **arguments)
@@ -131,5 +139,5 @@ static void is_killed(char **arguments)
     pause();
 }
 
-MAIN(SCENARIO(works), SCENARIO(works_unprivileged), SCENARIO(loses_folder), SCENARIO(works_then_dies),
-     SCENARIO(leaves_child), SCENARIO(is_killed))
+MAIN(SCENARIO(works), SCENARIO(gets_room_again), SCENARIO(works_unprivileged), SCENARIO(loses_folder),
+     SCENARIO(works_then_dies), SCENARIO(leaves_child), SCENARIO(is_killed))

@@ -47,6 +47,14 @@ static inline void churn(size_t first, size_t last)
     }
 }
 
+static inline void on_signal(int number, void (*handler)(int))
+{
+    struct sigaction action;
+    memset(&action, 0, sizeof action);
+    action.sa_handler = handler;
+    REQUIRE(sigaction(number, &action, NULL) == 0);
+}
+
 static inline pthread_t start_thread(void *(*work)(void *), void *argument)
 {
     pthread_t thread;

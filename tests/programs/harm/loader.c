@@ -29,10 +29,12 @@ static void absent(char **names)
     }
 }
 
-/** Arguments: "local" or "global", a function, and libraries that have it. All are loaded before any call. */
+/** Arguments: "local", "global" or "deep", a function, and libraries that have it. All are loaded first. */
 static void plugins(char **arguments)
 {
     int scope = strcmp(arguments[0], "global") == 0 ? RTLD_GLOBAL : RTLD_LOCAL;
+    if (strcmp(arguments[0], "deep") == 0)
+        scope = RTLD_DEEPBIND;
     for (char **path = arguments + 2; *path; path++)
         load(*path, scope);
     for (char **path = arguments + 2; *path; path++)

@@ -148,7 +148,7 @@ static void reuses_descriptors(char **unused)
         REQUIRE(pwrite(files[i], "ours", 4, 0) == 4);
     }
     join(start_thread(churn_on_thread, NULL));
-    (void)signal(SIGUSR1, use_in_handler); // A signal frame takes the slower unwinders.
+    on_signal(SIGUSR1, use_in_handler); // A signal frame takes the slower unwinders.
     (void)raise(SIGUSR1);
     for (int i = 0; i < 32; i++) {
         char contents[16] = "";

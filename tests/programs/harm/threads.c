@@ -26,7 +26,7 @@ static void handler_inside_driver(char **unused)
 {
     (void)unused;
     start_gpu();
-    (void)signal(SIGUSR1, use_in_handler);
+    on_signal(SIGUSR1, use_in_handler);
     USE_GPU(STUB_RAISES_SIGUSR1);
     (void)raise(SIGUSR1);
 }
@@ -43,7 +43,7 @@ static void jump_out_of_driver(char **unused)
 {
     (void)unused;
     start_gpu();
-    (void)signal(SIGUSR1, jump_out);
+    on_signal(SIGUSR1, jump_out);
     if (!sigsetjmp(landing, 1))
         churn(STUB_RAISES_SIGUSR1, STUB_RAISES_SIGUSR1);
     use_deeper();
@@ -52,7 +52,7 @@ static void jump_out_of_driver(char **unused)
 
 static void set_timer(void (*handler)(int))
 {
-    (void)signal(SIGALRM, handler);
+    on_signal(SIGALRM, handler);
     setitimer(ITIMER_REAL, &(struct itimerval){{0, 200}, {0, 200}}, NULL);
 }
 
@@ -84,7 +84,7 @@ static void jumps_at_random(char **unused)
         set_timer(jump_out);
     while (handled < 20)
         churn(100, 100);
-    (void)signal(SIGALRM, SIG_IGN);
+    on_signal(SIGALRM, SIG_IGN);
     churn(1000000, 1009999);
 }
 
