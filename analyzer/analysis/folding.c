@@ -12,12 +12,21 @@ static const char *const runtime_modules[] = {
 };
 
 static const char *const runtime_files[] = {
-    "*/cuda_runtime.h", "*/hip/hip_runtime_api.h", "*/include/c++/*", "*-packages/torch/*", "<frozen *", NULL,
+    "*/cuda_runtime.h", "*/hip/hip_runtime_api.h", "*/include/c++/*", "*-packages/torch/*", "<frozen *",
+    "*-packages\\\\torch\\\\*", NULL,
 };
 
 // What is linked into the program itself: the start-up code and the static CUDA runtime. Neither has line numbers.
 static const char *const runtime_functions[] = {
     "_start", "__libc_start*", "cuda[A-Z]*", "__cudart*", "libcudart_static_*", "cudart::*", NULL,
+};
+
+static const char *const native_files[] = {"*.[chS]", "*.cc", "*.[ch]pp", "*.cu", "*.cuh", NULL};
+
+// What lies between a PyTorch operation and the allocator. The backward pass has no Python frames above it.
+static const char *const torch_functions[] = {
+    "torch::unwind::*", "torch::CapturedTraceback::*", "torch::cuda::*", "torch::autograd::VariableType::*",
+    "c10::*", "at::*", "void at::*", "void c10::*", NULL,
 };
 // clang-format on
 
@@ -29,18 +38,30 @@ static bool matches(const char *text, const char *const *patterns)
     return false;
 }
 
+/** A PyTorch snapshot names no modules, and there only the Python frames can be told to be the user's. */
+static bool is_native_without_module(const struct frame *frame)
+{
+    return !frame->module && (!frame->line || matches(frame->file, native_files));
+}
+
+static bool is_torch_plumbing(const struct frame *frame)
+{
+    return !frame->module && matches(frame->function, torch_functions);
+}
+
 bool frame_is_runtime(const struct frame *frame)
 {
-    return (frame->module && matches(text_file_name(frame->module), runtime_modules)) ||
+    return is_native_without_module(frame) ||
+           (frame->module && matches(text_file_name(frame->module), runtime_modules)) ||
            matches(frame->file, runtime_files) ||
            (!frame->line && matches(frame->function, runtime_functions));
 }
 
-static struct folded take_frames(const struct stack *stack, bool runtime_too)
+static struct folded take_frames(const struct stack *stack, bool (*is_folded)(const struct frame *frame))
 {
     struct folded folded = {0};
     for (size_t i = 0; i < stack->count; i++) {
-        if (!runtime_too && frame_is_runtime(stack->frames[i]))
+        if (is_folded && is_folded(stack->frames[i]))
             continue;
         if (folded.count < FOLDED_FRAMES_MAX)
             folded.frames[folded.count++] = stack->frames[i];
@@ -52,6 +73,8 @@ static struct folded take_frames(const struct stack *stack, bool runtime_too)
 
 struct folded fold_stack(const struct stack *stack)
 {
-    struct folded folded = take_frames(stack, false);
-    return folded.count ? folded : take_frames(stack, true);
+    struct folded folded = take_frames(stack, frame_is_runtime);
+    if (!folded.count)
+        folded = take_frames(stack, is_torch_plumbing);
+    return folded.count ? folded : take_frames(stack, NULL);
 }

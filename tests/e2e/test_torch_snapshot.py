@@ -227,6 +227,21 @@ def test_the_report_looks_at_the_oom(tmp_path):
     assert "OUT OF MEMORY  the process, GPU 1" in tool("report", path).stdout
 
 
+def test_the_report_shows_the_user_s_frames_or_else_the_operation(tmp_path):
+    def native(name, file="??", line=0):
+        return {"filename": file, "line": line, "name": name}
+
+    inside = [native("torch::unwind::unwind()"), native("at::detail::empty_cuda()", "RegisterCUDA.cpp")]
+    interpreter = [native("call", "/src/Objects/call.c", 9), native("wrap", r"C:\site-packages\torch\nn.py", 5)]
+    events = [
+        event("alloc", BASE, 200, inside + interpreter + frames("train")),
+        event("alloc", BASE + 512, 100, inside + [native("torch::autograd::BmmBackward0::apply()")]),
+    ]
+    text = tool("report", save(tmp_path, {"device_traces": [events]})).stdout
+    assert "train.py:10" in text and "BmmBackward0" in text
+    assert not any(name in text for name in ("unwind", "empty_cuda", "call.c", "nn.py"))
+
+
 def test_times_may_be_missing_or_run_backwards(tmp_path):
     events = [event("alloc", BASE, 1, time=50), event("free_completed", BASE, 1, time=10), event("alloc", BASE, 2)]
     assert timeline(save(tmp_path, {"device_traces": [events]}), tmp_path)[:2] == expected_timeline(events)
