@@ -16,8 +16,11 @@ static struct error *list_functions(struct groups *groups, uint32_t id, bool *wh
         if (stack.frames[i]->function && !frame_is_runtime(stack.frames[i]))
             TRY_MEMORY(vector_push(&groups->entries, stack.frames[i]->function));
     *whole = groups->entries.count && !stack.truncated;
-    if (!groups->entries.count && stack.count && stack.frames[0]->function)
-        TRY_MEMORY(vector_push(&groups->entries, stack.frames[0]->function));
+    if (groups->entries.count || !stack.count)
+        return NULL;
+    const char *function = fold_stack(&stack).frames[0]->function;
+    if (function)
+        TRY_MEMORY(vector_push(&groups->entries, function));
     return NULL;
 }
 
