@@ -11,6 +11,13 @@ CLIENTS=(
     "hip-6         conda  hip-runtime-amd=6.3.3"
     "torch         conda  python=3.12 pytorch-cpu>=2.10,<2.13"
     "npm           npm    speedscope@1.25.0"
+    "python-3.9    conda  python=3.9"
+    "python-3.10   conda  python=3.10"
+    "python-3.11   conda  python=3.11"
+    "python-3.12   conda  python=3.12"
+    "python-3.13   conda  python=3.13 python_abi=*=*_cp313"
+    "python-3.14   conda  python=3.14 python_abi=*=*_cp314"
+    "python-nogil  conda  python=3.14 python_abi=*=*_cp314t"
 )
 
 # Installed only where the machine has no toolkit of its own.
