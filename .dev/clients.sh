@@ -11,6 +11,7 @@ CLIENTS=(
     "hip-6         conda  hip-runtime-amd=6.3.3"
     "torch         conda  python=3.12 pytorch-cpu>=2.10,<2.13"
     "npm           npm    speedscope@1.25.0"
+    "python-3.8    conda  python=3.8"
     "python-3.9    conda  python=3.9"
     "python-3.10   conda  python=3.10"
     "python-3.11   conda  python=3.11"

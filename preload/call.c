@@ -1,6 +1,7 @@
 /* Opening and closing calls, and telling which are parts of others. */
 #include "preload/events.h"
 #include "preload/modules.h"
+#include "preload/python/python.h"
 #include "preload/unwind.h"
 
 // Further than a vendor's frames reach: an open call that far away is on another stack.
@@ -17,6 +18,7 @@ void recorder_prepare(void)
     KEEP_LOADER_STATE;
     modules_prepare();
     unwind_prepare();
+    python_prepare();
     prepared = true;
 }
 

@@ -18,6 +18,8 @@ enum seen_kind {
     SEEN_WHOLE_STACK,
     SEEN_TRUNCATED_STACK,
     SEEN_MODULE,
+    SEEN_PYTHON_FRAME,
+    SEEN_PYTHON_STACK,
 };
 
 struct fingerprint {

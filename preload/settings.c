@@ -91,6 +91,7 @@ void settings_load(void)
 
     settings.unwind = choose("GPUMEMTRACE_UNWIND", unwinders);
     settings.free_stacks = choose("GPUMEMTRACE_FREE_STACKS", on_by_default) == 0;
+    settings.python = choose("GPUMEMTRACE_PYTHON", on_by_default) == 0;
     settings.filesystem = choose("GPUMEMTRACE_FILESYSTEM", filesystems);
     settings.rank = gmt_launcher_rank();
     settings.output_error = load_output();

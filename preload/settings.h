@@ -20,6 +20,7 @@ enum unwind_mode {
 struct settings {
     enum unwind_mode unwind;
     bool free_stacks;
+    bool python;
     enum filesystem filesystem;
     long rank;
     char run[GMT_ID_MAX];

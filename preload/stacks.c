@@ -3,6 +3,7 @@
 #include "preload/loader.h"
 #include "preload/modules.h"
 #include "preload/notice.h"
+#include "preload/python/python.h"
 #include "preload/rules.h"
 #include "preload/settings.h"
 #include "preload/unwind.h"
@@ -24,6 +25,7 @@ static bool define_modules(struct trace *trace, const struct walk *walk)
         fingerprint_add(&print, module_identity(&module));
         if (seen_find(&trace->seen, print))
             continue;
+        python_meet(&module);
         if (!module_define(trace, &module))
             return false;
         seen_add(&trace->seen, print, 1);
@@ -119,5 +121,6 @@ uint32_t stack_of_call(struct trace *trace, const struct call *call)
         stack = replay_find(&trace->replay, (uintptr_t)call->frame, &turning);
     if (!stack.id)
         stack = unwind_call(trace, call, use_cache ? &turning : NULL, &by_rules);
-    return settings.unwind == UNWIND_VERIFY ? verify(trace, call, stack, by_rules) : stack.id;
+    uint32_t id = settings.unwind == UNWIND_VERIFY ? verify(trace, call, stack, by_rules) : stack.id;
+    return python_stack(trace, call, id);
 }

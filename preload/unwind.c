@@ -190,3 +190,23 @@ bool unwind_disproves(const struct call *outer)
         libgcc.backtrace(inquire, &inquiry);
     return inquiry.disproved;
 }
+
+struct visitor {
+    bool (*visit)(void *data, uintptr_t address, uintptr_t stack_pointer);
+    void *data;
+};
+
+static _Unwind_Reason_Code show(struct _Unwind_Context *context, void *data)
+{
+    const struct visitor *visitor = data;
+    int interrupted;
+    uintptr_t address = libgcc.get_address(context, &interrupted);
+    return address && visitor->visit(visitor->data, address, libgcc.get_frame(context)) ? _URC_NO_REASON
+                                                                                        : _URC_END_OF_STACK;
+}
+
+void unwind_visit(bool (*visit)(void *data, uintptr_t address, uintptr_t stack_pointer), void *data)
+{
+    if (libgcc.backtrace)
+        libgcc.backtrace(show, &(struct visitor){visit, data});
+}

@@ -1,6 +1,7 @@
 #include "analyzer/analysis/folding.h"
 
 #include <fnmatch.h>
+#include <string.h>
 
 #include "analyzer/base/text.h"
 
@@ -27,6 +28,11 @@ static const char *const native_files[] = {"*.[chS]", "*.cc", "*.[ch]pp", "*.cu"
 static const char *const torch_functions[] = {
     "torch::unwind::*", "torch::CapturedTraceback::*", "torch::cuda::*", "torch::autograd::VariableType::*",
     "c10::*", "at::*", "void at::*", "void c10::*", NULL,
+};
+
+// Installed Python packages and the standard library, with their extension modules.
+static const char *const package_files[] = {
+    "*/site-packages/*", "*/dist-packages/*", "*/lib/python3*/*", "*/lib64/python3*/*", NULL,
 };
 // clang-format on
 
@@ -57,6 +63,19 @@ bool frame_is_runtime(const struct frame *frame)
            (!frame->line && matches(frame->function, runtime_functions));
 }
 
+/** The script that an installer writes for a package's command tells no two stacks apart. */
+static bool is_launcher(const struct frame *frame)
+{
+    return frame->file && frame->function && strcmp(frame->function, "<module>") == 0 &&
+           fnmatch("*/bin/*", frame->file, 0) == 0 && !strchr(text_file_name(frame->file), '.');
+}
+
+static bool is_installed(const struct frame *frame)
+{
+    return frame_is_runtime(frame) || matches(frame->module, package_files) ||
+           matches(frame->file, package_files) || is_launcher(frame);
+}
+
 static struct folded take_frames(const struct stack *stack, bool (*is_folded)(const struct frame *frame))
 {
     struct folded folded = {0};
@@ -73,7 +92,9 @@ static struct folded take_frames(const struct stack *stack, bool (*is_folded)(co
 
 struct folded fold_stack(const struct stack *stack)
 {
-    struct folded folded = take_frames(stack, frame_is_runtime);
+    struct folded folded = take_frames(stack, is_installed);
+    if (!folded.count)
+        folded = take_frames(stack, frame_is_runtime);
     if (!folded.count)
         folded = take_frames(stack, is_torch_plumbing);
     return folded.count ? folded : take_frames(stack, NULL);

@@ -16,6 +16,6 @@ struct folded {
 
 /**
  * The user's own frames of @stack, without those of the tracer, the GPU and language runtimes and the
- * interpreter. If that leaves none, its innermost frames whoever owns them.
+ * interpreter. If it has none, those of installed Python packages, or else its innermost whoever owns them.
  */
 struct folded fold_stack(const struct stack *stack);

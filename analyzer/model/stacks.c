@@ -191,6 +191,13 @@ static const uint32_t *locations_of(const struct stacks *stacks, uint32_t id, si
     return list->data;
 }
 
+const uint32_t *stacks_locations(const struct stacks *stacks, uint32_t id, size_t *count, bool *truncated)
+{
+    const uint32_t *locations = locations_of(stacks, id, count);
+    *truncated = locations[*count];
+    return locations;
+}
+
 struct error *stacks_resolve(struct stacks *stacks, uint32_t id, struct stack *result)
 {
     size_t depth;

@@ -75,3 +75,6 @@ struct error *stacks_add_address(struct stacks *stacks, uint32_t module, uint64_
 struct error *stacks_add_frame(struct stacks *stacks, struct frame frame, uint32_t *location);
 struct error *stacks_add(struct stacks *stacks, const uint32_t *locations, size_t count, bool truncated,
                          uint32_t *id);
+
+/** What stacks_add() was given for @id. */
+const uint32_t *stacks_locations(const struct stacks *stacks, uint32_t id, size_t *count, bool *truncated);

@@ -6,6 +6,7 @@ add_compile_options(-g)
 # The program takes the name "demo" in this build folder, so its own build files go elsewhere.
 add_subdirectory(demo demo-build)
 add_subdirectory(cuda)
+add_subdirectory(python)
 add_subdirectory(rocm)
 add_subdirectory(symbols)
 add_subdirectory(harm)

@@ -1,5 +1,7 @@
 #include "analyzer/read/native/definitions.h"
 
+#include "analyzer/read/native/python.h"
+
 /** The current record's text called @name. NULL means no memory. */
 static const char *text_of(struct definitions *definitions, const char *name)
 {
@@ -126,6 +128,11 @@ static struct error *take_record(struct definitions *definitions)
         return define_name(definitions, decoder_scalar(decoder, SCALAR_id));
     case RECORD_stack:
         return define_stack(definitions, decoder_scalar(decoder, SCALAR_id));
+    case RECORD_python_frame:
+        return python_define_frame(definitions, text_of(definitions, "function"),
+                                   text_of(definitions, "file"));
+    case RECORD_python_stack:
+        return python_define_stack(definitions);
     case RECORD_device:
         return define_device(definitions, decoder_scalar(decoder, SCALAR_id));
     case RECORD_module:
@@ -170,4 +177,5 @@ void definitions_free(struct definitions *definitions)
     vector_free(&definitions->mappings);
     map_free(&definitions->locations);
     vector_free(&definitions->stack);
+    ids_free(&definitions->python_frames);
 }

@@ -18,6 +18,7 @@ struct definitions {
     VECTOR(struct mapping) mappings;
     struct map locations; // By address, since the latest module.
     VECTOR(uint32_t) stack;
+    struct ids python_frames; // To locations.
 
     struct map_key recent_calls[OUTCOME_REACH]; // The thread and time of the latest calls.
     uint64_t call_count;

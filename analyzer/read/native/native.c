@@ -153,6 +153,11 @@ static struct error *report_blind_spot(struct trace *trace, const struct blind_s
                           spot->name);
     case GMT_NOTE_UNWRAPPED:
         return trace_note(trace, "the program looked up %s, whose calls are not recorded", spot->name);
+    case GMT_NOTE_UNKNOWN_PYTHON:
+        return trace_warn(trace, "stacks have no Python frames: those of Python %s cannot be read",
+                          spot->name);
+    case GMT_NOTE_PYTHON_EXITING:
+        return trace_note(trace, "calls made once Python was shutting down have no Python frames");
     case GMT_NOTE_IDLE_LIBRARY:
         return trace_warn(trace, "a process loaded %s, but no allocation or copy of its was seen",
                           spot->name);
