@@ -7,6 +7,7 @@
 """
 
 import os
+import resource
 import subprocess
 import time
 from collections.abc import Callable, Mapping, Sequence
@@ -17,7 +18,7 @@ SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("GPUMEMTRACE_BUILD", SOURCE / "build")).resolve()
 TOOL = BUILD / "bin/gpumemtrace"
 
-# One run's figures: "time" in seconds, "memory" in bytes, or plain numbers under any other name.
+# One run's figures: "time" and "cpu" in seconds, "memory" in bytes, or plain numbers under any other name.
 Figures = dict[str, float]
 Measure = Callable[[], Figures]
 Words = Sequence[str | Path]
@@ -57,15 +58,23 @@ def run(words: Words, env: Mapping[str, str] | None = None, stdout: int = subpro
     return result.stdout
 
 
+def children_cpu() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
 def command(words: Words, env: Mapping[str, str] | None = None, before: Callable[[], object] | None = None) -> Measure:
-    """The "time" from a command's start to its end. `before` runs first each time, and is not timed."""
+    """A command's "time" from start to end, and its "cpu" time, which a busy machine disturbs less.
+
+    `before` runs first each time, and is not timed.
+    """
 
     def measure() -> Figures:
         if before:
             before()
-        start = time.perf_counter()
+        start, cpu = time.perf_counter(), children_cpu()
         run(words, env, subprocess.DEVNULL)
-        return {"time": time.perf_counter() - start}
+        return {"time": time.perf_counter() - start, "cpu": children_cpu() - cpu}
 
     return measure
 

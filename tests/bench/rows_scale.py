@@ -86,7 +86,7 @@ ROWS = [
         f"scale-{make.__name__}-{verb.split()[-1]}",
         f"{verb} on ten times the input, against once",
         partial(prepare, make, verb),
-        {"time": 12, "memory": 12},
+        {"time": 12, "cpu": None, "memory": 12},
         rounds=7,
     )
     for make, verbs in [

@@ -29,6 +29,6 @@ def timeline(folder: Path) -> Pair:
 
 
 ROWS = [
-    Row("snapshot-report", "report, against starting Python and pickle.load", report, {"time": 1}, rounds=21),
-    Row("snapshot-timeline", "export timeline, against copying its two files", timeline, {"time": 8}),
+    Row("snapshot-report", "report, against starting Python and pickle.load", report, {"time": 1, "cpu": None}, 21),
+    Row("snapshot-timeline", "export timeline, against copying its two files", timeline, {"time": 8, "cpu": None}),
 ]

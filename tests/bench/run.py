@@ -33,7 +33,7 @@ def take_turns(pair: Pair, rounds: int) -> tuple[list[Figures], list[Figures]]:
 def worded(figure: str, value: float) -> str:
     if figure == "memory":
         return f"{value / 2**20:.1f} MiB"
-    if figure != "time":
+    if figure not in ("time", "cpu"):
         return f"{value:.4g}"
     unit, scale = next((pair for pair in [("s", 1.0), ("ms", 1e-3), ("us", 1e-6)] if value >= pair[1]), ("ns", 1e-9))
     return f"{value / scale:.2f} {unit}"
