@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.18)
 project(gpumemtrace VERSION 0.1.0 LANGUAGES C ASM)
 
 option(GPUMEMTRACE_WERROR "Treat compiler warnings as errors" OFF)
+option(GPUMEMTRACE_FUZZ "Build only the analyzer and its fuzz targets, with clang and its sanitizers" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
@@ -16,6 +17,15 @@ add_compile_definitions(_GNU_SOURCE GPUMEMTRACE_VERSION="${PROJECT_VERSION}")
 add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${GPUMEMTRACE_WERROR}>:-Werror>)
 include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 enable_testing()
+
+if(GPUMEMTRACE_FUZZ)
+    add_compile_definitions(FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION)
+    add_compile_options(-O1 -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
+    add_link_options(-fsanitize=address,undefined)
+    add_subdirectory(analyzer)
+    add_subdirectory(tests/fuzz)
+    return()
+endif()
 
 add_subdirectory(preload)
 add_subdirectory(analyzer)

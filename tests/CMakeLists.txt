@@ -12,6 +12,7 @@ add_subdirectory(ring)
 add_subdirectory(mock)
 add_subdirectory(programs)
 add_subdirectory(unit)
+add_subdirectory(fuzz)
 
 # Each pytest file is one test, so that CTest runs them side by side. The distribution's Python comes first,
 # because that is the one that has its pytest.

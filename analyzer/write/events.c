@@ -42,6 +42,8 @@ static bool is_about_context(const struct event *event)
 
 static bool has_address(const struct event *event)
 {
+    if (event->kind == EVENT_ALLOCATE)
+        return !(event->flags & EVENT_UNPLACED);
     return event->kind != EVENT_COPY && event->kind != EVENT_POOL && !is_about_context(event);
 }
 

@@ -52,7 +52,7 @@ static struct error *verify(struct cursor *cursor, size_t *size)
             continue;
         char expected[32];
         snprintf(expected, sizeof expected, CHECKSUM_KEY "%016" PRIx64, gmt_checksum(cursor->data, start));
-        if (length != strlen(expected) || memcmp(line, expected, length) != 0)
+        if (CHECKSUMS_MATTER && (length != strlen(expected) || memcmp(line, expected, length) != 0))
             return error_format("%s: the preamble fails its checksum at byte %zu", cursor->path, start);
         cursor->size = start;
         *size = rest.offset;

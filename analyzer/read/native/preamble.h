@@ -4,6 +4,13 @@
 #include "analyzer/model/trace.h"
 #include "analyzer/read/native/schema.h"
 
+// A fuzzer cannot forge checksums, and has to reach what they guard.
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+#define CHECKSUMS_MATTER false
+#else
+#define CHECKSUMS_MATTER true
+#endif
+
 /** Its strings are interned, so equal ones have equal pointers. A missing one is empty. */
 struct preamble {
     const char *path;

@@ -77,8 +77,8 @@ static const char *block_fault(const struct stored_block *block, uint64_t positi
     const size_t skipped = sizeof block->header.checksum;
     if (block->fault)
         return block->fault;
-    if (gmt_checksum(block->bytes + skipped, sizeof block->header + block->header.length - skipped) !=
-        block->header.checksum)
+    if (CHECKSUMS_MATTER && gmt_checksum(block->bytes + skipped, sizeof block->header + block->header.length -
+                                                                     skipped) != block->header.checksum)
         return "fails its checksum";
     return block->header.first == position ? NULL : "does not follow the one before it";
 }

@@ -1,0 +1,27 @@
+# One target for each row of READERS, and "open" for recognition and gzip. Each has its folder in seeds/.
+set(reader_table ${PROJECT_SOURCE_DIR}/analyzer/read/reader.h)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${reader_table})
+file(READ ${reader_table} table_text)
+string(REGEX MATCHALL " X\\([a-z_]+\\)" fuzz_targets "${table_text}")
+list(TRANSFORM fuzz_targets REPLACE " X\\((.*)\\)" "\\1")
+list(APPEND fuzz_targets open)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+add_library(fuzz_drive STATIC drive.c)
+target_link_libraries(fuzz_drive PUBLIC analyzer)
+
+if(GPUMEMTRACE_FUZZ)
+    foreach(name IN LISTS fuzz_targets)
+        add_executable(fuzz_${name} target.c)
+        target_compile_definitions(fuzz_${name} PRIVATE FUZZ_TARGET="${name}")
+        target_link_libraries(fuzz_${name} PRIVATE fuzz_drive -fsanitize=fuzzer)
+    endforeach()
+    return()
+endif()
+
+add_executable(fuzz_replay replay.c)
+target_link_libraries(fuzz_replay PRIVATE fuzz_drive)
+foreach(name IN LISTS fuzz_targets)
+    file(GLOB seeds CONFIGURE_DEPENDS seeds/${name}/*)
+    add_test(NAME fuzz_seeds_${name} COMMAND fuzz_replay ${name} ${seeds})
+endforeach()

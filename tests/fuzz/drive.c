@@ -1,0 +1,118 @@
+#include "tests/fuzz/drive.h"
+
+#include <sys/mman.h>
+
+#include "analyzer/analysis/timeline.h"
+#include "analyzer/read/open.h"
+#include "analyzer/read/reader.h"
+#include "analyzer/write/events.h"
+#include "analyzer/write/memcopy.h"
+#include "analyzer/write/records.h"
+#include "analyzer/write/report.h"
+#include "analyzer/write/speedscope.h"
+
+#define FILE_LIMIT 4
+
+#define READER_ROW(name) {#name, &name##_reader},
+static const struct {
+    const char *name;
+    const struct reader *reader;
+} targets[] = {READERS(READER_ROW)};
+
+/** Readers take paths, so each part of the input is a file in memory. */
+struct files {
+    size_t count;
+    int descriptors[FILE_LIMIT];
+    char names[FILE_LIMIT][32], *paths[FILE_LIMIT];
+};
+
+static void files_close(struct files *files)
+{
+    for (size_t i = 0; i < files->count; i++)
+        close(files->descriptors[i]);
+}
+
+static void files_fill(struct files *files, const unsigned char *data, size_t size)
+{
+    const size_t gap = strlen(FUZZ_FILE_SEPARATOR);
+    for (;;) {
+        size_t place = files->count++;
+        const unsigned char *end =
+            size && files->count < FILE_LIMIT ? memmem(data, size, FUZZ_FILE_SEPARATOR, gap) : NULL;
+        size_t length = end ? (size_t)(end - data) : size;
+        int descriptor = files->descriptors[place] = memfd_create("input", MFD_CLOEXEC);
+        if (descriptor < 0 || write(descriptor, data, length) != (ssize_t)length)
+            abort();
+        snprintf(files->names[place], sizeof files->names[place], "/proc/self/fd/%d", descriptor);
+        files->paths[place] = files->names[place];
+        if (!end)
+            return;
+        data = end + gap;
+        size -= length + gap;
+    }
+}
+
+static struct error *open_as(const char *target, const struct files *files, struct trace **result)
+{
+    if (strcmp(target, "open") == 0)
+        return trace_open(files->paths, files->count, result);
+    for (size_t i = 0; i < COUNT_OF(targets); i++) {
+        if (strcmp(targets[i].name, target) == 0) {
+            TRY_MEMORY(*result = trace_create(files->paths[0]));
+            (*result)->format = targets[i].reader->format;
+            (*result)->capabilities = targets[i].reader->capabilities;
+            return targets[i].reader->open(*result, (const char *const *)files->paths, files->count);
+        }
+    }
+    abort();
+}
+
+static struct error *report(struct trace *trace, const struct selection *selection, FILE *sink)
+{
+    SCOPED_VALUE(summary_free) struct summary summary = {0};
+    TRY(summary_build(&summary, trace, selection, (struct question){.kind = INSTANT_OOM}));
+    report_write_json(&summary, SIZE_MAX, sink);
+    report_write_text(&summary, 3, sink);
+    return NULL;
+}
+
+static struct error *flame_graphs(struct trace *trace, const struct selection *selection, FILE *sink)
+{
+    SCOPED_VALUE(profiles_free) struct profiles profiles = {0};
+    TRY(profiles_build(&profiles, trace, selection));
+    return speedscope_write(&profiles, trace, &(struct json){.file = sink});
+}
+
+static struct error *use(struct trace *trace, FILE *sink)
+{
+    struct selection selection = SELECTION_DEFAULT;
+    selection.memory = MEMORY_ALL;
+    // The addresses in an input must not send the symbolizer to files of this machine.
+    stacks_set_resolver(trace->stacks, NULL);
+    if (trace->source->records)
+        TRY(write_records(trace, &selection, true, sink));
+    if (trace->capabilities & HAS_STACKS)
+        TRY(flame_graphs(trace, &selection, sink));
+    if (trace->capabilities & HAS_COPIES)
+        TRY(memcopy_write(trace, &selection, true, sink));
+    if (!(trace->capabilities & HAS_ADDRESSES))
+        return NULL;
+    TRY(write_events(trace, &selection, true, sink));
+    TRY(report(trace, &selection, sink));
+    SCOPED_VALUE(pile_free) struct pile pile = {0};
+    return timeline_build(trace, &selection, true, &pile);
+}
+
+bool fuzz_drive(const char *target, const unsigned char *data, size_t size)
+{
+    SCOPED_VALUE(files_close) struct files files = {0};
+    files_fill(&files, data, size);
+    SCOPED(fclose) FILE *sink = fopen("/dev/null", "we");
+    if (!sink)
+        abort();
+    SCOPED(trace_close) struct trace *trace = NULL;
+    SCOPED(error_destroy) struct error *error = open_as(target, &files, &trace);
+    if (!error)
+        error = use(trace, sink);
+    return !error;
+}
