@@ -47,6 +47,13 @@ static bool take_gap(const char **text)
     return length;
 }
 
+static const char *skip_name(const char *text)
+{
+    while (isalnum((unsigned char)*text) || *text == '_')
+        text++;
+    return text;
+}
+
 /** FIRST:SECOND and the space after it. */
 static bool take_pair(const char **text, uint64_t *first, uint64_t *second)
 {
@@ -87,8 +94,7 @@ static bool parse_call_or_operation(const char *text, struct rocprof_line *line)
         rest.end = kernel + 1;
     else if (!take_last_number(&rest, " = ", &line->status) && span_contains(rest, ") = "))
         rest.end = strstr(text, ") = ") + 1; // "void", or a pointer.
-    while (isalnum((unsigned char)*text) || *text == '_')
-        text++;
+    text = skip_name(text);
     line->name = (struct span){whole.start, text};
     line->arguments = (struct span){text + 1, rest.end - 1};
     return text > whole.start && *text == '(' && rest.end > text + 1 && rest.end[-1] == ')';
@@ -174,10 +180,11 @@ static bool find_value(struct span *list, const char *name, size_t length)
 {
     struct span item;
     for (int place = 0; take_item(list, &item); place++) {
-        bool named = (size_t)(item.end - item.start) > length && memcmp(item.start, name, length) == 0 &&
-                     item.start[length] == '=';
-        if (named || (place < 10 && *name == '0' + place)) {
-            *list = (struct span){item.start + (named ? length + 1 : 0), item.end};
+        const char *after = skip_name(item.start);
+        bool named = *after == '=' && after < item.end;
+        if ((place < 10 && *name == '0' + place) ||
+            (named && (size_t)(after - item.start) == length && memcmp(item.start, name, length) == 0)) {
+            *list = (struct span){named ? after + 1 : item.start, item.end};
             return true;
         }
     }
