@@ -86,6 +86,8 @@ static bool counts_as_drop(enum gmt_record id)
     case GMT_RECORD_NONE:
     case GMT_RECORD_name:
     case GMT_RECORD_stack:
+    case GMT_RECORD_python_frame:
+    case GMT_RECORD_python_stack:
     case GMT_RECORD_module:
     case GMT_RECORD_device:
     case GMT_RECORD_thread:

@@ -32,7 +32,7 @@ def test_writes_that_find_no_space(tmp_path, filesystem, limit):
     assert_accounted_for(compare(works(), tmp_path, complaint="no space left on device", **options))
 
 
-@pytest.mark.parametrize("kibibytes", [200, 1100])
+@pytest.mark.parametrize("kibibytes", [200, 600])
 def test_a_real_disk_that_fills_up(tmp_path, kibibytes):
     """The smaller disk has no room for a ring of the usual size. Without mounts, writes fail by stand-in."""
     disk, folder = tmp_path / "disk", tmp_path / "trace"
