@@ -20,6 +20,8 @@ struct report {
 
 static struct figure elapsed(const struct report *report, uint64_t time)
 {
+    if (!(report->trace->capabilities & HAS_TIMES))
+        return (struct figure){"an unknown time"};
     return text_duration(trace_elapsed(report->trace, time));
 }
 

@@ -3,7 +3,10 @@
 #include <sqlite3.h>
 
 #include "analyzer/base/digits.h"
+#include "analyzer/base/progress.h"
 #include "analyzer/base/text.h"
+
+#define PROGRESS_ROWS 256
 
 // The file is hidden until it is whole, so it needs no journal.
 static const char schema[] =
@@ -98,7 +101,11 @@ struct error *timeline_write_database(const struct pile *pile, struct stacks *st
     TRY(check(&database, sqlite3_exec(database.connection, schema, NULL, NULL, NULL)));
     TRY(check(&database, sqlite3_prepare_v2(database.connection, "INSERT INTO allocs VALUES (?, ?, ?, ?, ?)",
                                             -1, &database.insert, NULL)));
-    VECTOR_FOR_EACH(number, &pile->order)
-        TRY(insert_row(&database, stacks, &pile->elements.items[*number]));
+    SCOPED_VALUE(progress_end) struct progress progress = {.verb = "writing", .path = database.name};
+    for (size_t place = 0; place < pile->order.count; place++) {
+        if (place % PROGRESS_ROWS == 0)
+            progress_update(&progress, place, pile->order.count);
+        TRY(insert_row(&database, stacks, &pile->elements.items[pile->order.items[place]]));
+    }
     return check(&database, sqlite3_exec(database.connection, "COMMIT", NULL, NULL, NULL));
 }

@@ -3,8 +3,10 @@
 #include "analyzer/write/timeline.h"
 
 #include "analyzer/base/digits.h"
+#include "analyzer/base/progress.h"
 
 #define BUFFER_SIZE (256 << 10)
+#define PROGRESS_RECORDS 64
 #define ROOM 256 // More than is ever added between two calls of make_room().
 #define RECORD_TEXT "{\"elem\":,\"timesteps\":[,],\"offsets\":[,],\"size\":,\"color\":},"
 
@@ -63,9 +65,14 @@ struct error *timeline_write_json(const struct pile *pile, FILE *file)
     TRY_MEMORY(buffer);
     buffer->file = file;
 
+    SCOPED_VALUE(progress_end) struct progress progress = {.verb = "writing", .path = "allocations.json"};
+    uint64_t done = 0;
     char *next = stpcpy(buffer->bytes, "[");
     for (size_t place = 0; place < pile->order.count && !ferror_unlocked(file); place++) {
         TRY(pile_walk_next(&walk));
+        done += 1 + walk.slide_count;
+        if (place % PROGRESS_RECORDS == 0)
+            progress_update(&progress, done, pile->order.count + pile->slide_count);
         next = add(make_room(buffer, next), place ? ",{\"elem\":" : "{\"elem\":", walk.number);
         next = add_steps(buffer, next, &walk);
         next = add_offsets(buffer, make_room(buffer, next), &walk);

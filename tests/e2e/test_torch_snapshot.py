@@ -247,6 +247,8 @@ def test_times_may_be_missing_or_run_backwards(tmp_path):
     assert timeline(save(tmp_path, {"device_traces": [events]}), tmp_path)[:2] == expected_timeline(events)
     untimed = save(tmp_path, {"device_traces": [events[2:]]})
     assert "time" in tool("report", untimed, "--at", "1", status=2).stderr
+    assert report(untimed)["devices"][0]["at"]["time"] is None
+    assert "(an unknown time)" in tool("report", untimed).stdout
 
 
 def test_the_dump_decides_the_end_when_the_history_stops_early(tmp_path):

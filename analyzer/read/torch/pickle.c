@@ -3,12 +3,14 @@
 #include <endian.h>
 #include <sys/param.h>
 
+#include "analyzer/base/progress.h"
 #include "analyzer/read/torch/pickle_machine.h"
 
 #define PROTO 0x80
 #define PROTOCOL_MIN 2
 #define PROTOCOL_MAX 5
 #define NAME_SHOWN 100
+#define PROGRESS_BYTES (1u << 20)
 
 enum effect {
     UNKNOWN,
@@ -250,9 +252,14 @@ struct error *pickle_read(struct cursor cursor, struct pickle *pickle)
     TRY_MEMORY(vector_resize(&pickle->values, 1));
 
     const char *problem = NULL;
-    size_t offset = 0;
+    size_t offset = 0, progress_due = 0;
+    SCOPED_VALUE(progress_end) struct progress progress = {.verb = "decoding", .path = cursor.path};
     for (struct instruction instruction; !problem && !pickle->cut;) {
         offset = cursor.offset;
+        if (offset >= progress_due) {
+            progress_update(&progress, offset, cursor.size);
+            progress_due = offset + PROGRESS_BYTES;
+        }
         pickle->cut = !take_instruction(&cursor, &instruction);
         if (pickle->cut)
             problem = machine_salvage(&machine);

@@ -1,4 +1,6 @@
 /* The reader of PyTorch memory snapshots. Each file is a process, whose pid is not known. */
+#include <sys/param.h>
+
 #include "analyzer/read/reader.h"
 #include "analyzer/read/torch/history.h"
 
@@ -23,12 +25,13 @@ static struct error *tell_region(struct store *store, struct event event, enum e
     return NULL;
 }
 
-/** Annotations name no thread, so they can overlap without nesting. An end closes only its own start. */
+/** Annotations name no thread, so they can overlap without nesting. An end closes only its own start:
+ * those inside it are opened again, but no more often in all than there are annotations. */
 static struct error *tell_annotations(struct store *store, const struct snapshot *snapshot,
                                       struct event event)
 {
     const char *open[OPEN_ANNOTATIONS_MAX];
-    size_t count = 0;
+    size_t count = 0, reopenings = snapshot->annotations.count;
     VECTOR_FOR_EACH(annotation, &snapshot->annotations) {
         if (annotation->time > snapshot->last_time)
             continue;
@@ -44,7 +47,8 @@ static struct error *tell_annotations(struct store *store, const struct snapshot
             continue;
         for (size_t i = count--; i >= depth; i--)
             TRY(tell_region(store, event, EVENT_POP, NULL));
-        for (size_t i = depth - 1; i < count; i++) {
+        count = MIN(count, depth - 1 + reopenings);
+        for (size_t i = depth - 1; i < count; i++, reopenings--) {
             open[i] = open[i + 1];
             TRY(tell_region(store, event, EVENT_PUSH, open[i]));
         }
