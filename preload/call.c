@@ -55,6 +55,11 @@ void call_begin(struct call *call)
     innermost = call;
 }
 
+void call_begin_report(struct call *call, struct name *api, void *caller, void *frame)
+{
+    *call = (struct call){.api = api, .caller = (uintptr_t)caller, .frame = frame, .previous = innermost};
+}
+
 void call_end(struct call *call, int status)
 {
     if (call->announced)

@@ -97,6 +97,16 @@ struct call {
 void call_begin(struct call *call);
 void call_end(struct call *call, int status);
 
+/**
+ * Open a call in which the program reports something itself, such as a block of a pool (set GMT_FLAG_INNER).
+ * It is no part of a vendor's call that is open, and none is part of it. @caller and @frame are the export's
+ * return address and frame. End it with call_end.
+ */
+void call_begin_report(struct call *call, struct name *api, void *caller, void *frame);
+
+/** Whether the host memory that frameworks report is to be recorded too. */
+bool recorder_wants_host(void);
+
 /** The real function is about to be called. */
 static inline void call_start_clock(struct call *call)
 {

@@ -24,6 +24,11 @@ static int choose(const char *name, const char *const *choices)
     return 0;
 }
 
+bool recorder_wants_host(void)
+{
+    return settings.host;
+}
+
 void settings_complain(void)
 {
     if (bad_setting.name)
@@ -88,10 +93,12 @@ void settings_load(void)
     static const char *const filesystems[] = {"auto", "local", "network", NULL};
     static const char *const unwinders[] = {"cached", "libunwind", "verify", NULL};
     static const char *const on_by_default[] = {"on", "off", NULL};
+    static const char *const off_by_default[] = {"off", "on", NULL};
 
     settings.unwind = choose("GPUMEMTRACE_UNWIND", unwinders);
     settings.free_stacks = choose("GPUMEMTRACE_FREE_STACKS", on_by_default) == 0;
     settings.python = choose("GPUMEMTRACE_PYTHON", on_by_default) == 0;
+    settings.host = choose("GPUMEMTRACE_HOST", off_by_default) == 1;
     settings.filesystem = choose("GPUMEMTRACE_FILESYSTEM", filesystems);
     settings.rank = gmt_launcher_rank();
     settings.output_error = load_output();

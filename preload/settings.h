@@ -21,6 +21,7 @@ struct settings {
     enum unwind_mode unwind;
     bool free_stacks;
     bool python;
+    bool host;
     enum filesystem filesystem;
     long rank;
     char run[GMT_ID_MAX];

@@ -82,6 +82,7 @@ enum gmt_flag {
     GMT_FLAG_IMPORTED = 1 << 6,   // Someone else's memory, or a second address for our own.
     GMT_FLAG_POOLED = 1 << 7,     // A block of a stream-ordered pool.
     GMT_FLAG_ESTIMATED = 1 << 8,  // The vendor does not tell the true size.
+    GMT_FLAG_INNER = 1 << 9,      // A block that a framework or a custom pool reports inside its own memory.
 };
 
 enum gmt_note {

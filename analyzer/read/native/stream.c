@@ -49,6 +49,8 @@ static unsigned flags_of(uint64_t stored)
 
 static enum layer layer_of(uint64_t stored)
 {
+    if (stored & GMT_FLAG_INNER)
+        return LAYER_POOL;
     if (stored & GMT_FLAG_HANDLE)
         return LAYER_HANDLE;
     if (stored & GMT_FLAG_ARRAY)
