@@ -14,7 +14,6 @@ declare -A PACKAGES=(
     [rocm]="hipcc libamdhip64-dev libhsa-runtime-dev"
     [npm]="npm"
     [bench]="heaptrack time"
-    [bench]="time"
     [fuzz]="clang libclang-rt-dev llvm"
     [bundle]="patchelf"
     [lint]="git clang-format clang-tidy flake8 mypy shellcheck shfmt"
