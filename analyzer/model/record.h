@@ -11,6 +11,8 @@ enum field_type {
     FIELD_SIGNED,
     FIELD_TEXT,
     FIELD_LIST,
+    FIELD_SIGNED_LIST,
+    FIELD_BOOLEAN,
 };
 
 struct field {

@@ -35,6 +35,7 @@ struct reader {
     X(torch)       \
     X(rocprof)     \
     X(austin)      \
+    X(legion)      \
     /* One row for each format. */
 // clang-format on
 

@@ -30,6 +30,15 @@ static void json_field(struct json *json, const struct field *field)
             json_unsigned(json, NULL, ((const uint64_t *)field->data)[i]);
         json_end_array(json);
         break;
+    case FIELD_SIGNED_LIST:
+        json_begin_array(json, field->name);
+        for (size_t i = 0; i < field->value; i++)
+            json_signed(json, NULL, ((const int64_t *)field->data)[i]);
+        json_end_array(json);
+        break;
+    case FIELD_BOOLEAN:
+        json_boolean(json, field->name, field->value);
+        break;
     }
 }
 
@@ -54,6 +63,15 @@ static void print_field(FILE *file, const struct field *field)
         for (size_t i = 0; i < field->value; i++)
             fprintf(file, "%s0x%" PRIx64, i ? " " : "", ((const uint64_t *)field->data)[i]);
         fputc(']', file);
+        break;
+    case FIELD_SIGNED_LIST:
+        fputs("=[", file);
+        for (size_t i = 0; i < field->value; i++)
+            fprintf(file, "%s%" PRId64, i ? " " : "", ((const int64_t *)field->data)[i]);
+        fputc(']', file);
+        break;
+    case FIELD_BOOLEAN:
+        fputs(field->value ? "=true" : "=false", file);
         break;
     }
 }

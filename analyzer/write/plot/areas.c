@@ -46,10 +46,10 @@ struct plot {
     double legend_width;
 };
 
-/** 1, 2 or 5 times a power of ten, for at most eight intervals. */
+/** 1, 2 or 5 times a power of ten, for at most nine intervals. */
 static double choose_step(double end)
 {
-    double power = pow(10, floor(log10(end / 8))), ratio = end / 8 / power;
+    double power = pow(10, floor(log10(end / 9))), ratio = end / 9 / power;
     return power * (ratio <= 1 ? 1 : ratio <= 2 ? 2 : ratio <= 5 ? 5 : 10);
 }
 
