@@ -125,10 +125,11 @@ static struct error *add_copy(struct run *run, const struct copy *copy)
     route = route ? route : &copy->route;
     struct event event = {
         .kind = EVENT_COPY,
-        .flags = EVENT_ASYNC,
+        .flags = EVENT_ASYNC | EVENT_OPAQUE,
         .process = process_of(run, copy->writer),
         .time = copy->start,
-        .duration = copy->stop > copy->start ? copy->stop - copy->start : 0,
+        .device_begin = copy->start,
+        .device_end = copy->stop > copy->start ? copy->stop : copy->start,
         .hooked = "Copy",
         .size = copy->size,
         .source = side_in(run, route->source),
