@@ -26,7 +26,6 @@ static const struct {
 
 struct parser {
     struct store *store;
-    struct line_reader *lines;
     unsigned measures;       // Of the file's mode, or 0 until it names one.
     struct interner texts;   // Each distinct run of frames is parsed once.
     VECTOR(uint32_t) stacks; // By the number of that text: an id, or BAD_STACK.
@@ -41,7 +40,7 @@ static void parser_free(struct parser *parser)
     vector_free(&parser->locations);
 }
 
-static struct error *read_mode(struct parser *parser, const char *name)
+static struct error *read_mode(struct parser *parser, const struct line_reader *lines, const char *name)
 {
     name += strspn(name, " \t");
     for (size_t i = 0; i < COUNT_OF(modes); i++) {
@@ -51,7 +50,7 @@ static struct error *read_mode(struct parser *parser, const char *name)
         }
     }
     return error_format("%s: line %" PRIu64 ": the mode \"%.40s\" is none of wall, cpu, memory and full",
-                        parser->lines->path, parser->lines->number, name);
+                        lines->path, lines->number, name);
 }
 
 static struct error *parse_stack(struct parser *parser, const struct austin_sample *sample, uint32_t *id)
@@ -101,9 +100,9 @@ static bool find_weights(const struct austin_sample *sample, unsigned measures, 
     return true;
 }
 
-static struct error *add_sample(struct parser *parser, const struct austin_sample *sample)
+static struct error *add_sample(struct parser *parser, struct line_reader *lines,
+                                const struct austin_sample *sample)
 {
-    struct line_reader *lines = parser->lines;
     if (!parser->measures && sample->metric_count == 1)
         return error_format("%s: line %" PRIu64 ": no header says what this sample measures; put "
                             "\"# mode: wall\", cpu or memory at the top of the file",
@@ -142,7 +141,6 @@ static struct error *read_file(struct parser *parser, const char *path)
 {
     SCOPED_VALUE(line_reader_close) struct line_reader lines = {0};
     TRY(line_reader_open(&lines, path));
-    parser->lines = &lines;
     parser->measures = 0;
     while (line_reader_next(&lines)) {
         struct austin_sample sample;
@@ -151,9 +149,9 @@ static struct error *read_file(struct parser *parser, const char *path)
             return error_format("%s: the file is in Austin's binary MOJO format; convert it with mojo2austin",
                                 path);
         if (austin_parse_sample(text, &sample))
-            TRY(add_sample(parser, &sample));
+            TRY(add_sample(parser, &lines, &sample));
         else if (strncmp(text, MODE_HEADER, strlen(MODE_HEADER)) == 0)
-            TRY(read_mode(parser, text + strlen(MODE_HEADER)));
+            TRY(read_mode(parser, &lines, text + strlen(MODE_HEADER)));
         else if (*text != '#')
             line_reader_skip(&lines);
     }
