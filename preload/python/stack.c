@@ -8,33 +8,31 @@
 #define PYTHON_FRAMES_MAX 1024
 #define TEXT_MAX 4096
 
-READER struct fingerprint fingerprint_frames(const struct layout *layout, uintptr_t frame,
-                                             struct fingerprint print)
+READER uint64_t digest_frames(const struct layout *layout, uintptr_t frame)
 {
+    struct digest digest = {0};
     // One more than is kept, so that a stack that is cut differs from one that just fits.
     for (size_t left = PYTHON_FRAMES_MAX + 1; frame && left; frame = WORD(frame, layout->frame_previous)) {
         uintptr_t code = frame_is_marker(layout, frame) ? 0 : frame_code(layout, frame);
-        if (code) {
-            fingerprint_add_frame(&print, layout, frame, code);
+        if (__builtin_expect(code != 0, 1)) {
+            digest_frame(&digest, layout, frame, code);
             left--;
         } else {
-            print.key++;
+            digest.value++;
         }
     }
-    return print;
+    return digest.value;
 }
 
-static struct fingerprint fingerprint_thread(const struct python_thread *thread, uint32_t native)
+static uint64_t digest_thread(const struct python_thread *thread)
 {
-    struct fingerprint print = fingerprint_start(SEEN_PYTHON_STACK);
-    fingerprint_add(&print, native);
     switch (thread->interpreter->layout->minor) {
-#define FINGERPRINT_VERSION(minor) \
-    case minor:                    \
-        return fingerprint_frames(LAYOUT_OF(minor), thread->frame, print);
-        PYTHON_MINORS(FINGERPRINT_VERSION)
+#define DIGEST_VERSION(minor) \
+    case minor:               \
+        return digest_frames(LAYOUT_OF(minor), thread->frame);
+        PYTHON_MINORS(DIGEST_VERSION)
     default:
-        return print;
+        return 0;
     }
 }
 
@@ -50,7 +48,9 @@ static uint32_t define_frame(struct trace *trace, const struct layout *layout, u
                              uintptr_t code, struct draft *draft)
 {
     struct fingerprint print = fingerprint_start(SEEN_PYTHON_FRAME);
-    fingerprint_add_frame(&print, layout, frame, code);
+    struct digest digest = {0};
+    digest_frame(&digest, layout, frame, code);
+    fingerprint_add(&print, digest.value);
     uint32_t id = seen_find(&trace->seen, print);
     if (id)
         return id;
@@ -142,7 +142,9 @@ uint32_t python_stack(struct trace *trace, const struct call *call, uint32_t nat
     struct python_thread thread;
     if (!python_thread_find(&thread) || !native)
         return native;
-    struct fingerprint print = fingerprint_thread(&thread, native);
+    struct fingerprint print = fingerprint_start(SEEN_PYTHON_STACK);
+    fingerprint_add(&print, native);
+    fingerprint_add(&print, digest_thread(&thread));
     uint32_t id = seen_find(&trace->seen, print);
     if (!id && (id = define_stack(trace, call, &thread, native)))
         seen_add(&trace->seen, print, id);

@@ -30,7 +30,8 @@ def play(python, tmp_path, *scenarios, env=None):
 
 
 def python_frames(event):
-    return [[frame["function"], frame["file"], frame["line"]] for frame in event["stack"] if not frame["module"]]
+    frames = [frame for frame in event["stack"] if frame["file"] and not frame["module"]]
+    return [[frame["function"], frame["file"], frame["line"]] for frame in frames]
 
 
 def allocations(traced):
@@ -77,11 +78,17 @@ def test_python_and_native_frames_are_in_call_order(python, unwind, tmp_path):
     assert shown == "allocate relay second recurse recurse first relay callbacks <module>".split()
     assert "libffi" in stack[0]["module"] and stack[-1]["module"]
 
-    # Each Python frame comes just inside the native function that evaluates it.
-    for index, frame in enumerate(stack):
-        if not frame["module"]:
-            outside = next(place for place in range(index, len(stack)) if stack[place]["module"])
-            assert any("_PyEval_EvalFrameDefault" in outer["function"] for outer in stack[outside:][:2])
+    # Each Python frame comes just inside the native function that evaluates it, and what that has inlined.
+    letters = "".join(
+        "P" if not frame["module"] else "E" if "_PyEval_EvalFrameDefault" in frame["function"] else "."
+        for frame in stack
+        if not re.search("Vectorcall|call_function$", frame["function"])
+    )
+    assert re.fullmatch(r"(\.+P+E)+\.+", letters.replace("EP", "E.P"))
+
+
+def test_native_code_without_unwind_tables_hides_no_python_frame(python, tmp_path):
+    assert_frames_equal(play(python, tmp_path, "callbacks", env={"RELAY": program("librelay_without_tables.so")}))
 
 
 def test_a_very_deep_stack_keeps_its_innermost_frames(python, tmp_path):

@@ -8,6 +8,7 @@ import os
 import random
 import sys
 import threading
+import time
 from typing import Any, AsyncIterator, Callable, Generator
 
 from gpu import allocate, context, driver
@@ -99,6 +100,7 @@ def threads() -> None:
         for _ in range(50):
             recurse(depth)
 
+    threading.stack_size(64 * 1024)
     workers = [threading.Thread(target=work, args=(depth,)) for depth in range(4)]
     for worker in workers:
         worker.start()
@@ -178,6 +180,7 @@ def shutdown() -> None:
         driver.cuCtxSetCurrent(context)
         started.release()
         while True:
+            time.sleep(0.0001)
             driver.cuMemFree_v2(ctypes.c_uint64(1))
 
     allocate()
