@@ -8,6 +8,7 @@
 #include "analyzer/write/events.h"
 #include "analyzer/write/memcopy.h"
 #include "analyzer/write/records.h"
+#include "analyzer/write/regions.h"
 #include "analyzer/write/report.h"
 #include "analyzer/write/speedscope.h"
 
@@ -83,6 +84,14 @@ static struct error *flame_graphs(struct trace *trace, const struct selection *s
     return speedscope_write(&profiles, trace, &(struct json){.file = sink});
 }
 
+static struct error *regions(struct trace *trace, const struct selection *selection, bool net, FILE *sink)
+{
+    SCOPED_VALUE(series_free) struct series series = {0};
+    TRY(series_build(&series, trace, selection, &(struct series_options){.top = 2, .depth = 2, .net = net}));
+    regions_write_text(&series, sink);
+    return NULL;
+}
+
 static struct error *use(struct trace *trace, FILE *sink)
 {
     struct selection selection = SELECTION_DEFAULT;
@@ -99,6 +108,8 @@ static struct error *use(struct trace *trace, FILE *sink)
         return NULL;
     TRY(write_events(trace, &selection, true, sink));
     TRY(report(trace, &selection, sink));
+    TRY(regions(trace, &selection, false, sink));
+    TRY(regions(trace, &selection, true, sink));
     SCOPED_VALUE(pile_free) struct pile pile = {0};
     return timeline_build(trace, &selection, true, &pile);
 }
