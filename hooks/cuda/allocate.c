@@ -6,33 +6,33 @@
 static int allocate_device(struct call *call, CUdeviceptr *address, size_t size)
 {
     int status = REAL(call, cuMemAlloc_v2)(address, size);
-    return call_allocated(call, status, RESULT(status, address), size, GMT_MEMORY_DEVICE);
+    return cuda_allocated(call, status, RESULT(status, address), size, GMT_MEMORY_DEVICE);
 }
 
 static int allocate_pitched(struct call *call, CUdeviceptr *address, size_t *pitch, size_t width,
                             size_t height, unsigned element_size)
 {
     int status = REAL(call, cuMemAllocPitch_v2)(address, pitch, width, height, element_size);
-    return call_allocated(call, status, RESULT(status, address), pitched_size(status, pitch, width, height),
+    return cuda_allocated(call, status, RESULT(status, address), pitched_size(status, pitch, width, height),
                           GMT_MEMORY_DEVICE);
 }
 
 static int allocate_managed(struct call *call, CUdeviceptr *address, size_t size, unsigned flags)
 {
     int status = REAL(call, cuMemAllocManaged)(address, size, flags);
-    return call_allocated(call, status, RESULT(status, address), size, GMT_MEMORY_MANAGED);
+    return cuda_allocated(call, status, RESULT(status, address), size, GMT_MEMORY_MANAGED);
 }
 
 static int allocate_host(struct call *call, void **address, size_t size)
 {
     int status = REAL(call, cuMemAllocHost_v2)(address, size);
-    return call_allocated(call, status, RESULT(status, address), size, GMT_MEMORY_PINNED);
+    return cuda_allocated(call, status, RESULT(status, address), size, GMT_MEMORY_PINNED);
 }
 
 static int allocate_host_flags(struct call *call, void **address, size_t size, unsigned flags)
 {
     int status = REAL(call, cuMemHostAlloc)(address, size, flags);
-    return call_allocated(call, status, RESULT(status, address), size, GMT_MEMORY_PINNED);
+    return cuda_allocated(call, status, RESULT(status, address), size, GMT_MEMORY_PINNED);
 }
 
 static int free_device(struct call *call, CUdeviceptr address)

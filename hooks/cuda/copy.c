@@ -27,21 +27,21 @@ static int copy_on_device(struct call *call, CUdeviceptr to, CUdeviceptr from, s
 
 static int copy_any_async(struct call *call, CUdeviceptr to, CUdeviceptr from, size_t size, CUstream stream)
 {
-    call_set_stream(call, stream);
+    cuda_use_stream(call, stream);
     return call_copied(call, REAL(call, cuMemcpyAsync)(to, from, size, stream), from, to, size, 0);
 }
 
 static int copy_to_device_async(struct call *call, CUdeviceptr to, const void *from, size_t size,
                                 CUstream stream)
 {
-    call_set_stream(call, stream);
+    cuda_use_stream(call, stream);
     int status = REAL(call, cuMemcpyHtoDAsync_v2)(to, from, size, stream);
     return call_copied(call, status, (uintptr_t)from, to, size, HOST_TO_DEVICE);
 }
 
 static int copy_to_host_async(struct call *call, void *to, CUdeviceptr from, size_t size, CUstream stream)
 {
-    call_set_stream(call, stream);
+    cuda_use_stream(call, stream);
     int status = REAL(call, cuMemcpyDtoHAsync_v2)(to, from, size, stream);
     return call_copied(call, status, from, (uintptr_t)to, size, DEVICE_TO_HOST);
 }
@@ -49,8 +49,23 @@ static int copy_to_host_async(struct call *call, void *to, CUdeviceptr from, siz
 static int copy_on_device_async(struct call *call, CUdeviceptr to, CUdeviceptr from, size_t size,
                                 CUstream stream)
 {
-    call_set_stream(call, stream);
+    cuda_use_stream(call, stream);
     int status = REAL(call, cuMemcpyDtoDAsync_v2)(to, from, size, stream);
+    return call_copied(call, status, from, to, size, DEVICE_TO_DEVICE);
+}
+
+static int copy_peer(struct call *call, CUdeviceptr to, CUcontext to_context, CUdeviceptr from,
+                     CUcontext from_context, size_t size)
+{
+    int status = REAL(call, cuMemcpyPeer)(to, to_context, from, from_context, size);
+    return call_copied(call, status, from, to, size, DEVICE_TO_DEVICE);
+}
+
+static int copy_peer_async(struct call *call, CUdeviceptr to, CUcontext to_context, CUdeviceptr from,
+                           CUcontext from_context, size_t size, CUstream stream)
+{
+    cuda_use_stream(call, stream);
+    int status = REAL(call, cuMemcpyPeerAsync)(to, to_context, from, from_context, size, stream);
     return call_copied(call, status, from, to, size, DEVICE_TO_DEVICE);
 }
 

@@ -1,50 +1,69 @@
-/* What the CUDA hooks share: our declarations of NVIDIA's types, and the driver's devices. */
+/* What the CUDA hooks share. */
 #pragma once
 
 #include "hooks/abi.h"
+#include "hooks/cuda/layout.h"
 #include "hooks/cuda/table.h"
+#include "hooks/cuda/types.h"
 #include "hooks/hook.h"
 
-typedef unsigned long long CUdeviceptr;
-typedef uint64_t cuuint64_t;
-typedef int CUdevice;
-typedef void *CUcontext, *CUstream, *cudaStream_t;
-typedef int CUdriverProcAddressQueryResult;
-
-typedef struct {
-    unsigned char bytes[16];
-} CUuuid;
-
-enum cudaMemcpyKind {
-    cudaMemcpyHostToHost,
-    cudaMemcpyHostToDevice,
-    cudaMemcpyDeviceToHost,
-    cudaMemcpyDeviceToDevice,
-};
-
-enum cudaDriverEntryPointQueryResult {
-    cudaDriverEntryPointSuccess,
-};
-
-enum {
-    CUDA_ERROR_NOT_SUPPORTED = 801,
-    cudaErrorNotSupported = 801,
-};
+#define CUDA_STREAM_LEGACY 1
 
 ASSERT_ABI(CUDA_ABI)
 CUDA_DRIVER_HOOKS(DECLARE_HOOK)
+CUDA_DRIVER_NEWER_HOOKS(DECLARE_HOOK)
 CUDA_RUNTIME_HOOKS(DECLARE_HOOK)
 
 enum {
-    CUDA_DRIVER_QUERIES(QUERY_INDEX)
+    CUDA_DRIVER_QUERIES(QUERY_INDEX) CUDA_DRIVER_QUERY_COUNT
 };
+_Static_assert(CUDA_DRIVER_QUERY_COUNT <= QUERIES_MAX, "an instance has room for the queries");
 enum {
     CUDA_RUNTIME_QUERIES(QUERY_INDEX)
 };
 CUDA_DRIVER_QUERIES(QUERY_TYPE)
 CUDA_RUNTIME_QUERIES(QUERY_TYPE)
 
+/** As DEFINE_HOOK, for a body that reads no argument: it takes the call and the real function's status. */
+#define DEFINE_FORWARDING_HOOK(function, hook_traits, body, ...)             \
+    DEFINE_HOOK_AS(function, hook_traits, (EACH(AS_PARAMETER, __VA_ARGS__)), \
+                   body(&hooked.call, REAL(&hooked.call, function)(EACH(AS_ARGUMENT, __VA_ARGS__))))
+
+/** ASK the driver that serves @call, unless nothing is recorded of it. A real call that has begun is over by
+ * now, so the question adds nothing to its duration. */
+#define ASK_DRIVER(call, name, ...)                                         \
+    ({                                                                      \
+        KEEP_ERRNO;                                                         \
+        if ((call)->time && !(call)->duration)                              \
+            (call)->duration = clock_now() - (call)->time;                  \
+        !(call)->silent &&ASK(route_of(call)->instance, name, __VA_ARGS__); \
+    })
+
+/** Whether the driver is known to have read the structure at @pointer. Otherwise it may not be readable. */
+static inline bool was_read(int status, const void *pointer)
+{
+    return pointer && (!status || status == CUDA_ERROR_OUT_OF_MEMORY);
+}
+
+/** The product, or UINT64_MAX if it is larger. */
+static inline uint64_t box_size(uint64_t width, uint64_t height, uint64_t depth)
+{
+    return pitched_size(0, NULL, pitched_size(0, NULL, width, height), depth);
+}
+
 extern struct library cuda_driver;
 
 /** Set the device and the owner of @call from the thread's current context in @driver, if it has one. */
 void cuda_note_context(struct call *call, struct instance *driver);
+
+/** The device of the driver that serves @call, or NULL. @ordinal must be one that the driver has. */
+struct device *cuda_device(const struct call *call, CUdevice ordinal);
+
+/** Before the real call: note its stream, and whether that is being captured into a graph. */
+void cuda_use_stream(struct call *call, CUstream stream);
+
+/** As call_allocated(), after recording what the stream-ordered pools have given back in the meantime. */
+int cuda_allocated(struct call *call, int status, uint64_t address, uint64_t size, enum gmt_memory memory);
+
+/** The least that one element of an array of this @shape takes. */
+unsigned cuda_element_bits(const CUDA_ARRAY3D_DESCRIPTOR *shape);

@@ -1,5 +1,6 @@
-/* The CUDA driver: its devices, and its lookup functions. */
+/* The CUDA driver: its devices and streams, its lookup functions, and the calls that are blind spots. */
 #include "hooks/cuda/cuda_hooks.h"
+#include "hooks/cuda/left_out.h"
 
 #define HOOK_LIBRARY cuda_driver
 
@@ -37,6 +38,34 @@ void cuda_note_context(struct call *call, struct instance *driver)
     }
 }
 
+struct device *cuda_device(const struct call *call, CUdevice ordinal)
+{
+    struct instance *driver = route_of(call)->instance;
+    return instance_device(driver, ordinal, describe, driver);
+}
+
+void cuda_use_stream(struct call *call, CUstream stream)
+{
+    call_set_stream(call, stream);
+    // The legacy stream cannot be captured.
+    CUstreamCaptureStatus capture;
+    if (call->stream != CUDA_STREAM_LEGACY &&
+        ASK_DRIVER(call, cuStreamIsCapturing, (CUstream)call->stream, &capture) &&
+        capture != CU_STREAM_CAPTURE_STATUS_NONE)
+        call->flags |= GMT_FLAG_CAPTURED;
+}
+
+static bool is_unknown_memory_function(const char *name)
+{
+#define ONLY_NAME(name, reason) #name "\0"
+    static const char left_out[] = CUDA_DRIVER_LEFT_OUT(ONLY_NAME);
+    for (const char *known = left_out; *known; known += strlen(known) + 1)
+        if (strcmp(known, name) == 0)
+            return false;
+    return strncmp(name, "cuMem", 5) == 0 || strncmp(name, "cuArray", 7) == 0 ||
+           strncmp(name, "cuMipmappedArray", 16) == 0;
+}
+
 static void enter(struct call *call)
 {
     cuda_note_context(call, route_of(call)->instance);
@@ -51,6 +80,7 @@ struct library cuda_driver = {
     .prefix = "libcuda.so",
     .layer = LAYER_DRIVER,
     .missing = missing,
+    .is_unknown_memory_function = is_unknown_memory_function,
     .queries = (const char *const[]){CUDA_DRIVER_QUERIES(QUERY_NAME) NULL},
     .enter = enter,
 };
@@ -68,4 +98,11 @@ static int look_up_with_status(struct call *call, const char *name, void **funct
     return hook_swap_result(&cuda_driver, status, name, function);
 }
 
+static int pass_on(struct call *call, int status)
+{
+    (void)call;
+    return status;
+}
+
 CUDA_DRIVER_LOOKUP_HOOKS(DEFINE_HOOK)
+CUDA_DRIVER_UNSEEN_HOOKS(DEFINE_FORWARDING_HOOK)

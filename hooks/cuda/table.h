@@ -1,8 +1,12 @@
-/* Every CUDA function that we wrap or call, and what we rely on in its types. hooks/hook.h explains the rows.
- */
+/* Every CUDA function that we wrap or call. hooks/hook.h explains the rows, and left_out.h has the rest. */
 #pragma once
 
 // clang-format off
+#define CUDA_SYNC_TWINS(X, name, traits, ...) \
+    X(name, traits, __VA_ARGS__) X(name##_ptds, (traits) | PER_THREAD, __VA_ARGS__)
+#define CUDA_STREAM_TWINS(X, name, traits, ...) \
+    X(name, (traits) | ASYNC, __VA_ARGS__) X(name##_ptsz, (traits) | ASYNC | PER_THREAD, __VA_ARGS__)
+
 #define CUDA_DRIVER_ALLOCATION_HOOKS(X) \
     X(cuMemAlloc_v2,      ALLOCATES, allocate_device,     CUdeviceptr *, size_t) \
     X(cuMemAllocPitch_v2, ALLOCATES, allocate_pitched,    CUdeviceptr *, size_t *, size_t, size_t, unsigned) \
@@ -12,26 +16,111 @@
     X(cuMemFree_v2,       FREES,     free_device,         CUdeviceptr) \
     X(cuMemFreeHost,      FREES,     free_host,           void *)
 
-#define CUDA_SYNC_TWINS(X, name, traits, ...) \
-    X(name, traits, __VA_ARGS__) X(name##_ptds, (traits) | PER_THREAD, __VA_ARGS__)
-#define CUDA_STREAM_TWINS(X, name, traits, ...) \
-    X(name, (traits) | ASYNC, __VA_ARGS__) X(name##_ptsz, (traits) | ASYNC | PER_THREAD, __VA_ARGS__)
+#define CUDA_DRIVER_POOL_HOOKS(X) \
+    CUDA_STREAM_TWINS(X, cuMemAllocAsync,         ALLOCATES, allocate,      CUdeviceptr *, size_t, CUstream) \
+    CUDA_STREAM_TWINS(X, cuMemAllocFromPoolAsync, ALLOCATES, allocate_from, CUdeviceptr *, size_t, CUmemoryPool, CUstream) \
+    CUDA_STREAM_TWINS(X, cuMemFreeAsync,          FREES,     free_block,    CUdeviceptr, CUstream) \
+    X(cuMemPoolTrimTo,                            MANAGES,   trim,          CUmemoryPool, size_t) \
+    X(cuMemPoolDestroy,                           MANAGES,   destroy,       CUmemoryPool)
+
+#define CUDA_DRIVER_VIRTUAL_HOOKS(X) \
+    X(cuMemCreate,                    ALLOCATES, create,  CUmemGenericAllocationHandle *, size_t, const CUmemAllocationProp *, unsigned long long) \
+    X(cuMemRelease,                   FREES,     release, CUmemGenericAllocationHandle) \
+    X(cuMemMap,                       MAPS,      map,     CUdeviceptr, size_t, size_t, CUmemGenericAllocationHandle, unsigned long long) \
+    X(cuMemUnmap,                     MAPS,      unmap,   CUdeviceptr, size_t) \
+    X(cuMemRetainAllocationHandle,    MAPS,      retain,  CUmemGenericAllocationHandle *, void *) \
+    X(cuMemImportFromShareableHandle, MAPS,      import,  CUmemGenericAllocationHandle *, void *, CUmemAllocationHandleType)
+
+#define CUDA_DRIVER_ARRAY_HOOKS(X) \
+    X(cuArrayCreate_v2,        ALLOCATES, create_2d,     CUarray *, const CUDA_ARRAY_DESCRIPTOR *) \
+    X(cuArray3DCreate_v2,      ALLOCATES, create_3d,     CUarray *, const CUDA_ARRAY3D_DESCRIPTOR *) \
+    X(cuMipmappedArrayCreate,  ALLOCATES, create_mipmap, CUmipmappedArray *, const CUDA_ARRAY3D_DESCRIPTOR *, unsigned) \
+    X(cuArrayDestroy,          FREES,     destroy,       CUarray) \
+    X(cuMipmappedArrayDestroy, FREES,     destroy,       CUmipmappedArray)
+
+#define CUDA_DRIVER_BORROWING_HOOKS(X) \
+    X(cuMemHostRegister,                       MAPS, register_host,   void *, size_t, unsigned) \
+    X(cuMemHostRegister_v2,                    MAPS, register_host,   void *, size_t, unsigned) \
+    X(cuMemHostUnregister,                     MAPS, unregister_host, void *) \
+    X(cuIpcOpenMemHandle,                      MAPS, open_handle,     CUdeviceptr *, CUipcMemHandle, unsigned) \
+    X(cuIpcOpenMemHandle_v2,                   MAPS, open_handle,     CUdeviceptr *, CUipcMemHandle, unsigned) \
+    X(cuIpcCloseMemHandle,                     MAPS, close_handle,    CUdeviceptr) \
+    X(cuMemPoolImportPointer,                  MAPS, import_pooled,   CUdeviceptr *, CUmemoryPool, CUmemPoolPtrExportData *) \
+    X(cuExternalMemoryGetMappedBuffer,         MAPS, map_buffer,      CUdeviceptr *, CUexternalMemory, const CUDA_EXTERNAL_MEMORY_BUFFER_DESC *) \
+    X(cuExternalMemoryGetMappedMipmappedArray, MAPS, map_mipmap,      CUmipmappedArray *, CUexternalMemory, const CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC *)
+
+#define CUDA_DRIVER_CONTEXT_HOOKS(X) \
+    X(cuCtxCreate_v2,               MANAGES, create,                 CUcontext *, unsigned, CUdevice) \
+    X(cuCtxCreate_v3,               MANAGES, create_with_affinity,   CUcontext *, CUexecAffinityParam *, int, unsigned, CUdevice) \
+    X(cuCtxCreate_v4,               MANAGES, create_with_parameters, CUcontext *, CUctxCreateParams *, unsigned, CUdevice) \
+    X(cuCtxDestroy,                 MANAGES, destroy,                CUcontext) \
+    X(cuCtxDestroy_v2,              MANAGES, destroy,                CUcontext) \
+    X(cuCtxDetach,                  MANAGES, detach,                 CUcontext) \
+    X(cuDevicePrimaryCtxRetain,     MANAGES, retain_primary,         CUcontext *, CUdevice) \
+    X(cuDevicePrimaryCtxRelease,    MANAGES, release_primary,        CUdevice) \
+    X(cuDevicePrimaryCtxRelease_v2, MANAGES, release_primary,        CUdevice) \
+    X(cuDevicePrimaryCtxReset,      MANAGES, reset_primary,          CUdevice) \
+    X(cuDevicePrimaryCtxReset_v2,   MANAGES, reset_primary,          CUdevice)
 
 #define CUDA_DRIVER_COPY_HOOKS(X) \
     CUDA_SYNC_TWINS(X, cuMemcpy,               COPIES, copy_any,             CUdeviceptr, CUdeviceptr, size_t) \
     CUDA_SYNC_TWINS(X, cuMemcpyHtoD_v2,        COPIES, copy_to_device,       CUdeviceptr, const void *, size_t) \
     CUDA_SYNC_TWINS(X, cuMemcpyDtoH_v2,        COPIES, copy_to_host,         void *, CUdeviceptr, size_t) \
     CUDA_SYNC_TWINS(X, cuMemcpyDtoD_v2,        COPIES, copy_on_device,       CUdeviceptr, CUdeviceptr, size_t) \
+    CUDA_SYNC_TWINS(X, cuMemcpyPeer,           COPIES, copy_peer,            CUdeviceptr, CUcontext, CUdeviceptr, CUcontext, size_t) \
     CUDA_STREAM_TWINS(X, cuMemcpyAsync,        COPIES, copy_any_async,       CUdeviceptr, CUdeviceptr, size_t, CUstream) \
     CUDA_STREAM_TWINS(X, cuMemcpyHtoDAsync_v2, COPIES, copy_to_device_async, CUdeviceptr, const void *, size_t, CUstream) \
     CUDA_STREAM_TWINS(X, cuMemcpyDtoHAsync_v2, COPIES, copy_to_host_async,   void *, CUdeviceptr, size_t, CUstream) \
-    CUDA_STREAM_TWINS(X, cuMemcpyDtoDAsync_v2, COPIES, copy_on_device_async, CUdeviceptr, CUdeviceptr, size_t, CUstream)
+    CUDA_STREAM_TWINS(X, cuMemcpyDtoDAsync_v2, COPIES, copy_on_device_async, CUdeviceptr, CUdeviceptr, size_t, CUstream) \
+    CUDA_STREAM_TWINS(X, cuMemcpyPeerAsync,    COPIES, copy_peer_async,      CUdeviceptr, CUcontext, CUdeviceptr, CUcontext, size_t, CUstream)
+
+#define CUDA_DRIVER_SHAPED_COPY_HOOKS(X) \
+    CUDA_SYNC_TWINS(X, cuMemcpyHtoA_v2,        COPIES, host_to_array,       CUarray, size_t, const void *, size_t) \
+    CUDA_SYNC_TWINS(X, cuMemcpyAtoH_v2,        COPIES, array_to_host,       void *, CUarray, size_t, size_t) \
+    CUDA_SYNC_TWINS(X, cuMemcpyDtoA_v2,        COPIES, device_to_array,     CUarray, size_t, CUdeviceptr, size_t) \
+    CUDA_SYNC_TWINS(X, cuMemcpyAtoD_v2,        COPIES, array_to_device,     CUdeviceptr, CUarray, size_t, size_t) \
+    CUDA_SYNC_TWINS(X, cuMemcpyAtoA_v2,        COPIES, array_to_array,      CUarray, size_t, CUarray, size_t, size_t) \
+    CUDA_STREAM_TWINS(X, cuMemcpyHtoAAsync_v2, COPIES, host_to_array_async, CUarray, size_t, const void *, size_t, CUstream) \
+    CUDA_STREAM_TWINS(X, cuMemcpyAtoHAsync_v2, COPIES, array_to_host_async, void *, CUarray, size_t, size_t, CUstream) \
+    CUDA_SYNC_TWINS(X, cuMemcpy2D_v2,          COPIES, copy_2d,             const CUDA_MEMCPY2D *) \
+    CUDA_SYNC_TWINS(X, cuMemcpy2DUnaligned_v2, COPIES, copy_2d,             const CUDA_MEMCPY2D *) \
+    CUDA_STREAM_TWINS(X, cuMemcpy2DAsync_v2,   COPIES, copy_2d_async,       const CUDA_MEMCPY2D *, CUstream) \
+    CUDA_SYNC_TWINS(X, cuMemcpy3D_v2,          COPIES, copy_3d,             const CUDA_MEMCPY3D *) \
+    CUDA_SYNC_TWINS(X, cuMemcpy3DPeer,         COPIES, copy_3d,             const CUDA_MEMCPY3D_PEER *) \
+    CUDA_STREAM_TWINS(X, cuMemcpy3DAsync_v2,   COPIES, copy_3d_async,       const CUDA_MEMCPY3D *, CUstream) \
+    CUDA_STREAM_TWINS(X, cuMemcpy3DPeerAsync,  COPIES, copy_3d_async,       const CUDA_MEMCPY3D_PEER *, CUstream)
+
+#define CUDA_DRIVER_BATCH_HOOKS(X) \
+    CUDA_STREAM_TWINS(X, cuMemcpyBatchAsync,      COPIES, copy_batch_with_index, CUdeviceptr *, CUdeviceptr *, size_t *, size_t, CUmemcpyAttributes *, size_t *, size_t, size_t *, CUstream) \
+    CUDA_STREAM_TWINS(X, cuMemcpyBatchAsync_v2,   COPIES, copy_batch,            CUdeviceptr *, CUdeviceptr *, size_t *, size_t, CUmemcpyAttributes *, size_t *, size_t, CUstream) \
+    CUDA_STREAM_TWINS(X, cuMemcpy3DBatchAsync,    COPIES, copy_boxes_with_index, size_t, CUDA_MEMCPY3D_BATCH_OP *, size_t *, unsigned long long, CUstream) \
+    CUDA_STREAM_TWINS(X, cuMemcpy3DBatchAsync_v2, COPIES, copy_boxes,            size_t, CUDA_MEMCPY3D_BATCH_OP *, unsigned long long, CUstream)
+
+/* Only headers from CUDA 13.2 on declare these. */
+#define CUDA_DRIVER_NEWER_HOOKS(X) \
+    CUDA_STREAM_TWINS(X, cuMemcpyWithAttributesAsync,   COPIES, copy_one,     CUdeviceptr, CUdeviceptr, size_t, CUmemcpyAttributes *, CUstream) \
+    CUDA_STREAM_TWINS(X, cuMemcpy3DWithAttributesAsync, COPIES, copy_one_box, CUDA_MEMCPY3D_BATCH_OP *, unsigned long long, CUstream)
+
+/* For DEFINE_FORWARDING_HOOK. */
+#define CUDA_DRIVER_UNSEEN_HOOKS(X) \
+    CUDA_STREAM_TWINS(X, cuGraphLaunch,                     UNSEEN, pass_on, CUgraphExec, CUstream) \
+    X(cuGraphAddMemAllocNode,                               UNSEEN, pass_on, CUgraphNode *, CUgraph, const CUgraphNode *, size_t, CUDA_MEM_ALLOC_NODE_PARAMS *) \
+    X(cuGraphAddMemFreeNode,                                UNSEEN, pass_on, CUgraphNode *, CUgraph, const CUgraphNode *, size_t, CUdeviceptr) \
+    X(cuGraphAddMemcpyNode,                                 UNSEEN, pass_on, CUgraphNode *, CUgraph, const CUgraphNode *, size_t, const CUDA_MEMCPY3D *, CUcontext) \
+    CUDA_STREAM_TWINS(X, cuMemPrefetchAsync,                UNSEEN, pass_on, CUdeviceptr, size_t, CUdevice, CUstream) \
+    CUDA_STREAM_TWINS(X, cuMemPrefetchAsync_v2,             UNSEEN, pass_on, CUdeviceptr, size_t, CUmemLocation, unsigned, CUstream) \
+    CUDA_STREAM_TWINS(X, cuMemPrefetchBatchAsync,           UNSEEN, pass_on, CUdeviceptr *, size_t *, size_t, CUmemLocation *, size_t *, size_t, unsigned long long, CUstream) \
+    CUDA_STREAM_TWINS(X, cuMemDiscardAndPrefetchBatchAsync, UNSEEN, pass_on, CUdeviceptr *, size_t *, size_t, CUmemLocation *, size_t *, size_t, unsigned long long, CUstream) \
+    CUDA_STREAM_TWINS(X, cuMemMapArrayAsync,                UNSEEN, pass_on, CUarrayMapInfo *, unsigned, CUstream)
 
 #define CUDA_DRIVER_LOOKUP_HOOKS(X) \
     X(cuGetProcAddress,    LOOKS_UP, look_up,             const char *, void **, int, cuuint64_t) \
     X(cuGetProcAddress_v2, LOOKS_UP, look_up_with_status, const char *, void **, int, cuuint64_t, CUdriverProcAddressQueryResult *)
 
-#define CUDA_DRIVER_HOOKS(X) CUDA_DRIVER_ALLOCATION_HOOKS(X) CUDA_DRIVER_COPY_HOOKS(X) CUDA_DRIVER_LOOKUP_HOOKS(X)
+#define CUDA_DRIVER_HOOKS(X) \
+    CUDA_DRIVER_ALLOCATION_HOOKS(X) CUDA_DRIVER_POOL_HOOKS(X) CUDA_DRIVER_VIRTUAL_HOOKS(X) CUDA_DRIVER_ARRAY_HOOKS(X) \
+    CUDA_DRIVER_BORROWING_HOOKS(X) CUDA_DRIVER_CONTEXT_HOOKS(X) CUDA_DRIVER_COPY_HOOKS(X) \
+    CUDA_DRIVER_SHAPED_COPY_HOOKS(X) CUDA_DRIVER_BATCH_HOOKS(X) CUDA_DRIVER_UNSEEN_HOOKS(X) CUDA_DRIVER_LOOKUP_HOOKS(X)
 
 /* None of these initialises the driver, creates a context or waits. */
 #define CUDA_DRIVER_QUERIES(X) \
@@ -41,30 +130,69 @@
     X(cuDeviceTotalMem_v2, size_t *, CUdevice) \
     X(cuDeviceGetUuid,     CUuuid *, CUdevice) \
     X(cuDeviceGetUuid_v2,  CUuuid *, CUdevice) \
-    X(cuDeviceGetPCIBusId, char *, int, CUdevice)
+    X(cuDeviceGetPCIBusId, char *, int, CUdevice) \
+    X(cuDevicePrimaryCtxGetState,             CUdevice, unsigned *, int *) \
+    X(cuStreamIsCapturing,                    CUstream, CUstreamCaptureStatus *) \
+    X(cuThreadExchangeStreamCaptureMode,      CUstreamCaptureMode *) \
+    X(cuPointerGetAttributes,                 unsigned, CUpointer_attribute *, void **, CUdeviceptr) \
+    X(cuMemPoolGetAttribute,                  CUmemoryPool, CUmemPool_attribute, void *) \
+    X(cuMemGetAddressRange_v2,                CUdeviceptr *, size_t *, CUdeviceptr) \
+    X(cuMemGetAllocationPropertiesFromHandle, CUmemAllocationProp *, CUmemGenericAllocationHandle) \
+    X(cuArray3DGetDescriptor_v2,              CUDA_ARRAY3D_DESCRIPTOR *, CUarray)
 
-/* Only functions whose signature is the same in CUDA 11, 12 and 13. */
-#define CUDA_RUNTIME_HOOKS(X) \
-    X(cudaMalloc,        ALLOCATES, allocate_device,     void **, size_t) \
-    X(cudaMallocPitch,   ALLOCATES, allocate_pitched,    void **, size_t *, size_t, size_t) \
-    X(cudaMallocManaged, ALLOCATES, allocate_managed,    void **, size_t, unsigned) \
-    X(cudaMallocHost,    ALLOCATES, allocate_host,       void **, size_t) \
-    X(cudaHostAlloc,     ALLOCATES, allocate_host_flags, void **, size_t, unsigned) \
-    X(cudaFree,          FREES,     free_any,            void *) \
-    X(cudaFreeHost,      FREES,     free_any,            void *) \
-    CUDA_SYNC_TWINS(X, cudaMemcpy,        COPIES, copy,       void *, const void *, size_t, enum cudaMemcpyKind) \
-    CUDA_STREAM_TWINS(X, cudaMemcpyAsync, COPIES, copy_async, void *, const void *, size_t, enum cudaMemcpyKind, cudaStream_t) \
+/* Of the runtime, only functions whose signature is the same in CUDA 11, 12 and 13. */
+#define CUDA_RUNTIME_ALLOCATION_HOOKS(X) \
+    X(cudaMalloc,                                 ALLOCATES, allocate_device,     void **, size_t) \
+    X(cudaMallocPitch,                            ALLOCATES, allocate_pitched,    void **, size_t *, size_t, size_t) \
+    X(cudaMalloc3D,                               ALLOCATES, allocate_box,        struct cudaPitchedPtr *, struct cudaExtent) \
+    X(cudaMallocManaged,                          ALLOCATES, allocate_managed,    void **, size_t, unsigned) \
+    X(cudaMallocHost,                             ALLOCATES, allocate_host,       void **, size_t) \
+    X(cudaHostAlloc,                              ALLOCATES, allocate_host_flags, void **, size_t, unsigned) \
+    CUDA_STREAM_TWINS(X, cudaMallocAsync,         ALLOCATES, allocate_async,      void **, size_t, cudaStream_t) \
+    CUDA_STREAM_TWINS(X, cudaMallocFromPoolAsync, ALLOCATES, allocate_from_pool,  void **, size_t, cudaMemPool_t, cudaStream_t) \
+    X(cudaHostRegister,                           MAPS,      register_host,       void *, size_t, unsigned) \
+    X(cudaHostUnregister,                         MAPS,      unregister_host,     void *) \
+    X(cudaFree,                                   FREES,     free_any,            void *) \
+    X(cudaFreeHost,                               FREES,     free_any,            void *) \
+    X(cudaFreeArray,                              FREES,     free_array,          cudaArray_t) \
+    X(cudaFreeMipmappedArray,                     FREES,     free_array,          cudaMipmappedArray_t) \
+    CUDA_STREAM_TWINS(X, cudaFreeAsync,           FREES,     free_async,          void *, cudaStream_t)
+
+#define CUDA_RUNTIME_COPY_HOOKS(X) \
+    CUDA_SYNC_TWINS(X, cudaMemcpy,                  COPIES,         copy,              void *, const void *, size_t, enum cudaMemcpyKind) \
+    CUDA_STREAM_TWINS(X, cudaMemcpyAsync,           COPIES,         copy_async,        void *, const void *, size_t, enum cudaMemcpyKind, cudaStream_t) \
+    X(cudaMemcpyPeer,                               COPIES,         copy_peer,         void *, int, const void *, int, size_t) \
+    X(cudaMemcpyPeerAsync,                          COPIES | ASYNC, copy_peer_async,   void *, int, const void *, int, size_t, cudaStream_t) \
+    CUDA_SYNC_TWINS(X, cudaMemcpyToSymbol,          COPIES,         to_symbol,         const void *, const void *, size_t, size_t, enum cudaMemcpyKind) \
+    CUDA_STREAM_TWINS(X, cudaMemcpyToSymbolAsync,   COPIES,         to_symbol_async,   const void *, const void *, size_t, size_t, enum cudaMemcpyKind, cudaStream_t) \
+    CUDA_SYNC_TWINS(X, cudaMemcpyFromSymbol,        COPIES,         from_symbol,       void *, const void *, size_t, size_t, enum cudaMemcpyKind) \
+    CUDA_STREAM_TWINS(X, cudaMemcpyFromSymbolAsync, COPIES,         from_symbol_async, void *, const void *, size_t, size_t, enum cudaMemcpyKind, cudaStream_t)
+
+/* For DEFINE_FORWARDING_HOOK: the driver call beneath says what these did. */
+#define CUDA_RUNTIME_SHAPED_HOOKS(X) \
+    X(cudaMallocArray,                               ALLOCATES, array_returned, cudaArray_t *, const struct cudaChannelFormatDesc *, size_t, size_t, unsigned) \
+    X(cudaMalloc3DArray,                             ALLOCATES, array_returned, cudaArray_t *, const struct cudaChannelFormatDesc *, struct cudaExtent, unsigned) \
+    X(cudaMallocMipmappedArray,                      ALLOCATES, array_returned, cudaMipmappedArray_t *, const struct cudaChannelFormatDesc *, struct cudaExtent, unsigned, unsigned) \
+    CUDA_SYNC_TWINS(X, cudaMemcpy2D,                 COPIES,    copy_returned,  void *, size_t, const void *, size_t, size_t, size_t, enum cudaMemcpyKind) \
+    CUDA_STREAM_TWINS(X, cudaMemcpy2DAsync,          COPIES,    copy_returned,  void *, size_t, const void *, size_t, size_t, size_t, enum cudaMemcpyKind, cudaStream_t) \
+    CUDA_SYNC_TWINS(X, cudaMemcpy2DToArray,          COPIES,    copy_returned,  cudaArray_t, size_t, size_t, const void *, size_t, size_t, size_t, enum cudaMemcpyKind) \
+    CUDA_STREAM_TWINS(X, cudaMemcpy2DToArrayAsync,   COPIES,    copy_returned,  cudaArray_t, size_t, size_t, const void *, size_t, size_t, size_t, enum cudaMemcpyKind, cudaStream_t) \
+    CUDA_SYNC_TWINS(X, cudaMemcpy2DFromArray,        COPIES,    copy_returned,  void *, size_t, cudaArray_const_t, size_t, size_t, size_t, size_t, enum cudaMemcpyKind) \
+    CUDA_STREAM_TWINS(X, cudaMemcpy2DFromArrayAsync, COPIES,    copy_returned,  void *, size_t, cudaArray_const_t, size_t, size_t, size_t, size_t, enum cudaMemcpyKind, cudaStream_t) \
+    CUDA_SYNC_TWINS(X, cudaMemcpy2DArrayToArray,     COPIES,    copy_returned,  cudaArray_t, size_t, size_t, cudaArray_const_t, size_t, size_t, size_t, size_t, enum cudaMemcpyKind) \
+    CUDA_SYNC_TWINS(X, cudaMemcpy3D,                 COPIES,    copy_returned,  const struct cudaMemcpy3DParms *) \
+    CUDA_STREAM_TWINS(X, cudaMemcpy3DAsync,          COPIES,    copy_returned,  const struct cudaMemcpy3DParms *, cudaStream_t) \
+    CUDA_SYNC_TWINS(X, cudaMemcpy3DPeer,             COPIES,    copy_returned,  const struct cudaMemcpy3DPeerParms *) \
+    CUDA_STREAM_TWINS(X, cudaMemcpy3DPeerAsync,      COPIES,    copy_returned,  const struct cudaMemcpy3DPeerParms *, cudaStream_t)
+
+#define CUDA_RUNTIME_LOOKUP_HOOKS(X) \
     X(cudaGetDriverEntryPoint,               LOOKS_UP, look_up, const char *, void **, unsigned long long, enum cudaDriverEntryPointQueryResult *) \
     X(cudaGetDriverEntryPoint_ptsz,          LOOKS_UP, look_up, const char *, void **, unsigned long long, enum cudaDriverEntryPointQueryResult *) \
     X(cudaGetDriverEntryPointByVersion,      LOOKS_UP, look_up_by_version, const char *, void **, unsigned, unsigned long long, enum cudaDriverEntryPointQueryResult *) \
     X(cudaGetDriverEntryPointByVersion_ptsz, LOOKS_UP, look_up_by_version, const char *, void **, unsigned, unsigned long long, enum cudaDriverEntryPointQueryResult *)
 
-#define CUDA_RUNTIME_QUERIES(X) X(cudaGetDevice, int *)
+#define CUDA_RUNTIME_HOOKS(X) \
+    CUDA_RUNTIME_ALLOCATION_HOOKS(X) CUDA_RUNTIME_COPY_HOOKS(X) CUDA_RUNTIME_SHAPED_HOOKS(X) CUDA_RUNTIME_LOOKUP_HOOKS(X)
 
-#define CUDA_ABI(SIZE, FIELD, VALUE) \
-    SIZE(CUdeviceptr, 8) SIZE(cuuint64_t, 8) SIZE(CUdevice, 4) SIZE(CUcontext, 8) SIZE(CUstream, 8) SIZE(cudaStream_t, 8) \
-    SIZE(CUuuid, 16) FIELD(CUuuid, bytes, 0, 16) \
-    VALUE(CUDA_ERROR_NOT_SUPPORTED, 801) VALUE(cudaErrorNotSupported, 801) \
-    SIZE(enum cudaMemcpyKind, 4) VALUE(cudaMemcpyHostToHost, 0) VALUE(cudaMemcpyHostToDevice, 1) \
-    VALUE(cudaMemcpyDeviceToHost, 2) VALUE(cudaMemcpyDeviceToDevice, 3)
+#define CUDA_RUNTIME_QUERIES(X) X(cudaGetDevice, int *)
 // clang-format on

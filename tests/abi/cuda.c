@@ -3,6 +3,7 @@
 #include <cuda.h>
 #include <cuda_runtime_api.h>
 
+#include "hooks/cuda/layout.h"
 #include "hooks/cuda/table.h"
 #include "tests/abi/abi.h"
 
@@ -10,6 +11,9 @@ ASSERT_ABI(CUDA_ABI)
 
 #define STATUS CUresult
 CUDA_DRIVER_HOOKS(ASSERT_HOOK)
+#if CUDA_VERSION >= 13020
+CUDA_DRIVER_NEWER_HOOKS(ASSERT_HOOK)
+#endif
 CUDA_DRIVER_QUERIES(ASSERT_PROTOTYPE)
 
 #undef STATUS
