@@ -84,5 +84,10 @@ struct error *trace_event_api(struct trace *trace, const struct event *event, co
     if (!outer && is_cuda_driver_call(event->hooked))
         TRY(stacks_runtime_call(trace->stacks, event->stack, &outer));
     *result = outer ? outer : event->hooked;
+
+    // The runtime's headers add these suffixes behind the user's back.
+    const char *suffix = *result && strncmp(*result, "cuda", 4) == 0 ? strrchr(*result, '_') : NULL;
+    if (suffix && (strcmp(suffix, "_ptds") == 0 || strcmp(suffix, "_ptsz") == 0))
+        TRY_MEMORY(*result = intern_text(&trace->strings, *result, (size_t)(suffix - *result)));
     return NULL;
 }

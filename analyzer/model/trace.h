@@ -72,6 +72,7 @@ struct trace {
     uint64_t start;
     uint64_t dropped;
     bool mock;
+    bool idle;  // GPU libraries were loaded, and yet no process had an event.
     bool lossy; // Events were dropped, or lost to damage.
 
     // Replaying and resolving stacks can add to these, so show them last.

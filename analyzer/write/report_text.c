@@ -50,6 +50,10 @@ static void print_health(const struct report *report)
     else
         fputs(report->trace->lossy ? "some LOST" : "none dropped", report->file);
     fputs(report->trace->mock ? ", on a mock GPU\n" : "\n", report->file);
+    if (report->trace->idle)
+        fputs("\nNOTHING RECORDED  a GPU library was loaded, but no event arrived\n"
+              "  Either the program did not use the GPU, or it got past the hooks: docs/hooks.md says how.\n",
+              report->file);
 }
 
 static void print_process(const struct report *report, const struct process *process)

@@ -154,8 +154,9 @@ class Traced:
 
     @property
     def events(self):
-        """The calls that the program itself made."""
-        return [event for event in self.all_events if not event["nested"]]
+        """The calls that the program itself made. Pools and contexts are left out unless it expects them."""
+        unmentioned = {"pool", "context", "teardown"} - {expected["event"] for expected in self.expected}
+        return [event for event in self.all_events if not event["nested"] and event["event"] not in unmentioned]
 
     @property
     def expected(self):
@@ -238,9 +239,5 @@ def assert_events(expectations, events):
 
 
 def assert_exact(traced):
-    """Assert that the trace holds exactly the events that its program said it made.
-
-    What pools reserve, and when contexts come and go, is left out for a program that says nothing of it.
-    """
-    unmentioned = {"pool", "context", "teardown"} - {expected["event"] for expected in traced.expected}
-    assert_events(traced.expected, [event for event in traced.events if event["event"] not in unmentioned])
+    """Assert that the trace holds exactly the events that its program said it made."""
+    assert_events(traced.expected, traced.events)

@@ -4,12 +4,14 @@ Every list macro of table.h whose name ends in HOOKS is a table of wrapped funct
 left_out.h has rows X(name, "reason").
 """
 
+import json
 import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from harness import SOURCE, executable, run
+from harness import SOURCE, executable, run, tool
 
+NOTE_OF_A_CALL = 1
 CLASSES = ("ALLOCATES", "FREES", "COPIES", "MAPS", "MANAGES", "LOOKS_UP", "UNSEEN")
 
 
@@ -73,6 +75,9 @@ def unaccounted(vendor, library, pattern):
 
 def names_seen(traced):
     """The wrapped functions that a trace shows to have been called: in a record, or named as a blind spot."""
-    names = {event[key] for event in traced.all_events for key in ("api", "hooked")}
-    warnings = " ".join(traced.report()["health"]["warnings"])
-    return names | set(re.findall(r"\b(?:cu|hip|hsa)\w+", warnings))
+    records = [json.loads(line) for line in tool("dump", traced.folder, "--raw", "--json").stdout.splitlines()]
+    return {
+        record["text"]
+        for record in records
+        if record["record"] == "name" or (record["record"] == "note" and record["kind"] == NOTE_OF_A_CALL)
+    }

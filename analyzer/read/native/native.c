@@ -145,10 +145,28 @@ static struct error *list_processes(struct trace *trace, const recordings *all)
     return NULL;
 }
 
+/** Whether each process has a file only to say that it had no event. */
+static bool all_were_idle(const recordings *all)
+{
+    VECTOR_FOR_EACH(recording, all) {
+        bool idle = false;
+        VECTOR_FOR_EACH(spot, &recording->blind_spots)
+            idle |= spot->kind == GMT_NOTE_IDLE_LIBRARY;
+        if (!idle)
+            return false;
+    }
+    return true;
+}
+
 static struct error *report_blind_spot(struct trace *trace, const struct blind_spot *spot)
 {
     switch (spot->kind) {
     case GMT_NOTE_UNSEEN_CALL:
+        if (strstr(spot->name, "GraphLaunch"))
+            return trace_warn(trace,
+                              "the program called %s: graph launches are not itemised, so what a graph "
+                              "allocates, frees and copies is in no total",
+                              spot->name);
         return trace_warn(trace, "the program called %s, and what that does to memory is not recorded",
                           spot->name);
     case GMT_NOTE_UNWRAPPED:
@@ -159,8 +177,10 @@ static struct error *report_blind_spot(struct trace *trace, const struct blind_s
     case GMT_NOTE_PYTHON_EXITING:
         return trace_note(trace, "calls made once Python was shutting down have no Python frames");
     case GMT_NOTE_IDLE_LIBRARY:
-        return trace_warn(trace, "a process loaded %s, but no allocation or copy of its was seen",
-                          spot->name);
+        if (!trace->idle)
+            return trace_note(trace, "a process loaded %s, but no allocation or copy of its was seen",
+                              spot->name);
+        return trace_warn(trace, "%s was loaded, but no event arrived", spot->name);
     default:
         return NULL;
     }
@@ -170,6 +190,7 @@ static struct error *report_health(struct trace *trace, const recordings *all)
 {
     const struct preamble *unfinished = NULL;
     size_t unfinished_count = 0;
+    trace->idle = all_were_idle(all);
     VECTOR_FOR_EACH(recording, all) {
         VECTOR_FOR_EACH(spot, &recording->blind_spots)
             TRY(report_blind_spot(trace, spot));

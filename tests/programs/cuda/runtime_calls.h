@@ -39,8 +39,7 @@ static void allocate_each_kind(void)
     CHECK(cudaHostAlloc(&pinned, 3000, cudaHostAllocPortable));
     expect("allocate api=cudaHostAlloc memory=pinned address=%p size=3000", pinned);
     CHECK(cudaMemcpy(managed, pinned, 3000, cudaMemcpyDefault));
-    expect("copy api=%s direction=HtoD source_type=pinned destination_type=managed size=3000",
-           EXPORTED(cudaMemcpy));
+    expect("copy api=cudaMemcpy direction=HtoD source_type=pinned destination_type=managed size=3000");
     release(pitched);
     release(managed);
     release_pinned(pinned);
@@ -52,8 +51,9 @@ static void allocate_each_kind(void)
 static void copy(void *to, const void *from, enum cudaMemcpyKind kind, const char *direction)
 {
     CHECK(cudaMemcpy(to, from, BYTES, kind));
-    expect("copy api=%s direction=%s source=%p destination=%p size=%d async=false stream=" NULL_STREAM,
-           EXPORTED(cudaMemcpy), direction, from, to, BYTES);
+    expect(
+        "copy api=cudaMemcpy direction=%s source=%p destination=%p size=%d async=false stream=" NULL_STREAM,
+        direction, from, to, BYTES);
 }
 
 static void copy_synchronously(void)
@@ -82,12 +82,10 @@ static void copy_asynchronously(void)
     expect("allocate api=cudaMallocHost memory=pinned address=%p size=%d", pinned, BYTES);
 
     CHECK(cudaMemcpyAsync(block, pinned, BYTES, cudaMemcpyHostToDevice, stream));
-    expect("copy api=%s direction=HtoD source_type=pinned async=true stream=%p", EXPORTED(cudaMemcpyAsync),
-           (void *)stream);
+    expect("copy api=cudaMemcpyAsync direction=HtoD source_type=pinned async=true stream=%p", (void *)stream);
     CHECK(cudaStreamSynchronize(stream));
     CHECK(cudaMemcpyAsync(pinned, block, BYTES, cudaMemcpyDefault, 0));
-    expect("copy api=%s direction=DtoH destination_type=pinned async=true stream=" NULL_STREAM,
-           EXPORTED(cudaMemcpyAsync));
+    expect("copy api=cudaMemcpyAsync direction=DtoH destination_type=pinned async=true stream=" NULL_STREAM);
     CHECK(cudaStreamSynchronize(0));
 
     CHECK(cudaStreamDestroy(stream));
@@ -107,7 +105,7 @@ static void fail_calls(void)
 
     // The runtime refuses this one by itself, so no driver call lies beneath it.
     CHECK_STATUS(cudaMemcpy(block, bytes, BYTES, (enum cudaMemcpyKind)7), cudaErrorInvalidMemcpyDirection);
-    expect("copy api=%s size=%d", EXPORTED(cudaMemcpy), BYTES);
+    expect("copy api=cudaMemcpy size=%d", BYTES);
     release(block);
     CHECK_STATUS(cudaFree(block), cudaErrorInvalidValue);
     expect("free api=cudaFree address=%p", block);

@@ -26,6 +26,12 @@ SAME_FIELD(mock_pool_properties, CUmemPoolProps, allocType)
 SAME_FIELD(mock_pool_properties, CUmemPoolProps, location)
 SAME_FIELD(mock_pool_properties, CUmemPoolProps, maxSize)
 
+SAME_SIZE(mock_share, CUipcMemHandle)
+SAME_SIZE(mock_share, CUmemPoolPtrExportData)
+SAME_FIELD(mock_external_buffer, CUDA_EXTERNAL_MEMORY_BUFFER_DESC, size)
+SAME_FIELD(mock_external_mipmap, CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC, arrayDesc)
+SAME_FIELD(mock_external_mipmap, CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC, numLevels)
+
 SAME_SIZE(mock_array_2d, CUDA_ARRAY_DESCRIPTOR)
 SAME_FIELD(mock_array_2d, CUDA_ARRAY_DESCRIPTOR, Width)
 SAME_FIELD(mock_array_2d, CUDA_ARRAY_DESCRIPTOR, Height)
@@ -78,5 +84,8 @@ SAME_FIELD(mock_batch_copy, CUDA_MEMCPY3D_BATCH_OP, extent.depth)
 #define CHECK_TWO(name, suffix, version, twin, twin_version, parameters)      \
     SAME_TYPE(CUresult(*) parameters, PFN_##name##_v##version, #name #suffix) \
     SAME_TYPE(CUresult(*) parameters, PFN_##name##_v##twin_version##twin, #name #suffix #twin)
-DRIVER_ENTRIES(CHECK_ONE, CHECK_TWO)
+DRIVER_ENTRIES_13_0(CHECK_ONE, CHECK_TWO)
+#if CUDA_VERSION >= 13020
+DRIVER_ENTRIES_13_2(CHECK_ONE, CHECK_TWO)
+#endif
 // NOLINTEND(bugprone-sizeof-expression)

@@ -9,6 +9,12 @@
 typedef enum cudaMemcpyKind cudaMemcpyKind;
 typedef enum cudaDeviceAttr cudaDeviceAttr;
 typedef enum cudaDriverEntryPointQueryResult cudaEntryPointOutcome;
+typedef enum cudaStreamCaptureMode cudaStreamCaptureMode;
+typedef struct cudaChannelFormatDesc cudaChannelFormatDesc;
+typedef struct cudaExtent cudaExtent;
+typedef struct cudaPitchedPtr cudaPitchedPtr;
+typedef struct cudaMemcpy3DParms cudaMemcpy3DParms;
+typedef struct cudaMemcpy3DPeerParms cudaMemcpy3DPeerParms;
 typedef struct cudaDeviceProp cudaDeviceProp;
 typedef struct cudaPointerAttributes cudaPointerAttributes;
 
@@ -21,6 +27,20 @@ SAME_FIELD(mock_pointer_attributes, cudaPointerAttributes, type)
 SAME_FIELD(mock_pointer_attributes, cudaPointerAttributes, device)
 SAME_FIELD(mock_pointer_attributes, cudaPointerAttributes, devicePointer)
 SAME_FIELD(mock_pointer_attributes, cudaPointerAttributes, hostPointer)
+
+SAME_SIZE(mock_channels, cudaChannelFormatDesc)
+SAME_FIELD(mock_channels, cudaChannelFormatDesc, f)
+SAME_SIZE(mock_extent, cudaExtent)
+SAME_FIELD(mock_pitched, cudaPitchedPtr, pitch)
+SAME_FIELD(mock_pitched, cudaPitchedPtr, ysize)
+SAME_FIELD(mock_runtime_copy, cudaMemcpy3DParms, kind)
+// clang-format off
+#define SAME_BOX(ours, theirs) \
+    SAME_SIZE(ours, theirs) SAME_FIELD(ours, theirs, srcPos) SAME_FIELD(ours, theirs, srcPtr) \
+    SAME_FIELD(ours, theirs, dstPos) SAME_FIELD(ours, theirs, dstPtr) SAME_FIELD(ours, theirs, extent)
+// clang-format on
+SAME_BOX(mock_runtime_copy, cudaMemcpy3DParms)
+SAME_BOX(mock_runtime_peer_copy, cudaMemcpy3DPeerParms)
 
 #define PROPERTY(field) SAME_FIELD(mock_device_properties, cudaDeviceProp, field)
 SAME_SIZE(mock_device_properties, cudaDeviceProp)

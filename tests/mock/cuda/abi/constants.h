@@ -78,6 +78,8 @@
     X(CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, 9) \
     X(CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, 11) \
     X(CU_POINTER_ATTRIBUTE_RANGE_SIZE, 12) \
+    X(CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE, 17) \
+    X(CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR, 1) \
     X(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 1) \
     X(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK, 8) \
     X(CU_DEVICE_ATTRIBUTE_WARP_SIZE, 10) \
@@ -107,6 +109,9 @@
     X(cudaMemcpyDeviceToHost, 2) \
     X(cudaMemcpyDeviceToDevice, 3) \
     X(cudaMemcpyDefault, 4) \
+    X(cudaChannelFormatKindSigned, 0) \
+    X(cudaChannelFormatKindUnsigned, 1) \
+    X(cudaChannelFormatKindFloat, 2) \
     X(cudaMemoryTypeManaged, 3) \
     X(cudaEnableDefault, 0)
 // clang-format on

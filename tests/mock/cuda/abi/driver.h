@@ -24,7 +24,7 @@ typedef unsigned long long CUdeviceptr, CUmemGenericAllocationHandle;
 typedef uint64_t cuuint64_t;
 typedef unsigned CUdevice_attribute, CUpointer_attribute, CUdriverProcAddressQueryResult, CUjit_option,
     CUstreamCaptureStatus, CUstreamCaptureMode, CUmem_advise, CUmemPool_attribute,
-    CUmemAllocationGranularity_flags;
+    CUmemAllocationGranularity_flags, CUmemAllocationHandleType;
 
 typedef struct context *CUcontext;
 typedef struct green_context *CUgreenCtx;
@@ -40,7 +40,12 @@ typedef struct mipmap *CUmipmappedArray;
 typedef struct graph *CUgraph, *CUgraphExec;
 typedef struct access CUmemAccessDesc;
 typedef struct copy_hints CUmemcpyAttributes;
+typedef struct external *CUexternalMemory;
+typedef struct external_source CUDA_EXTERNAL_MEMORY_HANDLE_DESC;
 
+typedef struct mock_share CUipcMemHandle, CUmemPoolPtrExportData;
+typedef struct mock_external_buffer CUDA_EXTERNAL_MEMORY_BUFFER_DESC;
+typedef struct mock_external_mipmap CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC;
 typedef struct mock_uuid CUuuid;
 typedef struct mock_location CUmemLocation;
 typedef struct mock_allocation_properties CUmemAllocationProp;

@@ -10,7 +10,13 @@
 #pragma once
 
 // clang-format off
-#define DRIVER_ENTRIES(ONE, TWO) \
+#define DRIVER_ENTRIES(ONE, TWO) DRIVER_ENTRIES_13_0(ONE, TWO) DRIVER_ENTRIES_13_2(ONE, TWO)
+
+#define DRIVER_ENTRIES_13_2(ONE, TWO) \
+    TWO(cuMemcpyWithAttributesAsync, , 13020, _ptsz, 13020, (CUdeviceptr, CUdeviceptr, size_t, CUmemcpyAttributes *, CUstream)) \
+    TWO(cuMemcpy3DWithAttributesAsync, , 13020, _ptsz, 13020, (CUDA_MEMCPY3D_BATCH_OP *, unsigned long long, CUstream))
+
+#define DRIVER_ENTRIES_13_0(ONE, TWO) \
     ONE(cuGetProcAddress, , 11030, (const char *, void **, int, cuuint64_t)) \
     ONE(cuGetProcAddress, _v2, 12000, (const char *, void **, int, cuuint64_t, CUdriverProcAddressQueryResult *)) \
     ONE(cuGetExportTable, , 3000, (const void **, const CUuuid *)) \
@@ -134,9 +140,23 @@
     ONE(cuMemCreate, , 10020, (CUmemGenericAllocationHandle *, size_t, const CUmemAllocationProp *, unsigned long long)) \
     ONE(cuMemRelease, , 10020, (CUmemGenericAllocationHandle)) \
     ONE(cuMemRetainAllocationHandle, , 11000, (CUmemGenericAllocationHandle *, void *)) \
+    ONE(cuMemGetAllocationPropertiesFromHandle, , 10020, (CUmemAllocationProp *, CUmemGenericAllocationHandle)) \
     ONE(cuMemMap, , 10020, (CUdeviceptr, size_t, size_t, CUmemGenericAllocationHandle, unsigned long long)) \
     ONE(cuMemUnmap, , 10020, (CUdeviceptr, size_t)) \
     ONE(cuMemSetAccess, , 10020, (CUdeviceptr, size_t, const CUmemAccessDesc *, size_t)) \
+    \
+    ONE(cuIpcGetMemHandle, , 4010, (CUipcMemHandle *, CUdeviceptr)) \
+    ONE(cuIpcOpenMemHandle, , 4010, (CUdeviceptr *, CUipcMemHandle, unsigned)) \
+    ONE(cuIpcOpenMemHandle, _v2, 11000, (CUdeviceptr *, CUipcMemHandle, unsigned)) \
+    ONE(cuIpcCloseMemHandle, , 4010, (CUdeviceptr)) \
+    ONE(cuMemPoolExportPointer, , 11020, (CUmemPoolPtrExportData *, CUdeviceptr)) \
+    ONE(cuMemPoolImportPointer, , 11020, (CUdeviceptr *, CUmemoryPool, CUmemPoolPtrExportData *)) \
+    ONE(cuMemExportToShareableHandle, , 10020, (void *, CUmemGenericAllocationHandle, CUmemAllocationHandleType, unsigned long long)) \
+    ONE(cuMemImportFromShareableHandle, , 10020, (CUmemGenericAllocationHandle *, void *, CUmemAllocationHandleType)) \
+    ONE(cuImportExternalMemory, , 10000, (CUexternalMemory *, const CUDA_EXTERNAL_MEMORY_HANDLE_DESC *)) \
+    ONE(cuExternalMemoryGetMappedBuffer, , 10000, (CUdeviceptr *, CUexternalMemory, const CUDA_EXTERNAL_MEMORY_BUFFER_DESC *)) \
+    ONE(cuExternalMemoryGetMappedMipmappedArray, , 10000, (CUmipmappedArray *, CUexternalMemory, const CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC *)) \
+    ONE(cuDestroyExternalMemory, , 10000, (CUexternalMemory)) \
     \
     ONE(cuArrayCreate, _v2, 3020, (CUarray *, const CUDA_ARRAY_DESCRIPTOR *)) \
     ONE(cuArray3DCreate, _v2, 3020, (CUarray *, const CUDA_ARRAY3D_DESCRIPTOR *)) \

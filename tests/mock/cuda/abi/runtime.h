@@ -9,9 +9,18 @@ enum {
     CUDA_ERRORS(DEFINE_RUNTIME_ERROR) RUNTIME_CONSTANTS(DEFINE_CONSTANT)
 };
 
-typedef unsigned cudaError_t, cudaMemcpyKind, cudaDeviceAttr, cudaEntryPointOutcome;
+typedef unsigned cudaError_t, cudaMemcpyKind, cudaDeviceAttr, cudaEntryPointOutcome, cudaStreamCaptureMode;
 typedef CUstream cudaStream_t;
 typedef CUevent cudaEvent_t;
+typedef CUmemoryPool cudaMemPool_t;
+typedef CUgraph cudaGraph_t, cudaGraphExec_t;
+typedef CUarray cudaArray_t, cudaArray_const_t;
+typedef CUmipmappedArray cudaMipmappedArray_t;
+typedef struct mock_channels cudaChannelFormatDesc;
+typedef struct mock_extent cudaExtent;
+typedef struct mock_pitched cudaPitchedPtr;
+typedef struct mock_runtime_copy cudaMemcpy3DParms;
+typedef struct mock_runtime_peer_copy cudaMemcpy3DPeerParms;
 typedef struct mock_dim3 dim3;
 typedef struct mock_device_properties cudaDeviceProp;
 typedef struct mock_pointer_attributes cudaPointerAttributes;

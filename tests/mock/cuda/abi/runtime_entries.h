@@ -68,6 +68,33 @@
     \
     TWO(cudaMallocAsync, _ptsz, (void **, size_t, cudaStream_t)) \
     TWO(cudaFreeAsync, _ptsz, (void *, cudaStream_t)) \
+    TWO(cudaMallocFromPoolAsync, _ptsz, (void **, size_t, cudaMemPool_t, cudaStream_t)) \
+    ONE(cudaDeviceGetDefaultMemPool, (cudaMemPool_t *, int)) \
+    ONE(cudaMemPoolTrimTo, (cudaMemPool_t, size_t)) \
+    \
+    TWO(cudaStreamBeginCapture, _ptsz, (cudaStream_t, cudaStreamCaptureMode)) \
+    TWO(cudaStreamEndCapture, _ptsz, (cudaStream_t, cudaGraph_t *)) \
+    ONE(cudaGraphInstantiate, (cudaGraphExec_t *, cudaGraph_t, unsigned long long)) \
+    TWO(cudaGraphLaunch, _ptsz, (cudaGraphExec_t, cudaStream_t)) \
+    ONE(cudaGraphDestroy, (cudaGraph_t)) \
+    ONE(cudaGraphExecDestroy, (cudaGraphExec_t)) \
+    \
+    ONE(cudaMalloc3D, (cudaPitchedPtr *, cudaExtent)) \
+    ONE(cudaMallocArray, (cudaArray_t *, const cudaChannelFormatDesc *, size_t, size_t, unsigned)) \
+    ONE(cudaMalloc3DArray, (cudaArray_t *, const cudaChannelFormatDesc *, cudaExtent, unsigned)) \
+    ONE(cudaMallocMipmappedArray, (cudaMipmappedArray_t *, const cudaChannelFormatDesc *, cudaExtent, unsigned, unsigned)) \
+    ONE(cudaFreeArray, (cudaArray_t)) \
+    ONE(cudaFreeMipmappedArray, (cudaMipmappedArray_t)) \
+    TWO(cudaMemcpy2DToArray, _ptds, (cudaArray_t, size_t, size_t, const void *, size_t, size_t, size_t, cudaMemcpyKind)) \
+    TWO(cudaMemcpy2DToArrayAsync, _ptsz, (cudaArray_t, size_t, size_t, const void *, size_t, size_t, size_t, cudaMemcpyKind, cudaStream_t)) \
+    TWO(cudaMemcpy2DFromArray, _ptds, (void *, size_t, cudaArray_const_t, size_t, size_t, size_t, size_t, cudaMemcpyKind)) \
+    TWO(cudaMemcpy2DFromArrayAsync, _ptsz, (void *, size_t, cudaArray_const_t, size_t, size_t, size_t, size_t, cudaMemcpyKind, cudaStream_t)) \
+    TWO(cudaMemcpy2DArrayToArray, _ptds, (cudaArray_t, size_t, size_t, cudaArray_const_t, size_t, size_t, size_t, size_t, cudaMemcpyKind)) \
+    TWO(cudaMemcpy3D, _ptds, (const cudaMemcpy3DParms *)) \
+    TWO(cudaMemcpy3DAsync, _ptsz, (const cudaMemcpy3DParms *, cudaStream_t)) \
+    TWO(cudaMemcpy3DPeer, _ptds, (const cudaMemcpy3DPeerParms *)) \
+    TWO(cudaMemcpy3DPeerAsync, _ptsz, (const cudaMemcpy3DPeerParms *, cudaStream_t)) \
+    \
     ONE(cudaHostRegister, (void *, size_t, unsigned)) \
     ONE(cudaHostUnregister, (void *)) \
     TWO(cudaMemcpy2D, _ptds, (void *, size_t, const void *, size_t, size_t, size_t, cudaMemcpyKind)) \

@@ -73,6 +73,62 @@ struct mock_array_3d {
     unsigned Format, NumChannels, Flags;
 };
 
+/** The vendor's 64 opaque bytes that name a block for another process. */
+struct mock_share {
+    unsigned long long process, address, size, unused[5];
+};
+
+struct mock_external_buffer {
+    unsigned long long offset, size;
+};
+
+struct mock_external_mipmap {
+    unsigned long long offset;
+    struct mock_array_3d arrayDesc;
+    unsigned numLevels;
+};
+
+struct mock_channels {
+    int x, y, z, w;
+    unsigned f;
+};
+
+struct mock_extent {
+    size_t width, height, depth;
+};
+
+struct mock_position {
+    size_t x, y, z;
+};
+
+struct mock_pitched {
+    void *ptr;
+    size_t pitch, xsize, ysize;
+};
+
+struct mock_runtime_copy {
+    struct array *srcArray;
+    struct mock_position srcPos;
+    struct mock_pitched srcPtr;
+    struct array *dstArray;
+    struct mock_position dstPos;
+    struct mock_pitched dstPtr;
+    struct mock_extent extent;
+    unsigned kind;
+};
+
+struct mock_runtime_peer_copy {
+    struct array *srcArray;
+    struct mock_position srcPos;
+    struct mock_pitched srcPtr;
+    int srcDevice;
+    struct array *dstArray;
+    struct mock_position dstPos;
+    struct mock_pitched dstPtr;
+    int dstDevice;
+    struct mock_extent extent;
+};
+
 struct mock_copy_2d {
     size_t srcXInBytes, srcY;
     unsigned srcMemoryType;

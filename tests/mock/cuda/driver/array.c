@@ -67,8 +67,8 @@ static size_t lay_out(struct mipmap *mipmap, CUDA_ARRAY3D_DESCRIPTOR shape, unsi
     return size;
 }
 
-CUresult cuMipmappedArrayCreate(CUmipmappedArray *result, const CUDA_ARRAY3D_DESCRIPTOR *shape,
-                                unsigned levels)
+static CUresult create(CUmipmappedArray *result, const CUDA_ARRAY3D_DESCRIPTOR *shape, unsigned levels,
+                       bool imported)
 {
     CUcontext context;
     TRY(context_current(&context));
@@ -81,13 +81,27 @@ CUresult cuMipmappedArrayCreate(CUmipmappedArray *result, const CUDA_ARRAY3D_DES
         return CUDA_ERROR_OUT_OF_MEMORY;
 
     size_t size = lay_out(mipmap, *shape, levels);
-    mipmap->region = (struct region){NULL, size, MEMORY_DEVICE, context->device, context, FROM_ARRAY, mipmap};
+    mipmap->region =
+        (struct region){NULL, size, MEMORY_DEVICE, context->device, context, FROM_ARRAY, mipmap, imported};
     CUresult status = memory_allocate(&mipmap->region);
     if (status)
         free(mipmap);
     else
         *result = mipmap;
     return status;
+}
+
+CUresult cuMipmappedArrayCreate(CUmipmappedArray *result, const CUDA_ARRAY3D_DESCRIPTOR *shape,
+                                unsigned levels)
+{
+    return create(result, shape, levels, false);
+}
+
+CUresult cuExternalMemoryGetMappedMipmappedArray(CUmipmappedArray *result, CUexternalMemory memory,
+                                                 const CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC *shape)
+{
+    return memory && shape ? create(result, &shape->arrayDesc, shape->numLevels, true)
+                           : CUDA_ERROR_INVALID_VALUE;
 }
 
 /** An array's memory goes with its context, though the handle stays readable. */

@@ -65,6 +65,8 @@ static bool takes_capacity(const struct region *region)
 
 CUresult books_charge(const struct region *region)
 {
+    if (region->imported)
+        return CUDA_SUCCESS;
     if (takes_capacity(region) && !mock_gpu_take(device_gpu(region->device), region->size))
         return CUDA_ERROR_OUT_OF_MEMORY;
     if (!path)
@@ -82,6 +84,8 @@ CUresult books_charge(const struct region *region)
 
 void books_refund(const struct region *region)
 {
+    if (region->imported)
+        return;
     if (path) {
         accounts[region->device][region->kind].frees++;
         accounts[region->device][region->kind].live -= (long long)region->size;

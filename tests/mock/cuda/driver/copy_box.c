@@ -145,3 +145,9 @@ TWINS(cuMemcpy3DBatchAsync, _ptsz,
 TWINS(cuMemcpy3DBatchAsync_v2, _ptsz,
       (size_t count, CUDA_MEMCPY3D_BATCH_OP *boxes, UNUSED unsigned long long flags, CUstream stream),
       copy_batch_3d(boxes, count, NULL, OR_NULL_STREAM(stream)))
+TWINS(cuMemcpyWithAttributesAsync, _ptsz,
+      (CUdeviceptr to, CUdeviceptr from, size_t size, UNUSED CUmemcpyAttributes *hints, CUstream stream),
+      copy_batch(&to, &from, &size, 1, NULL, OR_NULL_STREAM(stream)))
+TWINS(cuMemcpy3DWithAttributesAsync, _ptsz,
+      (CUDA_MEMCPY3D_BATCH_OP * box, UNUSED unsigned long long flags, CUstream stream),
+      copy_batch_3d(box, 1, NULL, OR_NULL_STREAM(stream)))

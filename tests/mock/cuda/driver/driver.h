@@ -100,7 +100,8 @@ enum origin {
     FROM_ARRAY,
     FROM_MODULE,
     FROM_REGISTRATION,
-    FROM_MAPPING
+    FROM_MAPPING,
+    FROM_IPC
 };
 
 /** A range of addresses that the driver knows. */
@@ -111,7 +112,8 @@ struct region {
     CUdevice device;
     CUcontext owner; // the context that it dies with, or NULL
     enum origin origin;
-    void *holder; // its pool, graph block, array or physical memory
+    void *holder;  // its pool, graph block, array or physical memory
+    bool imported; // someone else's: it takes no capacity, and is not in the books
 };
 
 /** Allocate what @wanted describes, and set its start. */

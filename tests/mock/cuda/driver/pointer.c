@@ -55,6 +55,9 @@ static CUresult get_attribute(void *value, CUpointer_attribute attribute, const 
     case CU_POINTER_ATTRIBUTE_RANGE_SIZE:
         *(size_t *)value = region->size;
         break;
+    case CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE:
+        *(CUmemoryPool *)value = region->origin == FROM_POOL ? region->holder : NULL;
+        break;
     default:
         return CUDA_ERROR_NOT_SUPPORTED;
     }

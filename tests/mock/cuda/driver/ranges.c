@@ -75,7 +75,8 @@ CUresult cuMemHostRegister_v2(void *pointer, size_t size, UNUSED unsigned flags)
         return CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED;
     if (memory_find(pointer, &region))
         return CUDA_ERROR_INVALID_VALUE;
-    region = (struct region){pointer, size, MEMORY_PINNED, context->device, context, FROM_REGISTRATION, NULL};
+    region = (struct region){pointer,           size, MEMORY_PINNED, context->device, context,
+                             FROM_REGISTRATION, NULL, false};
     TRY(ranges_add(&region));
     return books_charge(&region);
 }

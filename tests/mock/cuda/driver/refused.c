@@ -1,6 +1,6 @@
 /*
- * Functions that the mock does not have, but that PyCUDA links and so cannot be loaded without. Each one
- * fails, and no lookup finds it.
+ * Functions that the mock does not have, but that PyCUDA or a test links and so cannot be loaded without.
+ * Each one fails, and no lookup finds it.
  */
 #include "tests/mock/cuda/driver/driver.h"
 
@@ -15,17 +15,22 @@ REFUSE(cuCtxDisablePeerAccess) REFUSE(cuCtxGetApiVersion) REFUSE(cuCtxGetCacheCo
 REFUSE(cuCtxGetSharedMemConfig) REFUSE(cuCtxSetCacheConfig) REFUSE(cuCtxSetLimit)
 REFUSE(cuCtxSetSharedMemConfig) REFUSE(cuDeviceGetByPCIBusId) REFUSE(cuFuncGetAttribute)
 REFUSE(cuFuncSetAttribute) REFUSE(cuFuncSetBlockShape) REFUSE(cuFuncSetCacheConfig)
-REFUSE(cuFuncSetSharedSize) REFUSE(cuIpcCloseMemHandle) REFUSE(cuIpcGetEventHandle) REFUSE(cuIpcGetMemHandle)
-REFUSE(cuIpcOpenEventHandle) REFUSE(cuIpcOpenMemHandle_v2) REFUSE(cuLaunch) REFUSE(cuLaunchGrid)
-REFUSE(cuLaunchGridAsync) REFUSE(cuLinkAddData_v2) REFUSE(cuLinkAddFile_v2) REFUSE(cuLinkComplete)
-REFUSE(cuLinkCreate_v2) REFUSE(cuLinkDestroy) REFUSE(cuMemHostGetFlags) REFUSE(cuMemsetD16Async)
-REFUSE(cuMemsetD16_v2) REFUSE(cuMemsetD2D16Async) REFUSE(cuMemsetD2D16_v2) REFUSE(cuMemsetD2D32Async)
-REFUSE(cuMemsetD2D32_v2) REFUSE(cuMemsetD2D8Async) REFUSE(cuMemsetD2D8_v2) REFUSE(cuModuleGetSurfRef)
-REFUSE(cuModuleGetTexRef) REFUSE(cuParamSetSize) REFUSE(cuParamSetTexRef) REFUSE(cuParamSetf)
-REFUSE(cuParamSeti) REFUSE(cuParamSetv) REFUSE(cuProfilerInitialize) REFUSE(cuProfilerStart)
-REFUSE(cuProfilerStop) REFUSE(cuStreamAttachMemAsync) REFUSE(cuSurfRefGetArray) REFUSE(cuSurfRefSetArray)
-REFUSE(cuTexRefCreate) REFUSE(cuTexRefDestroy) REFUSE(cuTexRefGetAddressMode) REFUSE(cuTexRefGetAddress_v2)
-REFUSE(cuTexRefGetArray) REFUSE(cuTexRefGetFilterMode) REFUSE(cuTexRefGetFlags) REFUSE(cuTexRefGetFormat)
-REFUSE(cuTexRefSetAddress2D_v3) REFUSE(cuTexRefSetAddressMode) REFUSE(cuTexRefSetAddress_v2)
-REFUSE(cuTexRefSetArray) REFUSE(cuTexRefSetFilterMode) REFUSE(cuTexRefSetFlags) REFUSE(cuTexRefSetFormat)
+REFUSE(cuFuncSetSharedSize) REFUSE(cuIpcGetEventHandle) REFUSE(cuIpcOpenEventHandle) REFUSE(cuLaunch)
+REFUSE(cuLaunchGrid) REFUSE(cuLaunchGridAsync) REFUSE(cuLinkAddData_v2) REFUSE(cuLinkAddFile_v2)
+REFUSE(cuLinkComplete) REFUSE(cuLinkCreate_v2) REFUSE(cuLinkDestroy) REFUSE(cuMemHostGetFlags)
+REFUSE(cuMemsetD16Async) REFUSE(cuMemsetD16_v2) REFUSE(cuMemsetD2D16Async) REFUSE(cuMemsetD2D16_v2)
+REFUSE(cuMemsetD2D32Async) REFUSE(cuMemsetD2D32_v2) REFUSE(cuMemsetD2D8Async) REFUSE(cuMemsetD2D8_v2)
+REFUSE(cuModuleGetSurfRef) REFUSE(cuModuleGetTexRef) REFUSE(cuParamSetSize) REFUSE(cuParamSetTexRef)
+REFUSE(cuParamSetf) REFUSE(cuParamSeti) REFUSE(cuParamSetv) REFUSE(cuProfilerInitialize)
+REFUSE(cuProfilerStart) REFUSE(cuProfilerStop) REFUSE(cuStreamAttachMemAsync) REFUSE(cuSurfRefGetArray)
+REFUSE(cuSurfRefSetArray) REFUSE(cuTexRefCreate) REFUSE(cuTexRefDestroy) REFUSE(cuTexRefGetAddressMode)
+REFUSE(cuTexRefGetAddress_v2) REFUSE(cuTexRefGetArray) REFUSE(cuTexRefGetFilterMode) REFUSE(cuTexRefGetFlags)
+REFUSE(cuTexRefGetFormat) REFUSE(cuTexRefSetAddress2D_v3) REFUSE(cuTexRefSetAddressMode)
+REFUSE(cuTexRefSetAddress_v2) REFUSE(cuTexRefSetArray) REFUSE(cuTexRefSetFilterMode) REFUSE(cuTexRefSetFlags)
+REFUSE(cuTexRefSetFormat)
+
+// The tracer only notes that these were called.
+REFUSE(cuGraphAddMemAllocNode) REFUSE(cuGraphAddMemFreeNode) REFUSE(cuGraphAddMemcpyNode)
+REFUSE(cuMemPrefetchBatchAsync) REFUSE(cuMemPrefetchBatchAsync_ptsz) REFUSE(cuMemDiscardAndPrefetchBatchAsync)
+REFUSE(cuMemDiscardAndPrefetchBatchAsync_ptsz) REFUSE(cuMemMapArrayAsync) REFUSE(cuMemMapArrayAsync_ptsz)
     // clang-format on

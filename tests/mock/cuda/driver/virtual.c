@@ -4,6 +4,7 @@
  */
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "tests/mock/cuda/driver/ranges.h"
 
@@ -88,15 +89,9 @@ CUresult cuMemAddressFree(CUdeviceptr address, size_t size)
     return CUDA_SUCCESS;
 }
 
-CUresult cuMemCreate(CUmemGenericAllocationHandle *handle, size_t size, const CUmemAllocationProp *properties,
-                     unsigned long long flags)
+static CUresult create(CUmemGenericAllocationHandle *handle, struct region region)
 {
-    if (!handle || !size || size % GRANULARITY || flags || !properties ||
-        properties->type != CU_MEM_ALLOCATION_TYPE_PINNED)
-        return CUDA_ERROR_INVALID_VALUE;
-    struct region region = {.size = size, .origin = FROM_MAPPING};
-    TRY(memory_locate(properties->location, &region));
-
+    size_t size = region.size;
     region.start =
         mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (region.start == MAP_FAILED)
@@ -113,6 +108,17 @@ CUresult cuMemCreate(CUmemGenericAllocationHandle *handle, size_t size, const CU
     physicals = physical;
     *handle = as_address(physical);
     return CUDA_SUCCESS;
+}
+
+CUresult cuMemCreate(CUmemGenericAllocationHandle *handle, size_t size, const CUmemAllocationProp *properties,
+                     unsigned long long flags)
+{
+    if (!handle || !size || size % GRANULARITY || flags || !properties ||
+        properties->type != CU_MEM_ALLOCATION_TYPE_PINNED)
+        return CUDA_ERROR_INVALID_VALUE;
+    struct region region = {.size = size, .origin = FROM_MAPPING};
+    TRY(memory_locate(properties->location, &region));
+    return create(handle, region);
 }
 
 static struct physical **link_to(CUmemGenericAllocationHandle handle)
@@ -209,4 +215,49 @@ CUresult cuMemSetAccess(CUdeviceptr address, size_t size, const CUmemAccessDesc 
     LOCK_SCOPE();
     return access && count && is_whole_views(as_pointer(address), size) ? CUDA_SUCCESS
                                                                         : CUDA_ERROR_INVALID_VALUE;
+}
+
+CUresult cuMemGetAllocationPropertiesFromHandle(CUmemAllocationProp *properties,
+                                                CUmemGenericAllocationHandle handle)
+{
+    LOCK_SCOPE();
+    const struct physical *physical = *link_to(handle);
+    if (!physical || !properties)
+        return CUDA_ERROR_INVALID_VALUE;
+    unsigned place =
+        physical->region.kind == MEMORY_DEVICE ? CU_MEM_LOCATION_TYPE_DEVICE : CU_MEM_LOCATION_TYPE_HOST;
+    *properties = (CUmemAllocationProp){CU_MEM_ALLOCATION_TYPE_PINNED, 0, {place, physical->region.device}};
+    return CUDA_SUCCESS;
+}
+
+// The descriptor carries the size and the place, and not the contents.
+CUresult cuMemExportToShareableHandle(void *result, CUmemGenericAllocationHandle handle,
+                                      CUmemAllocationHandleType type, unsigned long long flags)
+{
+    LOCK_SCOPE();
+    const struct physical *physical = *link_to(handle);
+    if (!physical || !result || flags || type != CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR)
+        return CUDA_ERROR_INVALID_VALUE;
+    int descriptor = memfd_create("gpumemtrace mock", 0);
+    if (descriptor < 0)
+        return CUDA_ERROR_OUT_OF_MEMORY;
+    if (write(descriptor, &physical->region, sizeof physical->region) != sizeof physical->region) {
+        close(descriptor);
+        return CUDA_ERROR_OUT_OF_MEMORY;
+    }
+    *(int *)result = descriptor;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuMemImportFromShareableHandle(CUmemGenericAllocationHandle *handle, void *shared,
+                                        CUmemAllocationHandleType type)
+{
+    struct region region;
+    if (!handle || type != CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR ||
+        pread((int)(intptr_t)shared, &region, sizeof region, 0) != sizeof region ||
+        region.origin != FROM_MAPPING)
+        return CUDA_ERROR_INVALID_VALUE;
+    TRY(device_check(region.device));
+    region.imported = true;
+    return create(handle, region);
 }

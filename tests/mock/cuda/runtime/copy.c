@@ -28,22 +28,13 @@ static cudaError_t copy_2d(const struct driver *driver, void *to, size_t to_pitc
                            size_t from_pitch, size_t width, size_t height, cudaMemcpyKind kind,
                            const cudaStream_t *stream)
 {
-    static const struct {
-        unsigned from, to;
-    } types[] = {
-        [cudaMemcpyHostToHost] = {CU_MEMORYTYPE_HOST, CU_MEMORYTYPE_HOST},
-        [cudaMemcpyHostToDevice] = {CU_MEMORYTYPE_HOST, CU_MEMORYTYPE_DEVICE},
-        [cudaMemcpyDeviceToHost] = {CU_MEMORYTYPE_DEVICE, CU_MEMORYTYPE_HOST},
-        [cudaMemcpyDeviceToDevice] = {CU_MEMORYTYPE_DEVICE, CU_MEMORYTYPE_DEVICE},
-        [cudaMemcpyDefault] = {CU_MEMORYTYPE_UNIFIED, CU_MEMORYTYPE_UNIFIED},
-    };
     if (kind > cudaMemcpyDefault)
         return cudaErrorInvalidMemcpyDirection;
-    CUDA_MEMCPY2D box = {.srcMemoryType = types[kind].from,
+    CUDA_MEMCPY2D box = {.srcMemoryType = source_type(kind),
                          .srcHost = from,
                          .srcDevice = as_address(from),
                          .srcPitch = from_pitch,
-                         .dstMemoryType = types[kind].to,
+                         .dstMemoryType = destination_type(kind),
                          .dstHost = to,
                          .dstDevice = as_address(to),
                          .dstPitch = to_pitch,

@@ -19,6 +19,15 @@ static cudaError_t allocate_pitched(void **pointer, size_t *pitch, size_t width,
     return legacy_driver.cuMemAllocPitch_v2((CUdeviceptr *)pointer, pitch, width, height, 4);
 }
 
+static cudaError_t allocate_box(cudaPitchedPtr *box, cudaExtent extent)
+{
+    size_t rows;
+    if (!box || __builtin_mul_overflow(extent.height, extent.depth, &rows))
+        return cudaErrorInvalidValue;
+    *box = (cudaPitchedPtr){.xsize = extent.width, .ysize = extent.height};
+    return allocate_pitched(&box->ptr, &box->pitch, extent.width, rows);
+}
+
 static cudaError_t get_attributes(cudaPointerAttributes *result, const void *pointer)
 {
     if (!result)
@@ -40,6 +49,7 @@ WITH_CONTEXT(cudaMalloc, (void **pointer, size_t size),
              size ? driver->cuMemAlloc_v2((CUdeviceptr *)pointer, size) : nothing(pointer))
 WITH_CONTEXT(cudaMallocPitch, (void **pointer, size_t *pitch, size_t width, size_t height),
              allocate_pitched(pointer, pitch, width, height))
+WITH_CONTEXT(cudaMalloc3D, (cudaPitchedPtr * box, cudaExtent extent), allocate_box(box, extent))
 WITH_CONTEXT(cudaMallocManaged, (void **pointer, size_t size, unsigned flags),
              size ? driver->cuMemAllocManaged((CUdeviceptr *)pointer, size, flags) : nothing(pointer))
 WITH_CONTEXT(cudaFree, (void *pointer), pointer ? driver->cuMemFree_v2(as_address(pointer)) : cudaSuccess)
@@ -55,6 +65,11 @@ WITH_CONTEXT(cudaPointerGetAttributes, (cudaPointerAttributes * result, const vo
 
 TWINS(cudaMallocAsync, _ptsz, (void **pointer, size_t size, cudaStream_t stream),
       driver->cuMemAllocAsync((CUdeviceptr *)pointer, size, stream))
+TWINS(cudaMallocFromPoolAsync, _ptsz, (void **pointer, size_t size, cudaMemPool_t pool, cudaStream_t stream),
+      driver->cuMemAllocFromPoolAsync((CUdeviceptr *)pointer, size, pool, stream))
+WITH_CONTEXT(cudaDeviceGetDefaultMemPool, (cudaMemPool_t * pool, int device),
+             driver->cuDeviceGetDefaultMemPool(pool, device))
+WITH_CONTEXT(cudaMemPoolTrimTo, (cudaMemPool_t pool, size_t kept), driver->cuMemPoolTrimTo(pool, kept))
 TWINS(cudaFreeAsync, _ptsz, (void *pointer, cudaStream_t stream),
       driver->cuMemFreeAsync(as_address(pointer), stream))
 WITH_CONTEXT(cudaHostRegister, (void *pointer, size_t size, unsigned flags),

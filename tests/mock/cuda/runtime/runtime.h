@@ -41,5 +41,20 @@ cudaError_t runtime_return(cudaError_t status);
     WITH_CONTEXT(name, parameters, result)    \
     ENTRY(name##twin, parameters, runtime_enter, per_thread_driver, result)
 
+/** The driver's memory type for each side of a copy of a valid @kind. */
+static inline unsigned source_type(cudaMemcpyKind kind)
+{
+    return kind == cudaMemcpyDefault ? CU_MEMORYTYPE_UNIFIED
+           : kind & 2                ? CU_MEMORYTYPE_DEVICE
+                                     : CU_MEMORYTYPE_HOST;
+}
+
+static inline unsigned destination_type(cudaMemcpyKind kind)
+{
+    return kind == cudaMemcpyDefault ? CU_MEMORYTYPE_UNIFIED
+           : kind & 1                ? CU_MEMORYTYPE_DEVICE
+                                     : CU_MEMORYTYPE_HOST;
+}
+
 /** Where @size bytes at @offset in the device variable that @symbol stands for are. */
 cudaError_t symbol_address(const void *symbol, size_t offset, size_t size, void **result);

@@ -1,4 +1,4 @@
-/* Streams and events, whose handles are the driver's. */
+/* Streams, events and graphs, whose handles are the driver's. */
 #include "tests/mock/cuda/runtime/runtime.h"
 
 WITH_CONTEXT(cudaStreamCreate, (cudaStream_t * stream), driver->cuStreamCreate(stream, 0))
@@ -21,3 +21,14 @@ WITH_CONTEXT(cudaEventQuery, (cudaEvent_t event), driver->cuEventQuery(event))
 WITH_CONTEXT(cudaEventSynchronize, (cudaEvent_t event), driver->cuEventSynchronize(event))
 WITH_CONTEXT(cudaEventElapsedTime, (float *milliseconds, cudaEvent_t start, cudaEvent_t end),
              driver->cuEventElapsedTime(milliseconds, start, end))
+
+TWINS(cudaStreamBeginCapture, _ptsz, (cudaStream_t stream, cudaStreamCaptureMode mode),
+      driver->cuStreamBeginCapture_v2(stream, mode))
+TWINS(cudaStreamEndCapture, _ptsz, (cudaStream_t stream, cudaGraph_t *graph),
+      driver->cuStreamEndCapture(stream, graph))
+WITH_CONTEXT(cudaGraphInstantiate, (cudaGraphExec_t * result, cudaGraph_t graph, unsigned long long flags),
+             driver->cuGraphInstantiateWithFlags(result, graph, flags))
+TWINS(cudaGraphLaunch, _ptsz, (cudaGraphExec_t graph, cudaStream_t stream),
+      driver->cuGraphLaunch(graph, stream))
+WITH_CONTEXT(cudaGraphDestroy, (cudaGraph_t graph), driver->cuGraphDestroy(graph))
+WITH_CONTEXT(cudaGraphExecDestroy, (cudaGraphExec_t graph), driver->cuGraphExecDestroy(graph))
