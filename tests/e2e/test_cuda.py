@@ -40,6 +40,11 @@ def test_pycuda(how, tmp_path):
     assert_exact(trace(command, tmp_path, how=how))
 
 
+def test_cuda_core(how, tmp_path):
+    command = [dependency("cuda-python") / "bin/python", SOURCE / "tests/programs/cuda/with_cuda_core.py"]
+    assert_exact(trace(command, tmp_path, how=how))
+
+
 def test_static_runtime_is_told_what_to_do():
     result = untraced([program("cuda_kernel_static", "nvcc")], status=1)
     assert result.stderr.count("nvcc -cudart shared") == 1

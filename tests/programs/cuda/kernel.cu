@@ -17,7 +17,9 @@ int main()
     int received[2];
     int *numbers = (int *)allocate(sizeof sent, 0);
     CHECK(cudaMemcpyToSymbol(factors, sent, sizeof sent));
-    expect("copy direction=HtoD source=%p size=%zu", sent, sizeof sent);
+    expect("copy api=cudaMemcpyToSymbol direction=HtoD source=%p size=%zu", sent, sizeof sent);
+    CHECK(cudaMemcpyToSymbolAsync(factors, sent, sizeof *sent));
+    expect("copy api=cudaMemcpyToSymbolAsync direction=HtoD async=true size=%zu", sizeof *sent);
 
     scale<<<1, 4>>>(numbers);
     CHECK(cudaGetLastError());
@@ -26,8 +28,10 @@ int main()
     CHECK(cudaDeviceSynchronize());
     launches++;
 
+    CHECK(cudaMemcpyFromSymbolAsync(received, factors, sizeof *received));
+    expect("copy api=cudaMemcpyFromSymbolAsync direction=DtoH async=true size=%zu", sizeof *received);
     CHECK(cudaMemcpyFromSymbol(received, factors, sizeof received, 2 * sizeof(int)));
-    expect("copy direction=DtoH destination=%p size=%zu", received, sizeof received);
+    expect("copy api=cudaMemcpyFromSymbol direction=DtoH destination=%p size=%zu", received, sizeof received);
     REQUIRE(received[0] == 5 && received[1] == 7 && launches == 1);
     release(numbers);
     return 0;

@@ -1,0 +1,169 @@
+"""Every CUDA function in the hook table is called by a test program, and each is accounted for by its rules."""
+
+import json
+
+import pytest
+from harness import assert_exact, dependency, preload_environment, program, run, tool, trace, untraced
+from hook_table import exported_functions, hooks, left_out, names_seen, unaccounted
+
+MIB = 1 << 20
+STREAMS = ["", "_per_thread"]
+LIFETIMES = ["pools", "virtual_memory", "contexts", "imports", "registration", "capture"]
+DRIVER_MEMORY_FUNCTIONS = (
+    r"^cu(Mem|Array|MipmappedArray|Multicast|Ipc.*Mem|\w*ExternalMemory|\w*Ctx(Create|Destroy|Attach|Detach)"
+    r"|DevicePrimaryCtx|Device\w*MemPool|DeviceGraphMem|GraphAdd(Mem|Node)|GraphLaunch|StreamAttachMem"
+    r"|G\w*(Map|Unmap)(Resources|BufferObject))"
+)
+both_streams = pytest.mark.parametrize("stream", STREAMS, ids=["legacy", "per_thread"])
+
+
+@pytest.fixture(scope="module")
+def traced(tmp_path_factory):
+    """Trace cuda_NAME with ARGUMENTS on two GPUs, once for all the tests here."""
+    known = {}
+
+    def get(name, *arguments):
+        if (name, arguments) not in known:
+            command = [program(f"cuda_{name}", "the CUDA 13 toolkit"), *arguments]
+            known[name, arguments] = trace(command, tmp_path_factory.mktemp(name), gpus=2)
+        return known[name, arguments]
+
+    return get
+
+
+def figures(report, *keys):
+    return {device["index"]: tuple(device[key] for key in keys) for device in report["devices"]}
+
+
+@both_streams
+@pytest.mark.parametrize("command", ["shapes", "runtime_shapes", *(f"lifetimes {case}" for case in LIFETIMES)])
+def test_each_call_gives_the_events_that_the_program_expects(traced, command, stream):
+    name, *arguments = command.split()
+    assert_exact(traced(name + stream, *arguments))
+
+
+def test_every_row_of_the_table_is_called(traced):
+    commands = [("door_linked",), ("kernel_shared",), ("shapes",), ("runtime_shapes",), ("refusals", "unseen")]
+    commands += [("lifetimes", case) for case in LIFETIMES]
+    seen = set().union(*(names_seen(traced(name + stream, *rest)) for name, *rest in commands for stream in STREAMS))
+    assert [name for name, hook in hooks("cuda").items() if hook.kind != "LOOKS_UP" and name not in seen] == []
+
+
+def test_every_lookup_function_is_the_only_way_in_for_some_program(traced):
+    """A lookup leaves no record. These programs have no other way to the driver, and test_cuda.py holds them exact."""
+    doors = [program(f"cuda_door_{door}{stream}") for door in ("lookup", "first_lookup", "runtime") for stream in STREAMS]
+    texts = b"".join(door.read_bytes() for door in doors)
+    lookups = [name for name, hook in hooks("cuda").items() if hook.kind == "LOOKS_UP"]
+    assert [name for name in lookups if name.encode() + b"\0" not in texts] == []
+
+
+def test_every_memory_function_of_the_real_driver_is_wrapped_or_left_out():
+    driver = dependency("cuda-compat") / "cuda-compat/libcuda.so.1"
+    assert unaccounted("cuda", driver, DRIVER_MEMORY_FUNCTIONS) == []
+    assert not hooks("cuda").keys() & left_out("cuda").keys()
+    listed = {name for name in (*hooks("cuda"), *left_out("cuda")) if not name.startswith("cuda")}
+    assert listed - exported_functions(driver) == set()
+
+
+def test_every_allocation_free_and_copy_of_the_real_runtime_is_wrapped_or_left_out():
+    runtime = dependency("cuda-python") / "lib/libcudart.so.13"
+    if not runtime.exists():
+        runtime = dependency("cuda-toolkit") / "lib/libcudart.so.13"
+    assert unaccounted("cuda", runtime, r"^cuda(Malloc|Free|Memcpy|Host(Alloc|Register|Unregister))") == []
+
+
+def test_what_a_pool_gave_back_unseen_makes_no_false_peak(traced):
+    report = traced("lifetimes", "pools").report()
+    assert figures(report, "peak_allocated", "peak_reserved", "end_reserved") == {
+        0: (60 * MIB, 64 * MIB, 0),
+        1: (MIB, 32 * MIB, 0),
+    }
+    assert report["pinned"]["peak_allocated"] == MIB
+
+
+def test_virtual_memory_lasts_until_its_last_reference_and_mapping(traced):
+    report = traced("lifetimes", "virtual_memory").report()
+    assert figures(report, "allocations", "peak_reserved", "end_reserved")[1] == (2, 6 * MIB, 4 * MIB)
+    assert report["health"]["events"] == 6, "mappings are not counted as events"
+
+
+def test_contexts_take_their_memory_with_them(traced):
+    report = traced("lifetimes", "contexts").report()
+    assert figures(report, "peak_allocated", "end_allocated") == {0: (2 * MIB, 0), 1: (MIB, 0)}
+    assert figures(traced("runtime_shapes").report(), "end_allocated") == {0: (0,)}
+
+
+def test_imports_are_in_no_total(traced):
+    report = traced("lifetimes", "imports").report()
+    assert figures(report, "allocations", "peak_allocated") == {0: (2, 12288 + 4096), 1: (1, 2 * MIB)}
+
+
+def test_captured_calls_are_in_no_total_and_the_report_says_why(traced):
+    captured = traced("lifetimes", "capture")
+    report = captured.report()
+    assert figures(report, "allocations", "peak_allocated") == {0: (1, 100)}
+    assert (report["copies"]["count"], report["copies"]["bytes"]) == (1, 10)
+    result = tool("report", captured.folder)
+    assert (result.stdout + result.stderr).count("graph launches are not itemised") == 1
+
+
+def test_report_names_the_blind_spots_that_a_run_hit_and_no_others(traced):
+    warnings = " ".join(traced("refusals", "unseen").report()["health"]["warnings"])
+    assert "called cuMemPrefetchAsync_v2," in warnings and "called cuGraphAddMemAllocNode," in warnings
+    assert "GraphLaunch" not in warnings
+    assert traced("shapes").report()["health"]["warnings"] == []
+
+
+@both_streams
+@pytest.mark.parametrize("case", ["uninitialized", "invalid"])
+def test_bad_arguments_get_the_drivers_own_answer_and_change_no_total(traced, case, stream):
+    refused = traced("refusals" + stream, case)
+    assert refused.stdout == untraced([program("cuda_refusals" + stream), case], gpus=2).stdout
+    assert refused.events and all(event["status"] for event in refused.events)
+    assert all(device["allocations"] == 0 for device in refused.report()["devices"])
+
+
+def test_bad_arguments_on_the_real_driver(tmp_path):
+    real = {"LD_LIBRARY_PATH": dependency("cuda-compat") / "cuda-compat"}
+    command = [program("cuda_refusals", "the CUDA 13 toolkit"), "uninitialized"]
+    assert run(command, env=preload_environment(tmp_path, real)).stdout == run(command, env=real).stdout
+
+
+def test_a_loaded_library_without_events_is_loud_only_if_no_process_had_any(traced, tmp_path):
+    idle = traced("refusals", "idle")
+    assert "NOTHING RECORDED" in tool("report", idle.folder).stdout
+    assert idle.report()["health"]["warnings"] == ["libcuda.so.1 was loaded, but no event arrived"]
+
+    mixed = trace(["sh", "-c", '"$0" idle && "$1"', program("cuda_refusals"), program("cuda_shapes")], tmp_path)
+    result = tool("report", mixed.folder)
+    assert "NOTHING RECORDED" not in result.stdout and "a process loaded libcuda.so.1" in result.stderr
+    assert mixed.report()["health"]["warnings"] == []
+
+
+def test_lookup_of_a_memory_function_from_the_future_is_named(tmp_path):
+    source = "int cuMemAllocNovel(void) { return 0; } int cuMemGetInfo_v2(void) { return 0; }"
+    run(["cc", "-shared", "-fPIC", "-xc", "-o", tmp_path / "libcuda.so.1", "-"], input=source)
+    script = "import ctypes; driver = ctypes.CDLL('libcuda.so.1'); driver.cuMemAllocNovel; driver.cuMemGetInfo_v2"
+    result = trace(["/usr/bin/python3", "-c", script], tmp_path, mock=False, env={"LD_LIBRARY_PATH": tmp_path})
+    notes = tool("report", result.folder).stderr
+    assert "looked up cuMemAllocNovel" in notes and "cuMemGetInfo" not in notes
+
+
+@pytest.mark.parametrize("mode", ["serial", "parallel"])
+@pytest.mark.parametrize("seed", range(6))
+def test_random_threads_agree_with_the_mocks_own_books(seed, mode, tmp_path):
+    path = tmp_path / "books"
+    command = [program("cuda_random", "the CUDA 13 toolkit"), seed, mode]
+    result = trace(command, tmp_path, gpus=2, env={"GPUMEMTRACE_MOCK_BOOKS": path})
+    books = {(row["device"], row["memory"]): row for row in map(json.loads, path.read_text().splitlines())}
+    spare = [int(line.split()[1]) for line in result.stdout.splitlines() if line.startswith("spare")]
+    assert len(books) == 6
+    for memory in ("device", "managed", "pinned"):
+        report = result.report("--memory", memory)
+        assert report["health"]["warnings"] == [] and len(report["devices"]) == 2
+        for device in report["devices"]:
+            row = books[device["index"], memory]
+            assert (device["allocations"], device["end_allocated"]) == (row["allocations"], row["live"])
+            assert device["end_reserved"] == row["live"] + (spare[device["index"]] if memory == "device" else 0)
+            # The books see an allocation before the trace does and a free after it, so racing threads can raise theirs.
+            assert device["peak_allocated"] == row["peak"] if mode == "serial" else device["peak_allocated"] <= row["peak"]
