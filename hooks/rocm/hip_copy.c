@@ -71,7 +71,11 @@ static int copy_peer(struct call *call, void *to, int to_device, const void *fro
 static int copy_peer_async(struct call *call, void *to, int to_device, const void *from, int from_device,
                            size_t size, hipStream_t stream)
 {
-    hip_use_stream(call, stream);
+    // HIP 6 carries this one out even during a capture.
+    if (hip_version(call) >= HIP_RELEASE(6, 0) && hip_version(call) < HIP_RELEASE(7, 0))
+        call_set_stream(call, stream);
+    else
+        hip_use_stream(call, stream);
     int status = REAL(call, hipMemcpyPeerAsync)(to, to_device, from, from_device, size, stream);
     return hip_copied(call, status, from, to, size, DEVICE_TO_DEVICE);
 }

@@ -171,7 +171,11 @@ static int driver_box(struct call *call, const HIP_MEMCPY3D *copy)
 
 static int driver_box_async(struct call *call, const HIP_MEMCPY3D *copy, hipStream_t stream)
 {
-    hip_use_stream(call, stream);
+    // Up to HIP 6, this one is carried out even during a capture.
+    if (hip_version(call) < HIP_RELEASE(7, 0))
+        call_set_stream(call, stream);
+    else
+        hip_use_stream(call, stream);
     int status = REAL(call, hipDrvMemcpy3DAsync)(copy, stream);
     return moved_driver_box(call, status, copy);
 }

@@ -20,10 +20,11 @@ RETURNS(HSA_STATUS_SUCCESS, hsa_ext_sampler_destroy)
 RETURNS(HSA_STATUS_SUCCESS, hsa_memory_deregister)
 RETURNS(HSA_STATUS_SUCCESS, hsa_memory_register)
 
-// The mock has no graphics driver to share memory with, and says that it has no shared virtual memory.
+// The mock has no graphics driver to share images with, and says that it has no shared virtual memory.
 RETURNS(HSA_STATUS_ERROR, hsa_amd_image_create)
-RETURNS(HSA_STATUS_ERROR, hsa_amd_interop_map_buffer)
-RETURNS(HSA_STATUS_ERROR, hsa_amd_interop_unmap_buffer)
 RETURNS(HSA_STATUS_ERROR, hsa_amd_svm_attributes_get)
 RETURNS(HSA_STATUS_ERROR, hsa_amd_svm_attributes_set)
 RETURNS(HSA_STATUS_ERROR, hsa_amd_svm_prefetch_async)
+
+// Its list of copies has changed between releases, so the mock takes none.
+RETURNS(HSA_STATUS_ERROR_INVALID_ARGUMENT, hsa_amd_memory_async_batch_copy)

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
@@ -70,3 +71,30 @@ hsa_status_t hsa_amd_ipc_memory_detach(void *address)
         return HSA_STATUS_ERROR_NOT_INITIALIZED;
     return block_release(address, BLOCK_ATTACHED) ? HSA_STATUS_SUCCESS : HSA_STATUS_ERROR_INVALID_ARGUMENT;
 }
+
+// Any file that can be mapped stands for a graphics driver's buffer.
+hsa_status_t hsa_amd_interop_map_buffer(uint32_t agent_count, hsa_agent_t *agents, int descriptor,
+                                        uint32_t flags, size_t *size, void **result, size_t *metadata_size,
+                                        const void **metadata)
+{
+    if (!runtime_is_up())
+        return HSA_STATUS_ERROR_NOT_INITIALIZED;
+    struct stat file;
+    struct agent *owner = agent_at(0);
+    if (!agent_count || !agents || !size || !result || !owner || fstat(descriptor, &file) != 0)
+        return HSA_STATUS_ERROR_INVALID_ARGUMENT;
+    void *address = mmap(NULL, (size_t)file.st_size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+    if (address == MAP_FAILED)
+        return HSA_STATUS_ERROR;
+
+    *result = address;
+    *size = (size_t)file.st_size;
+    if (metadata_size)
+        *metadata_size = 0;
+    if (metadata)
+        *metadata = NULL;
+    return block_add(
+        &(struct block){.kind = BLOCK_ATTACHED, .address = address, .size = *size, .pool = &owner->pools[0]});
+}
+
+ALIAS(hsa_amd_interop_unmap_buffer, hsa_amd_ipc_memory_detach);

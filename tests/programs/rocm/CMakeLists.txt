@@ -1,12 +1,15 @@
-# The programs here run on real GPUs too. Those in mock/ check the mock HSA runtime itself.
+# The programs here run on real GPUs too. Those in mock/ need the mock HSA runtime, and those in stub/ a stand-in for HIP 7.
 find_package(Threads REQUIRED)
 
+# A test learns from the loader which functions a program has called.
+add_link_options(LINKER:-z,lazy)
+
 if(TARGET mock_hsa)
-    foreach(source hsa_direct.c mock/hsa_mock.c)
+    foreach(source hsa_direct.c mock/hsa_mappings.c mock/hsa_mock.c)
         get_filename_component(name ${source} NAME_WE)
         add_executable(${name} ${source})
         target_include_directories(${name} SYSTEM PRIVATE ${HSA_INCLUDE_DIR})
-        target_link_libraries(${name} PRIVATE mock_hsa)
+        target_link_libraries(${name} PRIVATE mock_hsa ${CMAKE_DL_LIBS})
         # With no run path, the environment decides whether it gets the mock or the real runtime.
         set_target_properties(${name} PROPERTIES SKIP_BUILD_RPATH ON)
     endforeach()
@@ -23,12 +26,12 @@ function(add_hip_program name source)
     add_executable(${name} ${source})
     target_include_directories(${name} SYSTEM PRIVATE ${HIP_INCLUDE_DIR})
     target_compile_definitions(${name} PRIVATE __HIP_PLATFORM_AMD__)
-    target_link_libraries(${name} PRIVATE Threads::Threads ${ARGN})
+    target_link_libraries(${name} PRIVATE Threads::Threads ${CMAKE_DL_LIBS} ${ARGN})
     # What HIP itself needs is found through its own run path.
     target_link_options(${name} PRIVATE LINKER:--allow-shlib-undefined)
 endfunction()
 
-# HIP 6 comes without headers, so the programs keep clear of the structures that changed in 6.0.
+# HIP 6 comes without headers, so the programs lay out for themselves the structures that changed in 6.0.
 function(add_linked_hip_programs name source)
     add_hip_program(${name} ${source} ${HIP_LIBRARY})
     if(HIP6_LIBRARY)
@@ -42,3 +45,15 @@ foreach(name hip_allocations hip_copies hip_devices hip_failures hip_threads)
     add_hip_program(${name}_opened ${name}.c ${CMAKE_DL_LIBS})
     target_compile_definitions(${name}_opened PRIVATE OPEN_HIP)
 endforeach()
+
+foreach(name hip_shapes hip_lifetimes hip_capture)
+    add_linked_hip_programs(${name} ${name}.c)
+endforeach()
+
+add_library(hip_stub SHARED stub/runtime.c)
+set_target_properties(hip_stub PROPERTIES OUTPUT_NAME amdhip64 SOVERSION 7
+                      LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/stub)
+target_compile_options(hip_stub PRIVATE -Wno-unused-parameter)
+target_link_options(hip_stub PRIVATE LINKER:-Bsymbolic)
+add_executable(hip_7 stub/hip_7.c)
+target_link_libraries(hip_7 PRIVATE hip_stub)

@@ -1,0 +1,150 @@
+"""Every row of the ROCm hook table is called by a program, and the books follow each kind of memory's rules."""
+
+import re
+from functools import lru_cache
+from pathlib import Path
+
+import pytest
+from harness import assert_exact, dependency, executable, need, program, run, tool, trace, untraced
+from hook_table import exported_functions, hooks, left_out, unaccounted
+from rocm import VERSIONS, hip_command, mock_preloaded
+
+MIB = 1 << 20
+MEMORY_FUNCTION = (
+    r"^_*(hip|hsa_).*((?i:mem|alloc|free(?!ze)|array|copy|reset|image|svm|dmabuf|shut_down)"
+    r"|Host(Un)?[rR]egister|Register\w*Var|Map|map_|GraphLaunch|ProcAddress|EntryPoint)"
+)
+HIP_PROGRAMS = ["hip_allocations", "hip_copies", "hip_devices", "hip_shapes", "hip_lifetimes", "hip_capture"]
+on_every_hip = pytest.mark.parametrize("version", VERSIONS)
+
+
+@pytest.fixture(scope="module")
+def traced(tmp_path_factory):
+    """Runs each program once. Its stderr holds the loader's line for each function, written at the first call."""
+
+    @lru_cache(maxsize=None)
+    def trace_once(name, version=None, gpus=2):
+        command = hip_command(name, version) if version else [program(name)]
+        env = {"LD_DEBUG": "bindings", "LD_BIND_NOW": None, **(mock_preloaded() if version else {})}
+        return trace(command, tmp_path_factory.mktemp(name), how="preload", gpus=gpus, env=env)
+
+    return trace_once
+
+
+def figures(report, *keys):
+    return {device["index"]: tuple(device[key] for key in keys) for device in report["devices"]}
+
+
+def blind_spots(report):
+    return set(re.findall(r"\b(?:hip|hsa_)\w+", " ".join(report["health"]["warnings"])))
+
+
+def remarks(stdout):
+    return [line for line in stdout.splitlines() if not line.startswith("expect ")]
+
+
+@on_every_hip
+@pytest.mark.parametrize("name", ["hip_shapes", "hip_lifetimes", "hip_capture"])
+def test_events_are_exact(traced, name, version):
+    assert_exact(traced(name, version))
+
+
+@on_every_hip
+@pytest.mark.parametrize("name", ["hip_shapes", "hip_capture"])
+def test_last_errors_are_those_of_an_untraced_run(traced, name, version):
+    alone = remarks(untraced(hip_command(name, version), gpus=2, env=mock_preloaded()).stdout)
+    assert alone and remarks(traced(name, version).stdout) == alone
+
+
+@pytest.mark.parametrize("version, lines, rows, boxes", [("system", 2, 14, 6), ("6.3", 7, 19, 7)])
+def test_totals_of_arrays_and_shaped_copies(traced, version, lines, rows, boxes):
+    report = traced("hip_shapes", version).report()
+    assert figures(report, "allocations", "peak_allocated", "end_allocated") == {0: (8, 8192 + 2 * 768, 0)}
+    assert report["copies"]["count"] == lines + rows + boxes
+    assert report["copies"]["bytes"] == 64 * lines + 256 * rows + 768 * boxes
+
+
+@pytest.mark.parametrize("version, mapped_peak", [("system", 8 * MIB), ("6.3", 9 * MIB)])
+def test_totals_of_pools_mappings_and_a_reset(traced, version, mapped_peak):
+    lifetimes = traced("hip_lifetimes", version)
+    report = lifetimes.report()
+    assert remarks(lifetimes.stdout) == ["alive after the reset: far 1 pinned 1"]
+    assert figures(report, "peak_allocated", "peak_reserved", "end_allocated", "end_reserved") == {
+        0: (5 * MIB, 5 * MIB, 500, 500),
+        1: (mapped_peak, mapped_peak, 7000, 7000),
+    }
+    assert (report["pinned"]["peak_allocated"], report["pinned"]["end_allocated"]) == (4096, 3000)
+
+
+@on_every_hip
+def test_resetting_the_only_gpu_frees_pinned_memory_too(traced, version):
+    lifetimes = traced("hip_lifetimes", version, gpus=1)
+    report = lifetimes.report()
+    assert remarks(lifetimes.stdout) == ["alive after the reset: far 0 pinned 0"]
+    assert (figures(report, "end_allocated"), report["pinned"]["end_allocated"]) == ({0: (500,)}, 0)
+
+
+# HIP 5.2 captures the peer copy and carries out the pooled allocation. HIP 6.3 does the opposite.
+@pytest.mark.parametrize("version, copies, peak", [("system", 4, 2000 + MIB), ("6.3", 5, 2000)])
+def test_captured_calls_are_in_no_total(traced, version, copies, peak):
+    report = traced("hip_capture", version).report()
+    assert (report["copies"]["count"], report["copies"]["bytes"]) == (copies, copies * 1000)
+    assert figures(report, "peak_allocated") == {0: (peak,)}
+    assert blind_spots(report) == {"hipGraphLaunch"}
+
+
+def test_hsa_mappings(traced):
+    assert_exact(traced("hsa_mappings"))
+    report = traced("hsa_mappings").report()
+    assert figures(report, "peak_allocated", "end_allocated") == {0: (8192 + 4 * MIB + 300, 0)}
+    assert (report["pinned"]["peak_allocated"], report["pinned"]["end_allocated"]) == (8192, 0)
+    assert (report["copies"]["count"], report["copies"]["bytes"]) == (5, 4384)
+
+
+def test_hip_7_on_the_stub(traced):
+    assert_exact(traced("hip_7"))
+    report = traced("hip_7").report()
+    assert figures(report, "peak_allocated", "end_allocated") == {0: (40824, 40000), 1: (700, 700)}
+    assert report["copies"]["bytes"] == 300 + 24 + 192 + 32 + 9 * 10
+
+
+def test_only_an_unknown_function_is_noted_when_looked_up(traced):
+    said = tool("report", traced("hip_7").folder)
+    assert set(re.findall(r"looked up (\w+)", said.stdout + said.stderr)) == {"hipMemcpyOfTheFuture"}
+
+
+def called(traced):
+    """The rows that a program got through. Those that may leave no record are known from the loader."""
+    recorded = {event["hooked"] for event in traced.events if not event["status"]}
+    bound = re.findall(r"binding file \S*/h\w+ \[0\] to .*libgpumemtrace.*symbol `(h\w+)'", traced.stderr)
+    quiet = {name for name in bound if hooks("rocm")[name].kind in ("MANAGES", "LOOKS_UP")}
+    return recorded | quiet | blind_spots(traced.report())
+
+
+def test_every_row_is_called(traced):
+    runs = [traced(name, "6.3") for name in HIP_PROGRAMS] + [traced("hsa_direct"), traced("hsa_mappings")]
+    on_a_runtime = set().union(*map(called, runs))
+    assert set(hooks("rocm")) - on_a_runtime - called(traced("hip_7")) == set()
+    unverified = {name for name, hook in hooks("rocm").items() if "UNVERIFIED" in hook.traits}
+    assert not {name for name in unverified & on_a_runtime if name.startswith("hip")}
+
+
+def real_library(name, version):
+    if version == "6.3":
+        return next((dependency("hip-6") / "lib").glob(f"{name}.so.?"))
+    path = Path(run([executable("cc"), f"-print-file-name={name}.so"]).stdout.strip())
+    need(path.is_absolute(), name)
+    return path
+
+
+@on_every_hip
+@pytest.mark.parametrize("name", ["libamdhip64", "libhsa-runtime64"])
+def test_every_exported_memory_function_is_wrapped_or_left_out(name, version):
+    assert unaccounted("rocm", real_library(name, version), MEMORY_FUNCTION) == []
+
+
+def test_the_tables_name_real_functions():
+    exported = set().union(*(exported_functions(real_library(n, "6.3")) for n in ("libamdhip64", "libhsa-runtime64")))
+    assert all("UNVERIFIED" in hooks("rocm")[name].traits for name in hooks("rocm").keys() - exported)
+    assert left_out("rocm").keys() <= exported - hooks("rocm").keys()
+    assert all(left_out("rocm").values())

@@ -1,0 +1,100 @@
+// A stand-in for HIP 7.1, for what no runtime that we can install carries out. As in HIP 7, an error stays
+// until read.
+#include "runtime.h"
+
+#include <string.h>
+
+static int last_error, current_device;
+static uintptr_t last_address = 0x10000000;
+
+static int result_of(int status)
+{
+    if (status)
+        last_error = status;
+    return status;
+}
+
+static int give(void **result)
+{
+    if (result)
+        *result = (void *)(last_address += 0x10000000);
+    return result_of(result ? 0 : INVALID_VALUE);
+}
+
+// The stub is linked so that these are its own functions, and not those of a preloaded library.
+static int look_up(const char *name, void **result)
+{
+    *result = NULL;
+#define MATCH(function, ...)          \
+    if (strcmp(name, #function) == 0) \
+        *result = (void *)(function);
+    IDLE_FUNCTIONS(MATCH)
+    GIVING_FUNCTIONS(MATCH)
+    return result_of(*result ? 0 : INVALID_VALUE);
+}
+
+// clang-format off
+#define DEFINE_IDLE(name, ...) int name(__VA_ARGS__) { return result_of(first ? 0 : INVALID_VALUE); }
+#define DEFINE_GIVING(name, ...) int name(__VA_ARGS__) { return give(result); }
+#define DEFINE_LOOKUP(function, ...) int function(__VA_ARGS__) { return look_up(name, result); }
+IDLE_FUNCTIONS(DEFINE_IDLE)
+GIVING_FUNCTIONS(DEFINE_GIVING)
+LOOKUP_FUNCTIONS(DEFINE_LOOKUP)
+// clang-format on
+
+int hipGetLastError(void)
+{
+    int error = last_error;
+    last_error = 0;
+    return error;
+}
+
+int hipPeekAtLastError(void)
+{
+    return last_error;
+}
+
+int hipRuntimeGetVersion(int *version)
+{
+    *version = 70100000;
+    return 0;
+}
+
+int hipGetDeviceCount(int *count)
+{
+    *count = GPUS;
+    return 0;
+}
+
+int hipGetDevice(int *device)
+{
+    *device = current_device;
+    return 0;
+}
+
+int hipSetDevice(int device)
+{
+    if (device < 0 || device >= GPUS)
+        return result_of(INVALID_DEVICE);
+    current_device = device;
+    return 0;
+}
+
+int hipGetStreamDeviceId(void *stream)
+{
+    return current_device;
+}
+
+int hipStreamIsCapturing(void *stream, int *status)
+{
+    *status = stream == CAPTURING_STREAM;
+    return 0;
+}
+
+// It knows only the blocks of the first GPU, so that a test can make it fail.
+int hipMemGetAddressRange(void **base, size_t *size, void *address)
+{
+    *base = address;
+    *size = IMPORTED_SIZE;
+    return result_of(current_device ? INVALID_VALUE : 0);
+}

@@ -1,0 +1,123 @@
+/* The part of HIP 7.1 that the stub has. The types follow AMD's published driver_types.h. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+    INVALID_VALUE = 1,
+    INVALID_DEVICE = 101,
+    UP = 1,
+    DOWN = 2,
+    GPUS = 2,
+    IMPORTED_SIZE = 9000
+};
+
+#define CAPTURING_STREAM ((void *)0x100)
+
+struct triple {
+    size_t x, y, z;
+};
+struct pitched {
+    void *base;
+    size_t pitch, width, rows;
+};
+struct location {
+    int type, id;
+};
+struct channels {
+    int bits[4], kind;
+};
+struct array_shape {
+    struct triple extent;
+    int format;
+    unsigned channels, flags;
+};
+
+struct peer_copy {
+    struct {
+        void *array;
+        struct triple corner;
+        struct pitched memory;
+        int device;
+    } from, to;
+    struct triple extent;
+};
+
+struct operand {
+    int type; // 1 pointer, 2 array
+    union {
+        struct {
+            void *address;
+            size_t row, layer;
+            struct location hint;
+        } pointer;
+        struct {
+            void *handle;
+            struct triple corner;
+        } array;
+    };
+};
+
+struct box_copy {
+    struct operand from, to;
+    struct triple extent;
+    int order;
+    unsigned flags;
+};
+
+// clang-format off
+/* These only look at their first argument: they fail if it is 0. */
+#define IDLE_FUNCTIONS(X) \
+    X(hipFreeMipmappedArray, void *first) \
+    X(hipMipmappedArrayDestroy, void *first) \
+    X(hipMemcpy3DPeer, struct peer_copy *first) \
+    X(hipMemcpy3DPeerAsync, struct peer_copy *first, void *stream) \
+    X(hipMemcpyBatchAsync, void **first, void **from, size_t *sizes, size_t count, void *attributes, size_t *starts, size_t attribute_count, size_t *failed, void *stream) \
+    X(hipMemcpy3DBatchAsync, size_t first, struct box_copy *copies, size_t *failed, unsigned long long flags, void *stream) \
+    X(hipMemcpyToSymbol, const void *first, const void *from, size_t size, size_t offset, int kind) \
+    X(hipMemcpyToSymbol_spt, const void *first, const void *from, size_t size, size_t offset, int kind) \
+    X(hipMemcpyToSymbolAsync, const void *first, const void *from, size_t size, size_t offset, int kind, void *stream) \
+    X(hipMemcpyToSymbolAsync_spt, const void *first, const void *from, size_t size, size_t offset, int kind, void *stream) \
+    X(hipMemcpyFromSymbol, void *first, const void *symbol, size_t size, size_t offset, int kind) \
+    X(hipMemcpyFromSymbol_spt, void *first, const void *symbol, size_t size, size_t offset, int kind) \
+    X(hipMemcpyFromSymbolAsync, void *first, const void *symbol, size_t size, size_t offset, int kind, void *stream) \
+    X(hipMemcpyFromSymbolAsync_spt, void *first, const void *symbol, size_t size, size_t offset, int kind, void *stream) \
+    X(hipMemPrefetchAsync, const void *first, size_t size, int device, void *stream) \
+    X(hipMemPrefetchAsync_v2, const void *first, size_t size, struct location location, unsigned flags, void *stream) \
+    X(hipGraphLaunch_spt, void *first, void *stream) \
+    X(hipGraphAddMemAllocNode, void *first, void *graph, const void *after, size_t count, void *parameters) \
+    X(hipMemAdvise, const void *first) \
+    X(hipMemcpyOfTheFuture, void *first)
+
+/* These hand out an address that nothing is behind. */
+#define GIVING_FUNCTIONS(X) \
+    X(hipMalloc, void **result, size_t size) \
+    X(hipMallocMipmappedArray, void **result, const struct channels *channels, struct triple extent, unsigned levels, unsigned flags) \
+    X(hipMipmappedArrayCreate, void **result, struct array_shape *shape, unsigned levels) \
+    X(hipGetMipmappedArrayLevel, void **result, void *levels, unsigned level) \
+    X(hipMipmappedArrayGetLevel, void **result, void *levels, unsigned level) \
+    X(hipMemPoolImportPointer, void **result, void *pool, void *shared) \
+    X(hipExternalMemoryGetMappedBuffer, void **result, void *memory, const unsigned long long *offset_and_size)
+
+#define LOOKUP_FUNCTIONS(X) \
+    X(hipGetProcAddress, const char *name, void **result, int version, uint64_t flags, int *found) \
+    X(hipGetProcAddress_spt, const char *name, void **result, int version, uint64_t flags, int *found) \
+    X(hipGetDriverEntryPoint, const char *name, void **result, unsigned long long flags, int *found) \
+    X(hipGetDriverEntryPoint_spt, const char *name, void **result, unsigned long long flags, int *found)
+// clang-format on
+
+#define DECLARE(name, ...) int name(__VA_ARGS__);
+IDLE_FUNCTIONS(DECLARE)
+GIVING_FUNCTIONS(DECLARE)
+LOOKUP_FUNCTIONS(DECLARE)
+
+int hipGetLastError(void);
+int hipPeekAtLastError(void);
+int hipRuntimeGetVersion(int *version);
+int hipGetDeviceCount(int *count);
+int hipGetDevice(int *device);
+int hipSetDevice(int device);
+int hipGetStreamDeviceId(void *stream);
+int hipStreamIsCapturing(void *stream, int *status);
+int hipMemGetAddressRange(void **base, size_t *size, void *address);
