@@ -8,7 +8,6 @@
 #include "hooks/rocm/rocm_hooks.h"
 
 #define HOOK_LIBRARY hip_runtime
-#define STREAM_LEGACY 1
 
 void rocm_set_uuid(struct device *device, const char *digits)
 {
@@ -79,7 +78,7 @@ static struct device *device_of_stream(const struct call *call, hipStream_t stre
 struct device *hip_stream_device(const struct call *call)
 {
     struct device *device =
-        call->stream > STREAM_LEGACY ? device_of_stream(call, (hipStream_t)call->stream) : NULL;
+        call->stream > HIP_STREAM_LEGACY ? device_of_stream(call, (hipStream_t)call->stream) : NULL;
     return device ? device : call->device;
 }
 
@@ -111,34 +110,29 @@ void hip_note_owner(struct call *call, enum gmt_memory memory)
         call->owner = (uintptr_t)call->device;
 }
 
+/** Some asynchronous calls take effect even during a capture. */
 static bool can_be_captured(const struct call *call)
 {
-    // Graphs have had memory nodes since 5.5. Before that, such a call took effect even during a capture.
-    return call->flags & GMT_FLAG_ASYNC && call->stream > STREAM_LEGACY &&
-           hip_version(call) >= (route_of(call)->hook->traits & COPIES ? 1 : HIP_RELEASE(5, 5));
+    const struct hook *hook = route_of(call)->hook;
+    int version = hip_version(call);
+    if (!version || !(hook->traits & ASYNC) || call->stream <= HIP_STREAM_LEGACY)
+        return false;
+    if (version >= HIP_RELEASE(7, 0))
+        return true;
+    if (hook->export == hipMemcpyPeerAsync)
+        return version < HIP_RELEASE(6, 0);
+    return hook->traits & COPIES ? hook->export != hipDrvMemcpy3DAsync : version >= HIP_RELEASE(5, 5);
 }
 
-bool hip_use_stream(struct call *call, hipStream_t stream)
+void hip_note_capture(struct call *call, int status)
 {
     KEEP_ERRNO;
     hipStreamCaptureStatus capture;
-    call_set_stream(call, stream);
-    if (!can_be_captured(call))
-        return true;
-    if (!hip_may_ask(call))
-        return false;
-    // This fails only for a stream that the real call is about to refuse too.
-    if (ASK(hip_of(call), hipStreamIsCapturing, (hipStream_t)call->stream, &capture) &&
-        capture == hipStreamCaptureStatusActive)
-        call->flags |= GMT_FLAG_CAPTURED;
-    return true;
-}
-
-// Up to HIP 6, the only calls that succeed and leave an earlier error standing are those that were captured.
-void hip_settle_capture(struct call *call, int status)
-{
-    KEEP_ERRNO;
-    if (!status && can_be_captured(call) && !hip_may_ask(call))
+    if (status || !can_be_captured(call))
+        return;
+    // Up to HIP 6, the only such calls that succeed and leave an earlier error standing are captured ones.
+    if (!hip_may_ask(call) || (ASK(hip_of(call), hipStreamIsCapturing, (hipStream_t)call->stream, &capture) &&
+                               capture == hipStreamCaptureStatusActive))
         call->flags |= GMT_FLAG_CAPTURED;
 }
 

@@ -27,6 +27,9 @@ static int import_handle(struct call *call, hipMemGenericAllocationHandle_t *han
 static int retain_handle(struct call *call, hipMemGenericAllocationHandle_t *handle, void *address)
 {
     int status = REAL(call, hipMemRetainAllocationHandle)(handle, address);
+    // Up to HIP 6 this takes no reference, so a program there cannot be expected to release one.
+    if (hip_version(call) < HIP_RELEASE(7, 0))
+        return status;
     return call_retained(call, status, (uintptr_t)address, RESULT(status, handle));
 }
 

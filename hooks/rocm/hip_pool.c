@@ -141,7 +141,7 @@ static void adopt(struct call *call, hipMemPool_t handle)
 static int allocated(struct call *call, int status, void **address, size_t size, hipMemPool_t handle)
 {
     KEEP_ERRNO;
-    hip_settle_capture(call, status);
+    hip_note_capture(call, status);
     call->device = hip_stream_device(call);
     if (!status && call->device && hip_may_ask(call)) {
         if (!handle)
@@ -163,26 +163,30 @@ static int allocated(struct call *call, int status, void **address, size_t size,
 
 static int allocate_async(struct call *call, void **address, size_t size, hipStream_t stream)
 {
-    hip_use_stream(call, stream);
+    call_set_stream(call, stream);
     return allocated(call, REAL(call, hipMallocAsync)(address, size, stream), address, size, NULL);
 }
 
 static int allocate_from_pool(struct call *call, void **address, size_t size, hipMemPool_t pool,
                               hipStream_t stream)
 {
-    hip_use_stream(call, stream);
+    call_set_stream(call, stream);
     return allocated(call, REAL(call, hipMallocFromPoolAsync)(address, size, pool, stream), address, size,
                      pool);
 }
 
 static int free_async(struct call *call, void *address, hipStream_t stream)
 {
-    bool is_settled = hip_use_stream(call, stream);
-    if (is_settled)
+    call_set_stream(call, stream);
+    // A free is recorded first, unless asking about a capture now would cost the program its last error.
+    bool is_settled = call->stream <= HIP_STREAM_LEGACY || hip_may_ask(call);
+    if (is_settled) {
+        hip_note_capture(call, 0);
         call_freeing(call, (uintptr_t)address);
+    }
     int status = REAL(call, hipFreeAsync)(address, stream);
     if (!is_settled) {
-        hip_settle_capture(call, status);
+        hip_note_capture(call, status);
         call_freeing(call, (uintptr_t)address);
     }
     return hip_look_at_pools(call, status);

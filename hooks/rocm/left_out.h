@@ -69,6 +69,7 @@
     X(__hipRegisterVar, "a module's variables are loaded with its code, out of sight") \
     X(hipGraphicsGLRegisterImage, "the memory is the graphics API's") \
     X(hipGraphicsMapResources, "the memory is the graphics API's") \
+    X(hipGraphicsResourceGetMappedPointer, "the memory is the graphics API's") \
     X(hipGraphicsSubResourceGetMappedArray, "the memory is the graphics API's") \
     X(hipGraphicsUnmapResources, "the memory is the graphics API's") \
     X(hipDestroyExternalMemory, "only the buffers mapped from it have addresses, and those are recorded") \

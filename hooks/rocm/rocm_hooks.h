@@ -59,6 +59,7 @@ static inline uint64_t box_size(uint64_t width, uint64_t height, uint64_t depth)
 
 /* HIP. */
 
+#define HIP_STREAM_LEGACY 1
 #define HIP_RELEASE(major, minor) ((major)*10000000 + (minor)*100000)
 
 /** The runtime that serves @call. NULL, so that every ASK fails, where the call is not to be recorded. */
@@ -92,10 +93,8 @@ enum gmt_memory hip_note_location(struct call *call, hipMemLocation location);
 /** Make the call's allocation of @memory die with its GPU, if hipDeviceReset would free it. */
 void hip_note_owner(struct call *call, enum gmt_memory memory);
 
-/** Note the call's stream before the real call. False if only hip_settle_capture can tell whether it is
- * captured. */
-bool hip_use_stream(struct call *call, hipStream_t stream);
-void hip_settle_capture(struct call *call, int status);
+/** Flag the call, which ended with @status, if it only added a node to a graph. */
+void hip_note_capture(struct call *call, int status);
 
 /** call_copied, for HIP. */
 int hip_copied(struct call *call, int status, const void *from, const void *to, uint64_t size,

@@ -50,7 +50,7 @@
 #define HIP_MAPPING_HOOKS(X) \
     X(hipMemCreate,                    ALLOCATES, create_handle,   hipMemGenericAllocationHandle_t *, size_t, const hipMemAllocationProp *, unsigned long long) \
     X(hipMemRelease,                   FREES,     release_handle,  hipMemGenericAllocationHandle_t) \
-    X(hipMemRetainAllocationHandle,    MAPS,      retain_handle,   hipMemGenericAllocationHandle_t *, void *) \
+    X(hipMemRetainAllocationHandle,    MAPS | UNVERIFIED, retain_handle, hipMemGenericAllocationHandle_t *, void *) \
     X(hipMemImportFromShareableHandle, MAPS,      import_handle,   hipMemGenericAllocationHandle_t *, void *, hipMemAllocationHandleType) \
     X(hipMemMap,                       MAPS,      map,             void *, size_t, size_t, hipMemGenericAllocationHandle_t, unsigned long long) \
     X(hipMemUnmap,                     MAPS,      unmap,           void *, size_t) \

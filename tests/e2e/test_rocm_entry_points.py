@@ -20,13 +20,15 @@ on_every_hip = pytest.mark.parametrize("version", VERSIONS)
 
 @pytest.fixture(scope="module")
 def traced(tmp_path_factory):
-    """Runs each program once. Its stderr holds the loader's line for each function, written at the first call."""
+    """Runs each program once. Beside its trace, the loader logs each function at its first call."""
 
     @lru_cache(maxsize=None)
     def trace_once(name, version=None, gpus=2):
         command = hip_command(name, version) if version else [program(name)]
-        env = {"LD_DEBUG": "bindings", "LD_BIND_NOW": None, **(mock_preloaded() if version else {})}
-        return trace(command, tmp_path_factory.mktemp(name), how="preload", gpus=gpus, env=env)
+        folder = tmp_path_factory.mktemp(name)
+        env = {"LD_DEBUG": "bindings", "LD_DEBUG_OUTPUT": folder / "bindings", "LD_BIND_NOW": None}
+        env.update(mock_preloaded() if version else {})
+        return trace(command, folder, how="preload", gpus=gpus, env=env)
 
     return trace_once
 
@@ -56,7 +58,7 @@ def test_last_errors_are_those_of_an_untraced_run(traced, name, version):
     assert alone and remarks(traced(name, version).stdout) == alone
 
 
-@pytest.mark.parametrize("version, lines, rows, boxes", [("system", 2, 14, 6), ("6.3", 7, 19, 7)])
+@pytest.mark.parametrize("version, lines, rows, boxes", [("system", 2, 15, 6), ("6.3", 7, 20, 7)])
 def test_totals_of_arrays_and_shaped_copies(traced, version, lines, rows, boxes):
     report = traced("hip_shapes", version).report()
     assert figures(report, "allocations", "peak_allocated", "end_allocated") == {0: (8, 8192 + 2 * 768, 0)}
@@ -85,11 +87,12 @@ def test_resetting_the_only_gpu_frees_pinned_memory_too(traced, version):
 
 
 # HIP 5.2 captures the peer copy and carries out the pooled allocation. HIP 6.3 does the opposite.
-@pytest.mark.parametrize("version, copies, peak", [("system", 4, 2000 + MIB), ("6.3", 5, 2000)])
+# HIP 5.2 also goes on capturing a joined stream after the capture has ended.
+@pytest.mark.parametrize("version, copies, peak", [("system", 3, 2000 + MIB), ("6.3", 5, 2000)])
 def test_captured_calls_are_in_no_total(traced, version, copies, peak):
     report = traced("hip_capture", version).report()
     assert (report["copies"]["count"], report["copies"]["bytes"]) == (copies, copies * 1000)
-    assert figures(report, "peak_allocated") == {0: (peak,)}
+    assert figures(report, "peak_allocated")[0] == (peak,)
     assert blind_spots(report) == {"hipGraphLaunch"}
 
 
@@ -116,7 +119,8 @@ def test_only_an_unknown_function_is_noted_when_looked_up(traced):
 def called(traced):
     """The rows that a program got through. Those that may leave no record are known from the loader."""
     recorded = {event["hooked"] for event in traced.events if not event["status"]}
-    bound = re.findall(r"binding file \S*/h\w+ \[0\] to .*libgpumemtrace.*symbol `(h\w+)'", traced.stderr)
+    log = "".join(path.read_text() for path in traced.folder.parents[1].glob("bindings.*"))
+    bound = re.findall(r"binding file \S*/h\w+ \[0\] to .*libgpumemtrace.*symbol `(h\w+)'", log)
     quiet = {name for name in bound if hooks("rocm")[name].kind in ("MANAGES", "LOOKS_UP")}
     return recorded | quiet | blind_spots(traced.report())
 

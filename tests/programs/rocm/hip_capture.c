@@ -101,6 +101,7 @@ int main(void)
     expect_copy("hipMemcpyPeerAsync", other, block, SIZE, captured());
     pooled(origin);
     join(origin, joined);
+    upload(origin);
     CHECK(hipStreamEndCapture(origin, &graph));
     upload(origin);
     upload(joined);

@@ -109,9 +109,11 @@ static void virtual_memory(void)
     CHECK(hipMemSetAccess(range.address, 8 * MIB, &access, 1));
     copy_into(range, host);
     CHECK(hipMemRetainAllocationHandle(&again, range.address));
-    expect("retain api=hipMemRetainAllocationHandle address=%p handle=%p", range.address, (void *)again);
-    CHECK(hipMemRelease(again));
-    expect("free api=hipMemRelease handle=%p", (void *)again);
+    if (release >= 700) { // Before that, HIP hands out the handle but takes no reference.
+        expect("retain api=hipMemRetainAllocationHandle address=%p handle=%p", range.address, (void *)again);
+        CHECK(hipMemRelease(again));
+        expect("free api=hipMemRelease handle=%p", (void *)again);
+    }
 
     int file;
     CHECK(hipMemExportToShareableHandle(&file, handle, hipMemHandleTypePosixFileDescriptor, 0));

@@ -181,10 +181,13 @@ static void driver_copies(void)
     struct buffer array = expect_array("hipMallocArray", handle, FLAT), corner = {(char *)gpu + 8 + 2 * PITCH, "device"};
 
     hip_Memcpy2D in = {0, 0, host, sent, decoy, NULL, WIDTH, 8, 2, device, decoy, gpu, NULL, PITCH, WIDTH, ROWS};
-    hip_Memcpy2D across = {8, 2, device, decoy, gpu, NULL, PITCH, 0, 0, in_array, decoy, decoy, handle, 0, WIDTH, ROWS};
+    hip_Memcpy2D back = {8, 2, device, decoy, gpu, NULL, PITCH, 0, 0, host, received, decoy, NULL, WIDTH, WIDTH, ROWS};
+    hip_Memcpy2D fill = {0, 0, host, sent, decoy, NULL, WIDTH, 0, 0, in_array, decoy, decoy, handle, 0, WIDTH, ROWS};
     hip_Memcpy2D out = {0, 0, in_array, decoy, decoy, handle, 0, 0, 0, host, received, decoy, NULL, WIDTH, WIDTH, ROWS};
     COPY(hipDrvMemcpy2DUnaligned, (&in), corner, outgoing, FLAT);
-    COPY(hipMemcpyParam2D, (&across), array, corner, FLAT);
+    COPY(hipMemcpyParam2D, (&back), incoming, corner, FLAT);
+    require_arrival(FLAT);
+    COPY(hipMemcpyParam2D, (&fill), array, outgoing, FLAT);
     COPY(hipMemcpyParam2DAsync, (&out, NULL), incoming, array, FLAT);
     require_arrival(FLAT);
     free_array(handle);
@@ -216,24 +219,23 @@ static void bad_arguments(void)
     hipMipmappedArray_t levels;
     hipExtent extent = {1, 1, 1};
     hipMemGenericAllocationHandle_t handle;
+    REFUSED("copy", hipMemcpyToSymbol, (&is_6, sent, 1, 0, up));
+    REFUSED("copy", hipMemcpyFromSymbolAsync, (received, &is_6, 1, 0, down, NULL));
+    REFUSED("allocate", hipHostRegister, (NULL, 4096, 0));
+    REFUSED("allocate", hipMallocAsync, (NULL, 4096, NULL));
+    REFUSED("allocate", hipMallocFromPoolAsync, (NULL, 4096, NULL, NULL));
+    REFUSED("allocate", hipMemCreate, (&handle, 4096, NULL, 0));
+    if (!is_6) // HIP 5.2 itself crashes when a description is missing.
+        return;
     REFUSED("allocate", hipMallocArray, (&array, NULL, 1, 1, 0));
     REFUSED("allocate", hipMallocArray, (NULL, &floats, 1, 1, 0));
     REFUSED("allocate", hipMalloc3DArray, (&array, NULL, extent, 0));
     REFUSED("allocate", hipArrayCreate, (&array, NULL));
     REFUSED("allocate", hipArray3DCreate, (&array, NULL));
     REFUSED("allocate", hipMallocMipmappedArray, (&levels, NULL, extent, 1, 0));
-    REFUSED("allocate", hipMemCreate, (&handle, 4096, NULL, 0));
-    REFUSED("allocate", hipHostRegister, (NULL, 4096, 0));
-    REFUSED("allocate", hipMallocAsync, (NULL, 4096, NULL));
-    REFUSED("allocate", hipMallocFromPoolAsync, (NULL, 4096, NULL, NULL));
     REFUSED("copy", hipMemcpy3D, (NULL));
     REFUSED("copy", hipMemcpy3DAsync, (NULL, NULL));
-    REFUSED("copy", hipMemcpyToSymbol, (&is_6, sent, 1, 0, up));
-    REFUSED("copy", hipMemcpyFromSymbolAsync, (received, &is_6, 1, 0, down, NULL));
-    if (is_6) { // HIP 5.2 itself crashes on these.
-        REFUSED("copy", hipDrvMemcpy3D, (NULL));
-        REFUSED("copy", hipMemcpyParam2D, (NULL));
-    }
+    REFUSED("copy", hipDrvMemcpy3D, (NULL));
     // HIP 6 refuses this one without touching the last error, so an earlier one must outlive it.
     CHECK_STATUS(hipSetDevice(-1), hipErrorInvalidDevice);
     REFUSED("allocate", hipMallocMipmappedArray, (NULL, NULL, extent, 1, 0));

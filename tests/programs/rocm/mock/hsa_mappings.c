@@ -11,16 +11,18 @@ enum {
 };
 
 /** Call a function that the headers may lack, with arguments that each fill a register. */
-#define NEWER(name, ...) call_newer(#name, (uint64_t[10]){__VA_ARGS__})
+#define NEWER(name, ...) WITH_TEN(find_function(#name), __VA_ARGS__, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0)
+#define WITH_TEN(function, a, b, c, d, e, f, g, h, i, j, ...) function(a, b, c, d, e, f, g, h, i, j)
 #define WORD(pointer) ((uintptr_t)(pointer))
 
-static int call_newer(const char *name, const uint64_t *words)
+typedef uint64_t word;
+typedef int any_function(word, word, word, word, word, word, word, word, word, word);
+
+static any_function *find_function(const char *name)
 {
-    typedef uint64_t word;
-    int (*function)(word, word, word, word, word, word, word, word, word, word) = dlsym(RTLD_DEFAULT, name);
+    any_function *function = dlsym(RTLD_DEFAULT, name);
     REQUIRE(function);
-    return function(words[0], words[1], words[2], words[3], words[4], words[5], words[6], words[7], words[8],
-                    words[9]);
+    return function;
 }
 
 // Newer than the headers.

@@ -101,6 +101,8 @@ static void import(int size)
 static void imports(void)
 {
     void *address;
+    CHECK(hipMemRetainAllocationHandle(&address, block));
+    expect("retain api=hipMemRetainAllocationHandle address=%p handle=%p", block, address);
     import(IMPORTED_SIZE);
     CHECK(hipExternalMemoryGetMappedBuffer(&address, host, (unsigned long long[]){64, 5000, 0}));
     expect("allocate api=hipExternalMemoryGetMappedBuffer imported=true address=%p size=5000", address);

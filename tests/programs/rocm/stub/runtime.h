@@ -97,6 +97,7 @@ struct box_copy {
     X(hipMipmappedArrayCreate, void **result, struct array_shape *shape, unsigned levels) \
     X(hipGetMipmappedArrayLevel, void **result, void *levels, unsigned level) \
     X(hipMipmappedArrayGetLevel, void **result, void *levels, unsigned level) \
+    X(hipMemRetainAllocationHandle, void **result, void *address) \
     X(hipMemPoolImportPointer, void **result, void *pool, void *shared) \
     X(hipExternalMemoryGetMappedBuffer, void **result, void *memory, const unsigned long long *offset_and_size)
 
