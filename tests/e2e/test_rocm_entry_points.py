@@ -61,7 +61,7 @@ def test_last_errors_are_those_of_an_untraced_run(traced, name, version):
 @pytest.mark.parametrize("version, lines, rows, boxes", [("system", 2, 15, 6), ("6.3", 7, 20, 7)])
 def test_totals_of_arrays_and_shaped_copies(traced, version, lines, rows, boxes):
     report = traced("hip_shapes", version).report()
-    assert figures(report, "allocations", "peak_allocated", "end_allocated") == {0: (8, 8192 + 2 * 768, 0)}
+    assert figures(report, "allocations", "peak_allocated", "end_allocated")[0] == (8, 8192 + 2 * 768, 0)
     assert report["copies"]["count"] == lines + rows + boxes
     assert report["copies"]["bytes"] == 64 * lines + 256 * rows + 768 * boxes
 

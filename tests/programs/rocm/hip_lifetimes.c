@@ -117,9 +117,6 @@ static void virtual_memory(void)
 
     int file;
     CHECK(hipMemExportToShareableHandle(&file, handle, hipMemHandleTypePosixFileDescriptor, 0));
-    void *shared = release < 701 ? (void *)&file : (void *)(intptr_t)file;
-    CHECK(hipMemImportFromShareableHandle(&again, shared, hipMemHandleTypePosixFileDescriptor));
-    expect("allocate api=hipMemImportFromShareableHandle imported=true handle=%p", (void *)again);
 
     // The mapping alone keeps the memory, so this block comes on top of it.
     CHECK(hipMemRelease(handle));
@@ -129,6 +126,11 @@ static void virtual_memory(void)
     CHECK(hipSetDevice(0));
     CHECK(hipMemUnmap(range.address, 8 * MIB));
     expect("unmap api=hipMemUnmap address=%p size=%d", range.address, 8 * MIB);
+
+    // HIP 6.3 may abort if the exporter is the same process, and still has the memory.
+    void *shared = release < 701 ? (void *)&file : (void *)(intptr_t)file;
+    CHECK(hipMemImportFromShareableHandle(&again, shared, hipMemHandleTypePosixFileDescriptor));
+    expect("allocate api=hipMemImportFromShareableHandle imported=true handle=%p", (void *)again);
 }
 
 static void registration(struct buffer block)
