@@ -60,9 +60,10 @@ struct error *groups_open(struct groups *groups, struct trace *trace, const stru
         if (!step->selected)
             continue;
         bool allocated = step->change == CHANGE_ALLOCATED;
-        if ((allocated || step->event->kind == EVENT_FREE) && step->event->region != NO_REGION)
+        bool in_region = (allocated || step->event->kind == EVENT_FREE) && step->event->region != NO_REGION;
+        if (in_region && !trace->regions.incidental)
             return NULL;
-        if (allocated && !step->block->label)
+        if (allocated && !in_region && !step->block->label)
             TRY_MEMORY(map_insert(&stacks, step->block->stack, 0));
     }
     TRY(playback_finish(playback));
@@ -123,9 +124,10 @@ static struct error *name_by_function(struct groups *groups, uint32_t stack, uin
 struct error *groups_find(struct groups *groups, uint32_t region, const char *label, uint32_t stack,
                           uint32_t *group)
 {
-    bool by_function = groups->by_function && !label;
+    bool by_function = groups->by_function && region == NO_REGION && !label;
     TRY(cut_region(groups, &region));
-    uint32_t *known = map_insert(&groups->known, by_function ? stack : region, (uintptr_t)label);
+    uint32_t *known =
+        map_insert(&groups->known, by_function ? (uint64_t)stack << 32 : region, (uintptr_t)label);
     TRY_MEMORY(known);
     if (*known) {
         *group = *known - 1;

@@ -1,7 +1,8 @@
 /*
  * Groups: the names under which `export regions` adds memory up. A group is the regions around an allocation,
  * outermost first, then its label, cut to a depth and joined by semicolons. In a trace with no regions, an
- * allocation with no label goes by the outermost of the user's functions that tell the allocations apart.
+ * allocation with no label goes by the outermost of the user's functions that tell the allocations apart. So
+ * does one that is outside incidental regions.
  */
 #pragma once
 

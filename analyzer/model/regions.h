@@ -22,6 +22,7 @@ struct region {
 struct regions {
     VECTOR(struct region) list; // By id, less one.
     struct map ids;             // By parent and name.
+    bool incidental;            // A framework opens some unasked, so most memory may lie outside them.
 };
 
 /** @id must not be NO_REGION. Adding a region may move the result. */

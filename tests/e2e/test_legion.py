@@ -198,6 +198,12 @@ def test_other_lines_are_counted(tmp_path):
     assert "skipped 1,001 lines" in report(path)["health"]["warnings"][0]
 
 
+def test_a_line_that_other_output_broke_into_is_not_read_as_an_older_record(tmp_path):
+    path = save(tmp_path, as_ascii(RUN[:2]) + ascii_log(["Prof Inst Timeline 1 2 3 4 step 5 done"]))
+    assert len(raw(path)) == 2
+    assert "skipped 1 line" in report(path)["health"]["warnings"][0]
+
+
 def test_a_cycle_of_parents_ends(tmp_path):
     lines = ["Prof Operation 1 1 0 0", "Prof Slice Owner 1 1", "Prof Inst Timeline 1 1 1 8 1 1 2 3"]
     assert len(dump(save(tmp_path, ascii_log(lines)), "--memory", "all")[0]["stack"]) == 64

@@ -7,7 +7,7 @@ from collections import Counter
 from xml.etree import ElementTree
 
 import pytest
-from harness import need, program, tool, trace
+from harness import need, program, shared, tool, trace
 from kokkos_writer import POP, allocate, free, mem_events, push
 from trace_writer import Process
 
@@ -165,6 +165,12 @@ def test_without_regions_the_first_functions_that_differ_are_the_groups(tmp_path
 def test_the_demo_is_grouped_by_what_main_calls(tmp_path):
     names = [name for name, _ in columns(trace([program("demo")], tmp_path).folder, "--top", 20)]
     assert {"evaluate", "train_step"} <= set(names) and "attention" not in names
+
+
+def test_a_snapshot_goes_by_function_outside_the_regions_that_pytorch_opens():
+    names = [name for name, _ in columns(shared("corpus/torch/training.pickle"), "--top", 20)]
+    assert "Optimizer.step#AdamW.step" in names
+    assert set(names) - {"other", "root", "Optimizer.step#AdamW.step"}
 
 
 def test_names_stay_text(tmp_path):

@@ -11,6 +11,7 @@
 struct parsed {
     struct record record;
     struct field fields[LEGION_FIELDS_MAX];
+    bool has_more; // Other text follows the fields.
     char names[LAYOUT_LENGTH_MAX];
     uint64_t list[2 * LEGION_DIMENSIONS_MAX];
 };
@@ -104,6 +105,7 @@ static const char *scan_layout(const char *text, const char *layout, struct pars
 static bool scan_fields(const char *text, const struct tag *tag, struct parsed *parsed)
 {
     const char *best = NULL, *furthest = text;
+    parsed->has_more = false;
     for (size_t i = 0; i < LAYOUTS_MAX && tag->layouts[i]; i++) {
         const char *rest = scan_layout(text, tag->layouts[i], parsed);
         if (rest && !*rest)
@@ -113,6 +115,7 @@ static bool scan_fields(const char *text, const struct tag *tag, struct parsed *
             best = tag->layouts[i];
         }
     }
+    parsed->has_more = true;
     return best && scan_layout(text, best, parsed);
 }
 
@@ -149,8 +152,8 @@ struct error *legion_visit_ascii(struct trace *trace, const char *path, record_v
         size_t *count = NULL;
         if (parse_line(lines.text, &parsed))
             TRY_MEMORY(count = map_insert(&field_counts, (uintptr_t)parsed.record.name, 0));
-        // The start of a line that was cut off can pass for a whole one of an older release.
-        if (!count || (lines.unterminated && parsed.record.count < *count)) {
+        // The start of a line that was cut off or broken into can pass for one of an older release.
+        if (!count || ((lines.unterminated || parsed.has_more) && parsed.record.count < *count)) {
             line_reader_skip(&lines);
             continue;
         }

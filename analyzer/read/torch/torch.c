@@ -146,6 +146,7 @@ static struct error *torch_open(struct trace *trace, const char *const *paths, s
     }
     if (trace->start)
         trace->capabilities |= HAS_TIMES;
+    trace->regions.incidental = true;
     TRY(store_finish(store, STORE_BY_TIME));
     return several_spaces ? separate_devices(store) : NULL;
 }
