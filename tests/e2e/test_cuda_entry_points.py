@@ -49,10 +49,10 @@ def test_every_row_of_the_table_is_called(traced):
     assert [name for name, hook in hooks("cuda").items() if hook.kind != "LOOKS_UP" and name not in seen] == []
 
 
-def test_every_lookup_function_is_the_only_way_in_for_some_program(traced):
+def test_every_lookup_function_is_the_only_way_in_for_some_program():
     """A lookup leaves no record. These programs have no other way to the driver, and test_cuda.py holds them exact."""
-    doors = [program(f"cuda_door_{door}{stream}") for door in ("lookup", "first_lookup", "runtime") for stream in STREAMS]
-    texts = b"".join(door.read_bytes() for door in doors)
+    doors = [f"cuda_door_{door}{stream}" for door in ("lookup", "first_lookup", "runtime") for stream in STREAMS]
+    texts = b"".join(program(door).read_bytes() for door in doors)
     lookups = [name for name, hook in hooks("cuda").items() if hook.kind == "LOOKS_UP"]
     assert [name for name in lookups if name.encode() + b"\0" not in texts] == []
 
@@ -125,16 +125,17 @@ def test_bad_arguments_get_the_drivers_own_answer_and_change_no_total(traced, ca
 
 def test_bad_arguments_on_the_real_driver(tmp_path):
     real = {"LD_LIBRARY_PATH": dependency("cuda-compat") / "cuda-compat"}
-    command = [program("cuda_refusals", "the CUDA 13 toolkit"), "uninitialized"]
+    command = [program("cuda_refusals", "the CUDA 13 toolkit"), "early"]
     assert run(command, env=preload_environment(tmp_path, real)).stdout == run(command, env=real).stdout
 
 
-def test_a_loaded_library_without_events_is_loud_only_if_no_process_had_any(traced, tmp_path):
-    idle = traced("refusals", "idle")
+def test_a_loaded_library_without_events_is_loud_only_if_no_process_had_any(tmp_path):
+    refusals = program("cuda_refusals", "the CUDA 13 toolkit")
+    idle = trace([refusals, "idle"], tmp_path, how="preload")
     assert "NOTHING RECORDED" in tool("report", idle.folder).stdout
     assert idle.report()["health"]["warnings"] == ["libcuda.so.1 was loaded, but no event arrived"]
 
-    mixed = trace(["sh", "-c", '"$0" idle && "$1"', program("cuda_refusals"), program("cuda_shapes")], tmp_path)
+    mixed = trace(["sh", "-c", '"$0" idle && "$1"', refusals, program("cuda_shapes")], tmp_path, how="preload")
     result = tool("report", mixed.folder)
     assert "NOTHING RECORDED" not in result.stdout and "a process loaded libcuda.so.1" in result.stderr
     assert mixed.report()["health"]["warnings"] == []
@@ -165,5 +166,6 @@ def test_random_threads_agree_with_the_mocks_own_books(seed, mode, tmp_path):
             row = books[device["index"], memory]
             assert (device["allocations"], device["end_allocated"]) == (row["allocations"], row["live"])
             assert device["end_reserved"] == row["live"] + (spare[device["index"]] if memory == "device" else 0)
-            # The books see an allocation before the trace does and a free after it, so racing threads can raise theirs.
-            assert device["peak_allocated"] == row["peak"] if mode == "serial" else device["peak_allocated"] <= row["peak"]
+            # The books see an allocation sooner and a free later, so racing threads can raise their peak.
+            assert device["peak_allocated"] <= row["peak"]
+            assert mode == "parallel" or device["peak_allocated"] == row["peak"]

@@ -51,7 +51,8 @@ def test_every_wrapper_is_swapped_in_and_nothing_else_changes(real, tmp_path):
     wrapped = driver_exports(LIBRARY)
     names = base_names(wrapped) + ["cuInit", "cuMemAlloc_v2", "cuNoSuchFunction"]
     answers = look_up(names, real)
-    assert {function for _, function, _ in answers.values()} >= wrapped
+    # Only a version from before CUDA 4 gives the first cuCtxDestroy.
+    assert {function for _, function, _ in answers.values()} >= wrapped - {"cuCtxDestroy"}
     assert look_up(names, preload_environment(tmp_path, real)) == {
         question: (result, function, LIBRARY.name if function in wrapped else file)
         for question, (result, function, file) in answers.items()

@@ -32,6 +32,14 @@ def test_cuda(rig, toolchain, door, stream):
     assert_exact(rig.trace(rig.build(f"programs/cuda/{door}.c", *STREAMS[stream], *libraries)))
 
 
+@pytest.mark.parametrize("stream", STREAMS)
+@pytest.mark.parametrize("command", ["shapes", "lifetimes registration", "lifetimes capture"])
+@pytest.mark.parametrize("toolchain", NVIDIA)
+def test_cuda_entry_points(rig, toolchain, command, stream):
+    name, *arguments = command.split()
+    assert_exact(rig.trace(rig.build(f"programs/cuda/{name}.c", *STREAMS[stream], "-lcuda"), *arguments))
+
+
 @pytest.mark.parametrize("name", sources("rocm/*.c"))
 @pytest.mark.parametrize("toolchain", AMD)
 def test_rocm(rig, toolchain, name):

@@ -47,6 +47,11 @@ static void uninitialized(void)
     pass_nonsense((void *)8);
 }
 
+static void early(void)
+{
+    pass_nonsense(NULL);
+}
+
 static void invalid(void)
 {
     use_primary(0);
@@ -76,7 +81,11 @@ static void idle(void)
 
 int main(int count, char **words)
 {
-    static const struct named_case cases[] = {
-        {"uninitialized", uninitialized}, {"invalid", invalid}, {"unseen", unseen}, {"idle", idle}, {0}};
+    static const struct named_case cases[] = {{"uninitialized", uninitialized},
+                                              {"early", early},
+                                              {"invalid", invalid},
+                                              {"unseen", unseen},
+                                              {"idle", idle},
+                                              {0}};
     return run_case(cases, count, words);
 }
