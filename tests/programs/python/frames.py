@@ -134,13 +134,16 @@ def names() -> None:
 
 
 def short_lived() -> None:
-    """Each takes the address of the last, and differs from it in one thing only."""
-    name, file, before, within = 0, 0, 0, 0
+    """Each takes the address of a recent one, and within a series they differ in one thing only."""
+    addresses = set()
     for index in range(5000):
-        name, file = name + (index % 4 == 0), file + (index % 4 == 1)
-        before, within = (before + (index % 4 == 2)) % 50, (within + (index % 4 == 3)) % 50
-        source = "\n" * before + f"def f{name:04}():\n" + "\n" * within + " allocate()"
-        compiled(source, f"f{name:04}", f"file{file:04}.py")()
+        name, file, before, within = (index % 250 * (index // 1250 == series) for series in range(4))
+        source = "\n" * before + f"def f{name:03}():\n" + "\n" * within + " allocate()"
+        function = compiled(source, f"f{name:03}", f"file{file:03}.py")
+        addresses.add(id(function.__code__))
+        function()
+        del function
+    assert len(addresses) < 500
 
 
 def forks() -> None:
