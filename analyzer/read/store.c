@@ -178,6 +178,7 @@ struct error *store_finish(struct store *store, enum store_order order)
     size_t count = store->events.count;
     TRY_MEMORY(vector_resize(&store->order, count) && vector_resize(&store->ends, trace->processes.count));
     sort_members(store);
+    bool sorted = true;
     for (size_t i = 0; i < count; i++) {
         struct event *event = &store->events.items[i];
         event->process = ((const uint32_t *)store->processes.values)[event->process] - 1;
@@ -185,8 +186,9 @@ struct error *store_finish(struct store *store, enum store_order order)
         move_device(store, &event->source.device);
         move_device(store, &event->destination.device);
         store->order.items[i] = i;
+        sorted &= !i || event_instant(event - 1) <= event_instant(event);
     }
-    if (order == STORE_BY_TIME && count)
+    if (order == STORE_BY_TIME && !sorted)
         qsort_r(store->order.items, count, sizeof(size_t), compare_instants, store->events.items);
 
     for (size_t i = 0; i < count; i++) {
