@@ -85,7 +85,7 @@ def test_last_errors_are_those_of_an_untraced_run(tmp_path, version):
 def test_direct_hsa_events_are_exact_and_not_nested(tmp_path, how):
     traced = trace_hsa(tmp_path, how)
     assert_exact(traced)
-    assert traced.all_events == traced.events
+    assert not any(event["nested"] for event in traced.all_events)
     assert_report_adds_up(traced)
 
 
