@@ -6,6 +6,22 @@
 #define NAMELESS "root"
 #define UNTOLD "Write allocation" // Omega_h puts every array in a region of this name, which says nothing.
 
+/** A C++ function's parameters would crowd its name out of a legend, so overloads go together. */
+static struct error *add_function(struct groups *groups, const char *name)
+{
+    const char *end = strrchr(name, ')');
+    if (end && (!end[1] || strcmp(end, ") const") == 0)) {
+        for (size_t open = 1; open && end > name;) {
+            end--;
+            open += *end == ')';
+            open -= *end == '(';
+        }
+        if (end > name)
+            TRY_MEMORY(name = intern_text(&groups->trace->strings, name, (size_t)(end - name)));
+    }
+    return vector_push(&groups->entries, name) ? NULL : &error_no_memory;
+}
+
 /** Make the entries the user's functions in the stack, outermost first. With none, any will do. */
 static struct error *list_functions(struct groups *groups, uint32_t id, bool *whole)
 {
@@ -14,7 +30,7 @@ static struct error *list_functions(struct groups *groups, uint32_t id, bool *wh
     groups->entries.count = 0;
     for (size_t i = stack.count; i--;)
         if (stack.frames[i]->function && !frame_is_runtime(stack.frames[i]))
-            TRY_MEMORY(vector_push(&groups->entries, stack.frames[i]->function));
+            TRY(add_function(groups, stack.frames[i]->function));
     *whole = groups->entries.count && !stack.truncated;
     if (groups->entries.count || !stack.count)
         return NULL;
