@@ -4,14 +4,30 @@
 #include <stdlib.h>
 #include <string.h>
 
-/** The slot that holds the key, or the empty one where it belongs. At most half of the slots are in use. */
-static uint32_t *find_slot(const struct map *map, uint64_t first, uint64_t second)
+static uint32_t hash_key(struct map_key key)
 {
-    for (size_t place = hash_word(first + second * 0xc2b2ae3d27d4eb4full) >> 32;; place++) {
-        uint32_t *slot = &map->slots[place & (map->slot_count - 1)];
-        if (!*slot || (map->keys[*slot - 1].first == first && map->keys[*slot - 1].second == second))
-            return slot;
+    return hash_word(key.first + key.second * 0xc2b2ae3d27d4eb4full) >> 32;
+}
+
+/** The entry's place plus one, or 0. The rest of its hash spares a look at most other keys. */
+static uint32_t find_entry(const struct map *map, struct map_key key)
+{
+    uint32_t hash = hash_key(key), mask = (uint32_t)map->slot_count - 1;
+    for (uint32_t place = hash, slot; (slot = map->slots[place & mask]); place++) {
+        const struct map_key *held = &map->keys[(slot & mask) - 1];
+        if ((slot & ~mask) == (hash & ~mask) && held->first == key.first && held->second == key.second)
+            return slot & mask;
     }
+    return 0;
+}
+
+/** At most half of the slots are in use, so there is an empty one. */
+static void link_entry(struct map *map, size_t entry)
+{
+    uint32_t hash = hash_key(map->keys[entry]), mask = (uint32_t)map->slot_count - 1, place = hash;
+    while (map->slots[place & mask])
+        place++;
+    map->slots[place & mask] = (hash & ~mask) | ((uint32_t)entry + 1);
 }
 
 static bool grow(struct map *map)
@@ -35,13 +51,13 @@ static bool grow(struct map *map)
     map->slots = slots;
     map->slot_count = capacity * 2;
     for (size_t i = 0; i < map->count; i++)
-        *find_slot(map, keys[i].first, keys[i].second) = (uint32_t)i + 1;
+        link_entry(map, i);
     return true;
 }
 
 void *map_find(const struct map *map, uint64_t first, uint64_t second)
 {
-    uint32_t entry = map->count ? *find_slot(map, first, second) : 0;
+    uint32_t entry = map->count ? find_entry(map, (struct map_key){first, second}) : 0;
     return entry ? (char *)map->values + (entry - 1) * map->value_size : NULL;
 }
 
@@ -53,8 +69,8 @@ void *map_insert(struct map *map, uint64_t first, uint64_t second)
     if ((!map->values || map->count == map->slot_count / 2) && !grow(map))
         return NULL;
 
-    *find_slot(map, first, second) = (uint32_t)map->count + 1;
     map->keys[map->count] = (struct map_key){first, second};
+    link_entry(map, map->count);
     // NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): a map with room has its values
     return memset((char *)map->values + map->count++ * map->value_size, 0, map->value_size);
 }

@@ -19,7 +19,7 @@ struct map {
     size_t count;
     struct map_key *keys; // `count` of them, in order of insertion.
     void *values;         // An array of the value type, in the same order.
-    uint32_t *slots;      // An entry's place plus one, or 0.
+    uint32_t *slots;      // An entry's place plus one, with its hash in the bits that are left; or 0.
     size_t slot_count;
 };
 
