@@ -42,6 +42,8 @@ struct instance {
 /** A vendor's library, of which a process may hold several copies. */
 struct library {
     const char *prefix; // Of its file's name.
+    const char *other_prefix; // Of the same library under another name, or NULL.
+    bool only_annotates;      // Loading it is no sign that a GPU is used.
     enum layer layer;
     bool per_caller;      // Callers may be linked to different copies.
     bool versioned;       // Copies of different releases give their symbols different versions.

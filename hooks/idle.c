@@ -10,7 +10,8 @@ static int note_library(struct dl_phdr_info *info, size_t size, void *found)
     const char *path = info->dlpi_name ? info->dlpi_name : "", *slash = strrchr(path, '/');
     const char *name = slash ? slash + 1 : path, *preloaded = getenv("LD_PRELOAD");
     // A preloaded library is in every process of a job, and so says nothing about this one.
-    if (library_named(name) && !(preloaded && strstr(preloaded, name))) {
+    const struct library *library = library_named(name);
+    if (library && !library->only_annotates && !(preloaded && strstr(preloaded, name))) {
         recorder_note(GMT_NOTE_IDLE_LIBRARY, name);
         *(bool *)found = true;
     }

@@ -10,11 +10,17 @@ static bool has_prefix(const char *path, const char *prefix)
     return strncmp(slash ? slash + 1 : path, prefix, strlen(prefix)) == 0;
 }
 
+static bool is_copy_of(const char *path, const struct library *library)
+{
+    return has_prefix(path, library->prefix) ||
+           (library->other_prefix && has_prefix(path, library->other_prefix));
+}
+
 const struct library *library_named(const char *path)
 {
     const struct library *previous = NULL;
     for (struct hook **entry = __start_hooks; entry < __stop_hooks; previous = (*entry++)->library)
-        if ((*entry)->library != previous && has_prefix(path, (*entry)->library->prefix))
+        if ((*entry)->library != previous && is_copy_of(path, (*entry)->library))
             return (*entry)->library;
     return NULL;
 }
@@ -28,7 +34,7 @@ const struct library *library_at(uintptr_t address)
 bool library_holds(const struct library *library, uintptr_t address)
 {
     struct module module;
-    return module_find(address, &module) && has_prefix(module.path, library->prefix);
+    return module_find(address, &module) && is_copy_of(module.path, library);
 }
 
 struct instance *instance_holding(struct library *library, const void *address)
@@ -38,7 +44,7 @@ struct instance *instance_holding(struct library *library, const void *address)
             return known;
 
     struct module module;
-    if (!module_find((uintptr_t)address, &module) || !has_prefix(module.path, library->prefix))
+    if (!module_find((uintptr_t)address, &module) || !is_copy_of(module.path, library))
         return NULL;
     void *handle = dlopen(module.path, RTLD_LAZY | RTLD_NOLOAD);
     struct instance *instance = handle ? permanent_allocate(sizeof *instance) : NULL;
@@ -55,7 +61,7 @@ struct instance *instance_holding(struct library *library, const void *address)
 }
 
 struct search {
-    const char *prefix;
+    const struct library *library;
     const void *address;
 };
 
@@ -63,7 +69,7 @@ static int match(struct dl_phdr_info *info, size_t size, void *data)
 {
     (void)size;
     struct search *search = data;
-    for (int i = 0; info->dlpi_name && has_prefix(info->dlpi_name, search->prefix) && i < info->dlpi_phnum;
+    for (int i = 0; info->dlpi_name && is_copy_of(info->dlpi_name, search->library) && i < info->dlpi_phnum;
          i++)
         if (info->dlpi_phdr[i].p_type == PT_LOAD)
             search->address = (const void *)(info->dlpi_addr + info->dlpi_phdr[i].p_vaddr);
@@ -72,7 +78,7 @@ static int match(struct dl_phdr_info *info, size_t size, void *data)
 
 struct instance *instance_find(struct library *library)
 {
-    struct search search = {.prefix = library->prefix};
+    struct search search = {.library = library};
     if (library->instances)
         return library->instances;
     KEEP_LOADER_STATE;

@@ -167,7 +167,8 @@ lookup_answer(void *handle, const char *name, uintptr_t caller)
         __atomic_store_n(&next_dlsym, forward.forward = loader_lookup(RTLD_NEXT, "dlsym"), __ATOMIC_RELAXED);
 
     bool may_be_hooked = name && ((name[0] == 'c' && name[1] == 'u') || (name[0] == 'h' && name[1] == 'i') ||
-                                  (name[0] == 'h' && name[1] == 's'));
+                                  (name[0] == 'h' && name[1] == 's') ||
+                                  (name[0] == 'r' && name[1] == 'o' && name[2] == 'c' && name[3] == 't'));
     struct hook *hook = may_be_hooked ? hook_named(name) : NULL;
     if (!hook && may_be_hooked && handle != RTLD_DEFAULT && handle != RTLD_NEXT)
         inspect_other_name(handle, name);

@@ -154,19 +154,22 @@ struct route route_find(struct hook *hook, uintptr_t caller)
     return route;
 }
 
+struct route hook_route(struct hook *hook, void *caller)
+{
+    if (route_taken && route_taken->hook == hook) {
+        struct route route = *route_taken;
+        route_taken = NULL;
+        return route;
+    }
+    const struct caller_route *first = hook->routes;
+    return first && !hook->library->per_caller ? first->route : route_find(hook, (uintptr_t)caller);
+}
+
 void hook_begin(struct hooked_call *hooked, struct hook *hook, void *caller, void *frame)
 {
     struct library *library = hook->library;
     struct route *route = &hooked->route;
-    const struct caller_route *first = hook->routes;
-    if (route_taken && route_taken->hook == hook) {
-        *route = *route_taken;
-        route_taken = NULL;
-    } else if (first && !library->per_caller) {
-        *route = first->route;
-    } else {
-        *route = route_find(hook, (uintptr_t)caller);
-    }
+    *route = hook_route(hook, caller);
     if (!route->real)
         route->real = library->missing;
     else if (!route->instance) // Another interposer, which may have loaded the library since.

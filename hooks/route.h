@@ -24,5 +24,8 @@ bool route_finds_export(struct hook *hook, void *scope, uintptr_t caller);
 /** The route of a call from @caller, which is kept for the next one. Needs no care from its own caller. */
 struct route route_find(struct hook *hook, uintptr_t caller);
 
+/** The same for the call that has just entered @hook, which a trampoline may have routed. */
+struct route hook_route(struct hook *hook, void *caller);
+
 /** Set by a trampoline on its way into a hook. */
 extern THREAD_LOCAL const struct route *route_taken;

@@ -2,6 +2,7 @@
 #include "preload/events.h"
 
 #include "preload/definitions.h"
+#include "preload/regions.h"
 #include "preload/settings.h"
 #include "preload/stacks.h"
 
@@ -29,6 +30,7 @@ static bool describe(struct call *call, bool with_stack, struct common *common)
     struct trace *trace = call->silent ? NULL : trace_open();
     if (!trace)
         return false;
+    regions_catch_up(trace);
     // The stack is the outermost call's: what lies between is the vendor's own business.
     struct call *outermost = call;
     while (outermost->outer)

@@ -36,23 +36,22 @@ void settings_complain(void)
                     ", which is not a valid value; using ", bad_setting.choices[0]);
 }
 
-/** setenv, without malloc, and without the setenv of a program that defines its own, as bash does. */
-static void export_variable(const char *name, const char *value)
+void settings_export(const char *name, const char *value)
 {
     size_t count = 0, length = strlen(name);
     while (environ && environ[count])
         count++;
     char **variables = permanent_allocate((count + 2) * sizeof *variables);
-    char *entry = permanent_allocate(length + strlen(value) + 2);
+    char *entry = permanent_allocate(length + (value ? strlen(value) : 0) + 2);
     if (!variables || !entry)
         return;
-    stpcpy(stpcpy(stpcpy(entry, name), "="), value);
+    stpcpy(stpcpy(stpcpy(entry, name), "="), value ? value : "");
 
     size_t kept = 0;
     for (size_t i = 0; i < count; i++)
         if (strncmp(environ[i], entry, length + 1) != 0)
             variables[kept++] = environ[i];
-    variables[kept] = entry;
+    variables[kept] = value ? entry : NULL;
     environ = variables;
 }
 
@@ -73,7 +72,7 @@ static int load_output(void)
         return ENAMETOOLONG;
     stpcpy(relative ? stpcpy(end, "/") : end, folder);
     if (relative)
-        export_variable("GPUMEMTRACE_OUTPUT", settings.output);
+        settings_export("GPUMEMTRACE_OUTPUT", settings.output);
     return 0;
 }
 
@@ -84,7 +83,7 @@ static void load_run(void)
         memcpy(settings.run, run, strnlen(run, sizeof settings.run - 1));
     } else {
         gmt_new_run_id(settings.run);
-        export_variable("GPUMEMTRACE_RUN", settings.run);
+        settings_export("GPUMEMTRACE_RUN", settings.run);
     }
 }
 
@@ -99,6 +98,7 @@ void settings_load(void)
     settings.free_stacks = choose("GPUMEMTRACE_FREE_STACKS", on_by_default) == 0;
     settings.python = choose("GPUMEMTRACE_PYTHON", on_by_default) == 0;
     settings.host = choose("GPUMEMTRACE_HOST", off_by_default) == 1;
+    settings.regions = choose("GPUMEMTRACE_REGIONS", on_by_default) == 0;
     settings.filesystem = choose("GPUMEMTRACE_FILESYSTEM", filesystems);
     settings.rank = gmt_launcher_rank();
     settings.output_error = load_output();

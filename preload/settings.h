@@ -22,6 +22,7 @@ struct settings {
     bool free_stacks;
     bool python;
     bool host;
+    bool regions;
     enum filesystem filesystem;
     long rank;
     char run[GMT_ID_MAX];
@@ -33,6 +34,12 @@ extern struct settings settings;
 
 /** Also exports the folder and the run id, so that descendants share them. */
 void settings_load(void);
+
+/**
+ * setenv, or unsetenv if @value is NULL. It needs no malloc, and does not reach the setenv of a program that
+ * defines its own, as bash does. For start-up only.
+ */
+void settings_export(const char *name, const char *value);
 
 /** Name a bad setting. Left until the first event, so that a script's many children stay quiet. */
 void settings_complain(void);

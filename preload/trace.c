@@ -10,6 +10,7 @@
 #include "preload/notice.h"
 #include "preload/settings.h"
 #include "preload/system.h"
+#include "preload/tools.h"
 
 #define OPENING_WAIT_MILLISECONDS 10000
 
@@ -52,6 +53,8 @@ static void start_once(void)
     notice_initialize();
     settings_load();
     loader_initialize();
+    if (settings.regions)
+        tools_offer();
     pthread_atfork(NULL, NULL, forget_parent);
 }
 
@@ -133,6 +136,11 @@ struct trace *trace_open(void)
     struct anchor *current = anchor;
     struct trace *trace = current->trace;
     return trace || current->state == FAILED ? trace : open_or_wait(current);
+}
+
+struct trace *trace_current(void)
+{
+    return anchor->trace;
 }
 
 struct trace *trace_if_open(void)

@@ -38,6 +38,9 @@ struct trace *trace_open(void);
 /** The trace if this very process has opened one. A vfork child sees its parent's memory, but gets NULL. */
 struct trace *trace_if_open(void);
 
+/** The trace that an event would go to, if that is open. Unlike the above, it makes no system call. */
+struct trace *trace_current(void);
+
 bool process_is_forked(void);
 
 bool trace_write_any(struct trace *trace, const struct record *record);

@@ -21,6 +21,7 @@ struct error *census_start(struct census *census, enum instant_kind kind, const 
 {
     *census =
         (struct census){.kind = kind, .view = view, .time = trace->start, .tallies = MAP_OF(struct tally)};
+    census->named_tallies = MAP_OF(struct tally);
     TRY_MEMORY(vector_resize(&census->instants, trace->devices.count + 1));
     VECTOR_FOR_EACH(instant, &census->instants)
         *instant = (struct instant){.kind = kind, .time = trace->start};
@@ -53,6 +54,17 @@ static bool was_held(const struct instant *instant, const struct step *step)
     return step->block->serial <= instant->step && instant->step < step->number;
 }
 
+static struct error *count_block(struct tally *tally, const struct instant *instant,
+                                 const struct block *block)
+{
+    TRY_MEMORY(tally);
+    if (tally->step != instant->step)
+        *tally = (struct tally){.step = instant->step};
+    tally->bytes += block->size;
+    tally->count++;
+    return NULL;
+}
+
 struct error *census_observe(struct census *census, const struct ledger *ledger, const struct step *step)
 {
     const struct block *block = step->block;
@@ -67,12 +79,25 @@ struct error *census_observe(struct census *census, const struct ledger *ledger,
     if (!step->selected || !was_held(instant, step))
         return NULL;
 
-    struct tally *tally = map_insert(&census->tallies, (uint32_t)block->device, block->stack);
-    TRY_MEMORY(tally);
-    if (tally->step != instant->step)
-        *tally = (struct tally){.step = instant->step};
-    tally->bytes += block->size;
-    tally->count++;
+    if (block->region != NO_REGION || block->label) {
+        uint64_t place = (uint64_t)block->region << 32 | (uint32_t)block->device;
+        TRY(count_block(map_insert(&census->named_tallies, place, (uintptr_t)block->label), instant, block));
+    }
+    return count_block(map_insert(&census->tallies, (uint32_t)block->device, block->stack), instant, block);
+}
+
+static struct error *gather_shares(struct census *census)
+{
+    const struct tally *tallies = census->named_tallies.values;
+    for (size_t i = 0; i < census->named_tallies.count; i++) {
+        struct map_key key = census->named_tallies.keys[i];
+        struct instant *instant = census_instant(census, (int32_t)key.first);
+        struct share share = {key.first >> 32, (const char *)(uintptr_t)key.second, tallies[i].bytes,
+                              tallies[i].count};
+        if (tallies[i].step == instant->step)
+            TRY(breakdown_add(&instant->breakdown, share));
+    }
+    map_free(&census->named_tallies);
     return NULL;
 }
 
@@ -88,6 +113,7 @@ struct error *census_finish(struct census *census, const struct ledger *ledger, 
             TRY(sites_add(&instant->sites, site));
     }
     map_free(&census->tallies);
+    TRY(gather_shares(census));
 
     int32_t device = NO_DEVICE;
     VECTOR_FOR_EACH(instant, &census->instants) {
@@ -97,14 +123,18 @@ struct error *census_finish(struct census *census, const struct ledger *ledger, 
         if (census->kind == INSTANT_END || census->kind == INSTANT_TIME)
             instant->time = census->time;
         TRY(sites_rank(&instant->sites, stacks));
+        TRY(breakdown_rank(&instant->breakdown, instant->sites.bytes, instant->sites.count));
     }
     return NULL;
 }
 
 void census_free(struct census *census)
 {
-    VECTOR_FOR_EACH(instant, &census->instants)
+    VECTOR_FOR_EACH(instant, &census->instants) {
         sites_free(&instant->sites);
+        breakdown_free(&instant->breakdown);
+    }
+    map_free(&census->named_tallies);
     vector_free(&census->instants);
     map_free(&census->tallies);
 }

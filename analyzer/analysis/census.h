@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "analyzer/analysis/shares.h"
 #include "analyzer/analysis/sites.h"
 #include "analyzer/model/ledger.h"
 
@@ -24,7 +25,8 @@ struct instant {
     uint64_t step; // The state is that after this step. 0 is before the first.
     uint64_t time; // On the trace's clock.
     uint64_t bytes[VIEW_COUNT];
-    struct sites sites; // In the selected view. Set by census_finish().
+    struct sites sites;         // In the selected view. Set by census_finish().
+    struct breakdown breakdown; // Of the same blocks.
 };
 
 struct census {
@@ -32,7 +34,8 @@ struct census {
     enum view view;
     uint64_t time;                   // For INSTANT_TIME, which the caller sets.
     VECTOR(struct instant) instants; // See census_instant().
-    struct map tallies;
+    struct map tallies;              // By device and stack.
+    struct map named_tallies;        // By device and region, and label.
 };
 
 /** @census can be freed whether or not this succeeds. */

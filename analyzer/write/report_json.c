@@ -1,6 +1,7 @@
 #include "analyzer/write/report.h"
 
 #include "analyzer/base/json.h"
+#include "analyzer/write/breakdown.h"
 #include "analyzer/write/stack_json.h"
 
 #define SCHEMA 1
@@ -102,6 +103,7 @@ static void write_holdings(const struct report *report, const struct device_summ
     json_unsigned(json, "end_reserved", views[VIEW_RESERVED].ended);
     write_instant(report, entry->at);
     write_sites(report, "sites", &entry->at->sites, false);
+    breakdown_write_json(json, &entry->at->breakdown, &report->trace->regions, report->top);
 }
 
 static void write_device(const struct report *report, const struct device_summary *entry)

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "analyzer/base/text.h"
+#include "analyzer/write/breakdown.h"
 #include "analyzer/write/stack_text.h"
 
 // A job of many ranks must still fit on a screen or two.
@@ -202,6 +203,7 @@ static void print_instant(const struct report *report, const struct device *devi
                 view_name(other));
     putc('\n', file);
     stack_text_print_sites(file, &instant->sites, report->top, "block", "blocks");
+    breakdown_print(file, &instant->breakdown, &report->trace->regions, report->top);
 }
 
 /** The device that ran out first leads, and then the fullest. */

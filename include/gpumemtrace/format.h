@@ -48,11 +48,16 @@
 #define GMT_FIELDS_end(F) F(time, u64) F(reason, u64)
 #define GMT_FIELDS_python_frame(F) F(id, u64) F(line, u64) F(function, text) F(file, text)
 #define GMT_FIELDS_python_stack(F) F(id, u64) F(native, u64) F(truncated, u64) F(frames, list) F(places, list)
+#define GMT_FIELDS_push(F) F(time, u64) F(name, u64) F(thread, u64)
+#define GMT_FIELDS_pop(F) F(time, u64) F(thread, u64)
+#define GMT_FIELDS_mark(F) F(time, u64) F(name, u64) F(thread, u64)
+#define GMT_FIELDS_label(F) F(time, u64) F(address, u64) F(name, u64) F(thread, u64)
 
 #define GMT_RECORDS(X) \
     X(allocate) X(free) X(outcome) X(copy) X(name) X(stack) X(module) X(device) X(thread) X(end) \
     X(map) X(unmap) X(retain) X(pool) X(context) X(teardown) X(note) \
-    X(python_frame) X(python_stack)
+    X(python_frame) X(python_stack) \
+    X(push) X(pop) X(mark) X(label)
 // clang-format on
 
 #define GMT_RECORD_ID(record) GMT_RECORD_##record,
@@ -86,11 +91,13 @@ enum gmt_flag {
 };
 
 enum gmt_note {
-    GMT_NOTE_UNSEEN_CALL = 1, // This function was called, and what it does to memory is not recorded.
-    GMT_NOTE_UNWRAPPED,       // This memory function, which we do not know, was looked up.
-    GMT_NOTE_IDLE_LIBRARY,    // This GPU library was loaded, but the process ended without an event.
-    GMT_NOTE_UNKNOWN_PYTHON,  // The frames of this version and build of Python cannot be read.
-    GMT_NOTE_PYTHON_EXITING,  // A call came while Python was shutting down, and has no Python frames.
+    GMT_NOTE_UNSEEN_CALL = 1,  // This function was called, and what it does to memory is not recorded.
+    GMT_NOTE_UNWRAPPED,        // This memory function, which we do not know, was looked up.
+    GMT_NOTE_IDLE_LIBRARY,     // This GPU library was loaded, but the process ended without an event.
+    GMT_NOTE_UNKNOWN_PYTHON,   // The frames of this version and build of Python cannot be read.
+    GMT_NOTE_PYTHON_EXITING,   // A call came while Python was shutting down, and has no Python frames.
+    GMT_NOTE_OTHER_TOOL,       // This variable names another tool, which gets the regions in our place.
+    GMT_NOTE_REGIONS_LEFT_OUT, // There were more of these at once than are kept.
 };
 
 /** What a copy call itself says of one side. The allocations live at that moment take precedence. */

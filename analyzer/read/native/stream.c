@@ -89,6 +89,7 @@ static inline struct event *queue_call(struct stream *stream, enum event_kind ki
     event->memory = memory_of(scalars[places[SCALAR_memory]]);
     event->owner = scalars[places[SCALAR_owner]];
     event->handle = scalars[places[SCALAR_handle]];
+    event->label = name_in(stream, SCALAR_name);
     event->source = (struct copy_side){.device = NO_DEVICE};
     event->destination = (struct copy_side){.device = NO_DEVICE};
     return event;
@@ -202,6 +203,18 @@ struct error *stream_refill(struct stream *stream)
             break;
         case RECORD_pool:
             queue_pool(stream);
+            break;
+        case RECORD_push:
+            queue_call(stream, EVENT_PUSH);
+            break;
+        case RECORD_pop:
+            queue_call(stream, EVENT_POP);
+            break;
+        case RECORD_mark:
+            queue_call(stream, EVENT_MARK);
+            break;
+        case RECORD_label:
+            queue_call(stream, EVENT_LABEL);
             break;
         case RECORD_outcome:
             join_outcome(stream);
