@@ -29,7 +29,7 @@ static void pass_nonsense(void *unreadable)
     SHOW(cuMemHostRegister_v2(NULL, 1, 0));
     SHOW(SYNC(cuMemcpy2D_v2)(NULL));
     SHOW(SYNC(cuMemcpy3D_v2)(NULL));
-    SHOW(SYNC(cuMemcpy3DPeer)(NULL));
+    SHOW(SYNC(cuMemcpy3DPeer)(&(CUDA_MEMCPY3D_PEER){0})); // NVIDIA's own crashes on NULL.
     SHOW(ASYNC(cuMemcpyBatchAsync_v2)(unreadable, unreadable, unreadable, ~(size_t)0, NULL, NULL, 0, stream));
     SHOW(ASYNC(cuMemcpy3DBatchAsync_v2)(~(size_t)0, unreadable, 0, stream));
     SHOW(cuCtxCreate_v2(unreadable, 0, -5));
