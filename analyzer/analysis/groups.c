@@ -35,9 +35,7 @@ static struct error *list_functions(struct groups *groups, uint32_t id, bool *wh
     if (groups->entries.count || !stack.count)
         return NULL;
     const char *function = fold_stack(&stack).frames[0]->function;
-    if (function)
-        TRY_MEMORY(vector_push(&groups->entries, function));
-    return NULL;
+    return function ? add_function(groups, function) : NULL;
 }
 
 static size_t count_common(const struct groups *groups)

@@ -155,6 +155,7 @@ def test_older_logs(tmp_path, shift):
         ("Prof Meta Desc 1 0 1 Scheduler", dict(ordered_vc=1, name="Scheduler")),
         (f"Prof Mapper Name 0 {GPU:x}default", dict(mapper_proc=GPU, name="default")),
         ("Index Space Rect Desc 9 1 -4 4", dict(record="IndexSpaceRectDesc", rem=[-4, 4])),
+        ("Prof Inst Timeline 1 a 3 4 \x1b[1;31m5\x1b[0m", dict(ready=4, destroy=5)),
         ("Calibration Err -12", dict(calibration_err=-12)),
         ("Prof Multi 4 2 and other output", dict(op_id=4, task_id=2)),
     ],

@@ -1,5 +1,6 @@
 """export regions."""
 
+import pickle
 import random
 import struct
 import zlib
@@ -160,6 +161,15 @@ def test_without_regions_the_first_functions_that_differ_are_the_groups(tmp_path
     process.write(tmp_path / "run")
     assert peaks(tmp_path / "run")[1:] == [("root", 16), ("app+0x1003", 12), ("app+0x1004", 2), ("app+0x1002", 1)]
     assert peaks(tmp_path / "run", "--depth", 2)[2:4] == [("app+0x1003;app+0x1005", 8), ("app+0x1003;app+0x1006", 4)]
+
+
+def test_functions_lose_their_parameters(tmp_path):
+    functions = ["f(int)", "f(void (*)(char))", "A::operator()(int) const", "(anonymous namespace)::g", "odd)"]
+    frames = [[{"name": function, "filename": "a.cc", "line": 1}] for function in functions]
+    events = [dict(action="alloc", addr=512 * i, size=1, stream=0, frames=stack) for i, stack in enumerate(frames, 1)]
+    (tmp_path / "run").write_bytes(pickle.dumps({"device_traces": [events]}))
+    assert peaks(tmp_path / "run")[1:] == [("f", 2), ("A::operator()", 1), (functions[3], 1), ("odd)", 1)]
+    assert "allocations and frees (count)" in words(plot(tmp_path / "run", "untimed.svg"))
 
 
 def test_the_demo_is_grouped_by_what_main_calls(tmp_path):

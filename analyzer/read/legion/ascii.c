@@ -142,6 +142,23 @@ bool legion_is_ascii_record(const char *line)
     return parse_line(line, &parsed);
 }
 
+/** An ASCII log is often a copy of the console, which a launcher may have coloured. */
+static void drop_colours(char *line)
+{
+    char *kept = strchr(line, '\033');
+    if (!kept)
+        return;
+    for (const char *place = kept; *place;) {
+        const char *end =
+            strncmp(place, "\033[", 2) == 0 ? place + 2 + strspn(place + 2, "0123456789;") : NULL;
+        if (end && *end == 'm')
+            place = end + 1;
+        else
+            *kept++ = *place++;
+    }
+    *kept = '\0';
+}
+
 struct error *legion_visit_ascii(struct trace *trace, const char *path, record_visitor visit, void *context)
 {
     SCOPED_VALUE(map_free) struct map field_counts = MAP_OF(size_t); // Of the last record of each name.
@@ -150,6 +167,7 @@ struct error *legion_visit_ascii(struct trace *trace, const char *path, record_v
     while (line_reader_next(&lines)) {
         struct parsed parsed;
         size_t *count = NULL;
+        drop_colours(lines.text);
         if (parse_line(lines.text, &parsed))
             TRY_MEMORY(count = map_insert(&field_counts, (uintptr_t)parsed.record.name, 0));
         // The start of a line that was cut off or broken into can pass for one of an older release.
