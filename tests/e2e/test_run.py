@@ -51,7 +51,8 @@ def variables(*flags, **options):
 
 
 def sizes(folder):
-    return [json.loads(line)["size"] for line in tool("dump", folder, "--json").stdout.splitlines()]
+    events = map(json.loads, tool("dump", folder, "--json").stdout.splitlines())
+    return [event["size"] for event in events if event["event"] == "allocate"]
 
 
 def compile_c(source, *arguments):

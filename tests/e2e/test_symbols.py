@@ -286,7 +286,8 @@ def test_trace_names_its_caller_until_the_program_is_rebuilt(tmp_path):
 
     def callers():
         result = tool("dump", folder, "--json")
-        stacks = [json.loads(line)["stack"] for line in result.stdout.splitlines()]
+        events = map(json.loads, result.stdout.splitlines())
+        stacks = [event["stack"] for event in events if event["event"] == "allocate"]
         own = [next(frame for frame in stack if Path(frame["module"]).name == "app") for stack in stacks]
         return [(frame["function"], frame["file"], frame["line"]) for frame in own], result.stderr.splitlines()
 
