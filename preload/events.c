@@ -105,8 +105,19 @@ void record_outcome(struct call *call, int status)
     trace_secure(trace, status != 0);
 }
 
+static void note_inner_blocks(void)
+{
+    static _Atomic bool noted;
+    if (!noted) {
+        recorder_note(GMT_NOTE_INNER_BLOCKS, "");
+        noted = true;
+    }
+}
+
 int call_allocated(struct call *call, int status, uint64_t address, uint64_t size, enum gmt_memory memory)
 {
+    if ((call->flags & GMT_FLAG_INNER) && memory != GMT_MEMORY_HOST)
+        note_inner_blocks();
     serve(call);
     if (status || address)
         RECORD_AFTER(allocate, .address = address, .size = size, .memory = memory, .owner = call->owner,

@@ -1,5 +1,8 @@
 #include "analyzer/analysis/census.h"
 
+// A block is large if fewer than this many of its size fit in the peak.
+#define LARGE_BLOCKS_MAX 64
+
 struct tally {
     uint64_t step; // The instant that it was counted for.
     uint64_t bytes, count;
@@ -28,10 +31,19 @@ struct error *census_start(struct census *census, enum instant_kind kind, const 
     return NULL;
 }
 
+static void forget_pools(struct instant *instant)
+{
+    cache_free(&instant->cache);
+    sites_free(&instant->plain);
+    instant->cache_is_begun = false;
+}
+
 void census_mark(struct census *census, int32_t device, const struct ledger *ledger, const struct step *step)
 {
     struct instant *instant = census_instant(census, device);
     const struct totals *totals = ledger_device_totals(ledger, device);
+    if (instant->cache_is_begun)
+        forget_pools(instant);
     instant->step = step->number;
     instant->time = step->time;
     for (int view = 0; view < VIEW_COUNT; view++)
@@ -65,6 +77,21 @@ static struct error *count_block(struct tally *tally, const struct instant *inst
     return NULL;
 }
 
+/** Pools are looked at in both views, whichever is selected. */
+static struct error *observe_pools(struct instant *instant, const struct ledger *ledger,
+                                   const struct block *block)
+{
+    bool plain = block->views == (VIEW_BIT(VIEW_ALLOCATED) | VIEW_BIT(VIEW_RESERVED));
+    uint64_t peak = ledger_device_totals(ledger, block->device)->views[VIEW_RESERVED].peak;
+    if (!ledger_counts_memory(ledger, block->memory) || (plain && block->size <= peak / LARGE_BLOCKS_MAX))
+        return NULL;
+    instant->cache_is_begun = true;
+    if (!plain)
+        return cache_add(&instant->cache, block);
+    return sites_add(&instant->plain,
+                     (struct site){.stack_id = block->stack, .bytes = block->size, .count = 1});
+}
+
 struct error *census_observe(struct census *census, const struct ledger *ledger, const struct step *step)
 {
     const struct block *block = step->block;
@@ -75,8 +102,11 @@ struct error *census_observe(struct census *census, const struct ledger *ledger,
     if (is_the_instant(census, ledger, step))
         census_mark(census, block->device, ledger, step);
 
-    const struct instant *instant = census_instant(census, block->device);
-    if (!step->selected || !was_held(instant, step))
+    struct instant *instant = census_instant(census, block->device);
+    if (!was_held(instant, step))
+        return NULL;
+    TRY(observe_pools(instant, ledger, block));
+    if (!step->selected)
         return NULL;
 
     if (block->region != NO_REGION || block->label) {
@@ -124,6 +154,8 @@ struct error *census_finish(struct census *census, const struct ledger *ledger, 
             instant->time = census->time;
         TRY(sites_rank(&instant->sites, stacks));
         TRY(breakdown_rank(&instant->breakdown, instant->sites.bytes, instant->sites.count));
+        TRY(sites_rank(&instant->plain, stacks));
+        TRY(cache_finish(&instant->cache, stacks));
     }
     return NULL;
 }
@@ -132,6 +164,7 @@ void census_free(struct census *census)
 {
     VECTOR_FOR_EACH(instant, &census->instants) {
         sites_free(&instant->sites);
+        forget_pools(instant);
         breakdown_free(&instant->breakdown);
     }
     map_free(&census->named_tallies);

@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "analyzer/analysis/cache.h"
 #include "analyzer/analysis/shares.h"
 #include "analyzer/analysis/sites.h"
 #include "analyzer/model/ledger.h"
@@ -27,6 +28,9 @@ struct instant {
     uint64_t bytes[VIEW_COUNT];
     struct sites sites;         // In the selected view. Set by census_finish().
     struct breakdown breakdown; // Of the same blocks.
+    struct cache cache;
+    struct sites plain;  // Of the large blocks that are neither in a pool nor beneath one.
+    bool cache_is_begun; // Either of those two has a block.
 };
 
 struct census {

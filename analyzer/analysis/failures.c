@@ -64,12 +64,40 @@ static bool is_retry(const struct failure *failure, const struct event *success)
     return backed_off || (same_place && success->size >= failed->size);
 }
 
+/** Whether it is a driver call that a pool made for the request that its thread reports next. */
+static bool awaits_report(const struct failure *failure, const struct event *report)
+{
+    return (failure->event.flags & EVENT_BACKS_POOL) && failure->awaits_retry &&
+           failure->event.thread == report->thread && report->memory != MEMORY_HOST;
+}
+
+/** A pool's own failure stands for those of the driver calls that it made for the request. */
+static void forget_attempts(struct failures *failures, struct process_failures *process,
+                            const struct event *report)
+{
+    size_t kept = 0;
+    VECTOR_FOR_EACH(failure, &process->kept)
+        if (!awaits_report(failure, report))
+            process->kept.items[kept++] = *failure;
+    failures->count -= process->kept.count - kept;
+    process->kept.count = kept;
+}
+
+/** What a pool serves from its cache says nothing of the driver, and a new segment nothing of a request. */
+static bool may_recover(const struct event *failed, const struct event *success)
+{
+    bool for_pool = failed->layer == LAYER_POOL || (failed->flags & EVENT_BACKS_POOL);
+    if (failed->thread != success->thread || for_pool != (success->layer == LAYER_POOL))
+        return false;
+    return !for_pool || (failed->memory == MEMORY_HOST) == (success->memory == MEMORY_HOST);
+}
+
 static void recover(struct process_failures *process, const struct event *success)
 {
     process->any_open = false;
     VECTOR_FOR_EACH(failure, &process->kept) {
-        if (!failure->recovered && failure->event.thread == success->thread) {
-            failure->recovered = is_retry(failure, success);
+        if (!failure->recovered && may_recover(&failure->event, success)) {
+            failure->recovered = awaits_report(failure, success) || is_retry(failure, success);
             failure->awaits_retry = false;
         }
         process->any_open |= !failure->recovered;
@@ -82,6 +110,8 @@ struct error *failures_observe(struct failures *failures, const struct selection
     const struct event *event = step->event;
     if (event->kind != EVENT_ALLOCATE || (event->flags & EVENT_NESTED) || !step_is_own(step))
         return NULL;
+    if (event->status != 0 && event->layer == LAYER_POOL && event->process < failures->by_process.count)
+        forget_attempts(failures, &failures->by_process.items[event->process], event);
     if (event->status != 0)
         return selection_has_device(selection, event->device) ? add_failure(failures, ledger, step) : NULL;
 

@@ -11,6 +11,7 @@ struct error *backing_create(struct ledger *ledger, unsigned views, struct step 
     handle.backing = step->number;
     TRY(add_block(ledger, &handle, step));
     struct block memory = block_of(step, LAYER_BACKING, step->number, views);
+    memory.expandable = true;
     return add_block(ledger, &memory, step);
 }
 
@@ -32,6 +33,8 @@ static struct error *share(struct ledger *ledger, const struct block *holder, en
     if (!memory)
         return NULL;
     memory->references++;
+    if (layer == LAYER_MAPPING)
+        memory->backing = address;
     struct block added = *holder;
     added.layer = layer;
     added.address = address;

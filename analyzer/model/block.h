@@ -1,6 +1,7 @@
 /* A block is a live allocation. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 struct block {
@@ -19,4 +20,6 @@ struct block {
     uint8_t memory; // enum memory_kind
     uint8_t layer;  // enum layer
     uint8_t views;  // The VIEW_BIT()s in which it counts. Consumers never see a block that has none.
+    // Its pages can go singly. In LAYER_BACKING, `backing` is then where it was last mapped, or 0.
+    bool expandable;
 };

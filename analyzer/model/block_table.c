@@ -83,20 +83,22 @@ struct block *block_table_find(const struct block_table *table, enum layer layer
 }
 
 static const struct block *search_cell(const struct block_table *table, unsigned magnitude, uint64_t cell,
-                                       uint64_t pointer)
+                                       uint64_t pointer, bool inner)
 {
     for (uint32_t link = *range_bucket(table, magnitude, cell); link;
          link = entry_at(table, link)->next_by_range) {
         const struct block *block = &entry_at(table, link)->block;
-        if (pointer >= block->address && pointer - block->address < block->size)
+        if (pointer >= block->address && pointer - block->address < block->size &&
+            (block->layer == LAYER_POOL) == inner)
             return block;
     }
     return NULL;
 }
 
-bool block_table_covering(struct block_table *table, uint64_t pointer, const struct block **result)
+static bool find_covering(struct block_table *table, uint64_t pointer, bool inner,
+                          const struct block **result)
 {
-    *result = block_table_find(table, LAYER_DRIVER, pointer);
+    *result = block_table_find(table, inner ? LAYER_POOL : LAYER_DRIVER, pointer);
     if (*result || !table->count)
         return true;
     if (!table->by_range && !rebuild(table, table->bucket_count, true))
@@ -104,11 +106,21 @@ bool block_table_covering(struct block_table *table, uint64_t pointer, const str
 
     for (uint32_t classes = table->classes; classes && !*result; classes &= classes - 1) {
         unsigned magnitude = __builtin_ctz(classes);
-        *result = search_cell(table, magnitude, cell_of(magnitude, pointer), pointer);
+        *result = search_cell(table, magnitude, cell_of(magnitude, pointer), pointer, inner);
         if (!*result)
-            *result = search_cell(table, magnitude, cell_of(magnitude, pointer) - 1, pointer);
+            *result = search_cell(table, magnitude, cell_of(magnitude, pointer) - 1, pointer, inner);
     }
     return true;
+}
+
+bool block_table_covering(struct block_table *table, uint64_t pointer, const struct block **result)
+{
+    return find_covering(table, pointer, false, result);
+}
+
+bool block_table_covering_inner(struct block_table *table, uint64_t pointer, const struct block **result)
+{
+    return find_covering(table, pointer, true, result);
 }
 
 struct block *block_table_add(struct block_table *table, const struct block *block)

@@ -30,8 +30,11 @@ struct block_table {
 
 struct block *block_table_find(const struct block_table *table, enum layer layer, uint64_t address);
 
-/** A block that covers @pointer, or NULL. False means no memory. */
+/** A block outside LAYER_POOL that covers @pointer, or NULL. False means no memory. */
 bool block_table_covering(struct block_table *table, uint64_t pointer, const struct block **result);
+
+/** The same within LAYER_POOL. */
+bool block_table_covering_inner(struct block_table *table, uint64_t pointer, const struct block **result);
 
 /** Store a copy of @block, whose layer and address must be new. NULL means no memory. */
 struct block *block_table_add(struct block_table *table, const struct block *block);

@@ -81,6 +81,7 @@ static inline struct block block_of(const struct step *step, enum layer layer, u
         .memory = event->memory,
         .layer = layer,
         .views = views,
+        .expandable = event->flags & EVENT_EXPANDABLE,
     };
 }
 

@@ -76,15 +76,16 @@ enum layer {
 enum event_flag {
     EVENT_NESTED = 1 << 0, // A runtime's own call, made for one that has its own event. Never counted.
     EVENT_ASYNC = 1 << 1,
-    EVENT_BACKS_POOL = 1 << 2, // Driver memory whose use a pool reports: reserved, but not itself allocated.
-    EVENT_POOLED = 1 << 3,     // From a stream-ordered pool: allocated, but not itself reserved.
-    EVENT_IMPORTED = 1 << 4,   // Someone else's memory, or a second address for our own. In no total.
-    EVENT_CAPTURED = 1 << 5,   // It only added a node to a graph. Never counted.
-    EVENT_MATCHED = 1 << 6,    // Set by the ledger on a free whose allocation it knows.
-    EVENT_INFERRED = 1 << 11,  // Never recorded, but implied: a block that is older than the history, say.
-    EVENT_ESTIMATED = 1 << 12, // `size` is a lower bound.
-    EVENT_UNPLACED = 1 << 16,  // The file does not show where the allocation is. Never counted.
-    EVENT_OPAQUE = 1 << 17,    // A side of the copy that nothing is known of need not be host memory.
+    EVENT_BACKS_POOL = 1 << 2,  // A driver call for a pool that reports its blocks: reserved, not allocated.
+    EVENT_POOLED = 1 << 3,      // From a stream-ordered pool: allocated, but not itself reserved.
+    EVENT_IMPORTED = 1 << 4,    // Someone else's memory, or a second address for our own. In no total.
+    EVENT_CAPTURED = 1 << 5,    // It only added a node to a graph. Never counted.
+    EVENT_MATCHED = 1 << 6,     // Set by the ledger on a free whose allocation it knows.
+    EVENT_INFERRED = 1 << 11,   // Never recorded, but implied: a block that is older than the history, say.
+    EVENT_ESTIMATED = 1 << 12,  // `size` is a lower bound.
+    EVENT_UNPLACED = 1 << 16,   // The file does not show where the allocation is. Never counted.
+    EVENT_OPAQUE = 1 << 17,     // A side of the copy that nothing is known of need not be host memory.
+    EVENT_EXPANDABLE = 1 << 20, // Part of a segment that grows and shrinks by pages.
 };
 
 #define STATUS_OUT_OF_MEMORY 2 // The same in CUDA's driver and runtime, and in HIP.

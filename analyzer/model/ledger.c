@@ -44,13 +44,34 @@ const struct block *ledger_next_block(const struct ledger *ledger, struct ledger
     return NULL;
 }
 
+bool ledger_counts_memory(const struct ledger *ledger, enum memory_kind memory)
+{
+    return ledger->memory & MEMORY_BIT(memory);
+}
+
+struct error *ledger_find_beneath(struct ledger *ledger, uint32_t process, uint64_t pointer,
+                                  const struct block **result, uint64_t *left)
+{
+    struct block_table *table = &ledger->processes.items[process];
+    const struct block *range;
+    TRY_MEMORY(block_table_covering(table, pointer, &range));
+    bool holds = range && pointer - range->address < range->size;
+    *left = holds ? range->size - (pointer - range->address) : 0;
+    *result = holds ? range : NULL;
+    if (holds && range->layer == LAYER_MAPPING)
+        *result = block_table_find(table, LAYER_BACKING, range->backing);
+    return NULL;
+}
+
 static unsigned views_of(const struct event *event)
 {
     if (event->flags & EVENT_IMPORTED)
         return 0;
-    if (event->layer == LAYER_POOL || (event->flags & EVENT_POOLED))
-        return VIEW_BIT(VIEW_ALLOCATED);
-    return VIEW_BIT(VIEW_RESERVED) | (event->flags & EVENT_BACKS_POOL ? 0 : VIEW_BIT(VIEW_ALLOCATED));
+    // No driver's block lies beneath a host tensor.
+    bool inside =
+        (event->layer == LAYER_POOL && event->memory != MEMORY_HOST) || (event->flags & EVENT_POOLED);
+    return (inside ? 0 : VIEW_BIT(VIEW_RESERVED)) |
+           (event->flags & EVENT_BACKS_POOL ? 0 : VIEW_BIT(VIEW_ALLOCATED));
 }
 
 static void drop_block(struct ledger *ledger, enum change change, struct block *block, struct step *step)
@@ -114,7 +135,8 @@ static struct error *classify_side(struct block_table *table, const struct event
 static struct error *apply_label(struct ledger *ledger, const struct event *event, struct step *step)
 {
     struct block_table *table = table_of(ledger, step);
-    const struct block *found = block_table_find(table, LAYER_POOL, event->address);
+    const struct block *found;
+    TRY_MEMORY(block_table_covering_inner(table, event->address, &found));
     if (!found)
         TRY_MEMORY(block_table_covering(table, event->address, &found));
     if (!found)

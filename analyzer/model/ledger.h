@@ -29,6 +29,13 @@ const struct totals *ledger_device_totals(const struct ledger *ledger, int32_t d
 /** All memory of one kind, selected or not, on any device or none. */
 const struct totals *ledger_memory_totals(const struct ledger *ledger, enum memory_kind memory);
 
+/** Whether @memory is of a selected kind. */
+bool ledger_counts_memory(const struct ledger *ledger, enum memory_kind memory);
+
+/** The driver's memory, plain or mapped, at @pointer, or NULL. @left is how many bytes of it follow there. */
+struct error *ledger_find_beneath(struct ledger *ledger, uint32_t process, uint64_t pointer,
+                                  const struct block **result, uint64_t *left);
+
 /** Start from all zeros. */
 struct ledger_position {
     uint32_t process, place;

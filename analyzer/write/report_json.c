@@ -1,5 +1,6 @@
 #include "analyzer/write/report.h"
 
+#include "analyzer/analysis/arena.h"
 #include "analyzer/base/json.h"
 #include "analyzer/write/breakdown.h"
 #include "analyzer/write/stack_json.h"
@@ -91,6 +92,31 @@ static void write_instant(const struct report *report, const struct instant *ins
     json_end_object(json);
 }
 
+static void write_cache(const struct report *report, const struct cache *cache)
+{
+    struct json *json = report->json;
+    json_begin_object(json, "cache");
+    json_unsigned(json, "unused", cache->unused);
+    json_unsigned_or_null(json, "largest_gap", cache->has_layout ? (int64_t)cache->largest_gap : -1);
+    write_sites(report, "pinning_sites", &cache->pinning, false);
+    json_end_object(json);
+}
+
+static void write_arena(struct json *json, struct arena arena)
+{
+    if (!arena.site) {
+        json_null(json, "arena");
+        return;
+    }
+    json_begin_object(json, "arena");
+    json_unsigned(json, "bytes", arena.site->bytes);
+    json_unsigned(json, "count", arena.site->count);
+    json_string_or_null(json, "framework", arena.framework);
+    json_string_or_null(json, "remedy", arena.remedy);
+    stack_json_write(json, "stack", &arena.site->stack);
+    json_end_object(json);
+}
+
 static void write_holdings(const struct report *report, const struct device_summary *entry)
 {
     struct json *json = report->json;
@@ -104,6 +130,8 @@ static void write_holdings(const struct report *report, const struct device_summ
     write_instant(report, entry->at);
     write_sites(report, "sites", &entry->at->sites, false);
     breakdown_write_json(json, &entry->at->breakdown, &report->trace->regions, report->top);
+    write_cache(report, &entry->at->cache);
+    write_arena(json, arena_find(&entry->at->plain, entry->device ? entry->device->capacity : 0));
 }
 
 static void write_device(const struct report *report, const struct device_summary *entry)

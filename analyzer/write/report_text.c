@@ -4,6 +4,7 @@
 
 #include "analyzer/base/text.h"
 #include "analyzer/write/breakdown.h"
+#include "analyzer/write/pools_text.h"
 #include "analyzer/write/stack_text.h"
 
 // A job of many ranks must still fit on a screen or two.
@@ -236,6 +237,7 @@ static void print_holders(const struct report *report)
     const struct device_summary *entry = next_device(report, NULL);
     for (int shown = 0; entry && shown < DEVICES_DETAILED; shown++, entry = next_device(report, entry)) {
         print_instant(report, entry->device, entry->at);
+        pools_text_print(report->file, entry->device, entry->at, report->top);
         // A program that dies of an OOM frees nothing, so the list would only repeat itself.
         if (entry->at->kind == INSTANT_PEAK && entry->end->sites.count)
             print_instant(report, entry->device, entry->end);

@@ -13,6 +13,7 @@ pytest.register_assert_rewrite("harness")
 
 def pytest_addoption(parser):
     parser.addoption("--mock", action="store_true", help="rehearse on the mock GPU")
+    parser.addoption("--python", default="python3", help="the interpreter that has PyTorch, CuPy, JAX or Numba")
 
 
 def pytest_sessionstart(session):

@@ -240,7 +240,10 @@ static struct error *native_open(struct trace *trace, const char *const *paths, 
     TRY(devices_identify(trace, all));
     TRY(list_processes(trace, all));
     TRY(report_health(trace, all));
-    return symbolize_on_demand(trace);
+    TRY(symbolize_on_demand(trace));
+    for (uint32_t process = 0; process < all->count; process++)
+        TRY(pools_find(&all->items[process], trace, process));
+    return NULL;
 }
 
 /** The name counts too, so that a file whose first bytes are damaged is reported and not passed over. */

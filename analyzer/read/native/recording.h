@@ -7,6 +7,7 @@
 #include "analyzer/read/file.h"
 #include "analyzer/read/native/decoder.h"
 #include "analyzer/read/native/ids.h"
+#include "analyzer/read/native/pools.h"
 #include "analyzer/read/native/ring.h"
 
 /**
@@ -47,6 +48,7 @@ struct recording {
     VECTOR(struct device_definition) device_definitions;
     struct map late_outcomes; // By thread and time.
     VECTOR(struct blind_spot) blind_spots;
+    struct pools pools;
 
     uint64_t last_time; // Of the latest record, on the process's own clock.
     uint64_t dropped;

@@ -95,6 +95,14 @@ static inline struct event *queue_call(struct stream *stream, enum event_kind ki
     return event;
 }
 
+static inline void queue_allocation(struct stream *stream)
+{
+    struct event *event = queue_call(stream, EVENT_ALLOCATE);
+    const struct pools *pools = &stream->walk.recording->pools;
+    if (pools->any)
+        pools_mark(pools, &stream->driver_allocations, event);
+}
+
 /** A free, an unmap or a teardown: a record that is written before its call returns. */
 static inline void queue_release(struct stream *stream, enum event_kind kind)
 {
@@ -178,7 +186,7 @@ struct error *stream_refill(struct stream *stream)
         TRY(decoder_next(decoder));
         switch (decoder->type->known) {
         case RECORD_allocate:
-            queue_call(stream, EVENT_ALLOCATE);
+            queue_allocation(stream);
             break;
         case RECORD_free:
             queue_release(stream, EVENT_FREE);

@@ -11,7 +11,8 @@ struct stream {
     struct trace *trace;
     uint32_t process;
 
-    uint64_t taken, decoded; // The queue holds the events between these counts.
+    uint64_t taken, decoded;     // The queue holds the events between these counts.
+    uint64_t driver_allocations; // For pools_mark().
     bool exhausted;
     bool saw_undefined_id;
     struct event queue[STREAM_QUEUE_SIZE];

@@ -11,7 +11,7 @@ static struct error *tell(struct teller *teller, enum event_kind kind, struct ex
     struct event event = teller->event;
     event.kind = kind;
     event.layer = extent.action->layer;
-    event.flags = flags | (event.layer == LAYER_DRIVER ? EVENT_BACKS_POOL : 0);
+    event.flags = flags | extent.action->flags | (event.layer == LAYER_DRIVER ? EVENT_BACKS_POOL : 0);
     event.hooked = flags & EVENT_INFERRED ? "inferred" : extent.action->name;
     event.status = extent.action->status;
     event.address = extent.address;

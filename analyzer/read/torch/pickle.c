@@ -20,6 +20,7 @@ enum effect {
     NOTHING,
     STOP,
     PUSH_NONE,
+    PUSH_TRUE,
     PUSH_OTHER,
     PUSH_UNSIGNED,
     PUSH_SIGNED,
@@ -47,7 +48,7 @@ static const struct opcode {
     [0x95] = {"FRAME", NOTHING, .operand = 8},
     ['.'] = {"STOP", .effect = STOP},
     ['N'] = {"NONE", .effect = PUSH_NONE},
-    [0x88] = {"NEWTRUE", .effect = PUSH_OTHER},
+    [0x88] = {"NEWTRUE", .effect = PUSH_TRUE},
     [0x89] = {"NEWFALSE", .effect = PUSH_OTHER},
     ['G'] = {"BINFLOAT", PUSH_OTHER, .operand = 8},
     ['C'] = {"SHORT_BINBYTES", PUSH_OTHER, 1, .counted = true},
@@ -185,6 +186,8 @@ static inline const char *execute(struct machine *machine, struct instruction in
     switch (instruction.opcode->effect) {
     case PUSH_NONE:
         return machine_push(machine, 0);
+    case PUSH_TRUE:
+        return machine_push_new(machine, (struct pickle_value){.type = PICKLE_TRUE});
     case PUSH_OTHER:
         return machine_push_new(machine, (struct pickle_value){.type = PICKLE_OTHER});
     case PUSH_UNSIGNED:

@@ -14,6 +14,7 @@ enum pickle_type {
     PICKLE_NONE,
     PICKLE_UNSIGNED, // An integer from 0 to 2^64 - 1.
     PICKLE_TEXT,
+    PICKLE_TRUE,
     PICKLE_OTHER, // Any other single value.
     PICKLE_LIST,  // Or a tuple, or a set.
     PICKLE_DICT,  // Its items are keys and values in turn.

@@ -7,17 +7,18 @@
 // A block is free once `free_completed` says so. `free_requested`, like any action not listed, is passed
 // over.
 static const struct action actions[] = {
-    {"alloc", EVENT_ALLOCATE, LAYER_POOL, 0},
-    {"free_completed", EVENT_FREE, LAYER_POOL, 0},
-    {"free", EVENT_FREE, LAYER_POOL, 0},
-    {"oom", EVENT_ALLOCATE, LAYER_POOL, STATUS_OUT_OF_MEMORY},
-    {"segment_alloc", EVENT_ALLOCATE, LAYER_DRIVER, 0},
-    {"segment_free", EVENT_FREE, LAYER_DRIVER, 0},
-    {"segment_map", EVENT_ALLOCATE, LAYER_DRIVER, 0},
-    {"segment_unmap", EVENT_FREE, LAYER_DRIVER, 0},
+    {"alloc", EVENT_ALLOCATE, LAYER_POOL, 0, 0},
+    {"free_completed", EVENT_FREE, LAYER_POOL, 0, 0},
+    {"free", EVENT_FREE, LAYER_POOL, 0, 0},
+    {"oom", EVENT_ALLOCATE, LAYER_POOL, STATUS_OUT_OF_MEMORY, 0},
+    {"segment_alloc", EVENT_ALLOCATE, LAYER_DRIVER, 0, 0},
+    {"segment_free", EVENT_FREE, LAYER_DRIVER, 0, 0},
+    {"segment_map", EVENT_ALLOCATE, LAYER_DRIVER, 0, EVENT_EXPANDABLE},
+    {"segment_unmap", EVENT_FREE, LAYER_DRIVER, 0, EVENT_EXPANDABLE},
 };
-static const struct action dumped_block = {"block", EVENT_ALLOCATE, LAYER_POOL, 0};
-static const struct action dumped_segment = {"segment", EVENT_ALLOCATE, LAYER_DRIVER, 0};
+static const struct action dumped_block = {"block", EVENT_ALLOCATE, LAYER_POOL, 0, 0};
+static const struct action dumped_segment = {"segment", EVENT_ALLOCATE, LAYER_DRIVER, 0, 0};
+static const struct action dumped_pages = {"segment", EVENT_ALLOCATE, LAYER_DRIVER, 0, EVENT_EXPANDABLE};
 
 struct reading {
     struct fields fields;
@@ -121,7 +122,9 @@ static struct error *read_block(struct fields *fields, const struct pickle_value
 static struct error *read_segment(struct fields *fields, const struct pickle_value *dict,
                                   const struct place *place, struct history *history)
 {
-    struct extent segment = {&dumped_segment, .stream = fields_number_or(fields, dict, "stream", 0)};
+    bool expandable = pickle_get(&fields->pickle, dict, "is_expandable")->type == PICKLE_TRUE;
+    struct extent segment = {expandable ? &dumped_pages : &dumped_segment,
+                             .stream = fields_number_or(fields, dict, "stream", 0)};
     TRY(fields_number(fields, dict, place, "address", &segment.address));
     TRY(fields_number(fields, dict, place, "total_size", &segment.size));
     TRY(add_extent(fields, dict, place, segment, &history->segments));

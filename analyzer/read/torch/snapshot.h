@@ -11,6 +11,7 @@ struct action {
     enum event_kind kind; // EVENT_ALLOCATE or EVENT_FREE.
     enum layer layer;     // LAYER_POOL for a tensor's block, and LAYER_DRIVER for a segment.
     int64_t status;
+    unsigned flags;
 };
 
 /** The memory that an event of the history names, or a block or segment at the moment of the dump. */

@@ -1,0 +1,134 @@
+/*
+ * PyTorch's tensors. Its allocators tell the profiler of every block through two functions of libc10, whether
+ * or not one runs. A caching allocator holds its lock meanwhile, so nothing here may wait for Python.
+ */
+#include "hooks/cuda/cuda_hooks.h"
+#include "hooks/frameworks/torch_profiled.h"
+#include "hooks/route.h"
+
+#define REPORT_USAGE "_ZN3c1027reportMemoryUsageToProfilerEPvlmmNS_6DeviceE"
+#define REPORT_FAILURE "_ZN3c1027reportOutOfMemoryToProfilerElmmNS_6DeviceE"
+#define IS_PROFILING "_ZN3c1022memoryProfilingEnabledEv"
+
+#define STATUS_OUT_OF_MEMORY 2
+
+enum {
+    TORCH_CPU = 0,
+    TORCH_CUDA = 1, // ROCm builds use it too.
+    TORCH_HIP = 6,
+};
+
+struct torch_device {
+    int8_t type, index;
+};
+
+EXPORT void report_usage(void *block, int64_t size, size_t allocated, size_t reserved,
+                         struct torch_device device) __asm__(REPORT_USAGE);
+EXPORT void report_failure(int64_t size, size_t allocated, size_t reserved,
+                           struct torch_device device) __asm__(REPORT_FAILURE);
+EXPORT bool is_profiling(void) __asm__(IS_PROFILING);
+
+extern struct library hip_runtime;
+
+static struct library c10 = {
+    .prefix = "libc10.so", .per_caller = true, .queries = (const char *const[]){NULL}};
+static struct hook usage_hook = {.name = {.text = REPORT_USAGE}, .library = &c10};
+static struct hook failure_hook = {.name = {.text = REPORT_FAILURE}, .library = &c10};
+static struct hook profiling_hook = {.name = {.text = IS_PROFILING}, .library = &c10};
+
+static struct name allocate_name = {.text = "torch.allocate"}, free_name = {.text = "torch.free"};
+
+/** The host allocator asks whether a profiler runs just before each report. This is the true answer. */
+static THREAD_LOCAL enum {
+    NOT_ASKED,
+    PROFILER_OFF,
+    PROFILER_ON
+} true_answer;
+
+static void *real_of(struct hook *hook, void *caller)
+{
+    KEEP_ERRNO;
+    return route_find(hook, (uintptr_t)caller).real;
+}
+
+/** The allocator got its memory through the vendor's library, whose hooks have described the device by now.
+ */
+static struct device *known_device(const struct library *library, int ordinal)
+{
+    for (struct instance *instance = library->instances; instance && ordinal >= 0; instance = instance->next)
+        if (instance->devices[ordinal])
+            return instance->devices[ordinal];
+    return NULL;
+}
+
+/** Open @call for a block on @device. Returns GMT_MEMORY_UNKNOWN, and opens nothing, if that is not recorded.
+ */
+static enum gmt_memory begin(struct call *call, struct name *api, struct torch_device device, void *caller,
+                             void *frame)
+{
+    bool on_gpu = device.type == TORCH_CUDA || device.type == TORCH_HIP;
+    if (!on_gpu && !(device.type == TORCH_CPU && recorder_wants_host()))
+        return GMT_MEMORY_UNKNOWN;
+    call_begin_report(call, api, caller, frame);
+    call->flags = GMT_FLAG_INNER;
+    if (device.type == TORCH_CUDA)
+        call->device = known_device(&cuda_driver, device.index);
+    if (on_gpu && !call->device)
+        call->device = known_device(&hip_runtime, device.index);
+    call_start_clock(call);
+    return on_gpu ? GMT_MEMORY_DEVICE : GMT_MEMORY_HOST;
+}
+
+/** Whether the profiler would have heard of this block without us. If so, @allocated is the total it was
+ * told. */
+static bool profiler_hears(void *block, int64_t size, struct torch_device device, size_t *allocated)
+{
+    if (device.type != TORCH_CPU || true_answer == NOT_ASKED)
+        return true;
+    bool profiling = true_answer == PROFILER_ON;
+    true_answer = NOT_ASKED;
+    return torch_profiled_follow((uintptr_t)block, size, profiling, allocated);
+}
+
+void report_usage(void *block, int64_t size, size_t allocated, size_t reserved, struct torch_device device)
+{
+    void *caller = __builtin_return_address(0);
+    __typeof__(&report_usage) real = real_of(&usage_hook, caller);
+
+    struct call call;
+    enum gmt_memory memory =
+        begin(&call, size < 0 ? &free_name : &allocate_name, device, caller, __builtin_frame_address(0));
+    if (memory) {
+        if (size < 0)
+            call_freeing(&call, (uintptr_t)block);
+        else if (size > 0)
+            call_allocated(&call, 0, (uintptr_t)block, (uint64_t)size, memory);
+        call_end(&call, 0);
+    }
+    if (profiler_hears(block, size, device, &allocated) && real)
+        real(block, size, allocated, reserved, device);
+}
+
+void report_failure(int64_t size, size_t allocated, size_t reserved, struct torch_device device)
+{
+    void *caller = __builtin_return_address(0);
+    __typeof__(&report_failure) real = real_of(&failure_hook, caller);
+
+    struct call call;
+    enum gmt_memory memory = begin(&call, &allocate_name, device, caller, __builtin_frame_address(0));
+    if (memory)
+        call_end(&call, call_allocated(&call, STATUS_OUT_OF_MEMORY, 0, (uint64_t)size, memory));
+    if (profiler_hears(NULL, 0, device, &allocated) && real)
+        real(size, allocated, reserved, device);
+}
+
+/** The host allocator reports only while this is true. */
+bool is_profiling(void)
+{
+    __typeof__(&is_profiling) real = real_of(&profiling_hook, __builtin_return_address(0));
+    bool profiling = real && real();
+    if (!recorder_wants_host())
+        return profiling;
+    true_answer = profiling ? PROFILER_ON : PROFILER_OFF;
+    return true;
+}

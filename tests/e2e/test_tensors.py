@@ -1,0 +1,137 @@
+"""PyTorch's tensors: real ones on the host, and those of a stand-in caching allocator on the mock GPU."""
+
+import json
+import sys
+
+import pytest
+
+from harness import SOURCE, dependency, program, run, tool, trace, untraced
+
+MIB = 2**20
+SCRIPTS = SOURCE / "tests/programs/torch"
+both_kinds = pytest.mark.parametrize("segments", ["plain", "expandable"])
+
+
+@pytest.fixture(scope="module")
+def training(tmp_path_factory):
+    """The same script untraced, traced, and traced with host tensors."""
+    command = [dependency("torch") / "bin/python", SCRIPTS / "host_training.py"]
+    folder = tmp_path_factory.mktemp("training")
+    return {
+        "untraced": run(command, cwd=folder),
+        "off": trace(command, folder, how="preload", mock=False),
+        "on": trace(command, folder, how="preload", mock=False, env={"GPUMEMTRACE_HOST": "on"}),
+    }
+
+
+def test_host_tensors_have_their_addresses_sizes_and_lines(training):
+    traced = training["on"]
+    recorded = []
+    for event in traced.events:
+        ours = [frame for frame in event["stack"] if (frame["file"] or "").endswith("host_training.py")]
+        if event["event"] == "allocate" and ours:
+            assert event["memory"] == "host"
+            recorded.append([int(event["address"], 16), event["size"], ours[0]["function"], ours[0]["line"]])
+    tensors = json.loads(traced.stdout)["tensors"]
+    assert len(tensors) == 17
+    remaining = iter(recorded)
+    assert [tensor for tensor in tensors if tensor not in remaining] == []
+
+    # Only the weights and their gradient outlive the loop, and Python frees those as it exits.
+    host = traced.report()["host"]
+    assert host["peak_allocated"] >= 4 * (2 * 24 * 40 + 50 * 24 + 2 * 50 * 40)
+    assert host["end_allocated"] <= 4 * 2 * 24 * 40
+    assert "host_training.py:" in tool("report", traced.folder, "--memory", "host").stdout
+
+
+@pytest.mark.parametrize("host", ["off", "on"])
+def test_results_and_profiler_are_as_untraced(training, host):
+    expected, found = (json.loads(training[name].stdout) for name in ("untraced", host))
+    assert len(expected["profiled"]) > 10
+    assert (found["losses"], found["profiled"]) == (expected["losses"], expected["profiled"])
+
+
+def test_host_tensors_are_off_by_default(training):
+    assert not training["off"].folder.exists()
+
+
+def command(segments, scenario):
+    return [sys.executable, SCRIPTS / "device_tensors.py", program("torch/libc10_cuda.so"), segments, scenario]
+
+
+def play(folder, segments, scenario, memory=64 * MIB):
+    """The trace, and the allocator's own counters."""
+    traced = trace(command(segments, scenario), folder, gpus=2, memory=memory)
+    return traced, json.loads(traced.stdout.splitlines()[-1])
+
+
+def the_gpu(report):
+    (device,) = [device for device in report["devices"] if device["peak_reserved"]]
+    assert device["index"] == 1 and report["no_device"] is None
+    return device
+
+
+@both_kinds
+def test_both_views_equal_the_allocators_counters(tmp_path, segments):
+    traced, counters = play(tmp_path, segments, "churn", memory=1024 * MIB)
+    device = the_gpu(traced.report("--at", "end"))
+    assert {name: device[name] for name in counters} == counters
+    assert counters["peak_allocated"] < counters["peak_reserved"]
+    assert device["cache"]["unused"] == counters["end_reserved"] - counters["end_allocated"]
+    for view in ("allocated", "reserved"):
+        device = the_gpu(traced.report("--view", view))
+        assert device["cache"]["unused"] == device["at"]["reserved"] - device["at"]["allocated"]
+
+
+@pytest.mark.parametrize("scenario", ["fragment", "run_out"])
+def test_reports_reach_the_callers_own_libc10(tmp_path, scenario):
+    expected = untraced(command("plain", scenario), gpus=2, memory=64 * MIB).stdout
+    assert expected.count("profiler") >= 2
+    assert play(tmp_path, "plain", scenario)[0].stdout == expected
+
+
+def test_small_blocks_keep_segments_alive(tmp_path):
+    traced, _ = play(tmp_path, "plain", "fragment")
+    cache = the_gpu(traced.report("--at", "end"))["cache"]
+    assert (cache["unused"], cache["largest_gap"]) == (14 * MIB, 7 * MIB)
+    assert [(site["bytes"], site["count"]) for site in cache["pinning_sites"]] == [(7 * MIB, 1)] * 2
+    text = tool("report", traced.folder, "--at", "end").stdout
+    _, cached = text.split("Cached but unused: 14.0 MiB, and the largest free gap is 7.00 MiB\n14.0 MiB of it")
+    assert cached.count("keep_statistic") == 2
+
+
+def test_a_gap_lies_across_the_pages_of_an_expandable_segment(tmp_path):
+    traced, _ = play(tmp_path, "expandable", "fragment")
+    cache = the_gpu(traced.report("--at", "end"))["cache"]
+    assert cache == {"unused": 14 * MIB, "largest_gap": 8 * MIB, "pinning_sites": []}
+
+
+@pytest.mark.parametrize("segments, scenario", [("plain", "retry"), ("plain", "reuse"), ("expandable", "reuse")])
+def test_a_failure_is_recovered_when_the_request_succeeds(tmp_path, segments, scenario):
+    traced, counters = play(tmp_path, segments, scenario)
+    report = traced.report()
+    assert [(failure["recovered"], failure["oom"]) for failure in report["failures"]] == [(True, False)]
+    assert the_gpu(report)["peak_allocated"] == counters["peak_allocated"]
+    assert the_gpu(report)["arena"] is None
+
+
+@both_kinds
+def test_running_out_is_one_oom(tmp_path, segments):
+    traced, _ = play(tmp_path, segments, "run_out")
+    assert sum(event["status"] != 0 for event in traced.events) == 3
+    report = traced.report()
+    (failure,) = report["failures"]
+    assert (failure["api"], failure["size"], failure["device"]) == ("torch.allocate", 50 * MIB + 512, 1)
+    assert failure["oom"] and report["failures_omitted"] == 0
+    device = the_gpu(report)
+    assert (device["peak_allocated"], device["at"]["kind"], device["at"]["reserved"]) == (20 * MIB, "oom", 20 * MIB)
+
+
+def test_a_tensor_does_not_recover_someone_elses_failure(tmp_path):
+    (failure,) = play(tmp_path, "plain", "bystander")[0].report()["failures"]
+    assert (failure["size"], failure["recovered"], failure["oom"]) == (30 * MIB, False, True)
+
+
+def test_blocks_of_other_device_types_are_left_out(tmp_path):
+    traced, _ = play(tmp_path, "plain", "other_device_type")
+    assert [event["size"] for event in traced.events if event["event"] == "allocate"] == [8 * MIB]

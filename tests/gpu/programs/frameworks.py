@@ -1,0 +1,72 @@
+"""frameworks.py CASE: use a Python framework on the GPU, and print what it says of itself as JSON."""
+
+import json
+import os
+import sys
+
+ELEMENTS = 2**20
+
+
+def torch_counters(torch) -> dict:
+    torch.cuda.synchronize()
+    return {
+        "allocated": torch.cuda.memory_allocated(),
+        "reserved": torch.cuda.memory_reserved(),
+        "peak_allocated": torch.cuda.max_memory_allocated(),
+        "expandable": any(segment.get("is_expandable") for segment in torch.cuda.memory_snapshot()),
+    }
+
+
+def torch_training() -> tuple:
+    import torch
+
+    model = torch.nn.Sequential(torch.nn.Linear(1024, 4096), torch.nn.ReLU(), torch.nn.Linear(4096, 10)).cuda()
+    optimizer = torch.optim.Adam(model.parameters())
+    for rows in (64, 2048, 512):
+        optimizer.zero_grad()
+        model(torch.randn(rows, 1024, device="cuda")).square().mean().backward()
+        optimizer.step()
+        if rows == 2048:
+            torch.cuda.empty_cache()
+    return torch_counters(torch), (model, optimizer)
+
+
+def torch_graph() -> tuple:
+    import torch
+
+    source = torch.ones(ELEMENTS, device="cuda")
+    (source * 2 + 1).sum().item()  # Kernels must be loaded before a capture.
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        result = source * 2 + 1
+    source.fill_(3)
+    graph.replay()
+    said = {"address": result.data_ptr(), "result": result[-1].item()}
+    return {**said, **torch_counters(torch)}, (source, graph, result)
+
+
+def cupy_array() -> tuple:
+    import cupy
+
+    array = cupy.full(ELEMENTS, 7, dtype=cupy.float32)
+    return {"address": array.data.ptr, "result": float(array[-1])}, array
+
+
+def jax_array() -> tuple:
+    import jax.numpy
+
+    array = jax.numpy.full(ELEMENTS, 7, dtype="float32").block_until_ready()
+    return {"address": array.unsafe_buffer_pointer(), "result": float(array[-1])}, array
+
+
+def numba_array() -> tuple:
+    import numpy
+    from numba import cuda
+
+    array = cuda.to_device(numpy.full(ELEMENTS, 7, dtype=numpy.float32))
+    return {"address": array.__cuda_array_interface__["data"][0], "result": float(array.copy_to_host()[-1])}, array
+
+
+said, kept_alive = globals()[sys.argv[1]]()
+print(json.dumps(said), flush=True)
+os._exit(0)  # Nothing is freed, so the trace ends in the state that was printed.

@@ -1,0 +1,101 @@
+"""Python frameworks, as the interpreter that --python names has them."""
+
+import json
+from functools import lru_cache
+from itertools import accumulate
+
+import pytest
+from harness import SOURCE, need_gpu, run, trace
+
+pytestmark = pytest.mark.parametrize("toolchain", ["python"])
+
+ARRAY_BYTES = 4 * 2**20
+FINDS_A_GPU = {
+    "torch": "import torch; assert torch.cuda.is_available()",
+    "cupy": "import cupy; assert cupy.cuda.runtime.getDeviceCount()",
+    "jax": "import jax; assert jax.devices('gpu')",
+    "numba": "from numba import cuda; assert cuda.gpus",
+}
+# Each case starts from its framework's default allocator.
+ALLOCATOR_SETTINGS = """PYTORCH_ALLOC_CONF PYTORCH_CUDA_ALLOC_CONF PYTORCH_HIP_ALLOC_CONF XLA_CLIENT_MEM_FRACTION
+    XLA_PYTHON_CLIENT_ALLOCATOR XLA_PYTHON_CLIENT_MEM_FRACTION XLA_PYTHON_CLIENT_PREALLOCATE""".split()
+
+
+@lru_cache(maxsize=None)
+def finds_a_gpu(python, package):
+    return run([python, "-c", FINDS_A_GPU[package]], status=None).returncode == 0
+
+
+@pytest.fixture
+def play(request, tmp_path, record_property):
+    """Trace a case of programs/frameworks.py. Gives the trace, and what the framework said."""
+
+    def play_case(case, **settings):
+        python, package = request.config.getoption("--python"), case.split("_")[0]
+        need_gpu(not request.config.getoption("--mock"), f"{package} is not rehearsed on the mock")
+        need_gpu(finds_a_gpu(python, package), f"{python} has no {package} that finds one")
+        command = [python, SOURCE / "tests/gpu/programs/frameworks.py", case]
+        traced = trace(command, tmp_path, mock=False, env={**dict.fromkeys(ALLOCATOR_SETTINGS), **settings})
+        report = traced.report()
+        assert report["health"]["dropped"] == 0
+        record_property("devices", [device["name"] for device in report["devices"] if device["name"]])
+        return traced, json.loads(traced.stdout.splitlines()[-1])
+
+    return play_case
+
+
+def at_the_end(traced, view="allocated"):
+    return max(traced.report("--at", "end", "--view", view)["devices"], key=lambda device: device["end_reserved"])
+
+
+def allocation_at(traced, address):
+    """The last one, which for a tensor is the tensor and not the segment that starts with it."""
+    allocations = [event for event in traced.events if event["event"] == "allocate" and event["status"] == 0]
+    return [event for event in allocations if int(event["address"], 16) == address][-1]
+
+
+def functions(event):
+    return [frame["function"] for frame in event["stack"]]
+
+
+def assert_torch_counters(traced, said):
+    """Libraries such as cuBLAS allocate a little past PyTorch, so only its allocator's sites count."""
+    for view in ("allocated", "reserved"):
+        device = at_the_end(traced, view)
+        sites = [site for site in device["sites"] if any("libc10_" in (at["module"] or "") for at in site["stack"])]
+        assert sum(site["bytes"] for site in sites) == said[view]
+        assert device["cache"]["unused"] == said["reserved"] - said["allocated"]
+    signs = {"torch.allocate": 1, "torch.free": -1}
+    changes = [signs[event["api"]] * event["size"] for event in traced.events if event["api"] in signs]
+    assert max(accumulate(changes)) == said["peak_allocated"]
+
+
+@pytest.mark.parametrize("segments", ["plain", "expandable"])
+def test_torch_training(play, toolchain, segments):
+    expandable = segments == "expandable"
+    traced, said = play("torch_training", PYTORCH_CUDA_ALLOC_CONF=f"expandable_segments:{expandable}")
+    need_gpu(said["expandable"] or not expandable, "this torch has no expandable segments on this one")
+    assert_torch_counters(traced, said)
+
+
+def test_torch_graph_capture(play, toolchain):
+    traced, said = play("torch_graph")
+    assert said["result"] == 7
+    tensor = allocation_at(traced, said["address"])
+    assert (tensor["api"], tensor["size"]) == ("torch.allocate", ARRAY_BYTES) and "torch_graph" in functions(tensor)
+    assert_torch_counters(traced, said)
+
+
+@pytest.mark.parametrize("package", ["cupy", "numba"])
+def test_array_in(play, toolchain, package):
+    traced, said = play(f"{package}_array")
+    array = allocation_at(traced, said["address"])
+    assert (said["result"], array["size"]) == (7, ARRAY_BYTES) and f"{package}_array" in functions(array)
+
+
+def test_jax_arena_and_its_switch(play, toolchain):
+    arena = at_the_end(play("jax_array")[0])["arena"]
+    assert arena["framework"] == "JAX"
+    traced, said = play("jax_array", **dict([arena["remedy"].split("=")]))
+    assert (said["result"], allocation_at(traced, said["address"])["size"]) == (7, ARRAY_BYTES)
+    assert at_the_end(traced)["arena"] is None
