@@ -36,8 +36,9 @@ def test_the_gpu_suite_passes_on_the_mock(bundle, tmp_path):
     command = [bundle / "dev", "gpu-test", "--mock", f"--basetemp={tmp_path}/suite"]
     table = run(command, cwd=tmp_path, env={"LD_LIBRARY_PATH": None}, timeout=900).stdout
     assert "Ran on: gpumemtrace mock" in table
-    assert re.search(r"hipcc +nvcc_shared +nvcc_static\n", table)
-    assert re.search(r"kernel result unchanged +ok +ok +skipped\n", table)
-    assert re.findall(r"skipped \d+ for (.*)", table) == [
-        "nvcc_static: needs a GPU: NVIDIA's static runtime does not run on the mock"
+    assert re.search(r"hipcc +nvcc_shared +nvcc_static +python\n", table)
+    assert re.search(r"kernel result unchanged +ok +ok +skipped +-\n", table)
+    assert sorted(re.findall(r"skipped \d+ for (.*)", table)) == [
+        "nvcc_static: needs a GPU: NVIDIA's static runtime does not run on the mock",
+        *(f"python: needs a GPU: {name} is not rehearsed on the mock" for name in ("cupy", "jax", "numba", "torch")),
     ]
