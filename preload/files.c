@@ -186,8 +186,21 @@ int files_create(struct files *files, const struct birth *birth, struct ring *ri
     return error;
 }
 
+/** Invert the last block's checksum, which says that another follows. */
+static void announce_block(const struct files *files)
+{
+    int file = file_open_to_write(files->segment_path, 0, 0);
+    if (file < 0)
+        return;
+    uint64_t inverted = ~files->last_checksum;
+    file_write(file, &inverted, sizeof inverted, files->last_block);
+    file_close(file);
+}
+
 int files_append(struct files *files, const struct block *block)
 {
+    if (files->holds_end && files->last_block)
+        announce_block(files);
     int error = 0;
     if (!files->segments || files->segment_size >= SEGMENT_SIZE)
         error = start_segment(files, block->header.first);
@@ -206,6 +219,8 @@ int files_append(struct files *files, const struct block *block)
         error = errno;
     if (!error) {
         files->last_block = files->segment_size;
+        files->last_checksum = block->header.checksum;
+        files->holds_end |= block->header.records >> GMT_RECORD_end & 1;
         files->segment_size += size;
     }
     return error;
@@ -227,6 +242,7 @@ void files_amend_drops(struct files *files, struct block *block, uint64_t positi
         sizeof block->header + block->header.length == (size_t)size) {
         block->header.dropped = dropped;
         block_seal(block);
+        files->last_checksum = block->header.checksum;
         file_write(file, block, sizeof block->header, files->last_block);
     }
     file_close(file);

@@ -14,6 +14,8 @@ struct files {
     size_t mapping_size;
     uint64_t segments, segment_size;
     uint64_t last_block; // Where it starts in the current segment, or 0.
+    uint64_t last_checksum;
+    bool holds_end; // An end record is written, so a reader would take any later block for the last.
     char stem[NAME_MAX];
     char ring_path[PATH_MAX], segment_path[PATH_MAX], hidden_path[PATH_MAX];
     struct text shared, preamble;

@@ -10,6 +10,7 @@ struct stored_block {
     struct payload payload;
     const unsigned char *bytes; // Header and payload.
     const char *fault;          // Why there is no block here, or NULL.
+    bool promises_more;         // Its checksum is inverted.
 };
 
 static struct error *read_block(struct window *window, const struct preamble *file, uint64_t offset,
@@ -52,6 +53,7 @@ struct indexer {
     struct ring_copy ring;
     bool has_ring;
     uint64_t position;       // Where the good blocks end.
+    const char *promise;     // The segment of the last good block, if that says that another follows.
     struct error *bad_block; // What is at that position instead of a good block, if anything.
 };
 
@@ -72,13 +74,15 @@ static void note_damage(struct recording *recording, struct error *damage)
         recording->damage = damage;
 }
 
-static const char *block_fault(const struct stored_block *block, uint64_t position)
+static const char *block_fault(struct stored_block *block, uint64_t position)
 {
     const size_t skipped = sizeof block->header.checksum;
     if (block->fault)
         return block->fault;
-    if (CHECKSUMS_MATTER && gmt_checksum(block->bytes + skipped, sizeof block->header + block->header.length -
-                                                                     skipped) != block->header.checksum)
+    uint64_t sum =
+        gmt_checksum(block->bytes + skipped, sizeof block->header + block->header.length - skipped);
+    block->promises_more = block->header.checksum == ~sum;
+    if (CHECKSUMS_MATTER && block->header.checksum != sum && !block->promises_more)
         return "fails its checksum";
     return block->header.first == position ? NULL : "does not follow the one before it";
 }
@@ -101,6 +105,7 @@ static struct error *index_segment(struct indexer *indexer, struct segment *segm
         }
         segment->end += sizeof block.header + block.header.length;
         indexer->position = block.header.next;
+        indexer->promise = block.promises_more ? file->path : NULL;
         indexer->recording->dropped = block.header.dropped;
         TRY(definitions_read(&indexer->definitions, &block.payload,
                              segment->end >= (uint64_t)status.st_size));
@@ -214,6 +219,8 @@ struct error *recording_index(struct recording *recording, struct trace *trace, 
         return index_ring(&indexer);
     if (indexer.bad_block)
         note_damage(recording, TAKE(indexer.bad_block));
+    if (indexer.promise)
+        note_damage(recording, error_format("%s: the blocks after its last are missing", indexer.promise));
     const struct preamble *identity = &recording->identity;
     if (!recording->finished && *identity->ring)
         note_damage(recording,
