@@ -67,6 +67,25 @@ def test_null_pointers_and_empty_views(tmp_path):
     assert messages == ""
 
 
+def test_the_numbers_of_releases_that_print_through_a_stream(tmp_path):
+    lines = [
+        "0 PushRegion start {",
+        "9.5e-07                0              0             Cuda Allocate   empty",
+        "1.23456e-05   0x7f0000000080           4000             Cuda Allocate   A",
+        "0.25 } PopRegion ",
+        f"3   0x7f0000000080 {2**64 - 4000}             Cuda DeAllocate A",
+        "1.00001e+06   0x7f0000000080             16             Cuda Allocate   B",
+    ]
+    events, messages = read(tmp_path, "\n".join([*lines, ""]).encode())
+    assert [(event["event"], event["time"], event["size"]) for event in events] == [
+        ("allocate", 9.5e-07, 0),
+        ("allocate", 1.2345e-05, 4000),
+        ("free", 3, 4000),
+        ("allocate", 1000010, 16),
+    ]
+    assert messages == ""
+
+
 def test_a_free_is_matched_by_space_and_pointer(tmp_path):
     path = tmp_path / "run"
     records = [allocate(0x10, 1, space="Host"), allocate(0x10, 2), allocate(0x10, 4, space="CudaHostPinned")]

@@ -8,6 +8,26 @@
 
 #define NANOSECONDS 1000000000u
 
+/** Newer releases print a time below 0.0001 or from a million on with an exponent, such as "e-05". */
+static bool scan_exponent(const char **text, uint64_t *nanoseconds)
+{
+    if (**text != 'e')
+        return true;
+    char sign = *++*text;
+    uint64_t count;
+    if (sign != '+' && sign != '-')
+        return false;
+    ++*text;
+    if (!scan_digits(text, 10, &count))
+        return false;
+    for (; count && *nanoseconds; count--) {
+        if (sign == '+' && *nanoseconds > INT64_MAX / 10)
+            return false;
+        *nanoseconds = sign == '+' ? *nanoseconds * 10 : *nanoseconds / 10;
+    }
+    return true;
+}
+
 /** The tool prints in the program's locale, so the point may be a comma. */
 static bool scan_seconds(const char **text, uint64_t *nanoseconds)
 {
@@ -18,7 +38,7 @@ static bool scan_seconds(const char **text, uint64_t *nanoseconds)
     if (**text == '.' || **text == ',')
         for (uint64_t worth = NANOSECONDS / 10; isdigit((unsigned char)*++*text); worth /= 10)
             *nanoseconds += worth * (uint64_t)(**text - '0');
-    return scan_word_end(text);
+    return scan_exponent(text, nanoseconds) && scan_word_end(text);
 }
 
 static bool scan_pointer(const char **text, uint64_t *address)
@@ -42,10 +62,11 @@ static bool parse_memory_event(const char *text, struct kokkos_line *line)
 {
     if (!scan_pointer(&text, &line->address))
         return false;
-    line->kind = *text == '-' ? EVENT_FREE : EVENT_ALLOCATE;
-    text += *text == '-';
-    if (!scan_number(&text, 10, &line->size) || line->size > INT64_MAX)
+    bool negative = *text == '-';
+    text += negative;
+    if (!scan_number(&text, 10, &line->size))
         return false;
+    line->kind = negative ? EVENT_FREE : EVENT_ALLOCATE;
 
     // A logical space has a name of the user's choosing, which may be several words or none.
     for (line->space = text; !scan_operation(&text, &line->kind); scan_word_end(&text)) {
@@ -54,9 +75,12 @@ static bool parse_memory_event(const char *text, struct kokkos_line *line)
         text += strcspn(text, SCAN_BLANKS);
         line->space_length = (size_t)(text - line->space);
     }
+    // Newer releases negate a free's size as an unsigned number.
+    if (line->kind == EVENT_FREE && !negative && line->size > INT64_MAX)
+        line->size = -line->size;
     line->name = text;
     line->name_length = strlen(text);
-    return true;
+    return line->size <= INT64_MAX;
 }
 
 bool kokkos_parse_line(const char *text, struct kokkos_line *line)
