@@ -69,11 +69,16 @@ static struct error *find_thread_profile(struct builder *builder, const struct e
     }
     // Pids repeat from host to host.
     const struct process *process = &builder->trace->processes.items[event->process];
-    char number[24], name[512];
+    const char *kind = measures[measure].name, *host = builder->several_hosts ? process->host : "";
+    char number[24], *text;
     snprintf(number, sizeof number, "%" PRIu64, event->thread);
-    snprintf(name, sizeof name, "%s profile for %.255s%s%" PRId64 ":%.160s", measures[measure].name,
-             builder->several_hosts ? process->host : "", builder->several_hosts ? ":" : "", process->pid,
-             named ? event->label : number);
+    int length =
+        process->pid == NO_PID && !named
+            ? asprintf(&text, "%s profile%s%s", kind, *host ? " for " : "", host)
+            : asprintf(&text, "%s profile for %s%s%" PRId64 ":%s", kind, host,
+                       builder->several_hosts ? ":" : "", process->pid, named ? event->label : number);
+    TRY_MEMORY(length >= 0);
+    SCOPED(free) char *name = text;
     TRY(find_profile(builder, name, (struct profile){.unit = measures[measure].unit}, place));
     *known = *place + 1;
     return NULL;

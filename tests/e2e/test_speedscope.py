@@ -5,6 +5,7 @@ from collections import Counter
 
 import jsonschema
 import pytest
+import snapshots
 from harness import dependency, program, tool, trace
 from trace_writer import NESTED, PINNED, Process
 
@@ -102,3 +103,15 @@ def test_one_pid_on_two_hosts_is_two_profiles(tmp_path):
         process.write(tmp_path)
     found = weights(export(tmp_path))
     assert (found["Memory allocation profile for a:9:9"], found["Memory allocation profile for b:9:9"]) == ([1], [2])
+
+
+def test_a_snapshot_has_no_thread_to_name(tmp_path):
+    deep = tmp_path / ("long" * 60) / ("path" * 60)
+    deep.mkdir(parents=True)
+    first, second = (
+        snapshots.save(deep, {"device_traces": [[snapshots.event("alloc", 512, size)]]}, name=f"rank{size}.pickle")
+        for size in (1, 2)
+    )
+    assert weights(export(first))["Memory allocation profile"] == [1]
+    found = weights(export(first, second))
+    assert [found[f"Memory allocation profile for {path}"] for path in (first, second)] == [[1], [2]]
