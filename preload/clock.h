@@ -33,3 +33,11 @@ static inline uint64_t clock_now(void)
 #endif
     return clock_read();
 }
+
+/** Never negative, though a time that was worked out from ticks can be a little ahead of the kernel's next.
+ */
+static inline uint64_t clock_since(uint64_t start)
+{
+    uint64_t now = clock_now();
+    return now > start ? now - start : 0;
+}

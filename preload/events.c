@@ -12,7 +12,7 @@
 static uint64_t duration_of(struct call *call)
 {
     if (!call->duration)
-        call->duration = clock_now() - call->time;
+        call->duration = clock_since(call->time);
     return call->duration;
 }
 

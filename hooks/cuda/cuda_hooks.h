@@ -35,7 +35,7 @@ CUDA_RUNTIME_QUERIES(QUERY_TYPE)
     ({                                                                      \
         KEEP_ERRNO;                                                         \
         if ((call)->time && !(call)->duration)                              \
-            (call)->duration = clock_now() - (call)->time;                  \
+            (call)->duration = clock_since((call)->time);                   \
         !(call)->silent &&ASK(route_of(call)->instance, name, __VA_ARGS__); \
     })
 

@@ -168,7 +168,7 @@ static void retire(struct call *call, struct pool *pool, CUmemoryPool handle)
 {
     KEEP_ERRNO;
     pool->handle = RETIRING;
-    for (uint64_t start = clock_now(); pool->requests && clock_now() - start < RETIRE_WAIT_NANOSECONDS;)
+    for (uint64_t start = clock_now(); pool->requests && clock_since(start) < RETIRE_WAIT_NANOSECONDS;)
         sched_yield();
     record(call, pool, handle, 0);
 }

@@ -102,3 +102,8 @@ def test_libunwind_cannot_be_loaded(tmp_path):
     command, driver = scenario("threads", "handler_inside_driver"), f"{tmp_path}:{STUB}"
     traced = assert_unharmed(command, tmp_path, driver=driver, complaint="libunwind")
     assert all("main" in functions(event) for event in calls(traced))
+
+
+def test_a_clock_that_steps_back_gives_no_endless_call(tmp_path):
+    traced = assert_unharmed(scenario("processes", "plain"), tmp_path, after=built("backward_clock.so"))
+    assert {event["duration"] for event in traced.events} == {0}

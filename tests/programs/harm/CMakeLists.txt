@@ -34,6 +34,7 @@ harm_library(runtime_12 runtime_plugin.c LINK mock_cudart_12)
 harm_library(runtime_13 runtime_plugin.c LINK mock_cudart_13)
 harm_library(early early.c LINK mock_cuda)
 harm_library(full_disk full_disk.c)
+harm_library(backward_clock backward_clock.c)
 harm_library(interposer_by_next interposer.c DEFINE BY_NEXT)
 harm_library(interposer_by_handle interposer.c)
 
