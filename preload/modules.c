@@ -143,6 +143,17 @@ static uintptr_t parse_hex(char **text)
     return value;
 }
 
+/** The kernel writes a line feed in a path as an octal escape, and leaves every other byte alone. */
+static void restore_line_feeds(char *path)
+{
+    static const char escape[] = "\\012";
+    for (char *place = path; (place = strstr(place, escape)); place++) {
+        const char *rest = place + strlen(escape);
+        *place = '\n';
+        memmove(place + 1, rest, strlen(rest) + 1);
+    }
+}
+
 /** The path in @line of /proc/self/maps, if that line holds @address. */
 static const char *path_in_line(char *line, uintptr_t address)
 {
@@ -154,6 +165,8 @@ static const char *path_in_line(char *line, uintptr_t address)
     size_t length = path ? strlen(path) : 0;
     if (length >= sizeof deleted && strcmp(path + length + 1 - sizeof deleted, deleted) == 0)
         path[length + 1 - sizeof deleted] = '\0';
+    if (path)
+        restore_line_feeds(path);
     return path;
 }
 

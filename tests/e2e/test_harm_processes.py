@@ -1,6 +1,7 @@
 """Processes fork, exec, end and handle their descriptors as they do untraced, on both kinds of file system."""
 
 import ctypes
+import shutil
 
 import pytest
 from harm import STUB, assert_unharmed, assert_whole, built, calls, compare, said, scenario, shared_rings, sizes
@@ -61,6 +62,11 @@ def test_calls_before_and_after_main(tmp_path, filesystem, moments):
 def test_a_relative_folder_stays_put_when_the_program_moves(tmp_path):
     assert_unharmed(scenario("processes", "moves"), tmp_path, tracer_env={"GPUMEMTRACE_OUTPUT": "relative"})
     assert list((tmp_path / "elsewhere").iterdir()) == []
+
+
+@pytest.mark.parametrize("name", ["a b", "two\n\nlines\n", "back\\slash"], ids=repr)
+def test_a_program_with_an_odd_name_keeps_its_source_lines(tmp_path, name):
+    assert_unharmed([shutil.copy(built("harm_processes"), tmp_path / name), "plain"], tmp_path)
 
 
 def test_the_children_of_bash_share_its_default_folder(tmp_path):
