@@ -246,6 +246,10 @@ def test_only_the_latest_run_of_a_folder_is_read(tmp_path):
     old.write(tmp_path / "old")
     short.write(tmp_path / "new")
     assert columns(dump(tmp_path / "old", tmp_path / "new"), "pid") == [1, 3]
+    said = tool("dump", tmp_path / "new", tmp_path / "old").stderr
+    assert f"{tmp_path}/old and {tmp_path}/new are separate runs" in said
+    long.write(tmp_path / "long")
+    assert "separate runs" not in tool("dump", tmp_path / "long", tmp_path / "new").stderr
 
 
 def test_files_count_once_and_others_are_ignored(tmp_path):

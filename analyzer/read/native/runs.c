@@ -40,6 +40,23 @@ static int compare_runs(const void *left_item, const void *right_item)
     return order ? order : COMPARE(left->start, right->start);
 }
 
+/** A pattern such as gpumemtrace.app.* takes in the folders of earlier runs, whose leaks then add up. */
+static struct error *note_separate_runs(struct trace *trace, struct run **runs, size_t count)
+{
+    const struct run *first = NULL, *last = NULL; // To end, and to start.
+    for (size_t i = 0; i < count; i++) {
+        if (runs[i]->superseded)
+            continue;
+        first = !first || runs[i]->end < first->end ? runs[i] : first;
+        last = !last || runs[i]->start > last->start ? runs[i] : last;
+    }
+    if (!first || last->start <= first->end || first->folder == last->folder || first->id == last->id)
+        return NULL;
+    return trace_note(trace,
+                      "%s and %s are separate runs, and their figures are added up; the latter is the latest",
+                      first->folder, last->folder);
+}
+
 /** @runs are those of one folder, by start. All before the last gap in time are superseded. */
 static struct error *supersede(struct trace *trace, struct run **runs, size_t count)
 {
@@ -71,6 +88,7 @@ struct error *runs_keep_latest(struct trace *trace, recordings *all)
             end++;
         TRY(supersede(trace, sorted.items + first, end - first));
     }
+    TRY(note_separate_runs(trace, sorted.items, sorted.count));
 
     size_t kept = 0;
     VECTOR_FOR_EACH(recording, all) {
