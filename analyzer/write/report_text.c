@@ -72,6 +72,17 @@ static void print_process(const struct report *report, const struct process *pro
     }
 }
 
+/** The figure counts only what is selected, and must not pass for all that the GPU held. */
+static void print_taken(const struct report *report, const struct failure *failure,
+                        const struct device *device)
+{
+    const struct selection *selection = &report->summary->selection;
+    bool whole =
+        selection->pid == SELECT_ANY && selection->rank == SELECT_ANY && selection->memory == MEMORY_ON_GPU;
+    fprintf(report->file, ", with %s of %s taken%s", text_size(failure->held).text,
+            text_size(device->capacity).text, whole ? "" : " by what is selected");
+}
+
 static void print_failure(const struct report *report, const struct failure *failure)
 {
     FILE *file = report->file;
@@ -91,8 +102,7 @@ static void print_failure(const struct report *report, const struct failure *fai
     if (!failure->is_oom)
         fprintf(file, " and got status %" PRId64, event->status);
     else if (device && device->capacity)
-        fprintf(file, ", with %s of %s taken", text_size(failure->held).text,
-                text_size(device->capacity).text);
+        print_taken(report, failure, device);
     fprintf(file, "\n%*s", STACK_INDENT, "");
     stack_text_print(file, &failure->stack, STACK_INDENT);
 }
@@ -168,7 +178,9 @@ static void print_totals(const struct report *report)
     VECTOR_FOR_EACH(entry, &summary->devices)
         any |= is_used(report, entry);
     if (!any) {
-        fputs("\nNo memory was allocated.\n", report->file);
+        bool whole = !report->trace->dropped && !report->trace->lossy;
+        fputs(whole ? "\nNo memory was allocated.\n" : "\nNo allocation is among the events that are left.\n",
+              report->file);
         return;
     }
     fprintf(report->file, "\n%-8s  %9s  %9s  %12s  %11s\n", report->view == VIEW_RESERVED ? "Reserved" : "",

@@ -193,6 +193,18 @@ def test_an_oom_shows_every_process_of_its_host_and_no_other_host(tmp_path):
         "",
         "OUT OF MEMORY  rank 2 on a, GPU 0, at 2.00 s: cuMemAlloc_v2 wanted 3.00 GiB, with 2.00 GiB of 4.00 GiB taken",
     ]
+    assert "with 1.00 GiB of 4.00 GiB taken by what is selected" in tool("report", tmp_path, "--rank", 2).stdout
+    assert "with 0 B of 4.00 GiB taken by what is selected" in tool("report", tmp_path, "--memory", "pinned").stdout
+
+
+def test_a_trace_that_lost_its_events_does_not_say_that_nothing_was_allocated(tmp_path):
+    process = Process()
+    process.allocate(0x1000, 1, device=process.device())
+    process.end()
+    (segment,) = process.write(tmp_path)
+    segment.write_bytes(segment.read_bytes()[:-1])
+    text = tool("report", tmp_path).stdout
+    assert "some LOST" in text and "No allocation is among the events that are left" in text
 
 
 def test_endless_retries_are_counted_and_do_not_hide_the_oom(tmp_path):
