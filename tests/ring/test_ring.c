@@ -37,6 +37,12 @@ static uint64_t frame_of(uint64_t producer, uint64_t serial, uint64_t index)
     return (producer + 1) * 0x123456789abcdefull * (serial + 3) + index * index;
 }
 
+/** Every other record has none, so that both ways into the ring race with each other. */
+static uint64_t frame_count(uint64_t serial)
+{
+    return serial % 2 ? 0 : serial % FRAMES_MAX;
+}
+
 static uint64_t take_varint(const unsigned char **in)
 {
     uint64_t value = 0;
@@ -66,7 +72,7 @@ static void consume(uint64_t overdue)
         for (int i = 0; i < 2; i++)
             fields[i] += changed >> i & 1 ? take_delta(&in) : 0;
         uint64_t serial = fields[0], producer = fields[1] % PRODUCERS, count = take_varint(&in);
-        rig.wrong += serial != rig.next[producer]++ || count != serial % FRAMES_MAX;
+        rig.wrong += serial != rig.next[producer]++ || count != frame_count(serial);
         for (uint64_t i = 0; i < count; i++)
             rig.wrong += (frame += take_delta(&in)) != frame_of(producer, serial, i);
     }
@@ -77,7 +83,9 @@ static void consume(uint64_t overdue)
 static bool produce(uint64_t producer, uint64_t serial, const uint64_t *claimed)
 {
     uint64_t frames[FRAMES_MAX], position = claimed ? *claimed : 0;
-    struct record_stack fields = {serial, producer, serial % FRAMES_MAX};
+    struct record_stack fields = {serial, producer, frame_count(serial)};
+    if (!claimed && !fields.frames && ring_try_put(&rig.ring, RECORD(stack, &fields), &position))
+        return true;
     for (uint64_t i = 0; i < fields.frames; i++)
         frames[i] = frame_of(producer, serial, i);
     struct contents list[] = {{frames, fields.frames * sizeof *frames}};
