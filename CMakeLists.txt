@@ -3,6 +3,7 @@ project(gpumemtrace VERSION 0.1.0 LANGUAGES C ASM)
 
 option(GPUMEMTRACE_WERROR "Treat compiler warnings as errors" OFF)
 option(GPUMEMTRACE_FUZZ "Build only the analyzer and its fuzz targets, with clang and its sanitizers" OFF)
+set(GPUMEMTRACE_SANITIZE "" CACHE PATH "Build with ASan and UBSan, and test with the programs of this plain build")
 
 if(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
@@ -25,6 +26,11 @@ if(GPUMEMTRACE_FUZZ)
     add_subdirectory(analyzer)
     add_subdirectory(tests/fuzz)
     return()
+endif()
+
+if(GPUMEMTRACE_SANITIZE)
+    add_compile_options(-O1 -g1 -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all)
+    add_link_options(-fsanitize=address,undefined)
 endif()
 
 add_subdirectory(preload)

@@ -1,6 +1,6 @@
-"""Count the cases inside the tests that CTest ran: summary.py RESULTS_FOLDER.
+"""Count the cases inside the tests that CTest ran: summary.py RESULTS_FOLDER...
 
-The folder holds ctest.xml, and NAME.xml for each test that is a pytest file. Exits 1 unless all is well.
+Each folder holds ctest.xml, and NAME.xml for each test that is a pytest file. Exits 1 unless all is well.
 """
 
 import os
@@ -56,18 +56,26 @@ def cases_of(test: ElementTree.Element, folder: Path) -> list[Case]:
     return cases
 
 
-def main(folder: Path) -> int:
+def cases_in(folder: Path) -> list[Case]:
+    if not (folder / "ctest.xml").exists():
+        return [Case("ctest", "failed", "it did not run")]
+    tests = ElementTree.parse(folder / "ctest.xml").iter("testcase")
+    return [case for test in tests for case in cases_of(test, folder)]
+
+
+def main(folders: list[Path]) -> int:
     counts: Counter[str] = Counter()
-    for test in ElementTree.parse(folder / "ctest.xml").iter("testcase"):
-        for name, outcome, reason in cases_of(test, folder):
+    for folder in folders:
+        prefix = f"{folder}: " if len(folders) > 1 else ""
+        for name, outcome, reason in cases_in(folder):
             if outcome == "skipped" and os.environ.get("CI") == "true" and not reason.startswith(MAY_SKIP_IN_CI):
                 outcome, reason = "failed", f"may not be skipped in CI: {reason}"
             if outcome != "passed":
-                print(f"{outcome}: {name}" + (f" ({reason})" if reason else ""))
+                print(f"{outcome}: {prefix}{name}" + (f" ({reason})" if reason else ""))
             counts[outcome] += 1
     print(f"{counts['passed']} passed, {counts['failed']} failed, {counts['skipped']} skipped")
     return 1 if counts["failed"] or not counts else 0
 
 
 if __name__ == "__main__":
-    sys.exit(main(Path(sys.argv[1])))
+    sys.exit(main([Path(word) for word in sys.argv[1:]]))

@@ -5,12 +5,19 @@ main() {
     install_vendor_toolkits
     install_clients
     build
+    local folder=$GPUMEMTRACE_BUILD
+    if [[ ${1:-} == --sanitize ]]; then
+        shift
+        folder=$ROOT/build-sanitize
+        # The library needs a shared ASan runtime, which GCC links by default.
+        build "$folder" -DCMAKE_C_COMPILER=gcc -DGPUMEMTRACE_SANITIZE="$GPUMEMTRACE_BUILD"
+    fi
 
-    local results=$GPUMEMTRACE_BUILD/results status=0
+    local results=$folder/results status=0
     rm -rf "$results"
     mkdir "$results"
     # The summary counts cmocka's cases in the tests' output, so none of it may be cut.
-    ctest --test-dir "$GPUMEMTRACE_BUILD" --parallel "$(nproc)" --timeout 1200 --no-tests=error \
+    ctest --test-dir "$folder" --parallel "$(nproc)" --timeout 1200 --no-tests=error \
         --output-on-failure --output-junit "$results/ctest.xml" \
         --test-output-size-passed 10000000 --test-output-size-failed 10000000 "$@" || status=1
     "$SYSTEM_PYTHON" "$ROOT/.dev/summary.py" "$results" || status=1

@@ -13,8 +13,10 @@ target_link_libraries(preload PRIVATE ${CMAKE_DL_LIBS} pthread)
 set_target_properties(preload PROPERTIES LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 
 # An event passes through a dozen small functions in as many files.
-include(CheckIPOSupported)
-check_ipo_supported(RESULT can_optimize_at_link LANGUAGES C)
-set_target_properties(preload PROPERTIES INTERPROCEDURAL_OPTIMIZATION ${can_optimize_at_link})
+if(NOT GPUMEMTRACE_SANITIZE)
+    include(CheckIPOSupported)
+    check_ipo_supported(RESULT can_optimize_at_link LANGUAGES C)
+    set_target_properties(preload PROPERTIES INTERPROCEDURAL_OPTIMIZATION ${can_optimize_at_link})
+endif()
 # The compiler adds calls to these functions after it has optimised the whole library.
 set_property(SOURCE strings.c APPEND PROPERTY COMPILE_OPTIONS -fno-lto)

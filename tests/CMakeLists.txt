@@ -17,11 +17,32 @@ add_subdirectory(fuzz)
 # Each pytest file is one test, so that CTest runs them side by side. The distribution's Python comes first,
 # because that is the one that has its pytest.
 find_program(TEST_PYTHON python3 HINTS /usr/bin)
+function(add_pytest name tree)
+    add_test(NAME ${name}
+             COMMAND ${TEST_PYTHON} -m pytest -q ${ARGN} --junitxml=${PROJECT_BINARY_DIR}/results/${name}.xml)
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT "GPUMEMTRACE_BUILD=${tree};${sanitizer_settings}")
+endfunction()
+
+if(GPUMEMTRACE_SANITIZE)
+    execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=libasan.so
+                    OUTPUT_VARIABLE runtime OUTPUT_STRIP_TRAILING_WHITESPACE)
+    get_filename_component(runtime ${runtime} REALPATH)
+    set(sanitizer_settings GPUMEMTRACE_PLAIN_BUILD=${GPUMEMTRACE_SANITIZE} GPUMEMTRACE_ASAN_RUNTIME=${runtime})
+    set(selection -m "not plain_library")
+
+    # The tests with that marker get a tree with this build's analyzer and the plain build's libraries.
+    set(mixed ${PROJECT_BINARY_DIR}/plain-library)
+    file(MAKE_DIRECTORY ${mixed}/bin)
+    add_custom_command(OUTPUT ${mixed}/bin/gpumemtrace DEPENDS gpumemtrace
+                       COMMAND ${CMAKE_COMMAND} -E copy $<TARGET_FILE:gpumemtrace> ${mixed}/bin)
+    add_custom_target(plain_library_tree ALL DEPENDS ${mixed}/bin/gpumemtrace)
+    file(CREATE_LINK ${GPUMEMTRACE_SANITIZE}/lib ${mixed}/lib SYMBOLIC)
+    add_pytest(e2e_plain_library ${mixed} ${CMAKE_CURRENT_SOURCE_DIR}/e2e -m plain_library)
+endif()
+
 file(GLOB end_to_end_tests CONFIGURE_DEPENDS e2e/test_*.py)
 foreach(file IN LISTS end_to_end_tests)
     get_filename_component(name ${file} NAME_WE)
     string(REGEX REPLACE "^test_" "e2e_" name ${name})
-    add_test(NAME ${name}
-             COMMAND ${TEST_PYTHON} -m pytest -q ${file} --junitxml=${PROJECT_BINARY_DIR}/results/${name}.xml)
-    set_tests_properties(${name} PROPERTIES ENVIRONMENT GPUMEMTRACE_BUILD=${PROJECT_BINARY_DIR})
+    add_pytest(${name} ${PROJECT_BINARY_DIR} ${file} ${selection})
 endforeach()

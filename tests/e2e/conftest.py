@@ -4,6 +4,8 @@ import pytest
 
 pytest.register_assert_rewrite("harm", "harness")
 
+import sanitizers  # noqa: E402  (it imports the harness)
+
 try:
     from hypothesis import settings
 except ImportError:
@@ -17,3 +19,8 @@ else:
 def how(request):
     """Both ways to trace a program, for harness.trace(how=...)."""
     return request.param
+
+
+def pytest_configure(config):
+    if sanitizers.SANITIZED:
+        config.pluginmanager.register(sanitizers)

@@ -23,7 +23,11 @@ BUILD = Path(os.environ.get("GPUMEMTRACE_BUILD", SOURCE / "build")).resolve()
 TOOL = BUILD / "bin/gpumemtrace"
 LIBRARY = BUILD / "lib/libgpumemtrace.so"
 MOCK = BUILD / "lib/gpumemtrace/mock"
-PROGRAMS = BUILD / "tests/programs"
+PLAIN_BUILD = Path(os.environ.get("GPUMEMTRACE_PLAIN_BUILD", BUILD)).resolve()
+PROGRAMS = PLAIN_BUILD / "tests/programs"
+SANITIZED = PLAIN_BUILD != BUILD
+# What a program must preload to take this build's libraries, if they are sanitized ones.
+ASAN_RUNTIME = None if LIBRARY.resolve().is_relative_to(PLAIN_BUILD) else os.environ.get("GPUMEMTRACE_ASAN_RUNTIME")
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
 DEPS = Path(os.environ.get("GPUMEMTRACE_DEPS") or CACHE / "gpumemtrace-dev")
 
@@ -66,15 +70,19 @@ def executable(name):
 
 def program(name, needs="the vendor's headers"):
     """A built test program or plugin. The build leaves it out where it lacks what `needs` names."""
-    need((PROGRAMS / name).exists(), f"{needs}, to build {name}")
-    return PROGRAMS / name
+    paths = [build / "tests/programs" / name for build in (BUILD, PLAIN_BUILD)]
+    return need(next(filter(Path.exists, paths), None), f"{needs}, to build {name}")
 
 
-def environment(changes=None):
+def environment(changes=None, command=()):
     """Ours, less any tracer settings, with `changes` applied. A value of None removes a variable."""
     merged = {name: value for name, value in os.environ.items() if not name.startswith("GPUMEMTRACE_")}
     merged.update(changes or {})
-    return {name: str(value) for name, value in merged.items() if value is not None}
+    merged = {name: str(value) for name, value in merged.items() if value is not None}
+    paths = joined(merged.get("LD_PRELOAD"), merged.get("LD_LIBRARY_PATH"))
+    if ASAN_RUNTIME and (str(LIBRARY.parent) in paths or (str(TOOL), "run") in zip(command, command[1:])):
+        merged["LD_PRELOAD"] = joined(ASAN_RUNTIME, merged.get("LD_PRELOAD"))
+    return merged
 
 
 def run(command, *, env=None, cwd=None, status=0, input=None, text=True, timeout=TIMEOUT_SECONDS):
@@ -82,7 +90,7 @@ def run(command, *, env=None, cwd=None, status=0, input=None, text=True, timeout
     command = [os.fspath(word) if isinstance(word, (Path, bytes)) else str(word) for word in command]
     with subprocess.Popen(
         command,
-        env=environment(env),
+        env=environment(env, command),
         cwd=cwd,
         stdin=subprocess.DEVNULL if input is None else subprocess.PIPE,
         stdout=subprocess.PIPE,

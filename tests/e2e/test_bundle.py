@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 from harness import BUILD, SOURCE, executable, run
 
+pytestmark = pytest.mark.plain_library("the bundled suite preloads no sanitizer")
+
 
 @pytest.fixture(scope="module")
 def bundle(tmp_path_factory):

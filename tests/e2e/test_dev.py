@@ -52,6 +52,12 @@ def test_the_summary_counts_cases(results, ci, line):
     assert "skipped: some: test_hardware (needs a GPU: for a kernel)\n" in summary
 
 
+def test_the_summary_adds_up_passes_and_fails_one_that_never_ran(results, tmp_path):
+    command = [sys.executable, SOURCE / ".dev/summary.py", results, results, tmp_path]
+    summary = run(command, env={"CI": None}, status=1).stdout
+    assert summary.endswith(f"failed: {tmp_path}: ctest (it did not run)\n6 passed, 7 failed, 4 skipped\n")
+
+
 def install(deps, row, ci="", status=0):
     """Install `row` with an installer that leaves a file behind, and then runs its arguments."""
     script = """

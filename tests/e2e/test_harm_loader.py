@@ -4,7 +4,7 @@ import re
 
 import pytest
 from harm import STUB, assert_unharmed, built, compare, said, scenario, sizes
-from harness import BUILD, LIBRARY, MOCK, SOURCE, dependency, executable, need, run
+from harness import LIBRARY, MOCK, PLAIN_BUILD, SOURCE, dependency, executable, need, run
 
 
 def test_lookups_from_a_local_plugin_keep_their_scope(tmp_path):
@@ -13,6 +13,7 @@ def test_lookups_from_a_local_plugin_keep_their_scope(tmp_path):
     assert "next, libc's: libc.so.6" in said(traced)
 
 
+@pytest.mark.plain_library("ASan refuses RTLD_DEEPBIND")
 def test_a_deeply_bound_plugin_runs_unseen_and_the_report_says_so(tmp_path):
     traced = compare(scenario("loader", "plugins", "deep", "enter", built("plugin_small.so")), tmp_path)
     assert any("libcuda.so.1" in warning for warning in traced.report()["health"]["warnings"])
@@ -54,7 +55,9 @@ def test_another_interposer_sees_what_it_saw_alone(tmp_path, side, way, door, se
     assert traced.stdout.count("interposer saw") == seen
 
 
-@pytest.mark.parametrize("way", ["of_dlsym", "of_versioned_dlsym"])
+@pytest.mark.parametrize(
+    "way", ["of_dlsym", pytest.param("of_versioned_dlsym", marks=pytest.mark.plain_library("it takes ASan's dlsym"))]
+)
 def test_an_interposer_of_dlsym_after_ours(tmp_path, way):
     after = built(f"interposer_{way}.so")
     traced = assert_unharmed(scenario("loader", "by_handle"), tmp_path, driver=STUB, after=after)
@@ -68,11 +71,12 @@ def test_an_interposer_of_dlsym_before_ours_hides_lookups_and_the_report_says_so
     assert any("libcuda.so.1" in warning for warning in traced.report()["health"]["warnings"])
 
 
+@pytest.mark.plain_library("the programs bring their own sanitizer")
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
 @pytest.mark.parametrize("sanitizer", ["address", "thread"])
 def test_sanitized_programs(tmp_path, compiler, sanitizer):
     built("harm_threads")
-    headers = re.search("^CUDA_INCLUDE_DIR:PATH=(.*)", (BUILD / "CMakeCache.txt").read_text(), re.MULTILINE)[1]
+    headers = re.search("^CUDA_INCLUDE_DIR:PATH=(.*)", (PLAIN_BUILD / "CMakeCache.txt").read_text(), re.MULTILINE)[1]
     programs, binary = SOURCE / "tests/programs", tmp_path / "sanitized"
     flags = ["-g", "-D_GNU_SOURCE", f"-fsanitize={sanitizer}", "-I", programs, "-idirafter", headers, "-pthread"]
     compiled = run(

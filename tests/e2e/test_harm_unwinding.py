@@ -14,7 +14,12 @@ def in_cxx(function, scope="local"):
     return scenario("loader", "plugins", scope, function, built("cxx_plugin.so"))
 
 
-@pytest.mark.parametrize("function", ["throws", "exits", "cancels", "exits_inside_driver"])
+LEAVES_A_HOOK = pytest.mark.plain_library("ASan misses an unwind that starts in uninstrumented code")
+
+
+@pytest.mark.parametrize(
+    "function", ["throws", "exits", "cancels", pytest.param("exits_inside_driver", marks=LEAVES_A_HOOK)]
+)
 @pytest.mark.parametrize("scope", ["local", "global"])
 def test_cxx_destructors_run_under_a_c_host(tmp_path, unwinder, function, scope):
     traced = assert_unharmed(in_cxx(function, scope), tmp_path, driver=STUB, env=unwinder)
@@ -60,6 +65,7 @@ def test_recording_goes_on_after_jumps_out_of_hooks_at_random_moments(tmp_path, 
     assert [size for size in sizes(traced) if size != 100] == list(range(1000000, 1010000))
 
 
+@pytest.mark.plain_library("instrumented frames need a larger stack")
 @pytest.mark.parametrize("driver", [MOCK, STUB], ids=["mock", "stub"])
 def test_the_smallest_thread_stack_from_the_first_event_on(tmp_path, unwinder, driver):
     traced = compare(scenario("threads", "small_stack"), tmp_path, driver=driver, env=unwinder)

@@ -190,6 +190,7 @@ os.execvp(sys.argv[1], sys.argv[1:])
         assert run(python(launch, TOOL, "run", *command)).stdout == run(python(launch, *command)).stdout
 
 
+@pytest.mark.plain_library("it compares the whole of LD_PRELOAD")
 def test_users_libraries_follow_ours():
     own = {"LD_PRELOAD": "libm.so.6", "LD_LIBRARY_PATH": "/own"}
     plain, mocked = variables(env=own), variables("--mock-gpu", env=own)
@@ -229,6 +230,7 @@ int main(void) { void *block; return cudaMalloc(&block, 1ul << 50) ? cudaGetLast
     tool("run", "--mock-gpu", "./app", status=2)  # cudaErrorMemoryAllocation
 
 
+@pytest.mark.plain_library("the program brings its own sanitizer")
 def test_address_sanitizer_starts_and_keeps_the_users_options():
     source = "#include <stdlib.h>\nint main(int n, char **v) { char *p = malloc(1); free(p); return n > 1 && *p; }"
     compile_c(source, "-fsanitize=address", "-o", "app")

@@ -6,7 +6,7 @@ if(NOT CMOCKA_FOUND)
 endif()
 
 set(variants test_ring)
-if(NOT CMAKE_C_FLAGS MATCHES "-fsanitize" AND NOT CMAKE_CROSSCOMPILING)
+if(NOT GPUMEMTRACE_SANITIZE AND NOT CMAKE_C_FLAGS MATCHES "-fsanitize" AND NOT CMAKE_CROSSCOMPILING)
     list(APPEND variants test_ring_tsan)
 endif()
 foreach(name IN LISTS variants)
