@@ -2,10 +2,11 @@
 
 import json
 import sys
+from ctypes.util import find_library
 
 import pytest
 
-from harness import SOURCE, dependency, program, run, tool, trace, untraced
+from harness import SOURCE, dependency, need, program, run, tool, trace, untraced
 
 MIB = 2**20
 SCRIPTS = SOURCE / "tests/programs/torch"
@@ -135,3 +136,13 @@ def test_a_tensor_does_not_recover_someone_elses_failure(tmp_path):
 def test_blocks_of_other_device_types_are_left_out(tmp_path):
     traced, _ = play(tmp_path, "plain", "other_device_type")
     assert [event["size"] for event in traced.events if event["event"] == "allocate"] == [8 * MIB]
+
+
+@pytest.mark.parametrize("device_type", [1, 6], ids=["called_cuda", "called_hip"])
+def test_a_rocm_builds_tensor_is_on_its_segments_gpu(tmp_path, device_type):
+    hip = need(find_library("amdhip64"), "the HIP runtime")
+    script = [sys.executable, SCRIPTS / "hip_tensor.py", hip, program("torch/libc10.so"), device_type]
+    traced = trace(script, tmp_path, gpus=2)
+    assert traced.stdout == f"profiler 1 512 512 {2 * MIB} {device_type}:1\n"
+    device = the_gpu(traced.report())
+    assert (device["peak_allocated"], device["peak_reserved"]) == (512, 2 * MIB)

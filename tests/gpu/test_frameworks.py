@@ -7,7 +7,7 @@ from itertools import accumulate
 import pytest
 from harness import SOURCE, need_gpu, run, trace
 
-pytestmark = pytest.mark.parametrize("toolchain", ["python"])
+in_python = pytest.mark.parametrize("toolchain", ["python"])  # The innermost, so that it names the column.
 
 ARRAY_BYTES = 4 * 2**20
 FINDS_A_GPU = {
@@ -71,6 +71,7 @@ def assert_torch_counters(traced, said):
 
 
 @pytest.mark.parametrize("segments", ["plain", "expandable"])
+@in_python
 def test_torch_training(play, toolchain, segments):
     expandable = segments == "expandable"
     traced, said = play("torch_training", PYTORCH_CUDA_ALLOC_CONF=f"expandable_segments:{expandable}")
@@ -78,6 +79,7 @@ def test_torch_training(play, toolchain, segments):
     assert_torch_counters(traced, said)
 
 
+@in_python
 def test_torch_graph_capture(play, toolchain):
     traced, said = play("torch_graph")
     assert said["result"] == 7
@@ -87,12 +89,14 @@ def test_torch_graph_capture(play, toolchain):
 
 
 @pytest.mark.parametrize("package", ["cupy", "numba"])
-def test_array_in(play, toolchain, package):
+@in_python
+def test_array(play, toolchain, package):
     traced, said = play(f"{package}_array")
     array = allocation_at(traced, said["address"])
     assert (said["result"], array["size"]) == (7, ARRAY_BYTES) and f"{package}_array" in functions(array)
 
 
+@in_python
 def test_jax_arena_and_its_switch(play, toolchain):
     arena = at_the_end(play("jax_array")[0])["arena"]
     assert arena["framework"] == "JAX"
