@@ -1,10 +1,10 @@
 """Settings and fixtures for every end-to-end test."""
 
+import os
+
 import pytest
 
 pytest.register_assert_rewrite("harm", "harness")
-
-import sanitizers  # noqa: E402  (it imports the harness)
 
 try:
     from hypothesis import settings
@@ -22,5 +22,5 @@ def how(request):
 
 
 def pytest_configure(config):
-    if sanitizers.SANITIZED:
-        config.pluginmanager.register(sanitizers)
+    if "GPUMEMTRACE_ASAN_RUNTIME" in os.environ:
+        config.pluginmanager.import_plugin("sanitizers")

@@ -1,5 +1,6 @@
 """Run a scenario of tests/programs/harm with and without the tracer, and hold the two runs to each other."""
 
+import json
 from pathlib import Path
 
 from harness import (
@@ -11,6 +12,7 @@ from harness import (
     preload_environment,
     program,
     run,
+    tool,
 )
 
 STUB = PROGRAMS / "harm/stub"
@@ -67,10 +69,12 @@ def functions(event):
 
 def assert_whole(traced, idle_parent=False):
     """Assert that every process finished, and that the reader has no doubt about the trace."""
-    report = traced.report()
+    result = tool("report", traced.folder, "--json")
+    report = json.loads(result.stdout)
     assert all(process["finished"] for process in report["processes"])
     assert report["health"]["dropped"] == 0
-    assert ["loaded libcuda" in warning for warning in report["health"]["warnings"]] == [True] * idle_parent
+    assert report["health"]["warnings"] == []
+    assert ("loaded libcuda" in result.stderr) == idle_parent
 
 
 def assert_unharmed(command, parent, idle_parent=False, **options):

@@ -25,7 +25,6 @@ LIBRARY = BUILD / "lib/libgpumemtrace.so"
 MOCK = BUILD / "lib/gpumemtrace/mock"
 PLAIN_BUILD = Path(os.environ.get("GPUMEMTRACE_PLAIN_BUILD", BUILD)).resolve()
 PROGRAMS = PLAIN_BUILD / "tests/programs"
-SANITIZED = PLAIN_BUILD != BUILD
 # What a program must preload to take this build's libraries, if they are sanitized ones.
 ASAN_RUNTIME = None if LIBRARY.resolve().is_relative_to(PLAIN_BUILD) else os.environ.get("GPUMEMTRACE_ASAN_RUNTIME")
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")

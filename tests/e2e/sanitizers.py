@@ -4,9 +4,7 @@ Reports go to files, because a test may ignore a child's status and its stderr.
 """
 
 import pytest
-from harness import SANITIZED, TOOL
-
-__all__ = ["SANITIZED"]
+from harness import TOOL
 
 
 def take_reports(folder):
@@ -50,9 +48,9 @@ def no_reports(report_folder):
     fail_on_reports(report_folder)
 
 
-@pytest.hookimpl(tryfirst=True)
 def pytest_deselected(items):
-    items[0].session.some_run_elsewhere = True
+    if items:
+        items[0].session.some_run_elsewhere = True
 
 
 def pytest_sessionfinish(session, exitstatus):

@@ -1,5 +1,6 @@
 """The parts of ./dev that decide whether a run counts as green."""
 
+import re
 import sys
 
 import pytest
@@ -56,6 +57,35 @@ def test_the_summary_adds_up_passes_and_fails_one_that_never_ran(results, tmp_pa
     command = [sys.executable, SOURCE / ".dev/summary.py", results, results, tmp_path]
     summary = run(command, env={"CI": None}, status=1).stdout
     assert summary.endswith(f"failed: {tmp_path}: ctest (it did not run)\n6 passed, 7 failed, 4 skipped\n")
+
+
+FAULTY_PROGRAM = """
+#include <stdlib.h>
+int main(int count, char **words)
+{
+    char *volatile block = malloc(1);
+    if (*words[1] == 'o')
+        block[1] = 0;
+    block = NULL;
+    return *words[1] == 's' ? count << 31 : 0;
+}
+"""
+
+CARELESS_TESTS = """
+import subprocess, pytest
+@pytest.mark.parametrize("command", ["app overflow", "app shift", "app leak", "gpumemtrace leak"])
+def test(command): subprocess.run(f"./{command} 2>/dev/null; true", shell=True)
+"""
+
+
+def test_a_sanitizer_report_fails_a_test_that_ignores_it(tmp_path):
+    (tmp_path / "app.c").write_text(FAULTY_PROGRAM)
+    (tmp_path / "test_careless.py").write_text(CARELESS_TESTS)
+    run([executable("gcc"), "-fsanitize=address,undefined", "app.c", "-o", "app"], cwd=tmp_path)
+    (tmp_path / "gpumemtrace").hardlink_to(tmp_path / "app")
+    command = [sys.executable, "-m", "pytest", "-p", "sanitizers", "-rE"]
+    output = run(command, cwd=tmp_path, env={"PYTHONPATH": SOURCE / "tests/e2e"}, status=1).stdout
+    assert re.findall(r"^ERROR \S+\[(.*?)\]", output, re.MULTILINE) == ["app overflow", "app shift", "gpumemtrace leak"]
 
 
 def install(deps, row, ci="", status=0):
