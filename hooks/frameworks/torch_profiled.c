@@ -32,6 +32,6 @@ bool torch_profiled_follow(uintptr_t block, int64_t size, bool profiling, size_t
         hears = profiling && (known || overflowed);
     }
     if (hears)
-        *total = known_bytes += (size_t)size;
+        *total = atomic_fetch_add(&known_bytes, (size_t)size) + (size_t)size;
     return hears;
 }

@@ -62,6 +62,8 @@ def test_every_key(tmp_path):
                 **{"peak_allocated": 150, "peak_reserved": 150, "end_allocated": 100, "end_reserved": 100},
                 "at": {**at, "used": None, "unexplained": None},
                 "sites": [{"bytes": 100, "count": 1, "stack": []}],
+                "cache": {"unused": 0, "largest_gap": None, "pinning_sites": []},
+                "arena": None,
             }
         ],
         "no_device": None,
