@@ -64,6 +64,7 @@ def test_every_key(tmp_path):
                 "sites": [{"bytes": 100, "count": 1, "stack": []}],
                 "cache": {"unused": 0, "largest_gap": None, "pinning_sites": []},
                 "arena": None,
+                **{"regions": [], "labels": []},
             }
         ],
         "no_device": None,
