@@ -209,3 +209,22 @@ def test_roctx_ranges_are_regions(tmp_path):
 
 def test_console_text_may_share_a_line(tmp_path):
     assert table(write(tmp_path / "trace", [f"step 3: done10:20 7:7 {ASYNC_COPY} :1"]), "BeginNs") == ["10"]
+
+
+def test_the_spelling_of_the_hcc_runtime(tmp_path):
+    lines = [
+        '90 7:7 1:"set up"',
+        "100:150 7:7 hipMalloc(ptr(0xa000) size(0x400))",
+        "200:250 7:7 MARK(name(before HIP LaunchKernel))",
+        "300:350 7:7 hipModuleLaunchKernel(kernel(transpose(float*, int)) stream((nil)))",
+        "400:450 7:7 hipMemcpy(dst(0xb000) src(0xa000) size(0x40) kind(2))",
+        "410:440 0:0 hcMemcpyDeviceToHost:4",
+        '460 7:7 2:""',
+        "500:550 7:7 hipFree(ptr(0xa000))",
+    ]
+    path = write(tmp_path / "trace", lines)
+    assert table(path, "Direction SrcType Size") == ["DtoH device 64"]
+    assert [(e["event"], e["size"]) for e in events(path)] == [("allocate", 1024), ("copy", 64), ("free", 1024)]
+    regions = tool("export", "regions", path)
+    assert "\nset up " in regions.stdout
+    assert regions.stderr == ""

@@ -224,7 +224,9 @@ static bool is_nothing(const struct form *form, const struct event *event)
 
 struct error *rocprof_add_call(struct gathered *gathered, const struct rocprof_line *line, bool *fits)
 {
-    bool is_hip = span_starts_with(line->name, "hip") || span_starts_with(line->name, "__hip");
+    // HIP's own marks take up an id each, as its calls do.
+    bool is_hip = span_starts_with(line->name, "hip") || span_starts_with(line->name, "__hip") ||
+                  span_starts_with(line->name, "MARK");
     const struct form *form = rocprof_find_form(line->name);
     struct gathered_call call = {.runtime = is_hip ? RUNTIME_HIP : RUNTIME_HSA};
     TRY(identify(gathered, line, form, &call));

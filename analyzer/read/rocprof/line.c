@@ -86,6 +86,15 @@ static bool parse_call_or_operation(const char *text, struct rocprof_line *line)
         return true;
     }
 
+    // The operations of the HCC runtime have no pid.
+    rest = whole;
+    if (span_starts_with(rest, "hc") && take_last_number(&rest, ":", &line->id)) {
+        line->kind = ROCPROF_OPERATION;
+        line->pid = 0;
+        line->name = rest;
+        return true;
+    }
+
     rest = whole;
     line->kind = ROCPROF_CALL;
     line->has_id = take_last_number(&rest, " :", &line->id);
@@ -139,7 +148,9 @@ static bool parse_untimed(const char *text, struct rocprof_line *line)
     uint64_t range;
     line->kind = ROCPROF_ROCTX;
     if (!take_pair(&text, &line->pid, &line->thread) || !take_number(&text, &line->id) ||
-        !take_word(&text, ":") || !take_number(&text, &range) || !take_word(&text, ":\""))
+        !take_word(&text, ":"))
+        return false;
+    if ((take_number(&text, &range) && !take_word(&text, ":")) || !take_word(&text, "\""))
         return false;
     line->name = (struct span){text, text + strlen(text) - 1};
     return *text && *line->name.end == '"';
@@ -191,9 +202,26 @@ static bool find_value(struct span *list, const char *name, size_t length)
     return false;
 }
 
+/** Up to 2020, a HIP call's arguments were "dst(0x10) src(0x20) size(0x40) kind(1)". */
+static bool read_bracketed_argument(struct span arguments, const char *name, uint64_t *result)
+{
+    name = strcmp(name, "sizeBytes") == 0 ? "size" : name;
+    const char *text = arguments.start;
+    while (!take_word(&text, name) || !take_word(&text, "(")) {
+        text = text < arguments.end ? memchr(text, ' ', (size_t)(arguments.end - text)) : NULL;
+        if (!text++)
+            return false;
+    }
+    return take_number(&text, result) || take_word(&text, "(nil)");
+}
+
 bool rocprof_argument(struct span arguments, const char *path, uint64_t *result)
 {
     *result = 0;
+    const char *after = skip_name(arguments.start);
+    if (after > arguments.start && *after == '(')
+        return read_bracketed_argument(arguments, path, result);
+
     struct span value = arguments;
     for (;; path++) {
         size_t length = strcspn(path, ".");

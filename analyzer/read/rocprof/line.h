@@ -7,10 +7,10 @@
 
 enum rocprof_kind {
     ROCPROF_CALL,       // BEGIN:END PID:TID name(arguments) [= STATUS] [kernel=SIGNATURE] [:ID]
-    ROCPROF_OPERATION,  // BEGIN:END DEVICE:QUEUE name:ID:PID
+    ROCPROF_OPERATION,  // BEGIN:END DEVICE:QUEUE name:ID:PID, or from HCC hcName:ID
     ROCPROF_ASYNC_COPY, // BEGIN:END async-copy:ID:PID, or in 2020 BEGIN:END async-copyID
     ROCPROF_AGENT,      // 0xHANDLE agent cpu|gpu
-    ROCPROF_ROCTX,      // TIME PID:TID OPERATION:RANGE:"name"
+    ROCPROF_ROCTX,      // TIME PID:TID OPERATION:[RANGE:]"name"
     ROCPROF_START,      // TIME
 };
 
