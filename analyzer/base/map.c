@@ -9,15 +9,18 @@ static uint32_t hash_key(struct map_key key)
     return hash_word(key.first + key.second * 0xc2b2ae3d27d4eb4full) >> 32;
 }
 
+static bool holds(const struct map *map, size_t place, struct map_key key)
+{
+    return place < map->count && map->keys[place].first == key.first && map->keys[place].second == key.second;
+}
+
 /** The entry's place plus one, or 0. The rest of its hash spares a look at most other keys. */
 static uint32_t find_entry(const struct map *map, struct map_key key)
 {
     uint32_t hash = hash_key(key), mask = (uint32_t)map->slot_count - 1;
-    for (uint32_t place = hash, slot; (slot = map->slots[place & mask]); place++) {
-        const struct map_key *held = &map->keys[(slot & mask) - 1];
-        if ((slot & ~mask) == (hash & ~mask) && held->first == key.first && held->second == key.second)
+    for (uint32_t place = hash, slot; (slot = map->slots[place & mask]); place++)
+        if ((slot & ~mask) == (hash & ~mask) && holds(map, (slot & mask) - 1, key))
             return slot & mask;
-    }
     return 0;
 }
 
@@ -63,13 +66,20 @@ void *map_find(const struct map *map, uint64_t first, uint64_t second)
 
 void *map_insert(struct map *map, uint64_t first, uint64_t second)
 {
-    void *value = map_find(map, first, second);
-    if (value)
-        return value;
+    // Keys tend to come again at once, or in their order of insertion. In a large map, hashing misses the
+    // cache.
+    struct map_key key = {first, second};
+    size_t entry = holds(map, map->recent, key)       ? map->recent + 1
+                   : holds(map, map->recent + 1, key) ? map->recent + 2
+                   : map->count                       ? find_entry(map, key)
+                                                      : 0;
+    map->recent = entry ? entry - 1 : map->count;
+    if (entry)
+        return (char *)map->values + map->recent * map->value_size;
     if ((!map->values || map->count == map->slot_count / 2) && !grow(map))
         return NULL;
 
-    map->keys[map->count] = (struct map_key){first, second};
+    map->keys[map->count] = key;
     link_entry(map, map->count);
     // NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): a map with room has its values
     return memset((char *)map->values + map->count++ * map->value_size, 0, map->value_size);

@@ -21,6 +21,7 @@ struct map {
     void *values;         // An array of the value type, in the same order.
     uint32_t *slots;      // An entry's place plus one, with its hash in the bits that are left; or 0.
     size_t slot_count;
+    size_t recent; // The place of the entry that map_insert() gave last.
 };
 
 #define MAP_OF(type) ((struct map){.value_size = sizeof(type)})

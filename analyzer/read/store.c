@@ -164,12 +164,30 @@ static void move_device(const struct store *store, int32_t *device)
         *device = NO_DEVICE;
 }
 
-static int compare_instants(const void *first, const void *second, void *context)
+struct timed_place {
+    uint64_t instant;
+    size_t place;
+};
+
+static int compare_timed_places(const void *first, const void *second)
 {
-    const struct event *events = context;
-    size_t left = *(const size_t *)first, right = *(const size_t *)second;
-    int order = COMPARE(event_instant(&events[left]), event_instant(&events[right]));
-    return order ? order : COMPARE(left, right);
+    const struct timed_place *left = first, *right = second;
+    int order = COMPARE(left->instant, right->instant);
+    return order ? order : COMPARE(left->place, right->place);
+}
+
+/** The instants are copied out, since events are too large to be visited once for each comparison. */
+static struct error *order_by_time(struct store *store)
+{
+    size_t count = store->events.count;
+    SCOPED_VALUE(vector_free) VECTOR(struct timed_place) places = {0};
+    TRY_MEMORY(vector_resize(&places, count));
+    for (size_t i = 0; i < count; i++)
+        places.items[i] = (struct timed_place){event_instant(&store->events.items[i]), i};
+    vector_sort(&places, compare_timed_places);
+    for (size_t i = 0; i < count; i++)
+        store->order.items[i] = places.items[i].place;
+    return NULL;
 }
 
 struct error *store_finish(struct store *store, enum store_order order)
@@ -189,7 +207,7 @@ struct error *store_finish(struct store *store, enum store_order order)
         sorted &= !i || event_instant(event - 1) <= event_instant(event);
     }
     if (order == STORE_BY_TIME && !sorted)
-        qsort_r(store->order.items, count, sizeof(size_t), compare_instants, store->events.items);
+        TRY(order_by_time(store));
 
     for (size_t i = 0; i < count; i++) {
         uint32_t process = store->events.items[store->order.items[i]].process;

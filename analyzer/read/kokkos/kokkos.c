@@ -20,6 +20,7 @@ struct file {
     uint32_t process, region;
     uint64_t time;
     uint64_t extra_pops, stray_frees;
+    bool has_tags;     // See claim_address().
     struct map spaces; // By name.
     struct map stacks; // By region and label.
     struct map owners; // By the address given to events: the number of the space that holds it, or 0.
@@ -75,12 +76,13 @@ static struct error *find_space(struct file *file, const struct kokkos_line *lin
 static struct error *claim_address(struct file *file, uint64_t space, struct event *event)
 {
     uint64_t tagged = event->address ^ space << SPACE_SHIFT;
-    uint64_t *owner = map_find(&file->owners, tagged, 0);
+    uint64_t *owner = file->has_tags ? map_find(&file->owners, tagged, 0) : NULL;
     if (!owner || *owner != space)
         TRY_MEMORY(owner = map_insert(&file->owners, event->address, 0));
     else
         event->address = tagged;
     if (*owner && *owner != space) {
+        file->has_tags = true;
         event->address = tagged;
         TRY_MEMORY(owner = map_insert(&file->owners, tagged, 0));
     }

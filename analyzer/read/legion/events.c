@@ -54,9 +54,10 @@ static struct error *name_event(struct run *run, uint64_t id, struct event *even
             TRY(stacks_add_frame(stacks, (struct frame){.function = name_of(run, next)},
                                  &locations[count++]));
         TRY(stacks_add(stacks, locations, count, next != NULL, &operation->stack));
+        operation->name = name_of(run, operation);
     }
     event->stack = operation->stack;
-    event->label = name_of(run, operation);
+    event->label = operation->name;
     return NULL;
 }
 

@@ -45,6 +45,7 @@ struct copy {
 struct operation {
     uint64_t kind, task, variant, parent, slice_owner;
     uint32_t stack;
+    const char *name; // Set with the stack.
 };
 
 enum name_kind {
