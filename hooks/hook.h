@@ -9,6 +9,7 @@
  */
 #pragma once
 
+#include "hooks/sizes.h"
 #include "preload/preload.h"
 
 enum hook_trait {
@@ -23,7 +24,8 @@ enum hook_trait {
 
     ASYNC = 1 << 8,
     PER_THREAD = 1 << 9, // Stream 0 is the thread's own default stream.
-    UNVERIFIED = 1 << 10, // No runtime that the tests can install carries it out, so it has run only on a stub.
+    UNVERIFIED =
+        1 << 10, // No runtime that the tests can install carries it out, so it has run only on a stub.
 };
 
 #define QUERIES_MAX 24
@@ -41,7 +43,7 @@ struct instance {
 
 /** A vendor's library, of which a process may hold several copies. */
 struct library {
-    const char *prefix; // Of its file's name.
+    const char *prefix;       // Of its file's name.
     const char *other_prefix; // Of the same library under another name, or NULL.
     bool only_annotates;      // Loading it is no sign that a GPU is used.
     enum layer layer;
@@ -126,13 +128,6 @@ static inline unsigned sides_of_kind(unsigned kind)
                                 kind & 1 ? GMT_SIDE_DEVICE : GMT_SIDE_HOST);
 }
 
-/** The bytes of a pitched allocation: what it got, or after a failure what it asked for. */
-static inline uint64_t pitched_size(int status, const size_t *pitch, size_t width, size_t rows)
-{
-    uint64_t size;
-    return __builtin_mul_overflow(status || !pitch ? width : *pitch, rows, &size) ? UINT64_MAX : size;
-}
-
 #define HOST_TO_DEVICE GMT_SIDES(GMT_SIDE_HOST, GMT_SIDE_DEVICE)
 #define DEVICE_TO_HOST GMT_SIDES(GMT_SIDE_DEVICE, GMT_SIDE_HOST)
 #define DEVICE_TO_DEVICE GMT_SIDES(GMT_SIDE_DEVICE, GMT_SIDE_DEVICE)
@@ -172,6 +167,17 @@ void copy_lower_case(char *target, size_t capacity, const char *text);
 /** The same for a function without parameters, whose row has the one type `void`. */
 #define DEFINE_VOID_HOOK(function, hook_traits, body, ...) \
     DEFINE_HOOK_AS(function, hook_traits, (void), body(&hooked.call))
+
+/** The same for a body that reads no argument: it takes the call and the real function's status. */
+#define DEFINE_FORWARDING_HOOK(function, hook_traits, body, ...)             \
+    DEFINE_HOOK_AS(function, hook_traits, (EACH(AS_PARAMETER, __VA_ARGS__)), \
+                   body(&hooked.call, REAL(&hooked.call, function)(EACH(AS_ARGUMENT, __VA_ARGS__))))
+
+static inline int pass_on(struct call *call, int status)
+{
+    (void)call;
+    return status;
+}
 
 #define DEFINE_HOOK_AS(function, hook_traits, parameters, run_body)                                     \
     static struct hook hook_##function = {.name = {.text = #function},                                  \

@@ -32,23 +32,13 @@ unsigned cuda_element_bits(const CUDA_ARRAY3D_DESCRIPTOR *shape)
     }
 }
 
-static size_t at_level(size_t extent, unsigned level)
-{
-    return extent >> level ? extent >> level : 1;
-}
-
 static uint64_t size_of(const CUDA_ARRAY3D_DESCRIPTOR *shape, unsigned levels)
 {
     // These get their memory later, from handles that are counted themselves.
     if (shape->Flags & (CUDA_ARRAY3D_SPARSE | CUDA_ARRAY3D_DEFERRED_MAPPING))
         return 0;
     bool layered = shape->Flags & (CUDA_ARRAY3D_LAYERED | CUDA_ARRAY3D_CUBEMAP);
-    size_t longest = shape->Width | shape->Height | (layered ? 0 : shape->Depth);
-    uint64_t elements = 0;
-    for (unsigned level = 0; level == 0 || (level < levels && level < 64 && longest >> level); level++)
-        elements += box_size(at_level(shape->Width, level), at_level(shape->Height, level),
-                             at_level(shape->Depth, layered ? 0 : level));
-    return box_size(elements, cuda_element_bits(shape), 1) / 8;
+    return array_size(shape->Width, shape->Height, shape->Depth, layered, levels, cuda_element_bits(shape));
 }
 
 static int created(struct call *call, int status, void **array, const CUDA_ARRAY3D_DESCRIPTOR *shape,

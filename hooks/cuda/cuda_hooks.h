@@ -24,11 +24,6 @@ enum {
 CUDA_DRIVER_QUERIES(QUERY_TYPE)
 CUDA_RUNTIME_QUERIES(QUERY_TYPE)
 
-/** As DEFINE_HOOK, for a body that reads no argument: it takes the call and the real function's status. */
-#define DEFINE_FORWARDING_HOOK(function, hook_traits, body, ...)             \
-    DEFINE_HOOK_AS(function, hook_traits, (EACH(AS_PARAMETER, __VA_ARGS__)), \
-                   body(&hooked.call, REAL(&hooked.call, function)(EACH(AS_ARGUMENT, __VA_ARGS__))))
-
 /** ASK the driver that serves @call, unless nothing is recorded of it. A real call that has begun is over by
  * now, so the question adds nothing to its duration. */
 #define ASK_DRIVER(call, name, ...)                                         \
@@ -43,12 +38,6 @@ CUDA_RUNTIME_QUERIES(QUERY_TYPE)
 static inline bool was_read(int status, const void *pointer)
 {
     return pointer && (!status || status == CUDA_ERROR_OUT_OF_MEMORY);
-}
-
-/** The product, or UINT64_MAX if it is larger. */
-static inline uint64_t box_size(uint64_t width, uint64_t height, uint64_t depth)
-{
-    return pitched_size(0, NULL, pitched_size(0, NULL, width, height), depth);
 }
 
 extern struct library cuda_driver;

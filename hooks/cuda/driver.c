@@ -98,11 +98,5 @@ static int look_up_with_status(struct call *call, const char *name, void **funct
     return hook_swap_result(&cuda_driver, status, name, function);
 }
 
-static int pass_on(struct call *call, int status)
-{
-    (void)call;
-    return status;
-}
-
 CUDA_DRIVER_LOOKUP_HOOKS(DEFINE_HOOK)
 CUDA_DRIVER_UNSEEN_HOOKS(DEFINE_FORWARDING_HOOK)

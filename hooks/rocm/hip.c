@@ -159,10 +159,10 @@ static int await_device(struct call *call)
 static int reset_device(struct call *call)
 {
     hip_note_owner(call, GMT_MEMORY_DEVICE);
-    hip_pools_ending(call, NULL);
+    pools_ending(call, NULL, call->device);
     if (call->owner)
         call_tearing_down(call);
-    return hip_pools_ended(call, REAL(call, hipDeviceReset)());
+    return pools_ended(call, REAL(call, hipDeviceReset)());
 }
 
 static int look_up(struct call *call, const char *name, void **function, int version, uint64_t flags,

@@ -40,8 +40,8 @@ static int allocate_box(struct call *call, hipPitchedPtr *box, hipExtent extent)
 {
     int status = REAL(call, hipMalloc3D)(box, extent);
     uint64_t slice = pitched_size(status, box ? &box->pitch : NULL, extent.width, extent.height);
-    return allocated(call, status, RESULT(status, box ? &box->ptr : NULL),
-                     pitched_size(status, NULL, slice, extent.depth), GMT_MEMORY_DEVICE);
+    return allocated(call, status, RESULT(status, box ? &box->ptr : NULL), product(slice, extent.depth),
+                     GMT_MEMORY_DEVICE);
 }
 
 static int allocate_managed(struct call *call, void **address, size_t size, unsigned flags)

@@ -3,7 +3,6 @@
 #include "hooks/rocm/rocm_hooks.h"
 
 #define HOOK_LIBRARY hip_runtime
-#define LEVELS_MAX 64 // By then any extent has been halved to 1.
 
 static struct handles element_sizes;
 
@@ -59,24 +58,11 @@ static struct shape shape_of(const HIP_ARRAY3D_DESCRIPTOR *array, unsigned level
                           levels};
 }
 
-static uint64_t at_level(uint64_t length, unsigned level)
-{
-    return length >> level ? length >> level : 1;
-}
-
-// Each level halves the one before it, except in its count of layers or faces.
 static uint64_t size_of_shape(struct shape shape)
 {
-    bool is_layered = shape.flags & (hipArrayLayered | hipArrayCubemap);
-    uint64_t total = 0;
-    for (unsigned level = 0; level < at_level(shape.levels, 0) && level < LEVELS_MAX; level++) {
-        uint64_t elements =
-            box_size(at_level(shape.extent.width, level), at_level(shape.extent.height, level),
-                     at_level(shape.extent.depth, is_layered ? 0 : level));
-        if (__builtin_add_overflow(total, box_size(elements, shape.element_size, 1), &total))
-            return UINT64_MAX;
-    }
-    return total;
+    return array_size(shape.extent.width, shape.extent.height, shape.extent.depth,
+                      shape.flags & (hipArrayLayered | hipArrayCubemap), shape.levels,
+                      8 * shape.element_size);
 }
 
 // hipDeviceReset leaves arrays alone, so they have no owner.

@@ -36,7 +36,7 @@ static int moved_extent(struct call *call, int status, struct end from, struct e
     uint64_t element =
         from.is_array || to.is_array ? hip_element_size(call, from.is_array ? from.address : to.address) : 1;
     return moved(call, status, from, to,
-                 box_size(box_size(extent.width, element, 1), extent.height, extent.depth));
+                 box_size(product(extent.width, element), extent.height, extent.depth));
 }
 
 static struct end runtime_end(hipArray_t array, hipPos corner, hipPitchedPtr memory, enum gmt_side side)

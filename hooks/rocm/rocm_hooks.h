@@ -3,6 +3,7 @@
 
 #include "hooks/abi.h"
 #include "hooks/hook.h"
+#include "hooks/pools.h"
 #include "hooks/rocm/hip_types.h"
 #include "hooks/rocm/hsa_types.h"
 #include "hooks/rocm/layouts.h"
@@ -51,12 +52,6 @@ int rocm_registered(struct call *call, int status, const void *host, size_t size
 /** Record the end of one registration of @host and of its alias, before the real call. */
 void rocm_unregistering(struct call *call, const void *host);
 
-/** The bytes in a box, or UINT64_MAX if there are more. */
-static inline uint64_t box_size(uint64_t width, uint64_t height, uint64_t depth)
-{
-    return pitched_size(0, NULL, pitched_size(0, NULL, width, height), depth);
-}
-
 /* HIP. */
 
 #define HIP_STREAM_LEGACY 1
@@ -104,11 +99,6 @@ int hip_copied(struct call *call, int status, const void *from, const void *to, 
  * @status. */
 int hip_look_at_pools(struct call *call, int status);
 
-/** Stop and restart looking at @pool, or with NULL at every pool of the call's GPU, around a call that ends
- * them. */
-void hip_pools_ending(struct call *call, hipMemPool_t pool);
-int hip_pools_ended(struct call *call, int status);
-
 /** The bytes in an element of @array. If we never saw it made, that is 1 and the call's size is an estimate.
  */
 uint64_t hip_element_size(struct call *call, hipArray_const_t array);
@@ -129,8 +119,3 @@ static inline const void *address_plus(const void *base, uint64_t offset)
 {
     return (const void *)((uintptr_t)base + offset);
 }
-
-/** For a row of class UNSEEN, which only forwards. */
-#define DEFINE_FORWARDING_HOOK(function, traits, body, ...)             \
-    DEFINE_HOOK_AS(function, traits, (EACH(AS_PARAMETER, __VA_ARGS__)), \
-                   REAL(&hooked.call, function)(EACH(AS_ARGUMENT, __VA_ARGS__)))

@@ -117,12 +117,12 @@
     X(hipMemcpy3DBatchAsync, COPIES | ASYNC | UNVERIFIED, copy_box_batch, size_t, hipMemcpy3DBatchOp *, size_t *, unsigned long long, hipStream_t)
 
 #define HIP_UNSEEN_HOOKS(X) \
-    HIP_TWINS(X, hipGraphLaunch, UNSEEN, forward, hipGraphExec_t, hipStream_t) \
-    X(hipMemPrefetchAsync,       UNSEEN, forward, const void *, size_t, int, hipStream_t)
+    HIP_TWINS(X, hipGraphLaunch, UNSEEN, pass_on, hipGraphExec_t, hipStream_t) \
+    X(hipMemPrefetchAsync,       UNSEEN, pass_on, const void *, size_t, int, hipStream_t)
 
 #define HIP_NEWER_UNSEEN_HOOKS(X) \
-    X(hipGraphAddMemAllocNode, UNSEEN,              forward, void *, void *, const void *, size_t, void *) \
-    X(hipMemPrefetchAsync_v2,  UNSEEN | UNVERIFIED, forward, const void *, size_t, hipMemLocation, unsigned, hipStream_t)
+    X(hipGraphAddMemAllocNode, UNSEEN,              pass_on, void *, void *, const void *, size_t, void *) \
+    X(hipMemPrefetchAsync_v2,  UNSEEN | UNVERIFIED, pass_on, const void *, size_t, hipMemLocation, unsigned, hipStream_t)
 
 #define HIP_LOOKUP_HOOKS(X) \
     X(hipGetProcAddress,     LOOKS_UP,              look_up, const char *, void **, int, uint64_t, int *) \
@@ -193,13 +193,13 @@
     X(hsa_amd_vmem_unmap,                   MAPS,      unmap,          void *, size_t)
 
 #define HSA_UNSEEN_HOOKS(X) \
-    X(hsa_amd_svm_prefetch_async, UNSEEN, forward, void *, size_t, hsa_agent_t, uint32_t, const hsa_signal_t *, hsa_signal_t) \
-    X(hsa_ext_image_import,       UNSEEN, forward, hsa_agent_t, const void *, size_t, size_t, hsa_ext_image_t, const hsa_ext_image_region_t *) \
-    X(hsa_ext_image_export,       UNSEEN, forward, hsa_agent_t, hsa_ext_image_t, void *, size_t, size_t, const hsa_ext_image_region_t *) \
-    X(hsa_ext_image_copy,         UNSEEN, forward, hsa_agent_t, hsa_ext_image_t, const hsa_dim3_t *, hsa_ext_image_t, const hsa_dim3_t *, const hsa_dim3_t *)
+    X(hsa_amd_svm_prefetch_async, UNSEEN, pass_on, void *, size_t, hsa_agent_t, uint32_t, const hsa_signal_t *, hsa_signal_t) \
+    X(hsa_ext_image_import,       UNSEEN, pass_on, hsa_agent_t, const void *, size_t, size_t, hsa_ext_image_t, const hsa_ext_image_region_t *) \
+    X(hsa_ext_image_export,       UNSEEN, pass_on, hsa_agent_t, hsa_ext_image_t, void *, size_t, size_t, const hsa_ext_image_region_t *) \
+    X(hsa_ext_image_copy,         UNSEEN, pass_on, hsa_agent_t, hsa_ext_image_t, const hsa_dim3_t *, hsa_ext_image_t, const hsa_dim3_t *, const hsa_dim3_t *)
 
 #define HSA_7_UNSEEN_HOOKS(X) \
-    X(hsa_amd_memory_async_batch_copy, UNSEEN | UNVERIFIED, forward, const void *, uint32_t, uint32_t, const hsa_signal_t *)
+    X(hsa_amd_memory_async_batch_copy, UNSEEN | UNVERIFIED, pass_on, const void *, uint32_t, uint32_t, const hsa_signal_t *)
 
 #define HSA_QUERIES(X) \
     X(hsa_iterate_agents,                 hsa_status_t (*)(hsa_agent_t, void *), void *) \

@@ -187,9 +187,9 @@ static void reset(struct buffer block)
     struct buffer far = allocate_device(last_gpu, 7000);
     CHECK(hipSetDevice(0));
     CHECK(hipDeviceReset());
-    expect("teardown api=hipDeviceReset device=0");
     if (default_reserved)
         expect("pool api=hipDeviceReset size=0");
+    expect("teardown api=hipDeviceReset device=0");
     REQUIRE(!is_alive(block));
     printf("alive after the reset: far %d pinned %d\n", is_alive(far), is_alive(pinned));
     REQUIRE(fflush(stdout) == 0);
