@@ -23,7 +23,7 @@ CLIENTS=(
 
 # Installed only where the machine has no toolkit of its own.
 CUDA_TOOLKIT="cuda-toolkit conda cuda-version=13.0 cuda-nvcc-tools cuda-nvcc-dev_linux-64 cuda-nvvm-impl"
-CUDA_TOOLKIT+=" cuda-cudart-dev cuda-cudart-static cuda-driver-dev"
+CUDA_TOOLKIT+=" cuda-cudart-dev cuda-cudart-static cuda-driver-dev cuda-nvtx-dev"
 
 install_with_conda() {
     local folder=$1 conda

@@ -13,7 +13,7 @@ static const char *const runtime_modules[] = {
 };
 
 static const char *const runtime_files[] = {
-    "*/cuda_runtime.h", "*/hip/hip_runtime_api.h", "*/include/c++/*", "*-packages/torch/*", "<frozen *",
+    "*/cuda_runtime.h", "*/gpumemtrace/annotate.h", "*/hip/hip_runtime_api.h", "*/include/c++/*", "*-packages/torch/*", "<frozen *",
     "*-packages\\\\torch\\\\*", NULL,
 };
 
