@@ -1,10 +1,9 @@
-#include "preload/tools.h"
-
+/* NVTX and Kokkos each load one tool, which a variable names. We take that place where it is free. */
 #include <dlfcn.h>
 #include <link.h>
 
-#include "preload/preload.h"
 #include "preload/settings.h"
+#include "preload/trace.h"
 
 #define NVTX_VARIABLE "NVTX_INJECTION64_PATH"
 #define KOKKOS_VARIABLE "KOKKOS_TOOLS_LIBS"
@@ -79,10 +78,14 @@ static void offer_to_kokkos(const struct loaded *loaded)
         offer(OLD_KOKKOS_VARIABLE, loaded->own_path);
 }
 
-void tools_offer(void)
+// No part of process_start(), which the lookup above calls.
+__attribute__((constructor)) static void offer_to_all(void)
 {
+    KEEP_ERRNO;
+    process_start();
     struct loaded loaded = {0};
-    dl_iterate_phdr(inspect, &loaded);
+    if (settings.regions)
+        dl_iterate_phdr(inspect, &loaded);
     if (!loaded.own_path || !*loaded.own_path)
         return;
     if (!yields(NVTX_VARIABLE, loaded.own_path))

@@ -10,7 +10,6 @@
 #include "preload/notice.h"
 #include "preload/settings.h"
 #include "preload/system.h"
-#include "preload/tools.h"
 
 #define OPENING_WAIT_MILLISECONDS 10000
 
@@ -53,8 +52,6 @@ static void start_once(void)
     notice_initialize();
     settings_load();
     loader_initialize();
-    if (settings.regions)
-        tools_offer();
     pthread_atfork(NULL, NULL, forget_parent);
 }
 

@@ -82,6 +82,19 @@ static void drop_block(struct ledger *ledger, enum change change, struct block *
         remove_block(ledger, change, block, step);
 }
 
+/** A custom pool gives only addresses: its blocks are where the memory that they lie in is. */
+static struct error *place_like_beneath(struct ledger *ledger, struct block *block)
+{
+    const struct block *beneath;
+    uint64_t left;
+    TRY(ledger_find_beneath(ledger, block->process, block->address, &beneath, &left));
+    if (beneath) {
+        block->memory = beneath->memory;
+        block->device = beneath->device;
+    }
+    return NULL;
+}
+
 static struct error *apply_allocate(struct ledger *ledger, const struct event *event, struct step *step)
 {
     struct block *live = block_table_find(table_of(ledger, step), event->layer, event->address);
@@ -96,6 +109,8 @@ static struct error *apply_allocate(struct ledger *ledger, const struct event *e
     if (event->layer == LAYER_HANDLE)
         return backing_create(ledger, views_of(event), step);
     struct block block = block_of(step, event->layer, event->address, views_of(event));
+    if (event->layer == LAYER_POOL && event->memory == MEMORY_UNKNOWN)
+        TRY(place_like_beneath(ledger, &block));
     return add_block(ledger, &block, step);
 }
 

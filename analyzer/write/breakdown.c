@@ -103,7 +103,10 @@ void breakdown_write_json(struct json *json, const struct breakdown *breakdown, 
     json_begin_array(json, "labels");
     for (size_t i = 0; i < breakdown->labels.count && i < top; i++) {
         begin_share(json, &breakdown->labels.items[i]);
-        json_string_or_null(json, "label", breakdown->labels.items[i].label);
+        if (breakdown->labels.items[i].label)
+            json_string(json, "label", breakdown->labels.items[i].label);
+        else
+            json_null(json, "label");
         json_end_object(json);
     }
     json_end_array(json);

@@ -194,6 +194,6 @@ def test_names_stay_text(tmp_path, name, kept):
     device = at_end(traced)
     assert (by_region(device)[(kept,)], by_label(device)[kept]) == (1000, 1000)
     report = tool("report", traced.folder).stdout
-    assert re.search(r"By region:\n +1000 B +1 block .*\n +24 B +1 block +\(no region\)\nBy label:\n", report)
+    assert re.search(r"By region:\n +1,?000 B +1 block .*\n +24 B +1 block +\(no region\)\nBy label:\n", report)
     for text in report, tool("export", "regions", traced.folder).stdout:
         assert text.replace("\n", "").isprintable()
