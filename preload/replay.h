@@ -9,11 +9,13 @@
 #include "preload/walk.h"
 
 #define REPLAY_BRANCH_BITS 19
-#define REPLAY_BYTES (12u << 20)
+#define REPLAY_SHORTCUT_BITS 13
+#define REPLAY_BYTES (16u << 20)
 
 struct replay_cache {
     _Atomic uint32_t used;
     _Atomic uint32_t branches[1 << REPLAY_BRANCH_BITS];
+    _Atomic uint32_t shortcuts[1 << REPLAY_SHORTCUT_BITS];
     _Alignas(64) unsigned char paths[REPLAY_BYTES];
 };
 

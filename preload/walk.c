@@ -36,7 +36,7 @@ static bool read_word(struct walk *walk, uintptr_t frame, uint64_t offset, unsig
     if (offset >= STACK_BYTES_MAX || offset % sizeof *value ||
         !probe_read(frame, (uint32_t)offset | relative, value))
         return false;
-    size_t index = walk->probes_read++ - walk->probes_skipped;
+    size_t index = walk->probes_read++;
     if (index < walk->probes_wanted)
         walk->probes[index] = (struct probe){(uint32_t)offset | relative, *value};
     return true;

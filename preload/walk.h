@@ -51,8 +51,8 @@ struct walk {
     size_t count;
     bool truncated;
 
-    struct probe *probes; // NULL, or where to list `probes_wanted` words after the first `probes_skipped`.
-    size_t probes_skipped, probes_wanted, probes_read;
+    struct probe *probes; // NULL, or where to list the first `probes_wanted` words.
+    size_t probes_wanted, probes_read;
 
     uintptr_t without_table; // The address at which a failed walk stopped for want of a table, or 0.
 };
