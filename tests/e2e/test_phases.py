@@ -64,8 +64,9 @@ def test_nvtx_ranges_of_every_form(tmp_path, how):
 
 
 def test_regions_alone_make_no_file(tmp_path):
-    traced = trace([kokkos()], tmp_path, how="preload")
-    assert traced.stdout and not traced.folder.exists()
+    script = "import ctypes, sys; c = ctypes.CDLL(sys.argv[1]); c.roctxRangePushA(b'a'); c.roctxMarkA(b'b')"
+    traced = trace(["/usr/bin/python3", "-c", script, program("stub_roctx/libroctx64.so")], tmp_path, how="preload")
+    assert "stub mark b" in traced.stdout and not traced.folder.exists()
 
 
 def test_it_yields_to_the_users_nvtx_tool(tmp_path):

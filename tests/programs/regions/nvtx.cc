@@ -1,4 +1,4 @@
-/* Every form of range, on the real NVTX headers. With an argument it never touches the GPU. */
+/* Every form of range, on the real NVTX headers. */
 #include <cstdio>
 #include <nvtx3/nvtx3.hpp>
 #include <thread>
@@ -43,12 +43,10 @@ void overlapping()
 
 } // namespace
 
-int main(int argc, char **)
+int main()
 {
     std::printf("%d\n", nvtxRangePushA("narrow"));
     nvtxMarkA("too early");
-    if (argc > 1)
-        return 0;
     hold(1);
     nvtxRangePushW(L"wide \u00e9\u4e16\U0001f600");
     hold(2);
