@@ -1,9 +1,25 @@
 #include "analyzer/base/vector.h"
 
+#include <malloc.h>
+#include <stdint.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#define HUGE_PAGES_FROM (4 << 20)
 
 // Every VECTOR has this layout. It is copied in and out, since its type differs from the caller's.
 typedef VECTOR(char) any_vector;
+
+void prefer_huge_pages(void *allocation)
+{
+    size_t size = malloc_usable_size(allocation);
+    if (size < HUGE_PAGES_FROM)
+        return;
+    // Advice on only a part of its mapping would split that, and realloc() would then have to copy it.
+    size_t before = (uintptr_t)allocation % (size_t)getpagesize();
+    madvise((char *)allocation - before, before + size, MADV_HUGEPAGE);
+}
 
 bool vector_grow(void *vector, size_t item_size, size_t wanted)
 {
@@ -15,6 +31,7 @@ bool vector_grow(void *vector, size_t item_size, size_t wanted)
     grown.items = reallocarray(grown.items, grown.capacity, item_size);
     if (!grown.items)
         return false;
+    prefer_huge_pages(grown.items);
     memcpy(vector, &grown, sizeof grown);
     return true;
 }

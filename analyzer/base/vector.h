@@ -44,5 +44,8 @@
 /** Release any VECTOR, and leave it empty. */
 void vector_free(void *vector);
 
+/** If @allocation, from malloc(), is large, ask for pages that take fewer faults and address translations. */
+void prefer_huge_pages(void *allocation);
+
 bool vector_grow(void *vector, size_t item_size, size_t wanted);
 bool vector_set_count(void *vector, size_t item_size, size_t wanted);

@@ -61,6 +61,7 @@ static bool rebuild(struct block_table *table, uint32_t bucket_count, bool with_
     if (!buckets)
         return false;
     free(table->by_address);
+    prefer_huge_pages(buckets);
     table->by_address = buckets;
     table->by_range = with_ranges ? buckets + bucket_count : NULL;
     table->bucket_count = bucket_count;
@@ -80,6 +81,34 @@ struct block *block_table_find(const struct block_table *table, enum layer layer
         link = entry->next_by_address;
     }
     return NULL;
+}
+
+static inline __attribute__((always_inline)) void prefetch_entry(const struct block_table *table,
+                                                                 uint32_t link)
+{
+    // Fetching the first entry for nothing is cheaper than a branch that cannot be predicted.
+    const char *entry = (const char *)entry_at(table, link + !link);
+    __builtin_prefetch(entry);
+    __builtin_prefetch(entry + sizeof(struct block_entry) / 2);
+    __builtin_prefetch(entry + sizeof(struct block_entry) - 1);
+}
+
+/** The first link for the address that was foreseen @age calls ago. */
+static uint32_t foreseen_link(const struct block_table *table, uint32_t age)
+{
+    return table->by_address[table->foreseen[(table->foreseen_count - age) % EVENT_FORESIGHT]];
+}
+
+/** Each step along a chain needs the one before it, so an address is taken a step further as it comes nearer.
+ */
+void block_table_foresee(struct block_table *table, uint64_t address)
+{
+    const uint32_t *bucket = address_bucket(table, address);
+    __builtin_prefetch(bucket);
+    table->foreseen[++table->foreseen_count % EVENT_FORESIGHT] = (uint32_t)(bucket - table->by_address);
+    prefetch_entry(table, foreseen_link(table, EVENT_FORESIGHT / 3));
+    uint32_t first = foreseen_link(table, EVENT_FORESIGHT * 2 / 3);
+    prefetch_entry(table, entry_at(table, first + !first)->next_by_address);
 }
 
 static const struct block *search_cell(const struct block_table *table, unsigned magnitude, uint64_t cell,
@@ -125,7 +154,9 @@ bool block_table_covering_inner(struct block_table *table, uint64_t pointer, con
 
 struct block *block_table_add(struct block_table *table, const struct block *block)
 {
-    if (table->count >= table->bucket_count / 4 * 3) {
+    // A small table is kept sparse, since what costs most there is a branch on whether a chain goes on.
+    uint32_t sixteenths = table->bucket_count < SMALL_TABLE_BUCKETS ? 1 : 8;
+    if (table->count >= table->bucket_count / 16 * sixteenths) {
         uint32_t bucket_count = table->bucket_count ? table->bucket_count * 2 : 16;
         if (!bucket_count || !rebuild(table, bucket_count, table->by_range))
             return NULL;

@@ -10,6 +10,9 @@
 
 #define SIZE_CLASS_COUNT 32
 
+// Up to this many buckets, a table fits in the processor's cache.
+#define SMALL_TABLE_BUCKETS 8192
+
 /** Links are places in `entries` plus one, or 0. */
 struct block_entry {
     struct block block; // Its `references` is 0 while the entry is unused.
@@ -25,10 +28,15 @@ struct block_table {
     uint32_t *by_range; // NULL until a pointer is first looked up, so that a trace with no copies never pays
                         // for it.
     uint32_t class_counts[SIZE_CLASS_COUNT];
-    uint32_t classes; // A bit for each count that is not 0.
+    uint32_t classes;                   // A bit for each count that is not 0.
+    uint32_t foreseen[EVENT_FORESIGHT]; // For block_table_foresee(): the buckets of the latest addresses.
+    uint32_t foreseen_count;
 };
 
 struct block *block_table_find(const struct block_table *table, enum layer layer, uint64_t address);
+
+/** Start to fetch from memory what it will take to find @address, EVENT_FORESIGHT calls from now. */
+void block_table_foresee(struct block_table *table, uint64_t address);
 
 /** A block outside LAYER_POOL that covers @pointer, or NULL. False means no memory. */
 bool block_table_covering(struct block_table *table, uint64_t pointer, const struct block **result);

@@ -8,6 +8,7 @@
 #include <stdint.h>
 
 #define NO_DEVICE (-1)
+#define EVENT_FORESIGHT 16
 
 enum event_kind {
     EVENT_ALLOCATE,
@@ -117,6 +118,7 @@ struct event {
     enum memory_kind memory;
     uint64_t owner; // The context that an allocation dies with.
     uint64_t handle;
+    uint64_t upcoming; // Only a hint, for speed: the address of the process's event EVENT_FORESIGHT later.
 
     const char *label; // Interned in trace->strings, or NULL. An allocation or a free may have one too.
     uint32_t region;   // Set by the playback: an id in trace->regions, or NO_REGION.

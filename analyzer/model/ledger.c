@@ -190,6 +190,8 @@ struct error *ledger_apply(struct ledger *ledger, struct event *event, struct st
     step->change = CHANGE_NONE;
     step->block = NULL;
     step->labelled = NULL;
+    if (event->upcoming && table_of(ledger, step)->bucket_count > SMALL_TABLE_BUCKETS)
+        block_table_foresee(table_of(ledger, step), event->upcoming);
     // A free or a copy is completed even if it does not count.
     if (!event_counts(event) && event->kind != EVENT_FREE && event->kind != EVENT_COPY)
         return NULL;

@@ -1,7 +1,7 @@
 /* Unpacks the records of one block at a time. All zeros is a decoder with nothing left. */
 #pragma once
 
-#include "analyzer/base/cursor.h"
+#include "analyzer/base/varint_run.h"
 #include "analyzer/read/native/schema.h"
 
 /** The packed records of a block. */
@@ -19,6 +19,7 @@ struct decoder {
     // The current record.
     const struct record_type *type;
     const uint64_t *scalars;
+    uint64_t changed; // A bit for each scalar that differs from the block's last record of this type.
     VECTOR(struct field) contents; // Its texts and lists, if its type has any.
     VECTOR(uint64_t) words;
 };
@@ -50,23 +51,25 @@ static inline uint64_t delta_decode(uint64_t packed)
 /** Make the next record the current one. There must be more. */
 static inline struct error *decoder_next(struct decoder *decoder)
 {
-    struct cursor cursor = decoder->cursor;
-    unsigned id = cursor.data[cursor.offset++];
+    struct cursor *cursor = &decoder->cursor;
+    unsigned id = cursor->data[cursor->offset];
     if (id > GMT_RECORD_ID_MAX || !decoder->schema->types[id].name)
-        return cursor_error(&decoder->cursor, "has an id that the preamble does not declare");
+        return cursor_error(cursor, "has an id that the preamble does not declare");
     const struct record_type *type = &decoder->schema->types[id];
     uint64_t *scalars = decoder->values.items + type->first_value;
 
+    struct varint_run run = varint_run_at(cursor, cursor->offset + 1);
     uint64_t changed, delta;
-    TRY(cursor_varint(&cursor, &changed));
+    TRY(varint_run_next(&run, cursor, &changed));
     if (type->scalar_count < 64 && changed >> type->scalar_count)
-        return cursor_error(&decoder->cursor, "has more fields than the preamble declares");
+        return cursor_error(cursor, "has more fields than the preamble declares");
+    decoder->changed = changed;
     for (; changed; changed &= changed - 1) {
-        TRY(cursor_varint(&cursor, &delta));
-        scalars[1 + __builtin_ctzll(changed)] += delta_decode(delta);
+        TRY(varint_run_next(&run, cursor, &delta));
+        scalars[1 + (size_t)__builtin_ctzll(changed)] += delta_decode(delta);
     }
 
-    decoder->cursor.offset = cursor.offset;
+    cursor->offset = run.offset;
     decoder->type = type;
     decoder->scalars = scalars;
     return type->fields.count > type->scalar_count ? decoder_read_contents(decoder) : NULL;

@@ -58,46 +58,84 @@ static enum layer layer_of(uint64_t stored)
     return stored & GMT_FLAG_REGISTERED ? LAYER_REGISTERED : LAYER_DRIVER;
 }
 
-/** Fill every field of the next event. Those that the record lacks read as zero. */
-static inline struct event *queue_call(struct stream *stream, enum event_kind kind)
+/** The fields in which one call usually differs from the last of its kind. Keep in step with fill_varying().
+ */
+static uint64_t varying_scalars(const struct record_type *type)
+{
+    static const enum known_scalar varying[] = {SCALAR_stack,    SCALAR_thread,  SCALAR_time,
+                                                SCALAR_duration, SCALAR_address, SCALAR_size};
+    uint64_t bits = 0;
+    for (size_t i = 0; i < COUNT_OF(varying); i++)
+        if (type->places[varying[i]])
+            bits |= UINT64_C(1) << (type->places[varying[i]] - 1);
+    return bits;
+}
+
+static inline void fill_varying(struct stream *stream, struct event *restrict event)
+{
+    const struct decoder *decoder = &stream->walk.decoder;
+    uint32_t stack = translate(stream, &stream->walk.recording->stacks, SCALAR_stack);
+    event->stack = stack == ID_UNDEFINED ? NO_STACK : stack;
+    event->thread = decoder_scalar(decoder, SCALAR_thread);
+    event->time = decoder_scalar(decoder, SCALAR_time) + stream->walk.recording->clock_shift;
+    event->duration = decoder_scalar(decoder, SCALAR_duration);
+    event->address = decoder_scalar(decoder, SCALAR_address);
+    event->size = decoder_scalar(decoder, SCALAR_size);
+}
+
+/** Fill the other fields that a call has. Those that the record lacks read as zero. */
+static void fill_steady(struct stream *stream, enum event_kind kind, struct event *restrict event)
 {
     const struct decoder *decoder = &stream->walk.decoder;
     const struct recording *recording = stream->walk.recording;
-    const uint64_t *scalars = decoder->scalars;
-    const uint8_t *places = decoder->type->places;
-    uint64_t flags = scalars[places[SCALAR_flags]];
-    uint32_t stack = translate(stream, &recording->stacks, SCALAR_stack);
+    uint64_t flags = decoder_scalar(decoder, SCALAR_flags);
     uint32_t device = translate(stream, &recording->devices, SCALAR_device);
 
-    struct event *restrict event = &stream->queue[stream->decoded++ % STREAM_QUEUE_SIZE];
     // Field by field: compilers clear a structure of this size with an instruction that is slow to start.
     event->kind = kind;
     event->flags = flags ? flags_of(flags) : 0;
     event->layer = flags ? layer_of(flags) : LAYER_DRIVER;
     event->process = stream->process;
     event->device = device == ID_UNDEFINED ? NO_DEVICE : recording->device_definitions.items[device].place;
-    event->stack = stack == ID_UNDEFINED ? NO_STACK : stack;
-    event->thread = scalars[places[SCALAR_thread]];
-    event->time = scalars[places[SCALAR_time]] + recording->clock_shift;
-    event->duration = scalars[places[SCALAR_duration]];
     event->hooked = name_in(stream, SCALAR_api);
     event->outer = name_in(stream, SCALAR_outer);
-    event->stream = scalars[places[SCALAR_stream]];
-    event->status = (int64_t)scalars[places[SCALAR_status]];
-    event->address = scalars[places[SCALAR_address]];
-    event->size = scalars[places[SCALAR_size]];
-    event->memory = memory_of(scalars[places[SCALAR_memory]]);
-    event->owner = scalars[places[SCALAR_owner]];
-    event->handle = scalars[places[SCALAR_handle]];
+    event->stream = decoder_scalar(decoder, SCALAR_stream);
+    event->status = (int64_t)decoder_scalar(decoder, SCALAR_status);
+    event->memory = memory_of(decoder_scalar(decoder, SCALAR_memory));
+    event->owner = decoder_scalar(decoder, SCALAR_owner);
+    event->handle = decoder_scalar(decoder, SCALAR_handle);
     event->label = name_in(stream, SCALAR_name);
     event->source = (struct copy_side){.device = NO_DEVICE};
     event->destination = (struct copy_side){.device = NO_DEVICE};
+}
+
+static struct event *queue_call(struct stream *stream, enum event_kind kind)
+{
+    struct event *event = &stream->queue[stream->decoded++ % STREAM_QUEUE_SIZE];
+    fill_steady(stream, kind, event);
+    fill_varying(stream, event);
+    return event;
+}
+
+/** As queue_call(), for the frequent kinds: what is steady is copied, and translated only when it changes. */
+static inline struct event *queue_like(struct stream *stream, enum event_kind kind, struct pattern *pattern)
+{
+    const struct decoder *decoder = &stream->walk.decoder;
+    if (pattern->type != decoder->type || (decoder->changed & pattern->steady)) {
+        if (pattern->type != decoder->type)
+            pattern->steady = ~varying_scalars(decoder->type);
+        pattern->type = decoder->type;
+        fill_steady(stream, kind, &pattern->event);
+    }
+    struct event *event = &stream->queue[stream->decoded++ % STREAM_QUEUE_SIZE];
+    *event = pattern->event;
+    fill_varying(stream, event);
     return event;
 }
 
 static inline void queue_allocation(struct stream *stream)
 {
-    struct event *event = queue_call(stream, EVENT_ALLOCATE);
+    struct event *event = queue_like(stream, EVENT_ALLOCATE, &stream->allocation);
     const struct pools *pools = &stream->walk.recording->pools;
     if (pools->any)
         pools_mark(pools, &stream->driver_allocations, event);
@@ -107,7 +145,8 @@ static inline void queue_allocation(struct stream *stream)
 static inline void queue_release(struct stream *stream, enum event_kind kind)
 {
     const struct decoder *decoder = &stream->walk.decoder;
-    struct event *event = queue_call(stream, kind);
+    struct event *event =
+        kind == EVENT_FREE ? queue_like(stream, kind, &stream->free) : queue_call(stream, kind);
     const struct map *late_outcomes = &stream->walk.recording->late_outcomes;
     const struct outcome *late =
         late_outcomes->count ? map_find(late_outcomes, event->thread, decoder_scalar(decoder, SCALAR_time))
@@ -182,6 +221,8 @@ struct error *stream_refill(struct stream *stream)
             TRY(block_walk_next(&stream->walk));
             if (!decoder_has_more(decoder))
                 return queue_end(stream);
+            // A block counts its changes from zero.
+            stream->allocation.type = stream->free.type = NULL;
         }
         TRY(decoder_next(decoder));
         switch (decoder->type->known) {

@@ -5,6 +5,13 @@
 
 #define STREAM_QUEUE_SIZE (2 * OUTCOME_REACH)
 
+/** The last call of one kind. */
+struct pattern {
+    const struct record_type *type; // NULL if the block has had none.
+    uint64_t steady;                // The type's scalars that `event` was made from, as in decoder->changed.
+    struct event event;
+};
+
 /** Start with only `walk.recording`, `trace` and `process` set. */
 struct stream {
     struct block_walk walk;
@@ -15,6 +22,7 @@ struct stream {
     uint64_t driver_allocations; // For pools_mark().
     bool exhausted;
     bool saw_undefined_id;
+    struct pattern allocation, free;
     struct event queue[STREAM_QUEUE_SIZE];
 };
 
@@ -26,6 +34,10 @@ static inline struct error *stream_next(struct stream *stream, struct event **ev
 {
     if (stream->decoded - stream->taken <= OUTCOME_REACH && !stream->exhausted)
         TRY(stream_refill(stream));
-    *event = stream->taken < stream->decoded ? &stream->queue[stream->taken++ % STREAM_QUEUE_SIZE] : NULL;
+    *event = NULL;
+    if (stream->taken == stream->decoded)
+        return NULL;
+    *event = &stream->queue[stream->taken % STREAM_QUEUE_SIZE];
+    (*event)->upcoming = stream->queue[(stream->taken++ + EVENT_FORESIGHT) % STREAM_QUEUE_SIZE].address;
     return NULL;
 }
