@@ -80,7 +80,10 @@ def environment(changes=None, command=()):
     merged = {name: str(value) for name, value in merged.items() if value is not None}
     paths = joined(merged.get("LD_PRELOAD"), merged.get("LD_LIBRARY_PATH"))
     if ASAN_RUNTIME and (str(LIBRARY.parent) in paths or (str(TOOL), "run") in zip(command, command[1:])):
-        merged["LD_PRELOAD"] = joined(ASAN_RUNTIME, merged.get("LD_PRELOAD"))
+        # UBSan's runtime would load the system's C++ library, which is too old for a HIP 6 that is opened later.
+        newer = DEPS / "hip-6/lib/libstdc++.so.6"
+        opens_hip_6 = any(str(newer.parent) in str(word) for word in command)
+        merged["LD_PRELOAD"] = joined(ASAN_RUNTIME, opens_hip_6 and newer, merged.get("LD_PRELOAD"))
     return merged
 
 
