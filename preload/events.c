@@ -99,7 +99,8 @@ void record_outcome(struct call *call, int status)
         return;
     if (duration_of(call) > SLOW_CALL_NANOSECONDS || status) {
         struct record_outcome record = {call->time, call->duration, thread_id(trace),
-                                        (uint64_t)(int64_t)status};
+                                        (uint64_t)(int64_t)status,
+                                        status ? device_id(trace, call->device) : 0};
         trace_write(trace, RECORD(outcome, &record));
     }
     trace_secure(trace, status != 0);

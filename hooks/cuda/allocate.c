@@ -38,7 +38,13 @@ static int allocate_host_flags(struct call *call, void **address, size_t size, u
 static int free_device(struct call *call, CUdeviceptr address)
 {
     call_freeing(call, address);
-    return REAL(call, cuMemFree_v2)(address);
+    int status = REAL(call, cuMemFree_v2)(address);
+    if (status) { // Otherwise the device is the allocation's, and asking would be a tenth of the event's
+                  // cost.
+        KEEP_ERRNO;
+        cuda_note_context(call, route_of(call)->instance);
+    }
+    return status;
 }
 
 static int free_host(struct call *call, void *address)

@@ -13,7 +13,7 @@
     X(cuMemAllocManaged,  ALLOCATES, allocate_managed,    CUdeviceptr *, size_t, unsigned) \
     X(cuMemAllocHost_v2,  ALLOCATES, allocate_host,       void **, size_t) \
     X(cuMemHostAlloc,     ALLOCATES, allocate_host_flags, void **, size_t, unsigned) \
-    X(cuMemFree_v2,       FREES,     free_device,         CUdeviceptr) \
+    X(cuMemFree_v2,       FREES | DEVICE_IF_FAILED, free_device,         CUdeviceptr) \
     X(cuMemFreeHost,      FREES,     free_host,           void *)
 
 #define CUDA_DRIVER_POOL_HOOKS(X) \

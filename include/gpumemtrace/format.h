@@ -24,7 +24,7 @@
     F(time, u64) F(duration, u64) F(stack, u64) F(address, u64) F(size, u64) GMT_CALL_FIELDS(F) \
     F(status, i64) F(memory, u64) F(owner, u64) F(pool, u64)
 #define GMT_FIELDS_free(F) F(time, u64) F(stack, u64) F(address, u64) GMT_CALL_FIELDS(F)
-#define GMT_FIELDS_outcome(F) F(time, u64) F(duration, u64) F(thread, u64) F(status, i64)
+#define GMT_FIELDS_outcome(F) F(time, u64) F(duration, u64) F(thread, u64) F(status, i64) F(device, u64)
 #define GMT_FIELDS_copy(F) \
     F(time, u64) F(duration, u64) F(stack, u64) F(source, u64) F(destination, u64) F(size, u64) F(sides, u64) \
     GMT_CALL_FIELDS(F) F(status, i64)

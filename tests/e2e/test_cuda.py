@@ -48,3 +48,8 @@ def test_cuda_core(how, tmp_path):
 def test_static_runtime_is_told_what_to_do():
     result = untraced([program("cuda_kernel_static", "nvcc")], status=1)
     assert result.stderr.count("nvcc -cudart shared") == 1
+
+
+def test_a_failed_free_has_the_device_that_was_current(tmp_path):
+    events = trace([program("stack_shapes"), 30], tmp_path).events
+    assert {(event["event"], event["status"] != 0, event["device"]) for event in events} == {("free", True, 0)}

@@ -99,8 +99,7 @@ static struct error *keep_outcome_if_late(struct definitions *definitions, struc
     }
     struct outcome *outcome = map_insert(&definitions->recording->late_outcomes, call.first, call.second);
     TRY_MEMORY(outcome);
-    outcome->duration = decoder_scalar(&definitions->decoder, SCALAR_duration);
-    outcome->status = (int64_t)decoder_scalar(&definitions->decoder, SCALAR_status);
+    *outcome = outcome_read(&definitions->decoder);
     return NULL;
 }
 

@@ -19,7 +19,15 @@
 struct outcome {
     uint64_t duration;
     int64_t status;
+    uint64_t device; // The recording's own id.
 };
+
+static inline struct outcome outcome_read(const struct decoder *decoder)
+{
+    return (struct outcome){decoder_scalar(decoder, SCALAR_duration),
+                            (int64_t)decoder_scalar(decoder, SCALAR_status),
+                            decoder_scalar(decoder, SCALAR_device)};
+}
 
 struct segment {
     struct preamble preamble;

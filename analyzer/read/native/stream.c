@@ -141,6 +141,16 @@ static inline void queue_allocation(struct stream *stream)
         pools_mark(pools, &stream->driver_allocations, event);
 }
 
+static void apply_outcome(const struct recording *recording, const struct outcome *outcome,
+                          struct event *event)
+{
+    uint32_t device = outcome->device ? ids_find(&recording->devices, outcome->device) : ID_UNDEFINED;
+    event->duration = outcome->duration;
+    event->status = outcome->status;
+    if (device != ID_UNDEFINED)
+        event->device = recording->device_definitions.items[device].place;
+}
+
 /** A free, an unmap or a teardown: a record that is written before its call returns. */
 static inline void queue_release(struct stream *stream, enum event_kind kind)
 {
@@ -151,10 +161,8 @@ static inline void queue_release(struct stream *stream, enum event_kind kind)
     const struct outcome *late =
         late_outcomes->count ? map_find(late_outcomes, event->thread, decoder_scalar(decoder, SCALAR_time))
                              : NULL;
-    if (late) {
-        event->duration = late->duration;
-        event->status = late->status;
-    }
+    if (late)
+        apply_outcome(stream->walk.recording, late, event);
 }
 
 static bool is_release(const struct event *event)
@@ -187,8 +195,8 @@ static void join_outcome(struct stream *stream)
     for (uint64_t count = stream->decoded; count > stream->taken; count--) {
         struct event *event = &stream->queue[(count - 1) % STREAM_QUEUE_SIZE];
         if (is_release(event) && event->thread == thread && event->time == time) {
-            event->duration = decoder_scalar(decoder, SCALAR_duration);
-            event->status = (int64_t)decoder_scalar(decoder, SCALAR_status);
+            struct outcome outcome = outcome_read(decoder);
+            apply_outcome(stream->walk.recording, &outcome, event);
             return;
         }
     }
