@@ -1,4 +1,5 @@
 find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
 pkg_check_modules(ANALYZER_LIBRARIES REQUIRED IMPORTED_TARGET sqlite3 libdw libelf zlib)
 
 # Everything but main() is a library, so that unit tests and fuzzers link the same code.
@@ -21,7 +22,7 @@ endif()
 add_library(analyzer STATIC ${analyzer_sources})
 
 # Only the demangler is wanted from the C++ runtime, so no C++ compiler has to be installed.
-target_link_libraries(analyzer PUBLIC PkgConfig::ANALYZER_LIBRARIES -l:libstdc++.so.6 m ${CMAKE_DL_LIBS})
+target_link_libraries(analyzer PUBLIC PkgConfig::ANALYZER_LIBRARIES -l:libstdc++.so.6 m Threads::Threads ${CMAKE_DL_LIBS})
 
 add_executable(gpumemtrace cli/main.c)
 target_link_libraries(gpumemtrace PRIVATE analyzer)

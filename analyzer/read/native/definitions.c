@@ -14,7 +14,9 @@ static struct error *define_name(struct definitions *definitions, uint64_t id)
     struct field text = decoder_content(&definitions->decoder, "text", FIELD_TEXT);
     uint32_t number;
     TRY_MEMORY(intern_bytes(&definitions->trace->strings, text.data, text.value, &number));
-    return ids_define(&definitions->recording->names, id, number) ? NULL : &error_no_memory;
+    struct recording *recording = definitions->recording;
+    TRY_MEMORY(vector_push(&recording->name_texts, definitions->trace->strings.entries.items[number].data));
+    return ids_define(&recording->names, id, recording->name_texts.count - 1) ? NULL : &error_no_memory;
 }
 
 static struct error *define_module(struct definitions *definitions)

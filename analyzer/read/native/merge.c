@@ -1,6 +1,7 @@
 #include "analyzer/read/native/merge.h"
 
 #include "analyzer/read/native/stream.h"
+#include "analyzer/read/read_ahead.h"
 
 /** A process that has events left. */
 struct contender {
@@ -11,6 +12,10 @@ struct contender {
 
 struct merge {
     struct replay replay;
+    struct trace *trace;
+    struct read_ahead ahead;
+    char gap[128]; // Keeps what follows, which is the second thread's, in other cache lines.
+
     VECTOR(struct stream) streams;
     VECTOR(struct contender) heap; // The earliest is first.
     bool started;
@@ -49,9 +54,9 @@ static inline struct error *advance(struct contender *contender)
     return NULL;
 }
 
-static struct error *merge_next(struct replay *replay, struct event **event)
+static struct error *take_earliest(void *context, struct event **event)
 {
-    struct merge *merge = (struct merge *)replay;
+    struct merge *merge = context;
     struct contender *first = merge->heap.items;
     if (merge->started && merge->heap.count) {
         TRY(advance(first));
@@ -65,9 +70,19 @@ static struct error *merge_next(struct replay *replay, struct event **event)
     return NULL;
 }
 
+static struct error *merge_next(struct replay *replay, struct event **event)
+{
+    struct merge *merge = (struct merge *)replay;
+    TRY(read_ahead_next(&merge->ahead, event));
+    if (*event && (*event)->kind == EVENT_PROCESS_END)
+        return stream_warn(&merge->streams.items[(*event)->process], merge->trace);
+    return NULL;
+}
+
 static void merge_close(struct replay *replay)
 {
     struct merge *merge = (struct merge *)replay;
+    read_ahead_stop(&merge->ahead);
     for (size_t i = 0; i < merge->streams.count; i++)
         block_walk_free(&merge->streams.items[i].walk);
     vector_free(&merge->streams);
@@ -82,10 +97,11 @@ struct error *merge_open(struct trace *trace, const recordings *all, struct repl
     TRY_MEMORY(merge && vector_resize(&merge->streams, all->count) &&
                vector_resize(&merge->heap, all->count));
     merge->replay = (struct replay){merge_next, merge_close};
+    merge->trace = trace;
+    merge->ahead = (struct read_ahead){.make = take_earliest, .context = merge};
     for (size_t i = 0; i < all->count; i++) {
         struct stream *stream = &merge->streams.items[i];
         stream->walk.recording = &all->items[i];
-        stream->trace = trace;
         stream->process = (uint32_t)i;
         merge->heap.items[i].stream = stream;
         TRY(advance(&merge->heap.items[i]));

@@ -142,7 +142,6 @@ struct error *pools_find(struct recording *recording, struct trace *trace, uint3
     };
     TRY_MEMORY(search.stream && search.ledger);
     search.stream->walk.recording = recording;
-    search.stream->trace = trace;
     search.stream->process = process;
 
     struct event *event;

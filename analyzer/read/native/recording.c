@@ -237,6 +237,7 @@ void recording_free(struct recording *recording)
     vector_free(&recording->segments);
     vector_free(&recording->pending);
     ids_free(&recording->names);
+    vector_free(&recording->name_texts);
     ids_free(&recording->stacks);
     ids_free(&recording->devices);
     vector_free(&recording->device_definitions);

@@ -51,8 +51,8 @@ struct recording {
     VECTOR(struct segment) segments;
     packed_records pending; // What was still in the ring.
 
-    struct ids names, stacks,
-        devices; // To numbers in trace->strings, ids in trace->stacks, and places below.
+    struct ids names, stacks, devices; // To places in the lists below, and to ids in trace->stacks.
+    VECTOR(const char *) name_texts;   // Interned in trace->strings.
     VECTOR(struct device_definition) device_definitions;
     struct map late_outcomes; // By thread and time.
     VECTOR(struct blind_spot) blind_spots;

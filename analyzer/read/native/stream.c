@@ -17,7 +17,7 @@ static inline uint32_t translate(struct stream *stream, const struct ids *ids, e
 static inline const char *name_in(struct stream *stream, enum known_scalar scalar)
 {
     uint32_t number = translate(stream, &stream->walk.recording->names, scalar);
-    return number == ID_UNDEFINED ? NULL : stream->trace->strings.entries.items[number].data;
+    return number == ID_UNDEFINED ? NULL : stream->walk.recording->name_texts.items[number];
 }
 
 static enum memory_kind memory_of(uint64_t stored)
@@ -202,7 +202,7 @@ static void join_outcome(struct stream *stream)
     }
 }
 
-static struct error *queue_end(struct stream *stream)
+static void queue_end(struct stream *stream)
 {
     const struct recording *recording = stream->walk.recording;
     stream->queue[stream->decoded++ % STREAM_QUEUE_SIZE] = (struct event){
@@ -213,9 +213,14 @@ static struct error *queue_end(struct stream *stream)
     };
     stream->exhausted = true;
     block_walk_free(&stream->walk);
+}
+
+struct error *stream_warn(const struct stream *stream, struct trace *trace)
+{
+    const struct recording *recording = stream->walk.recording;
     if (!stream->saw_undefined_id)
         return NULL;
-    return trace_warn(stream->trace,
+    return trace_warn(trace,
                       "%s: some events of process %" PRIu64
                       " name a stack, function or device that is not in the trace",
                       recording->identity.path, recording->identity.pid);
@@ -227,8 +232,10 @@ struct error *stream_refill(struct stream *stream)
     while (stream->decoded - stream->taken < STREAM_QUEUE_SIZE) {
         if (!decoder_has_more(decoder)) {
             TRY(block_walk_next(&stream->walk));
-            if (!decoder_has_more(decoder))
-                return queue_end(stream);
+            if (!decoder_has_more(decoder)) {
+                queue_end(stream);
+                return NULL;
+            }
             // A block counts its changes from zero.
             stream->allocation.type = stream->free.type = NULL;
         }

@@ -12,10 +12,9 @@ struct pattern {
     struct event event;
 };
 
-/** Start with only `walk.recording`, `trace` and `process` set. */
+/** Start with only `walk.recording` and `process` set. */
 struct stream {
     struct block_walk walk;
-    struct trace *trace;
     uint32_t process;
 
     uint64_t taken, decoded;     // The queue holds the events between these counts.
@@ -25,6 +24,9 @@ struct stream {
     struct pattern allocation, free;
     struct event queue[STREAM_QUEUE_SIZE];
 };
+
+/** After its last event, add to @trace what was wrong with the others. */
+struct error *stream_warn(const struct stream *stream, struct trace *trace);
 
 struct error *stream_refill(struct stream *stream);
 
