@@ -10,6 +10,7 @@
 #include "preload/notice.h"
 #include "preload/settings.h"
 #include "preload/system.h"
+#include "preload/unwind.h"
 
 #define OPENING_WAIT_MILLISECONDS 10000
 
@@ -52,7 +53,7 @@ static void start_once(void)
     notice_initialize();
     settings_load();
     loader_initialize();
-    pthread_atfork(NULL, NULL, forget_parent);
+    pthread_atfork(unwind_before_fork, unwind_after_fork, forget_parent);
 }
 
 void process_start(void)

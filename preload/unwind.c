@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <sched.h>
 #include <sys/mman.h>
 #include <unistd.h>
 #include <unwind.h>
@@ -13,6 +14,7 @@
 #include "preload/trace.h"
 
 #define LIBUNWIND "libunwind.so.8"
+#define FORK_WAIT_NANOSECONDS 1000000000u
 
 static struct {
     __typeof__(_Unwind_Backtrace) *_Atomic backtrace;
@@ -30,6 +32,8 @@ static struct {
     int pipe[2]; // Through which it tests addresses.
     ino_t pipe_inode;
     uint64_t generation;
+    _Atomic int forks, users;
+    _Atomic int lost_users; // Whom a fork has waited for in vain, as after a longjmp.
 } libunwind;
 
 /** A bundle carries its own copy, in a folder beside this library. */
@@ -129,6 +133,24 @@ static bool libunwind_is_safe(void)
     return libunwind.state == USABLE && libunwind.generation == loader_generation() && pipe_is_intact();
 }
 
+// libunwind calls dl_iterate_phdr. A child that inherited that lock would hang in its own dlopen.
+void unwind_before_fork(void)
+{
+    KEEP_ERRNO;
+    libunwind.forks++;
+    uint64_t start = clock_now();
+    while (libunwind.users > libunwind.lost_users && !process_is_forked()) {
+        if (clock_since(start) > FORK_WAIT_NANOSECONDS)
+            libunwind.lost_users = libunwind.users;
+        sched_yield();
+    }
+}
+
+void unwind_after_fork(void)
+{
+    libunwind.forks--;
+}
+
 struct collection {
     uintptr_t *frames;
     size_t count, capacity;
@@ -150,11 +172,15 @@ size_t unwind(uintptr_t *frames, size_t capacity)
     static THREAD_LOCAL volatile bool inside;
     KEEP_ERRNO;
 
-    if (!inside && libunwind_is_safe()) {
+    if (!inside) {
         inside = true;
-        int count = ask_libunwind((void **)frames, (int)capacity);
+        libunwind.users++;
+        bool is_usable = !libunwind.forks && libunwind_is_safe();
+        int count = is_usable ? ask_libunwind((void **)frames, (int)capacity) : 0;
+        libunwind.users--;
         inside = false;
-        return count > 0 ? (size_t)count : 0;
+        if (is_usable)
+            return count > 0 ? (size_t)count : 0;
     }
     if (!libunwind.backtrace && !process_is_forked())
         NOTICE_ONCE("cannot load " LIBUNWIND ", so stacks ", libgcc.backtrace

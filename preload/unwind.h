@@ -8,6 +8,10 @@
 
 void unwind_prepare(void);
 
+/** The parent's fork handlers, which keep every thread out of libunwind meanwhile. */
+void unwind_before_fork(void);
+void unwind_after_fork(void);
+
 /** Store up to @capacity return addresses, innermost first, and return how many. Our own are among them. */
 size_t unwind(uintptr_t *frames, size_t capacity);
 

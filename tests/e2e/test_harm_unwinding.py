@@ -2,7 +2,7 @@
 
 import pytest
 from harm import STUB, assert_unharmed, assert_whole, built, calls, compare, functions, said, scenario, sizes
-from harness import MOCK
+from harness import MOCK, trace
 
 
 @pytest.fixture(params=["cached", "libunwind"])
@@ -46,6 +46,11 @@ def test_fork_while_another_thread_holds_the_loaders_lock(tmp_path, unwinder, pa
     command = scenario("threads", "fork_under_loader_lock", parent)
     traced = assert_unharmed(command, tmp_path, idle_parent=parent == "unused", env=unwinder)
     assert all(functions(event)[0] == "fork_under_loader_lock" for event in calls(traced))
+
+
+def test_a_child_can_load_libraries_though_its_parent_was_unwinding(tmp_path):
+    traced = trace(scenario("slow_loader"), tmp_path, how="preload", env={"GPUMEMTRACE_UNWIND": "libunwind"})
+    assert said(traced) == ["held", "child ended with 0"]
 
 
 @pytest.mark.parametrize("name", ["handler_inside_driver", "jump_out_of_driver"])

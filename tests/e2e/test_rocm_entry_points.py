@@ -130,7 +130,8 @@ def test_every_row_is_called(traced):
     on_a_runtime = set().union(*map(called, runs))
     assert set(hooks("rocm")) - on_a_runtime - called(traced("hip_7")) == set()
     unverified = {name for name, hook in hooks("rocm").items() if "UNVERIFIED" in hook.traits}
-    assert not {name for name in unverified & on_a_runtime if name.startswith("hip")}
+    hip = {name for name in hooks("rocm") if name.startswith("hip")}
+    assert hip & unverified == hip - on_a_runtime
 
 
 def real_library(name, version):

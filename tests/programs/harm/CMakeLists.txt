@@ -10,7 +10,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 add_executable(harm_loader loader.c)
-foreach(name threads processes failures)
+foreach(name threads processes failures slow_loader)
     add_executable(harm_${name} ${name}.c)
     target_link_libraries(harm_${name} PRIVATE mock_cuda)
 endforeach()

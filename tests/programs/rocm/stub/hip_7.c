@@ -133,6 +133,18 @@ static void lasting_errors(void)
     expect("allocate api=hipExternalMemoryGetMappedBuffer size=0");
     CHECK_STATUS(hipGetLastError(), INVALID_VALUE);
 }
+
+static void failures_beside_a_pool(void)
+{
+    void *address;
+    CHECK(hipMallocFromPoolAsync(&address, 0, host, NULL));
+    expect("allocate api=hipMallocFromPoolAsync pooled=true address=%p", address);
+    CHECK_STATUS(hipMemPoolTrimTo(NULL, 0), INVALID_VALUE);
+    CHECK_STATUS(hipExtGetLastError(), INVALID_VALUE);
+    CHECK_STATUS(hipMallocFromPoolAsync(NULL, 1, host, NULL), INVALID_VALUE);
+    expect("allocate api=hipMallocFromPoolAsync size=1");
+    CHECK_STATUS(hipExtGetLastError(), INVALID_VALUE);
+}
 // clang-format on
 
 static void blind_spots(void)
@@ -151,5 +163,6 @@ int main(void)
     imports();
     blind_spots();
     lasting_errors();
+    failures_beside_a_pool();
     return 0;
 }

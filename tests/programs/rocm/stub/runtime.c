@@ -4,14 +4,14 @@
 
 #include <string.h>
 
-static int last_error, current_device;
+static int last_error, last_result, current_device;
 static uintptr_t last_address = 0x10000000;
 
 static int result_of(int status)
 {
     if (status)
         last_error = status;
-    return status;
+    return last_result = status;
 }
 
 static int give(void **result)
@@ -47,6 +47,17 @@ int hipGetLastError(void)
     int error = last_error;
     last_error = 0;
     return error;
+}
+
+int hipExtGetLastError(void)
+{
+    return last_result;
+}
+
+int hipMemPoolGetAttribute(void *pool, int attribute, void *value)
+{
+    *(uint64_t *)value = 1;
+    return result_of(0);
 }
 
 int hipPeekAtLastError(void)

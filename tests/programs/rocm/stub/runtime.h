@@ -87,12 +87,14 @@ struct box_copy {
     X(hipMemPrefetchAsync_v2, const void *first, size_t size, struct location location, unsigned flags, void *stream) \
     X(hipGraphLaunch_spt, void *first, void *stream) \
     X(hipGraphAddMemAllocNode, void *first, void *graph, const void *after, size_t count, void *parameters) \
+    X(hipMemPoolTrimTo, void *first, size_t kept) \
     X(hipMemAdvise, const void *first) \
     X(hipMemcpyOfTheFuture, void *first)
 
 /* These hand out an address that nothing is behind. */
 #define GIVING_FUNCTIONS(X) \
     X(hipMalloc, void **result, size_t size) \
+    X(hipMallocFromPoolAsync, void **result, size_t size, void *pool, void *stream) \
     X(hipMallocMipmappedArray, void **result, const struct channels *channels, struct triple extent, unsigned levels, unsigned flags) \
     X(hipMipmappedArrayCreate, void **result, struct array_shape *shape, unsigned levels) \
     X(hipGetMipmappedArrayLevel, void **result, void *levels, unsigned level) \
@@ -114,7 +116,9 @@ GIVING_FUNCTIONS(DECLARE)
 LOOKUP_FUNCTIONS(DECLARE)
 
 int hipGetLastError(void);
+int hipExtGetLastError(void);
 int hipPeekAtLastError(void);
+int hipMemPoolGetAttribute(void *pool, int attribute, void *value);
 int hipRuntimeGetVersion(int *version);
 int hipGetDeviceCount(int *count);
 int hipGetDevice(int *device);
