@@ -1,0 +1,156 @@
+/* The hooks' table of pools. A reader that calls back into it stands for another thread at the worst moment.
+ */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+#include "hooks/pools.h"
+
+static struct hooked_call thread, other_thread;
+static char handles[300];
+static uint64_t held, recorded, recorded_flags;
+static unsigned readings;
+
+__thread volatile struct clock_anchor clock_anchor;
+
+uint64_t clock_read(void)
+{
+    static uint64_t now;
+    return now += 100000000;
+}
+
+void call_saw_pool(struct call *call, uint64_t pool, struct device *device, enum gmt_memory memory,
+                   uint64_t reserved)
+{
+    (void)call, (void)pool, (void)device, (void)memory;
+    recorded = reserved;
+}
+
+int call_allocated(struct call *call, int status, uint64_t address, uint64_t size, enum gmt_memory memory)
+{
+    (void)address, (void)size, (void)memory;
+    recorded_flags = call->flags;
+    call->flags = 0;
+    return status;
+}
+
+static bool read_pool(struct call *call, void *handle, uint64_t *reserved)
+{
+    (void)call, (void)handle;
+    readings++;
+    *reserved = held;
+    return true;
+}
+
+static struct pool *follow(void *handle, uint64_t era)
+{
+    return pool_follow(&thread.call, handle, GMT_MEMORY_DEVICE, era);
+}
+
+static void destroy(void *handle, int status)
+{
+    pools_ending(&other_thread.call, handle, NULL);
+    pools_ended(&other_thread.call, status);
+}
+
+static int start_afresh(void **state)
+{
+    (void)state;
+    for (size_t i = 0; i < sizeof handles; i++)
+        destroy(&handles[i], 0);
+    held = 1000;
+    recorded = readings = 0;
+    return 0;
+}
+
+static void a_handle_that_was_learned_around_an_ending_is_not_followed(void **state)
+{
+    (void)state;
+    uint64_t before = pools_era();
+    pools_ending(&other_thread.call, handles, NULL);
+    uint64_t during = pools_era();
+    assert_null(follow(handles, during));
+    pools_ended(&other_thread.call, 0);
+    assert_null(follow(handles, before));
+    assert_null(follow(handles, during));
+    assert_non_null(follow(handles, pools_era()));
+}
+
+static bool read_while_destroyed(struct call *call, void *handle, uint64_t *reserved)
+{
+    destroy(handle, 0);
+    return read_pool(call, handle, reserved);
+}
+
+static void a_reader_that_outlasts_the_wait_does_not_revive_the_pool(void **state)
+{
+    (void)state;
+    pools_refresh(&thread.call, read_while_destroyed, follow(handles, POOL_IS_HELD));
+    pools_refresh(&thread.call, read_pool, NULL);
+    assert_null(pool_find(handles));
+    assert_int_equal(readings, 1);
+    assert_int_equal(recorded, 0);
+}
+
+static bool read_while_asked_again(struct call *call, void *handle, uint64_t *reserved)
+{
+    assert_true(readings < 10000);
+    pools_refresh(&other_thread.call, read_pool, pool_find(handle));
+    return read_pool(call, handle, reserved);
+}
+
+static void other_threads_cannot_keep_one_reading_for_ever(void **state)
+{
+    (void)state;
+    pools_refresh(&thread.call, read_while_asked_again, follow(handles, POOL_IS_HELD));
+    assert_true(readings > 1);
+    held = 2000;
+    pools_refresh(&thread.call, read_pool, NULL);
+    assert_int_equal(recorded, 2000);
+}
+
+static void an_ending_that_fails_changes_nothing(void **state)
+{
+    (void)state;
+    pools_refresh(&thread.call, read_pool, follow(handles, POOL_IS_HELD));
+    destroy(handles, 1);
+    assert_int_equal(recorded, 1000);
+    destroy(handles, 0);
+    assert_int_equal(recorded, 0);
+}
+
+static void a_block_of_a_pool_with_no_place_is_reserved_itself(void **state)
+{
+    (void)state;
+    for (size_t i = 0; i < sizeof handles; i++) {
+        pool_allocated(&thread.call, 0, 0x1000, 1, follow(&handles[i], POOL_IS_HELD));
+        assert_int_equal(recorded_flags, i < 256 ? GMT_FLAG_POOLED : 0);
+    }
+    destroy(handles, 0);
+    assert_non_null(follow(&handles[299], POOL_IS_HELD));
+}
+
+static void array_sizes_stop_at_one_element_and_never_wrap(void **state)
+{
+    (void)state;
+    assert_int_equal(array_size(8, 4, 0, false, 99, 8), 32 + 8 + 2 + 1);
+    assert_int_equal(array_size(2, 2, 6, true, 2, 32), 4 * 6 * (4 + 1));
+    assert_int_equal(array_size(SIZE_MAX, 1, 1, false, 2, 8), UINT64_MAX);
+    assert_int_equal(array_size(SIZE_MAX / 2, 1, 1, false, 1, 32), UINT64_MAX);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test_setup(a_handle_that_was_learned_around_an_ending_is_not_followed, start_afresh),
+        cmocka_unit_test_setup(a_reader_that_outlasts_the_wait_does_not_revive_the_pool, start_afresh),
+        cmocka_unit_test_setup(other_threads_cannot_keep_one_reading_for_ever, start_afresh),
+        cmocka_unit_test_setup(an_ending_that_fails_changes_nothing, start_afresh),
+        cmocka_unit_test_setup(a_block_of_a_pool_with_no_place_is_reserved_itself, start_afresh),
+        cmocka_unit_test(array_sizes_stop_at_one_element_and_never_wrap),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
