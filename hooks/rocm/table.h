@@ -76,10 +76,10 @@
     X(hipMipmappedArrayDestroy,  FREES | UNVERIFIED,     free_array,      hipMipmappedArray_t)
 
 #define HIP_SYMBOL_COPY_HOOKS(X) \
-    HIP_TWINS(X, hipMemcpyToSymbol, COPIES, to_symbol, const void *, const void *, size_t, size_t, hipMemcpyKind) \
-    HIP_TWINS(X, hipMemcpyToSymbolAsync, COPIES | ASYNC, to_symbol_async, const void *, const void *, size_t, size_t, hipMemcpyKind, hipStream_t) \
-    HIP_TWINS(X, hipMemcpyFromSymbol, COPIES, from_symbol, void *, const void *, size_t, size_t, hipMemcpyKind) \
-    HIP_TWINS(X, hipMemcpyFromSymbolAsync, COPIES | ASYNC, from_symbol_async, void *, const void *, size_t, size_t, hipMemcpyKind, hipStream_t)
+    HIP_TWINS(X, hipMemcpyToSymbol, COPIES | UNVERIFIED, to_symbol, const void *, const void *, size_t, size_t, hipMemcpyKind) \
+    HIP_TWINS(X, hipMemcpyToSymbolAsync, COPIES | ASYNC | UNVERIFIED, to_symbol_async, const void *, const void *, size_t, size_t, hipMemcpyKind, hipStream_t) \
+    HIP_TWINS(X, hipMemcpyFromSymbol, COPIES | UNVERIFIED, from_symbol, void *, const void *, size_t, size_t, hipMemcpyKind) \
+    HIP_TWINS(X, hipMemcpyFromSymbolAsync, COPIES | ASYNC | UNVERIFIED, from_symbol_async, void *, const void *, size_t, size_t, hipMemcpyKind, hipStream_t)
 
 #define HIP_ARRAY_COPY_HOOKS(X) \
     HIP_TWINS(X, hipMemcpy2DToArray, COPIES, rows_to_array, hipArray_t, size_t, size_t, const void *, size_t, size_t, size_t, hipMemcpyKind) \
@@ -117,11 +117,12 @@
     X(hipMemcpy3DBatchAsync, COPIES | ASYNC | UNVERIFIED, copy_box_batch, size_t, hipMemcpy3DBatchOp *, size_t *, unsigned long long, hipStream_t)
 
 #define HIP_UNSEEN_HOOKS(X) \
-    HIP_TWINS(X, hipGraphLaunch, UNSEEN, pass_on, hipGraphExec_t, hipStream_t) \
-    X(hipMemPrefetchAsync,       UNSEEN, pass_on, const void *, size_t, int, hipStream_t)
+    X(hipGraphLaunch,      UNSEEN,              pass_on, hipGraphExec_t, hipStream_t) \
+    X(hipGraphLaunch_spt,  UNSEEN | UNVERIFIED, pass_on, hipGraphExec_t, hipStream_t) \
+    X(hipMemPrefetchAsync, UNSEEN | UNVERIFIED, pass_on, const void *, size_t, int, hipStream_t)
 
 #define HIP_NEWER_UNSEEN_HOOKS(X) \
-    X(hipGraphAddMemAllocNode, UNSEEN,              pass_on, void *, void *, const void *, size_t, void *) \
+    X(hipGraphAddMemAllocNode, UNSEEN | UNVERIFIED, pass_on, void *, void *, const void *, size_t, void *) \
     X(hipMemPrefetchAsync_v2,  UNSEEN | UNVERIFIED, pass_on, const void *, size_t, hipMemLocation, unsigned, hipStream_t)
 
 #define HIP_LOOKUP_HOOKS(X) \

@@ -131,7 +131,7 @@ def test_every_row_is_called(traced):
     assert set(hooks("rocm")) - on_a_runtime - called(traced("hip_7")) == set()
     unverified = {name for name, hook in hooks("rocm").items() if "UNVERIFIED" in hook.traits}
     hip = {name for name in hooks("rocm") if name.startswith("hip")}
-    assert hip & unverified == hip - on_a_runtime
+    assert hip & unverified == hip - on_a_runtime - {"hipGetProcAddress"}  # That one is a door in test_rocm.py.
 
 
 def real_library(name, version):
