@@ -120,6 +120,19 @@ def test_a_cut_file_gives_the_events_before_the_cut(tmp_path, idle_devices):
             assert f"cut short at byte {place}" in answer["health"]["warnings"][0]
 
 
+@pytest.mark.parametrize("share_lists", [False, True])
+def test_a_cut_does_not_spoil_the_frames_that_earlier_events_share(tmp_path, share_lists):
+    stack = frames("inner", "outer")
+    events = [event("alloc", 512 * i, 100, stack if share_lists else [*stack], i) for i in (1, 2, 3)]
+    whole = pickle.dumps({"segments": [], "device_traces": [events]}, 4)
+    opcodes = [(opcode.name, place) for opcode, _, place in pickletools.genops(whole)]
+    last_event = max(place for name, place in opcodes if name == "EMPTY_DICT")
+    its_end = min(place for name, place in opcodes if name == "SETITEMS" and place > last_event)
+    for place in [place for _, place in opcodes if last_event < place <= its_end]:
+        (site,) = report(save(tmp_path, whole[:place]))["devices"][0]["sites"]
+        assert ([frame["function"] for frame in site["stack"]], site["bytes"]) == (["inner", "outer"], 200)
+
+
 def test_a_file_cut_anywhere_is_a_warning_or_one_line(tmp_path):
     whole = pickle.dumps(snapshot(2), 4)
     for place in [place for _, _, place in pickletools.genops(whole)][1::2]:

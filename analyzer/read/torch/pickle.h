@@ -24,6 +24,7 @@ struct pickle_value {
     uint8_t type;
     uint8_t depth;  // How many levels of containers it holds.
     bool cut;       // The file may have ended inside it.
+    bool recalled;  // It is used a second time, so it is whole.
     uint32_t count; // Of items, or of bytes of text.
     union {
         uint64_t number;

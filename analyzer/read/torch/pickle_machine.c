@@ -100,19 +100,27 @@ const char *machine_remember(struct machine *machine, size_t number)
     return NULL;
 }
 
+/** Values that earlier records share must stay as they are. */
+static bool may_be_open(const struct pickle_value *value)
+{
+    return !value->recalled && value->type != PICKLE_NONE;
+}
+
 /** A list of one item is filled with no mark, so each value from @place on belongs in the one before it. */
 static const char *close_unmarked(struct machine *machine, size_t place)
 {
     for (; machine->stack.count > place; machine->stack.count--) {
         size_t top = machine->stack.count - 1;
-        value_at(machine, top)->cut = true;
-        if (value_at(machine, top - 1)->type != PICKLE_LIST)
+        struct pickle_value *item = value_at(machine, top), *list = value_at(machine, top - 1);
+        item->cut = may_be_open(item);
+        // A text after a list is the next key of the dict around it.
+        if (list->type != PICKLE_LIST || !may_be_open(list) || item->type == PICKLE_TEXT)
             continue;
-        const char *problem = add_items(machine, value_at(machine, top - 1), top, 1);
+        const char *problem = add_items(machine, list, top, 1);
         if (problem)
             return problem;
     }
-    value_at(machine, place - 1)->cut = true;
+    value_at(machine, place - 1)->cut = may_be_open(value_at(machine, place - 1));
     return NULL;
 }
 

@@ -50,7 +50,9 @@ static inline const char *machine_recall(struct machine *machine, size_t number)
 {
     if (number >= machine->memo.count || !machine->memo.items[number])
         return "refers to a value that it has not stored";
-    return machine_push(machine, machine->memo.items[number] - 1);
+    uint32_t value = machine->memo.items[number] - 1;
+    machine->pickle->values.items[value].recalled = true;
+    return machine_push(machine, value);
 }
 
 /** The file ended early: close every open container, so that the outermost is alone on the stack. */
