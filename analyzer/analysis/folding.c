@@ -14,7 +14,7 @@ static const char *const runtime_modules[] = {
 
 static const char *const runtime_files[] = {
     "*/cuda_runtime.h", "*/gpumemtrace/annotate.h", "*/hip/hip_runtime_api.h", "*/include/c++/*", "*-packages/torch/*", "<frozen *",
-    "*-packages\\\\torch\\\\*", NULL,
+    "*-packages\\\\torch\\\\*", "*/python3*/threading.py", "*/python3*/runpy.py", NULL,
 };
 
 // What is linked into the program itself: the start-up code and the static CUDA runtime. Neither has line numbers.

@@ -172,6 +172,15 @@ def test_functions_lose_their_parameters(tmp_path):
     assert "allocations and frees (count)" in words(plot(tmp_path / "run", "untimed.svg"))
 
 
+def test_pythons_own_way_into_a_thread_is_no_group(tmp_path):
+    start = {"name": "_bootstrap", "filename": "/usr/lib/python3.12/threading.py", "line": 1}
+    forward, load = ({"name": name, "filename": "a.py", "line": 1} for name in ("forward", "load"))
+    stacks = [[forward, start], [load]]
+    events = [dict(action="alloc", addr=512 * i, size=i, frames=stack) for i, stack in enumerate(stacks, 1)]
+    (tmp_path / "run").write_bytes(pickle.dumps({"device_traces": [events]}))
+    assert peaks(tmp_path / "run")[1:] == [("load", 2), ("forward", 1)]
+
+
 def test_the_demo_is_grouped_by_what_main_calls(tmp_path):
     names = [name for name, _ in columns(trace([program("demo")], tmp_path).folder, "--top", 20)]
     assert {"evaluate", "train_step"} <= set(names) and "attention" not in names
