@@ -18,6 +18,27 @@ void line_reader_close(struct line_reader *lines)
     vector_free(&lines->buffer);
 }
 
+/** Read the next part of the file as UTF-8 into @fresh, which has room for twice READ_SIZE. */
+static struct error *read_text(struct line_reader *lines, char *fresh, size_t *count)
+{
+    bool first = !byte_stream_offset(lines->stream);
+    TRY(byte_stream_read(lines->stream, fresh, READ_SIZE, count));
+    lines->drained = *count < READ_SIZE;
+    if (first)
+        lines->utf16 = utf16_order_of((unsigned char *)fresh, *count);
+    if (!lines->utf16)
+        return NULL;
+
+    SCOPED(free) unsigned char *units = malloc(READ_SIZE + 2);
+    TRY_MEMORY(units);
+    memcpy(units, fresh, *count);
+    size_t more = 0;
+    if (!lines->drained && utf16_starts_pair(lines->utf16, units + READ_SIZE - 2))
+        TRY(byte_stream_read(lines->stream, units + READ_SIZE, 2, &more));
+    *count = utf16_to_utf8(lines->utf16, units, *count + more, fresh);
+    return NULL;
+}
+
 /** Drop the lines that are done with, and read more. The buffer's one NUL follows its last byte. */
 static struct error *read_more(struct line_reader *lines)
 {
@@ -29,16 +50,15 @@ static struct error *read_more(struct line_reader *lines)
         memmove(lines->buffer.items, lines->buffer.items + lines->start, held);
     lines->start = 0;
     lines->buffer.count = held;
-    TRY_MEMORY(vector_reserve(&lines->buffer, held + READ_SIZE + 1));
+    TRY_MEMORY(vector_reserve(&lines->buffer, held + (size_t)2 * READ_SIZE));
 
     char *fresh = lines->buffer.items + held;
-    TRY(byte_stream_read(lines->stream, fresh, READ_SIZE, &count));
+    TRY(read_text(lines, fresh, &count));
     for (char *zero = memchr(fresh, '\0', count); zero && zero < fresh + count; zero++)
         if (!*zero)
             *zero = ' ';
     fresh[count] = '\0';
     lines->buffer.count += count;
-    lines->drained = count < READ_SIZE;
     return NULL;
 }
 

@@ -1,6 +1,6 @@
 /*
- * The lines of a text file as people really keep it: perhaps compressed, with byte-order marks, any of LF,
- * CR LF and CR, blank lines, trailing spaces and no final newline.
+ * The lines of a text file as people really keep it: perhaps compressed or in UTF-16, with byte-order
+ * marks, any of LF, CR LF and CR, blank lines, trailing spaces and no final newline.
  *
  *     SCOPED_VALUE(line_reader_close) struct line_reader lines = {0};
  *     TRY(line_reader_open(&lines, path));
@@ -12,6 +12,7 @@
 #pragma once
 
 #include "analyzer/base/byte_stream.h"
+#include "analyzer/base/utf16.h"
 
 #define LINE_LENGTH_LIMIT (16u << 20)
 
@@ -31,6 +32,7 @@ struct line_reader {
     struct byte_stream *stream;
     VECTOR(char) buffer;
     size_t start;
+    enum utf16_order utf16;
     bool drained, after_return;
 };
 

@@ -32,6 +32,8 @@ UNTIDY = {
     "crlf": lambda text: text.replace(b"\n", b"\r\n"),
     "cr": lambda text: text.replace(b"\n", b"\r"),
     "mark": lambda text: b"\xef\xbb\xbf" + text,
+    "utf-16-le": lambda text: f"\ufeff{text.decode()}".encode("utf-16-le"),
+    "utf-16-be": lambda text: f"\ufeff{text.decode()}".encode("utf-16-be"),
     "blank lines": lambda text: b"\n" + text.replace(b"\n", b"\n \n"),
     "trailing spaces": lambda text: text.replace(b"\n", b" \t \n"),
     "no final newline": lambda text: text.rstrip(b"\n"),

@@ -61,6 +61,13 @@ def test_any_label_and_region_name(tmp_path):
     assert messages == ""
 
 
+@pytest.mark.parametrize("padding", ["", "x"])
+def test_utf16_characters_of_every_length(tmp_path, padding):
+    label = f"é温{padding}" + "😀" * 20_000  # With one of the paddings, a pair lies across two reads.
+    events, messages = read(tmp_path, mem_events([allocate(0x10, 8, label)]).decode().encode("utf-16"))
+    assert (names(events[0]), messages) == ([label], "")
+
+
 def test_null_pointers_and_empty_views(tmp_path):
     events, messages = read(tmp_path, mem_events([allocate(0, 0), free(0, 0), allocate(0x10, 8)]))
     assert [(event["event"], event["size"]) for event in events] == [("allocate", 0), ("free", 0), ("allocate", 8)]
