@@ -9,6 +9,7 @@ from harness import TOOL
 ASAN_OPTIONS = [
     "detect_leaks=0",
     "allocator_may_return_null=1",
+    "verify_asan_link_order=0",  # Tests give the analyzer itself libraries to preload.
     "use_sigaltstack=0",  # HIP's compiler sets its own, which ASan would try to unmap.
     "detect_stack_use_after_return=0",  # It moves variables off the stack, whose order the library relies on.
 ]
