@@ -22,11 +22,10 @@ enum hook_trait {
     MANAGES = 1 << 5, // Creates, trims or ends a context or a pool.
     UNSEEN = 1 << 6,  // Affects memory in a way that we cannot record, so the trace notes that it was called.
 
-    DEVICE_IF_FAILED = 1 << 7, // The body finds the device, and only after a failure.
-
     ASYNC = 1 << 8,
-    PER_THREAD = 1 << 9,  // Stream 0 is the thread's own default stream.
-    UNVERIFIED = 1 << 10, // No runtime that the tests can install carries it out.
+    PER_THREAD = 1 << 9,        // Stream 0 is the thread's own default stream.
+    UNVERIFIED = 1 << 10,       // The tests have run it only on a stub.
+    DEVICE_IF_FAILED = 1 << 11, // The body finds the device, and only after a failure.
 };
 
 #define QUERIES_MAX 24
