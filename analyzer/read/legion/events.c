@@ -41,20 +41,32 @@ static const char *name_of(const struct run *run, const struct operation *operat
     return name ? name : run->unknown_name;
 }
 
-static struct error *name_event(struct run *run, uint64_t id, struct event *event)
+/** Operations of one name and parent are many, and have one stack. */
+static struct error *find_stack(struct run *run, struct operation *operation)
 {
     struct stacks *stacks = run->store->trace->stacks;
-    struct operation *operation = map_insert(&run->operations, id, 0);
-    TRY_MEMORY(operation);
-    if (operation->stack == NO_STACK) {
+    uint32_t *stack = map_insert(&run->stacks, (uintptr_t)operation->name, operation->parent);
+    TRY_MEMORY(stack);
+    if (*stack == NO_STACK) {
         uint32_t locations[ANCESTORS_MAX];
         size_t count = 0;
         const struct operation *next = operation;
         for (; next && count < ANCESTORS_MAX; next = follow(run, next->parent))
             TRY(stacks_add_frame(stacks, (struct frame){.function = name_of(run, next)},
                                  &locations[count++]));
-        TRY(stacks_add(stacks, locations, count, next != NULL, &operation->stack));
+        TRY(stacks_add(stacks, locations, count, next != NULL, stack));
+    }
+    operation->stack = *stack;
+    return NULL;
+}
+
+static struct error *name_event(struct run *run, uint64_t id, struct event *event)
+{
+    struct operation *operation = map_insert(&run->operations, id, 0);
+    TRY_MEMORY(operation);
+    if (!operation->name) {
         operation->name = name_of(run, operation);
+        TRY(find_stack(run, operation));
     }
     event->stack = operation->stack;
     event->label = operation->name;

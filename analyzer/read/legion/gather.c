@@ -11,14 +11,15 @@ struct run legion_run_create(struct store *store)
         .routes = MAP_OF(struct route),
         .names = MAP_OF(const char *),
         .variant_tasks = MAP_OF(uint64_t),
+        .stacks = MAP_OF(uint32_t),
         .hosts = MAP_OF(const char *),
     };
 }
 
 void legion_run_free(struct run *run)
 {
-    struct map *maps[] = {&run->writers, &run->memories, &run->operations,    &run->instances,
-                          &run->routes,  &run->names,    &run->variant_tasks, &run->hosts};
+    struct map *maps[] = {&run->writers, &run->memories,      &run->operations, &run->instances, &run->routes,
+                          &run->names,   &run->variant_tasks, &run->hosts,      &run->stacks};
     for (size_t i = 0; i < COUNT_OF(maps); i++)
         map_free(maps[i]);
     vector_free(&run->copies);

@@ -65,6 +65,7 @@ struct run {
     struct map routes;        // By event.
     struct map names;         // By name_kind and id.
     struct map variant_tasks; // In 2017 a task's records name only its variant.
+    struct map stacks;        // By an operation's name and parent.
     VECTOR(struct copy) copies;
     const char *unknown_name; // For an operation that has no other.
     bool recent;              // It has records that are younger than today's numbering of memory kinds.
