@@ -31,7 +31,6 @@ bool vector_grow(void *vector, size_t item_size, size_t wanted)
     grown.items = reallocarray(grown.items, grown.capacity, item_size);
     if (!grown.items)
         return false;
-    prefer_huge_pages(grown.items);
     memcpy(vector, &grown, sizeof grown);
     return true;
 }

@@ -152,6 +152,14 @@ bool block_table_covering_inner(struct block_table *table, uint64_t pointer, con
     return find_covering(table, pointer, true, result);
 }
 
+static bool grow_entries(struct block_table *table)
+{
+    if (!vector_reserve(&table->entries, table->entries.count + 1))
+        return false;
+    prefer_huge_pages(table->entries.items);
+    return true;
+}
+
 struct block *block_table_add(struct block_table *table, const struct block *block)
 {
     // A small table is kept sparse, since what costs most there is a branch on whether a chain goes on.
@@ -165,7 +173,7 @@ struct block *block_table_add(struct block_table *table, const struct block *blo
     uint32_t link = table->unused;
     if (link)
         table->unused = entry_at(table, link)->next_by_address;
-    else if (vector_reserve(&table->entries, table->entries.count + 1))
+    else if (table->entries.count < table->entries.capacity || grow_entries(table))
         link = (uint32_t)++table->entries.count;
     else
         return NULL;
