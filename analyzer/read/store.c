@@ -28,6 +28,9 @@ static struct error *replay_next(struct replay *base, struct event **event)
     }
     if (replay->given < store->order.count) {
         replay->event = store->events.items[store->order.items[replay->given++]];
+        size_t later = replay->given + EVENT_FORESIGHT - 1;
+        if (later < store->order.count)
+            replay->event.upcoming = store->events.items[store->order.items[later]].address;
         replay->end_is_due = store->ends.items[replay->event.process] == replay->given;
         if (event_instant(&replay->event) > replay->latest)
             replay->latest = event_instant(&replay->event);
