@@ -92,13 +92,10 @@ static struct error *observe_pools(struct instant *instant, const struct ledger 
                      (struct site){.stack_id = block->stack, .bytes = block->size, .count = 1});
 }
 
-struct error *census_observe(struct census *census, const struct ledger *ledger, const struct step *step)
+struct error *census_observe_block(struct census *census, const struct ledger *ledger,
+                                   const struct step *step)
 {
     const struct block *block = step->block;
-    if (census->kind == INSTANT_END)
-        census->time = step->time;
-    if (!block)
-        return NULL;
     if (is_the_instant(census, ledger, step))
         census_mark(census, block->device, ledger, step);
 

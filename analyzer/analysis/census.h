@@ -55,8 +55,29 @@ static inline struct instant *census_instant(const struct census *census, int32_
 /** Move the instant of @device to @step. Only INSTANT_OOM needs this: the other kinds find their own. */
 void census_mark(struct census *census, int32_t device, const struct ledger *ledger, const struct step *step);
 
-/** Call it for every step of a playback. */
-struct error *census_observe(struct census *census, const struct ledger *ledger, const struct step *step);
+/** For census_observe(). */
+struct error *census_observe_block(struct census *census, const struct ledger *ledger,
+                                   const struct step *step);
+
+/** Call it for every step of a playback. Most steps concern no instant, and cost no call. */
+static inline struct error *census_observe(struct census *census, const struct ledger *ledger,
+                                           const struct step *step)
+{
+    const struct block *block = step->block;
+    if (census->kind == INSTANT_END) {
+        census->time = step->time;
+        if (step->change != CHANGE_ENDED)
+            return NULL;
+    } else if (census->kind == INSTANT_PEAK && block) {
+        bool concerned =
+            step->change == CHANGE_ALLOCATED
+                ? ledger_device_totals(ledger, block->device)->views[census->view].peak_step == step->number
+                : block->serial <= census_instant(census, block->device)->step;
+        if (!concerned)
+            return NULL;
+    }
+    return block ? census_observe_block(census, ledger, step) : NULL;
+}
 
 /** Call it after the last step. */
 struct error *census_finish(struct census *census, const struct ledger *ledger, struct stacks *stacks);

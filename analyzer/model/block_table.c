@@ -38,7 +38,7 @@ static bool block_is_range(const struct block *block)
     return block->layer < LAYER_ARRAY;
 }
 
-static void link_entry(struct block_table *table, uint32_t link)
+static inline void link_entry(struct block_table *table, uint32_t link)
 {
     struct block_entry *entry = entry_at(table, link);
     uint32_t *bucket = address_bucket(table, entry->block.address);
@@ -160,7 +160,7 @@ static bool grow_entries(struct block_table *table)
     return true;
 }
 
-struct block *block_table_add(struct block_table *table, const struct block *block)
+struct block *block_table_make_room(struct block_table *table)
 {
     // A small table is kept sparse, since what costs most there is a branch on whether a chain goes on.
     uint32_t sixteenths = table->bucket_count < SMALL_TABLE_BUCKETS ? 1 : 8;
@@ -178,10 +178,13 @@ struct block *block_table_add(struct block_table *table, const struct block *blo
     else
         return NULL;
 
-    entry_at(table, link)->block = *block;
-    link_entry(table, link);
-    table->count++;
     return &entry_at(table, link)->block;
+}
+
+void block_table_enter(struct block_table *table, struct block *block)
+{
+    link_entry(table, (uint32_t)((struct block_entry *)block - table->entries.items) + 1);
+    table->count++;
 }
 
 void block_table_remove(struct block_table *table, struct block *block)

@@ -44,8 +44,21 @@ bool block_table_covering(struct block_table *table, uint64_t pointer, const str
 /** The same within LAYER_POOL. */
 bool block_table_covering_inner(struct block_table *table, uint64_t pointer, const struct block **result);
 
+/** For block_table_add(). */
+struct block *block_table_make_room(struct block_table *table);
+void block_table_enter(struct block_table *table, struct block *block);
+
 /** Store a copy of @block, whose layer and address must be new. NULL means no memory. */
-struct block *block_table_add(struct block_table *table, const struct block *block);
+static inline struct block *block_table_add(struct block_table *table, const struct block *block)
+{
+    // Inline, so that a block that the caller is making is written straight to its place.
+    struct block *added = block_table_make_room(table);
+    if (added) {
+        *added = *block;
+        block_table_enter(table, added);
+    }
+    return added;
+}
 
 void block_table_remove(struct block_table *table, struct block *block);
 

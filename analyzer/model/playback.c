@@ -70,7 +70,9 @@ static struct error *fetch_event(struct playback *playback)
             return NULL;
     } while (!selection_has_process(&playback->selection, &processes[event->process]));
 
-    TRY(regions_follow(&playback->trace->regions, &playback->open_regions, event));
+    event->region = NO_REGION;
+    if (event->kind == EVENT_PUSH || playback->open_regions.count)
+        TRY(regions_follow(&playback->trace->regions, &playback->open_regions, event));
     playback->event = event;
     playback->event_count += event_is_listed(event);
     if (event_instant(event) > playback->step.time)
