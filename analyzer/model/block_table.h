@@ -35,7 +35,12 @@ struct block_table {
 
 struct block *block_table_find(const struct block_table *table, enum layer layer, uint64_t address);
 
-/** Start to fetch from memory what it will take to find @address, EVENT_FORESIGHT calls from now. */
+static inline bool block_table_is_large(const struct block_table *table)
+{
+    return table->bucket_count > SMALL_TABLE_BUCKETS;
+}
+
+/** In a large table, start to fetch from memory what it will take to find @address, EVENT_FORESIGHT calls from now. */
 void block_table_foresee(struct block_table *table, uint64_t address);
 
 /** A block outside LAYER_POOL that covers @pointer, or NULL. False means no memory. */

@@ -184,13 +184,19 @@ static void sweep(struct ledger *ledger, enum change change, struct step *step)
         ledger->sweep_place = 0;
 }
 
+static void foresee_sweep(struct block_table *table, uint32_t place)
+{
+    if (block_table_is_large(table) && place < table->entries.count)
+        block_table_foresee(table, table->entries.items[place].block.address);
+}
+
 struct error *ledger_apply(struct ledger *ledger, struct event *event, struct step *step)
 {
     step->event = event;
     step->change = CHANGE_NONE;
     step->block = NULL;
     step->labelled = NULL;
-    if (event->upcoming && table_of(ledger, step)->bucket_count > SMALL_TABLE_BUCKETS)
+    if (event->upcoming && block_table_is_large(table_of(ledger, step)))
         block_table_foresee(table_of(ledger, step), event->upcoming);
     // A free or a copy is completed even if it does not count.
     if (!event_counts(event) && event->kind != EVENT_FREE && event->kind != EVENT_COPY)
@@ -226,6 +232,7 @@ struct error *ledger_apply(struct ledger *ledger, struct event *event, struct st
         sweep(ledger, CHANGE_RELEASED, step);
         break;
     case EVENT_PROCESS_END:
+        foresee_sweep(table_of(ledger, step), ledger->sweep_place + EVENT_FORESIGHT);
         sweep(ledger, CHANGE_ENDED, step);
         if (!step->block)
             block_table_free(table_of(ledger, step));
