@@ -174,6 +174,11 @@ struct error *line_header_read(struct line_header *header, const struct line_sec
     return read_listed_table(cursor, true, &header->files);
 }
 
+static char *append_folder(char *end, const char *folder)
+{
+    return *folder ? stpcpy(stpcpy(end, folder), "/") : end;
+}
+
 char *line_header_path(const struct line_header *header, uint64_t number, const char *unit_folder)
 {
     if (number >= header->files.count || !header->files.items[number].name)
@@ -188,10 +193,10 @@ char *line_header_path(const struct line_header *header, uint64_t number, const 
     // Version 5's folder 0 is the unit's own, which -ffile-prefix-map may have made relative.
     if (!unit_folder || folder[0] == '/' || (*folder && file.folder == 0))
         unit_folder = "";
-    char *path;
-    int length = asprintf(&path, "%s%s%s%s%s", unit_folder, *unit_folder ? "/" : "", folder,
-                          *folder ? "/" : "", file.name);
-    return length < 0 ? NULL : path;
+    char *path = malloc(strlen(unit_folder) + strlen(folder) + strlen(file.name) + sizeof "//");
+    if (path)
+        stpcpy(append_folder(append_folder(path, unit_folder), folder), file.name);
+    return path;
 }
 
 void line_header_free(struct line_header *header)

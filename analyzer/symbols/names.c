@@ -148,13 +148,25 @@ static bool is_symbol_of(const char *symbol, const char *name)
     return strncmp(symbol, name, length) == 0 && !name[length];
 }
 
+/** As demangle(). A function is inlined in many places, which all point at one copy of its name. */
+static char *demangle_once(struct names *names, const char *linkage)
+{
+    names->demangled.value_size = sizeof(char *);
+    char **known = map_insert(&names->demangled, (uintptr_t)linkage, 0);
+    if (!known)
+        return demangle(linkage);
+    if (!*known)
+        *known = demangle(linkage);
+    return *known ? strdup(*known) : NULL;
+}
+
 char *names_of_function(struct names *names, Dwarf_Die *function, const char *symbol)
 {
     Dwarf_Attribute attribute;
     const char *linkage = dwarf_formstring(dwarf_attr_integrate(function, DW_AT_linkage_name, &attribute));
     if (!linkage)
         linkage = dwarf_formstring(dwarf_attr_integrate(function, DW_AT_MIPS_linkage_name, &attribute));
-    char *readable = demangle(linkage);
+    char *readable = linkage ? demangle_once(names, linkage) : NULL;
     // GCC records no linkage name for what is local to a file.
     if (!readable && symbol)
         readable = demangle_until(symbol, SYMBOL_SUFFIXES);
@@ -175,4 +187,8 @@ void names_free(struct names *names)
     for (size_t i = 0; i < names->families.count; i++)
         vector_free(&families[i].children);
     map_free(&names->families);
+    char **demangled = names->demangled.values;
+    for (size_t i = 0; i < names->demangled.count; i++)
+        free(demangled[i]);
+    map_free(&names->demangled);
 }

@@ -8,7 +8,8 @@
 
 /** What has been learnt of one file's tree of declarations. */
 struct names {
-    struct map families; // By the parent's place in memory.
+    struct map families;  // By the parent's place in memory.
+    struct map demangled; // By the address of a linkage name.
 };
 
 /** The children of one entry in file order. DWARF has no link to a parent, so we search downwards. */
@@ -16,7 +17,7 @@ struct family {
     VECTOR(Dwarf_Die) children;
 };
 
-#define NAMES_EMPTY ((struct names){MAP_OF(struct family)})
+#define NAMES_EMPTY ((struct names){.families = MAP_OF(struct family)})
 
 /** Return @symbol demangled and without its version, for the caller to free. NULL when out of memory. */
 char *names_of_symbol(const char *symbol);

@@ -15,7 +15,12 @@ static int compare_starts(const void *left, const void *right)
 
 void ranges_sort(struct ranges *ranges)
 {
-    vector_sort(&ranges->list, compare_starts);
+    size_t ordered = 1;
+    while (ordered < ranges->list.count &&
+           ranges->list.items[ordered - 1].start <= ranges->list.items[ordered].start)
+        ordered++;
+    if (ordered < ranges->list.count)
+        vector_sort(&ranges->list, compare_starts);
     uint64_t reach = 0;
     VECTOR_FOR_EACH(range, &ranges->list) {
         if (range->end > reach)
@@ -26,14 +31,10 @@ void ranges_sort(struct ranges *ranges)
 
 const struct range *ranges_find(const struct ranges *ranges, uint64_t address)
 {
-    size_t low = 0, high = ranges->list.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (ranges->list.items[middle].start <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    // Count those that start at or before it. Compilers need no branch for this form of the search.
+    size_t low = 0;
+    for (size_t count = ranges->list.count; count > 0; count /= 2)
+        low += ranges->list.items[low + (count - 1) / 2].start <= address ? (count + 1) / 2 : 0;
     const struct range *best = NULL;
     while (low > 0 && ranges->list.items[low - 1].reach > address) {
         const struct range *range = &ranges->list.items[--low];

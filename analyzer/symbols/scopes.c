@@ -43,30 +43,63 @@ static bool is_type(int tag)
            tag == DW_TAG_enumeration_type;
 }
 
-/** Add the functions that stand in the open or, with @hidden, those inside a function or a type. */
-static bool add_functions(struct scopes *scopes, Dwarf_Die *parent, bool hidden, bool inside, int depth)
+/** How far in the children of an entry with @tag stand, if functions can be among them. */
+static enum scope_reach reach_within(int tag, enum scope_reach outside)
+{
+    if (tag == DW_TAG_namespace || tag == DW_TAG_module)
+        return outside > REACH_NAMESPACES ? outside : REACH_NAMESPACES;
+    bool closed =
+        tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine || is_block(tag) || is_type(tag);
+    return closed ? REACH_LOCAL : REACH_NOWHERE;
+}
+
+/** Add the functions that stand exactly as far in as scopes->reach. @parent's children stand at @here. */
+static bool add_functions(struct scopes *scopes, Dwarf_Die *parent, enum scope_reach here, int depth)
 {
     Dwarf_Die child;
     for (int end = dwarf_child(parent, &child); !end; end = dwarf_siblingof(&child, &child)) {
         int tag = dwarf_tag(&child);
-        if (tag == DW_TAG_subprogram && inside == hidden &&
+        if (tag == DW_TAG_subprogram && here == scopes->reach &&
             !add_scope(scopes, &scopes->functions, &child, SCOPE_NONE))
             return false;
-        bool open = tag == DW_TAG_namespace || tag == DW_TAG_module;
-        bool closed =
-            tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine || is_block(tag) || is_type(tag);
-        if ((open || (closed && hidden)) && depth < DEPTH_MAX &&
-            !add_functions(scopes, &child, hidden, inside || closed, depth + 1))
+        enum scope_reach within = reach_within(tag, here);
+        if (within <= scopes->reach && depth < DEPTH_MAX && !add_functions(scopes, &child, within, depth + 1))
             return false;
     }
     return true;
 }
 
+/**
+ * Move @entry to its next sibling. After the last, its `addr` is that of the zero which ends the list, or
+ * NULL.
+ * @children_end is that address for its own children, if known, and spares libdw reading them all again.
+ */
+static bool move_to_sibling(Dwarf_Die *entry, unsigned char *children_end)
+{
+    Dwarf_Die next = {0};
+    bool found;
+    if (children_end && !dwarf_hasattr(entry, DW_AT_sibling) &&
+        dwarf_die_addr_die(dwarf_cu_getdwarf(entry->cu), children_end + 1, &next) && next.cu == entry->cu) {
+        found = children_end[1] != 0;
+    } else {
+        next.addr = NULL;
+        found = dwarf_siblingof(entry, &next) == 0;
+    }
+    *entry = next;
+    return found;
+}
+
+/** @end gets the address of the zero after @parent's children, or NULL. */
 static bool add_inlined(struct scopes *scopes, struct ranges *ranges, Dwarf_Die *parent, size_t caller,
-                        int depth)
+                        int depth, unsigned char **end)
 {
     Dwarf_Die child;
-    for (int end = dwarf_child(parent, &child); !end; end = dwarf_siblingof(&child, &child)) {
+    *end = NULL;
+    if (dwarf_child(parent, &child) != 0)
+        return true;
+    unsigned char *children_end;
+    do {
+        children_end = NULL;
         int tag = dwarf_tag(&child);
         if (tag != DW_TAG_inlined_subroutine && !is_block(tag))
             continue;
@@ -74,16 +107,17 @@ static bool add_inlined(struct scopes *scopes, struct ranges *ranges, Dwarf_Die 
         if (tag == DW_TAG_inlined_subroutine && !add_scope(scopes, ranges, &child, caller))
             return false;
         size_t holder = scopes->list.count > next ? next : caller;
-        if (depth < DEPTH_MAX && !add_inlined(scopes, ranges, &child, holder, depth + 1))
+        if (depth < DEPTH_MAX && !add_inlined(scopes, ranges, &child, holder, depth + 1, &children_end))
             return false;
-    }
+    } while (move_to_sibling(&child, children_end));
+    *end = child.addr;
     return true;
 }
 
-static bool index_functions(struct scopes *scopes, bool hidden)
+static bool index_functions(struct scopes *scopes, enum scope_reach reach)
 {
-    scopes->has_local_functions = hidden;
-    bool added = add_functions(scopes, &scopes->unit, hidden, false, 0);
+    scopes->reach = reach;
+    bool added = add_functions(scopes, &scopes->unit, REACH_UNIT, 0);
     ranges_sort(&scopes->functions);
     return added;
 }
@@ -92,7 +126,7 @@ bool scopes_load(struct scopes *scopes, Dwarf_Die *unit, struct code_extent code
 {
     scopes->unit = *unit;
     scopes->code = code;
-    return index_functions(scopes, false);
+    return index_functions(scopes, REACH_UNIT);
 }
 
 static bool expand(struct scopes *scopes, size_t function)
@@ -100,7 +134,8 @@ static bool expand(struct scopes *scopes, size_t function)
     // Copies, because the list moves as it grows.
     Dwarf_Die entry = scopes->list.items[function].entry;
     struct ranges inlined = {0};
-    bool added = add_inlined(scopes, &inlined, &entry, function, 0);
+    unsigned char *end;
+    bool added = add_inlined(scopes, &inlined, &entry, function, 0, &end);
     ranges_sort(&inlined);
     scopes->list.items[function].inlined = inlined;
     scopes->list.items[function].expanded = true;
@@ -123,10 +158,12 @@ static bool may_be_hidden(struct scopes *scopes, const char *symbol)
 
 bool scopes_find(struct scopes *scopes, uint64_t address, const char *symbol, size_t *index)
 {
-    if (!scopes->has_local_functions && !ranges_find(&scopes->functions, address) &&
-        may_be_hidden(scopes, symbol) && !index_functions(scopes, true))
-        return false;
-    const struct range *function = ranges_find(&scopes->functions, address);
+    const struct range *function;
+    while (!(function = ranges_find(&scopes->functions, address)) && scopes->reach < REACH_LOCAL &&
+           (scopes->reach == REACH_UNIT || may_be_hidden(scopes, symbol))) {
+        if (!index_functions(scopes, scopes->reach + 1))
+            return false;
+    }
     *index = function ? function->value : SCOPE_NONE;
     if (!function)
         return true;

@@ -17,13 +17,21 @@ struct scope {
     struct ranges inlined; // Of a real function, once expanded: its inlined calls at every depth.
 };
 
+/** Where a function's definition stands. Each is searched only once an address is in none of those before. */
+enum scope_reach {
+    REACH_UNIT, // GCC puts nearly all here, and fills the namespaces with declarations.
+    REACH_NAMESPACES,
+    REACH_LOCAL, // Inside a function or a type.
+    REACH_NOWHERE,
+};
+
 /** Empty when zeroed. A range's value is an index into the list. */
 struct scopes {
     VECTOR(struct scope) list; // A caller comes before what is inlined into it.
     struct ranges functions;
     Dwarf_Die unit;
     struct code_extent code;
-    bool has_local_functions;
+    enum scope_reach reach; // Of `functions`.
 };
 
 /** Add the addresses that @entry covers within @code to @ranges, with @value. False when out of memory. */
