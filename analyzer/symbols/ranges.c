@@ -1,5 +1,7 @@
 #include "analyzer/symbols/ranges.h"
 
+#define SHORT_LIST 256
+
 bool ranges_add(struct ranges *ranges, uint64_t start, uint64_t end, uint64_t value)
 {
     if (start >= end)
@@ -13,13 +15,23 @@ static int compare_starts(const void *left, const void *right)
     return COMPARE(first->start, second->start);
 }
 
+/** Quicker than qsort() for the usual list, which is short and nearly in order. */
+static void sort_by_insertion(struct range *items, size_t count)
+{
+    for (size_t i = 1; i < count; i++) {
+        struct range moved = items[i];
+        size_t place = i;
+        for (; place > 0 && items[place - 1].start > moved.start; place--)
+            items[place] = items[place - 1];
+        items[place] = moved;
+    }
+}
+
 void ranges_sort(struct ranges *ranges)
 {
-    size_t ordered = 1;
-    while (ordered < ranges->list.count &&
-           ranges->list.items[ordered - 1].start <= ranges->list.items[ordered].start)
-        ordered++;
-    if (ordered < ranges->list.count)
+    if (ranges->list.count <= SHORT_LIST)
+        sort_by_insertion(ranges->list.items, ranges->list.count);
+    else
         vector_sort(&ranges->list, compare_starts);
     uint64_t reach = 0;
     VECTOR_FOR_EACH(range, &ranges->list) {
