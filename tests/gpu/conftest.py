@@ -49,11 +49,13 @@ def pytest_sessionfinish(session):
 
 def pytest_terminal_summary(terminalreporter):
     """One row a check and one column a toolchain, then why each skipped column or cell was skipped."""
-    rows, reasons, devices = {}, Counter(), set()
+    rows, reasons, devices, figures = {}, Counter(), set(), set()
     for outcome in ("", "passed", "skipped", "failed", "error"):
         for report in terminalreporter.stats.get(outcome, []):
             match = re.search(r"::test_(\w+)\[([^-\]]+)-?(.*)\]", report.nodeid)
-            devices.update(dict(getattr(report, "user_properties", [])).get("devices", []))
+            properties = dict(getattr(report, "user_properties", []))
+            devices.update(properties.get("devices", []))
+            figures.update([properties["figure"]] if "figure" in properties else [])
             if not outcome or not match:
                 continue
             test, toolchain, case = match.groups()
@@ -72,5 +74,7 @@ def pytest_terminal_summary(terminalreporter):
     for label, cells in sorted(rows.items()):
         write(label.ljust(width) + "".join(f"{cells.get(column, '-'):>13}" for column in columns))
     write("")
+    for figure in sorted(figures):
+        write(figure)
     for reason, count in reasons.items():
         write(f"skipped {count} for {reason}")

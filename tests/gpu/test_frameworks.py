@@ -3,6 +3,7 @@
 import json
 from functools import lru_cache
 from itertools import accumulate
+from statistics import median
 
 import pytest
 from harness import SOURCE, need_gpu, run, trace
@@ -19,6 +20,8 @@ FINDS_A_GPU = {
 # Each case starts from its framework's default allocator.
 ALLOCATOR_SETTINGS = """PYTORCH_ALLOC_CONF PYTORCH_CUDA_ALLOC_CONF PYTORCH_HIP_ALLOC_CONF XLA_CLIENT_MEM_FRACTION
     XLA_PYTHON_CLIENT_ALLOCATOR XLA_PYTHON_CLIENT_MEM_FRACTION XLA_PYTHON_CLIENT_PREALLOCATE""".split()
+DEFAULT_ALLOCATORS = dict.fromkeys(ALLOCATOR_SETTINGS)
+PROGRAM = SOURCE / "tests/gpu/programs/frameworks.py"
 
 
 @lru_cache(maxsize=None)
@@ -34,8 +37,7 @@ def play(request, tmp_path, record_property):
         python, package = request.config.getoption("--python"), case.split("_")[0]
         need_gpu(not request.config.getoption("--mock"), f"{package} is not rehearsed on the mock")
         need_gpu(finds_a_gpu(python, package), f"{python} has no {package} that finds one")
-        command = [python, SOURCE / "tests/gpu/programs/frameworks.py", case]
-        traced = trace(command, tmp_path, mock=False, env={**dict.fromkeys(ALLOCATOR_SETTINGS), **settings})
+        traced = trace([python, PROGRAM, case], tmp_path, mock=False, env={**DEFAULT_ALLOCATORS, **settings})
         report = traced.report()
         assert report["health"]["dropped"] == 0
         record_property("devices", [device["name"] for device in report["devices"] if device["name"]])
@@ -77,6 +79,20 @@ def test_torch_training(play, toolchain, segments):
     traced, said = play("torch_training", PYTORCH_CUDA_ALLOC_CONF=f"expandable_segments:{expandable}")
     need_gpu(said["expandable"] or not expandable, "this torch has no expandable segments on this one")
     assert_torch_counters(traced, said)
+
+
+@in_python
+def test_torch_slowdown(play, toolchain, request, record_property):
+    """Reports the ratio and judges only that the loop was really traced."""
+    with_tracer, without = [], []
+    for _ in range(3):
+        traced, said = play("torch_timed")
+        with_tracer.append(said["seconds"])
+        assert traced.report()["health"]["events"] > 100 * said["steps"]
+        bare = run([request.config.getoption("--python"), PROGRAM, "torch_timed"], env=DEFAULT_ALLOCATORS)
+        without.append(json.loads(bare.stdout.splitlines()[-1])["seconds"])
+    slowdown = f"{median(with_tracer) / median(without):.3f} times as long"
+    record_property("figure", f"A PyTorch training loop takes {slowdown} traced ({median(without):.2f} s untraced)")
 
 
 @in_python

@@ -1,8 +1,9 @@
-"""frameworks.py CASE: use a Python framework on the GPU, and print what it says of itself as JSON."""
+"""frameworks.py CASE [ARGUMENT...]: use a Python framework on the GPU, and print what it says of itself as JSON."""
 
 import json
 import os
 import sys
+import time
 
 ELEMENTS = 2**20
 
@@ -29,6 +30,28 @@ def torch_training() -> tuple:
         if rows == 2048:
             torch.cuda.empty_cache()
     return torch_counters(torch), (model, optimizer)
+
+
+def torch_timed(device: str = "cuda", steps: str = "300") -> tuple:
+    """A small transformer, whose many short kernels make the tracer's share as large as it gets."""
+    import torch
+
+    layer = torch.nn.TransformerEncoderLayer(d_model=128, nhead=4, dim_feedforward=512, batch_first=True)
+    model = torch.nn.TransformerEncoder(layer, num_layers=4).to(device)
+    optimizer = torch.optim.Adam(model.parameters())
+
+    def train(count: int) -> None:
+        for _ in range(count):
+            optimizer.zero_grad()
+            loss = model(torch.randn(8, 32, 128).to(device)).square().mean()
+            loss.backward()
+            optimizer.step()
+        loss.item()  # Waits for the device.
+
+    train(int(steps) // 10 + 1)
+    start = time.perf_counter()
+    train(int(steps))
+    return {"seconds": time.perf_counter() - start, "steps": int(steps)}, model
 
 
 def torch_graph() -> tuple:
@@ -67,6 +90,6 @@ def numba_array() -> tuple:
     return {"address": array.__cuda_array_interface__["data"][0], "result": float(array.copy_to_host()[-1])}, array
 
 
-said, kept_alive = globals()[sys.argv[1]]()
+said, kept_alive = globals()[sys.argv[1]](*sys.argv[2:])
 print(json.dumps(said), flush=True)
 os._exit(0)  # Nothing is freed, so the trace ends in the state that was printed.
