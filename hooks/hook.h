@@ -18,9 +18,10 @@ enum hook_trait {
     FREES = 1 << 1,
     COPIES = 1 << 2,
     LOOKS_UP = 1 << 3,
-    MAPS = 1 << 4,    // Maps, registers or imports memory that exists, or undoes that.
+    MAPS = 1 << 4,    // Maps, registers, exports or imports memory that exists, or undoes that.
     MANAGES = 1 << 5, // Creates, trims or ends a context or a pool.
     UNSEEN = 1 << 6,  // Affects memory in a way that we cannot record, so the trace notes that it was called.
+    WATCHES = 1 << 7, // Leaves no record, but decides what we may ask of the vendor.
 
     ASYNC = 1 << 8,
     PER_THREAD = 1 << 9,        // Stream 0 is the thread's own default stream.

@@ -5,6 +5,7 @@
 #include "preload/regions.h"
 #include "preload/settings.h"
 #include "preload/stacks.h"
+#include "preload/usage.h"
 
 // A call that is quicker than this, and succeeds, needs no outcome.
 #define SLOW_CALL_NANOSECONDS 1000
@@ -120,9 +121,14 @@ int call_allocated(struct call *call, int status, uint64_t address, uint64_t siz
     if ((call->flags & GMT_FLAG_INNER) && memory != GMT_MEMORY_HOST)
         note_inner_blocks();
     serve(call);
+    bool on_device = memory == GMT_MEMORY_DEVICE && call->device;
+    if (status && on_device)
+        call_measure(call, GMT_USAGE_FAILURE);
     if (status || address)
         RECORD_AFTER(allocate, .address = address, .size = size, .memory = memory, .owner = call->owner,
                      .pool = call->pool);
+    if (!status && address && on_device && usage_is_due(call, size))
+        call_measure(call, GMT_USAGE_ALLOCATION);
     return status;
 }
 
@@ -174,6 +180,15 @@ int call_created_context(struct call *call, int status)
 {
     RECORD_AFTER(context, .owner = call->owner);
     return status;
+}
+
+void call_shared(struct call *call, uint64_t address, uint64_t key)
+{
+    struct common common;
+    if (!key || !address || !describe(call, false, &common))
+        return;
+    struct record_share record = {call->time, address, key, common.api, call->flags};
+    trace_write(common.trace, RECORD(share, &record));
 }
 
 void call_tearing_down(struct call *call)

@@ -45,11 +45,20 @@ struct name {
     definition id;
 };
 
+struct usage_schedule {
+    _Atomic uint64_t due, pause, highest;
+};
+
 struct device {
     definition id;
     int ordinal;
     uint64_t capacity;
     char name[96], uuid[48], pci[24];
+
+    // Asks the vendor how many bytes are in use, by all processes. False if it cannot be asked now. May be NULL.
+    bool (*measure)(const struct device *device, uint64_t *used);
+    const void *runtime;         // For `measure`.
+    struct usage_schedule usage; // The recorder's own.
 };
 
 /* Calls. */
@@ -145,6 +154,16 @@ int call_created_context(struct call *call, int status);
 /** Record the end of the call's `owner` and of all that it owns: before the real call, if that is known then.
  */
 void call_tearing_down(struct call *call);
+
+/** Record the own figure of the call's device. Around allocations, call_allocated() sees to that. */
+void call_measure(struct call *call, enum gmt_usage_reason reason);
+bool recorder_wants_usage(void);
+
+/**
+ * Record that other processes know the live block at @address as @key, after the call that exported it or,
+ * with GMT_FLAG_IMPORTED, imported it. A @key of 0 is no record.
+ */
+void call_shared(struct call *call, uint64_t address, uint64_t key);
 
 /** Record a blind spot, once a process. It opens no trace, but waits for one. */
 void recorder_note(enum gmt_note kind, const char *text);

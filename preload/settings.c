@@ -99,6 +99,7 @@ void settings_load(void)
     settings.python = choose("GPUMEMTRACE_PYTHON", on_by_default) == 0;
     settings.host = choose("GPUMEMTRACE_HOST", off_by_default) == 1;
     settings.regions = choose("GPUMEMTRACE_REGIONS", on_by_default) == 0;
+    settings.usage = choose("GPUMEMTRACE_USAGE", on_by_default) == 0;
     settings.filesystem = choose("GPUMEMTRACE_FILESYSTEM", filesystems);
     settings.rank = gmt_launcher_rank();
     settings.output_error = load_output();

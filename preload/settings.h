@@ -23,6 +23,7 @@ struct settings {
     bool python;
     bool host;
     bool regions;
+    bool usage;
     enum filesystem filesystem;
     long rank;
     char run[GMT_ID_MAX];

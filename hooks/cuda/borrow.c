@@ -1,5 +1,6 @@
 /* Memory that exists already: the program's own host memory, another process's, and another library's. */
 #include "hooks/cuda/cuda_hooks.h"
+#include "hooks/sharing.h"
 
 #define HOOK_LIBRARY cuda_driver
 
@@ -24,18 +25,37 @@ static int imported(struct call *call, int status, uint64_t address, uint64_t si
     return call_allocated(call, status, address, size, GMT_MEMORY_DEVICE);
 }
 
-static int opened(struct call *call, int status, CUdeviceptr address)
+/** @handle is what names the block at @address for other processes. */
+static int shared_as(struct call *call, int status, CUdeviceptr address, const void *handle)
+{
+    if (!status)
+        call_shared(call, address, share_key_of_bytes(handle, CU_IPC_HANDLE_SIZE));
+    return status;
+}
+
+static int export_handle(struct call *call, CUipcMemHandle *handle, CUdeviceptr address)
+{
+    return shared_as(call, REAL(call, cuIpcGetMemHandle)(handle, address), address, handle);
+}
+
+static int export_pooled(struct call *call, CUmemPoolPtrExportData *shared, CUdeviceptr address)
+{
+    return shared_as(call, REAL(call, cuMemPoolExportPointer)(shared, address), address, shared);
+}
+
+static int opened(struct call *call, int status, CUdeviceptr address, const void *handle)
 {
     CUdeviceptr start;
     size_t size;
     bool known = address && ASK_DRIVER(call, cuMemGetAddressRange_v2, &start, &size, address);
-    return imported(call, status, address, known ? size - (address - start) : 0);
+    imported(call, status, address, known ? size - (address - start) : 0);
+    return shared_as(call, status, address, handle);
 }
 
 static int open_handle(struct call *call, CUdeviceptr *address, CUipcMemHandle handle, unsigned flags)
 {
     int status = REAL(call, cuIpcOpenMemHandle_v2)(address, handle, flags);
-    return opened(call, status, RESULT(status, address));
+    return opened(call, status, RESULT(status, address), &handle);
 }
 
 static int close_handle(struct call *call, CUdeviceptr address)
@@ -50,7 +70,7 @@ static int import_pooled(struct call *call, CUdeviceptr *address, CUmemoryPool p
 {
     call->owner = 0; // It outlives every context.
     int status = REAL(call, cuMemPoolImportPointer)(address, pool, shared);
-    return opened(call, status, RESULT(status, address));
+    return opened(call, status, RESULT(status, address), shared);
 }
 
 static int map_buffer(struct call *call, CUdeviceptr *address, CUexternalMemory memory,

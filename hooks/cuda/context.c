@@ -13,17 +13,22 @@ static int created(struct call *call, int status, CUcontext *context, CUdevice o
 {
     call->owner = RESULT(status, context);
     call->device = !status || status == CUDA_ERROR_OUT_OF_MEMORY ? cuda_device(call, ordinal) : NULL;
-    return call_created_context(call, status);
+    call_created_context(call, status);
+    if (call->owner)
+        cuda_measure_in_context(call, (CUcontext)call->owner);
+    return status;
 }
 
 static int create(struct call *call, CUcontext *context, unsigned flags, CUdevice ordinal)
 {
+    cuda_measure_before_context(call, ordinal);
     return created(call, REAL(call, cuCtxCreate_v2)(context, flags, ordinal), context, ordinal);
 }
 
 static int create_with_affinity(struct call *call, CUcontext *context, CUexecAffinityParam *affinities,
                                 int count, unsigned flags, CUdevice ordinal)
 {
+    cuda_measure_before_context(call, ordinal);
     return created(call, REAL(call, cuCtxCreate_v3)(context, affinities, count, flags, ordinal), context,
                    ordinal);
 }
@@ -31,6 +36,7 @@ static int create_with_affinity(struct call *call, CUcontext *context, CUexecAff
 static int create_with_parameters(struct call *call, CUcontext *context, CUctxCreateParams *parameters,
                                   unsigned flags, CUdevice ordinal)
 {
+    cuda_measure_before_context(call, ordinal);
     return created(call, REAL(call, cuCtxCreate_v4)(context, parameters, flags, ordinal), context, ordinal);
 }
 
@@ -61,6 +67,8 @@ static bool has_place(CUdevice ordinal)
 
 static int retain_primary(struct call *call, CUcontext *context, CUdevice ordinal)
 {
+    if (has_place(ordinal) && !primaries[ordinal].announced)
+        cuda_measure_before_context(call, ordinal);
     int status = REAL(call, cuDevicePrimaryCtxRetain)(context, ordinal);
     // Programs try devices that may not be there, and only a lack of memory is of interest.
     if (status)

@@ -54,5 +54,12 @@ void cuda_use_stream(struct call *call, CUstream stream);
 /** As call_allocated(), after recording what the stream-ordered pools have given back in the meantime. */
 int cuda_allocated(struct call *call, int status, uint64_t address, uint64_t size, enum gmt_memory memory);
 
+/** For a device's `measure`. It answers only where the thread's current context is on that device. */
+bool cuda_measure(const struct device *device, uint64_t *used);
+
+/** Measure before a context is created on @ordinal, if the thread already has one there, and after. */
+void cuda_measure_before_context(struct call *call, CUdevice ordinal);
+void cuda_measure_in_context(struct call *call, CUcontext context);
+
 /** The least that one element of an array of this @shape takes. */
 unsigned cuda_element_bits(const CUDA_ARRAY3D_DESCRIPTOR *shape);

@@ -11,6 +11,8 @@ static void describe(struct device *device, const void *source)
     CUuuid uuid;
     char pci[sizeof device->pci] = {0};
 
+    device->measure = cuda_measure;
+    device->runtime = driver;
     if (!ASK(driver, cuDeviceGetName, device->name, sizeof device->name, device->ordinal))
         *device->name = '\0';
     if (ASK(driver, cuDeviceTotalMem_v2, &capacity, device->ordinal))

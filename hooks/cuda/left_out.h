@@ -57,8 +57,7 @@
     X(cuMemAddressReserve, WHY_EMPTY) X(cuMemPoolCreate, WHY_EMPTY) X(cuMemPoolImportFromShareableHandle, WHY_EMPTY) \
     X(cuGreenCtxCreate, WHY_EMPTY) X(cuGreenCtxDestroy, WHY_EMPTY) \
     \
-    X(cuIpcGetMemHandle, WHY_SHARES) X(cuMemExportToShareableHandle, WHY_SHARES) \
-    X(cuMemGetHandleForAddressRange, WHY_SHARES) X(cuMemPoolExportPointer, WHY_SHARES) \
+    X(cuMemGetHandleForAddressRange, WHY_SHARES) \
     X(cuMemPoolExportToShareableHandle, WHY_SHARES) X(cuMulticastAddDevice, WHY_SHARES) \
     X(cuMulticastBindAddr, WHY_SHARES) X(cuMulticastBindAddr_v2, WHY_SHARES) X(cuMulticastBindMem, WHY_SHARES) \
     X(cuMulticastBindMem_v2, WHY_SHARES) X(cuMulticastCreate, WHY_SHARES) X(cuMulticastUnbind, WHY_SHARES) \

@@ -29,6 +29,7 @@
     X(cuMemMap,                       MAPS,      map,     CUdeviceptr, size_t, size_t, CUmemGenericAllocationHandle, unsigned long long) \
     X(cuMemUnmap,                     MAPS,      unmap,   CUdeviceptr, size_t) \
     X(cuMemRetainAllocationHandle,    MAPS,      retain,  CUmemGenericAllocationHandle *, void *) \
+    X(cuMemExportToShareableHandle,   MAPS,      export,  void *, CUmemGenericAllocationHandle, CUmemAllocationHandleType, unsigned long long) \
     X(cuMemImportFromShareableHandle, MAPS,      import,  CUmemGenericAllocationHandle *, void *, CUmemAllocationHandleType)
 
 #define CUDA_DRIVER_ARRAY_HOOKS(X) \
@@ -42,9 +43,11 @@
     X(cuMemHostRegister,                       MAPS, register_host,   void *, size_t, unsigned) \
     X(cuMemHostRegister_v2,                    MAPS, register_host,   void *, size_t, unsigned) \
     X(cuMemHostUnregister,                     MAPS, unregister_host, void *) \
+    X(cuIpcGetMemHandle,                       MAPS, export_handle,   CUipcMemHandle *, CUdeviceptr) \
     X(cuIpcOpenMemHandle,                      MAPS, open_handle,     CUdeviceptr *, CUipcMemHandle, unsigned) \
     X(cuIpcOpenMemHandle_v2,                   MAPS, open_handle,     CUdeviceptr *, CUipcMemHandle, unsigned) \
     X(cuIpcCloseMemHandle,                     MAPS, close_handle,    CUdeviceptr) \
+    X(cuMemPoolExportPointer,                  MAPS, export_pooled,   CUmemPoolPtrExportData *, CUdeviceptr) \
     X(cuMemPoolImportPointer,                  MAPS, import_pooled,   CUdeviceptr *, CUmemoryPool, CUmemPoolPtrExportData *) \
     X(cuExternalMemoryGetMappedBuffer,         MAPS, map_buffer,      CUdeviceptr *, CUexternalMemory, const CUDA_EXTERNAL_MEMORY_BUFFER_DESC *) \
     X(cuExternalMemoryGetMappedMipmappedArray, MAPS, map_mipmap,      CUmipmappedArray *, CUexternalMemory, const CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC *)
@@ -113,6 +116,14 @@
     CUDA_STREAM_TWINS(X, cuMemDiscardAndPrefetchBatchAsync, UNSEEN, pass_on, CUdeviceptr *, size_t *, size_t, CUmemLocation *, size_t *, size_t, unsigned long long, CUstream) \
     CUDA_STREAM_TWINS(X, cuMemMapArrayAsync,                UNSEEN, pass_on, CUarrayMapInfo *, unsigned, CUstream)
 
+/* For DEFINE_FORWARDING_HOOK. */
+#define CUDA_DRIVER_CAPTURE_START_HOOKS(X) \
+    CUDA_STREAM_TWINS(X, cuStreamBeginCapture_v2,     WATCHES, began_capture, CUstream, CUstreamCaptureMode) \
+    CUDA_STREAM_TWINS(X, cuStreamBeginCaptureToGraph, WATCHES, began_capture, CUstream, CUgraph, const CUgraphNode *, const CUgraphEdgeData *, size_t, CUstreamCaptureMode)
+
+#define CUDA_DRIVER_CAPTURE_END_HOOKS(X) \
+    CUDA_STREAM_TWINS(X, cuStreamEndCapture, WATCHES, end_capture, CUstream, CUgraph *)
+
 #define CUDA_DRIVER_LOOKUP_HOOKS(X) \
     X(cuGetProcAddress,    LOOKS_UP, look_up,             const char *, void **, int, cuuint64_t) \
     X(cuGetProcAddress_v2, LOOKS_UP, look_up_with_status, const char *, void **, int, cuuint64_t, CUdriverProcAddressQueryResult *)
@@ -120,12 +131,16 @@
 #define CUDA_DRIVER_HOOKS(X) \
     CUDA_DRIVER_ALLOCATION_HOOKS(X) CUDA_DRIVER_POOL_HOOKS(X) CUDA_DRIVER_VIRTUAL_HOOKS(X) CUDA_DRIVER_ARRAY_HOOKS(X) \
     CUDA_DRIVER_BORROWING_HOOKS(X) CUDA_DRIVER_CONTEXT_HOOKS(X) CUDA_DRIVER_COPY_HOOKS(X) \
-    CUDA_DRIVER_SHAPED_COPY_HOOKS(X) CUDA_DRIVER_BATCH_HOOKS(X) CUDA_DRIVER_UNSEEN_HOOKS(X) CUDA_DRIVER_LOOKUP_HOOKS(X)
+    CUDA_DRIVER_SHAPED_COPY_HOOKS(X) CUDA_DRIVER_BATCH_HOOKS(X) CUDA_DRIVER_UNSEEN_HOOKS(X) CUDA_DRIVER_LOOKUP_HOOKS(X) \
+    CUDA_DRIVER_CAPTURE_START_HOOKS(X) CUDA_DRIVER_CAPTURE_END_HOOKS(X)
 
 /* None of these initialises the driver, creates a context or waits. */
 #define CUDA_DRIVER_QUERIES(X) \
     X(cuCtxGetCurrent,     CUcontext *) \
     X(cuCtxGetDevice,      CUdevice *) \
+    X(cuCtxPushCurrent_v2, CUcontext) \
+    X(cuCtxPopCurrent_v2,  CUcontext *) \
+    X(cuMemGetInfo_v2,     size_t *, size_t *) \
     X(cuDeviceGetName,     char *, int, CUdevice) \
     X(cuDeviceTotalMem_v2, size_t *, CUdevice) \
     X(cuDeviceGetUuid,     CUuuid *, CUdevice) \

@@ -15,7 +15,7 @@ typedef int CUdriverProcAddressQueryResult, CUstreamCaptureStatus, CUstreamCaptu
     CUpointer_attribute, CUmemAllocationHandleType;
 
 // These are only passed on.
-typedef void CUexecAffinityParam, CUctxCreateParams, CUmemcpyAttributes, CUmemPoolPtrExportData,
+typedef void CUgraphEdgeData, CUexecAffinityParam, CUctxCreateParams, CUmemcpyAttributes, CUmemPoolPtrExportData,
     CUarrayMapInfo, CUDA_MEM_ALLOC_NODE_PARAMS, CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC;
 struct cudaChannelFormatDesc;
 struct cudaMemcpy3DParms;
@@ -33,6 +33,9 @@ enum {
     CU_MEMCPY_OPERAND_TYPE_ARRAY = 2,
     CU_STREAM_CAPTURE_STATUS_NONE = 0,
     CU_STREAM_CAPTURE_MODE_RELAXED = 2,
+    CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR = 1,
+    CU_MEM_HANDLE_TYPE_FABRIC = 8,
+    CU_IPC_HANDLE_SIZE = 64, // Also of a fabric handle, and of what names a pool's block.
     CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT = 5,
 
     CU_POINTER_ATTRIBUTE_MEMORY_TYPE = 2,

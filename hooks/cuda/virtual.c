@@ -1,5 +1,6 @@
 /* Virtual memory. It is counted by its handle, lives where its properties say, and outlives every context. */
 #include "hooks/cuda/cuda_hooks.h"
+#include "hooks/sharing.h"
 
 #define HOOK_LIBRARY cuda_driver
 
@@ -22,6 +23,23 @@ static int create(struct call *call, CUmemGenericAllocationHandle *handle, size_
                     was_read(status, properties) ? properties : NULL);
 }
 
+static uint64_t key_of(CUmemAllocationHandleType type, const void *fabric_handle, int descriptor)
+{
+    if (type == CU_MEM_HANDLE_TYPE_FABRIC)
+        return share_key_of_bytes(fabric_handle, CU_IPC_HANDLE_SIZE);
+    return type == CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR ? share_key_of_descriptor(descriptor) : 0;
+}
+
+static int export(struct call *call, void *shared, CUmemGenericAllocationHandle handle,
+                  CUmemAllocationHandleType type, unsigned long long flags)
+{
+    int status = REAL(call, cuMemExportToShareableHandle)(shared, handle, type, flags);
+    call->flags |= GMT_FLAG_HANDLE;
+    if (!status && shared)
+        call_shared(call, handle, key_of(type, shared, *(const int *)shared));
+    return status;
+}
+
 // The driver does not tell the size of what it imported.
 static int import(struct call *call, CUmemGenericAllocationHandle *handle, void *shared,
                   CUmemAllocationHandleType type)
@@ -31,7 +49,10 @@ static int import(struct call *call, CUmemGenericAllocationHandle *handle, void 
     uint64_t result = RESULT(status, handle);
     bool known = result && ASK_DRIVER(call, cuMemGetAllocationPropertiesFromHandle, &properties, result);
     call->flags |= GMT_FLAG_IMPORTED | GMT_FLAG_ESTIMATED;
-    return obtained(call, status, result, 0, known ? &properties : NULL);
+    obtained(call, status, result, 0, known ? &properties : NULL);
+    if (result) // A descriptor comes in place of the pointer.
+        call_shared(call, result, key_of(type, shared, (int)(intptr_t)shared));
+    return status;
 }
 
 static int release(struct call *call, CUmemGenericAllocationHandle handle)

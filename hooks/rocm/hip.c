@@ -25,6 +25,7 @@ static void describe(struct device *device, const void *source)
     hipUUID uuid = {0};
     char pci[sizeof device->pci] = {0};
 
+    device->measure = rocm_measure;
     if (!ASK(runtime, hipDeviceGetName, device->name, sizeof device->name, device->ordinal))
         *device->name = '\0';
     if (ASK(runtime, hipDeviceTotalMem, &capacity, device->ordinal))

@@ -1,5 +1,6 @@
 /* HIP's virtual memory, registered host memory, and memory that comes from elsewhere. */
 #include "hooks/rocm/rocm_hooks.h"
+#include "hooks/sharing.h"
 
 #define HOOK_LIBRARY hip_runtime
 
@@ -99,9 +100,19 @@ static int imported(struct call *call, int status, void **result, uint64_t size)
     return call_allocated(call, status, address, size, GMT_MEMORY_DEVICE);
 }
 
+static int export_shared(struct call *call, hipIpcMemHandle_t *handle, void *address)
+{
+    int status = REAL(call, hipIpcGetMemHandle)(handle, address);
+    if (!status)
+        call_shared(call, (uintptr_t)address, share_key_of_bytes(handle, sizeof *handle));
+    return status;
+}
+
 static int open_shared(struct call *call, void **address, hipIpcMemHandle_t handle, unsigned flags)
 {
-    return imported(call, REAL(call, hipIpcOpenMemHandle)(address, handle, flags), address, 0);
+    int status = imported(call, REAL(call, hipIpcOpenMemHandle)(address, handle, flags), address, 0);
+    call_shared(call, RESULT(status, address), share_key_of_bytes(&handle, sizeof handle));
+    return status;
 }
 
 static int close_shared(struct call *call, void *address)

@@ -54,21 +54,10 @@ static hsa_status_t measure_pool(hsa_amd_memory_pool_t pool, void *data)
     return HSA_STATUS_SUCCESS;
 }
 
-static void describe(struct device *device, const void *source)
+static void identify(struct device *device, const struct instance *runtime, hsa_agent_t agent)
 {
-    struct search search = *(const struct search *)source;
-    const struct instance *runtime = search.runtime;
-    hsa_agent_t agent = {search.agent};
     char uuid[64] = {0};
     uint32_t place, domain = 0;
-
-    // HIP numbers its devices its own way, so our count means nothing beneath it.
-    device->ordinal = search.nested ? -1 : search.gpus;
-    if (!ASK(runtime, hsa_agent_get_info, agent, HSA_AMD_AGENT_INFO_PRODUCT_NAME, device->name) ||
-        !*device->name)
-        (void)ASK(runtime, hsa_agent_get_info, agent, HSA_AGENT_INFO_NAME, device->name);
-    if (ASK(runtime, hsa_amd_agent_iterate_memory_pools, agent, measure_pool, &search))
-        device->capacity = search.capacity;
     if (ASK(runtime, hsa_agent_get_info, agent, HSA_AMD_AGENT_INFO_UUID, uuid))
         rocm_set_uuid(device, uuid + strlen("GPU-"));
     if (ASK(runtime, hsa_agent_get_info, agent, HSA_AMD_AGENT_INFO_BDFID, &place)) {
@@ -77,6 +66,35 @@ static void describe(struct device *device, const void *source)
         end = stpcpy(put_number(end, place >> 8 & 255, 16, 2), ":");
         put_number(stpcpy(put_number(end, place >> 3 & 31, 16, 2), "."), place & 7, 16, 1);
     }
+}
+
+// The slices of a partitioned GPU can share a PCI address, and some cards have no UUID.
+bool hsa_agent_is(const struct instance *runtime, hsa_agent_t agent, const struct device *device)
+{
+    struct device seen = {0};
+    if (!is_gpu(runtime, agent))
+        return false;
+    identify(&seen, runtime, agent);
+    if (*seen.uuid && *device->uuid)
+        return strcmp(seen.uuid, device->uuid) == 0;
+    return *seen.pci && strcmp(seen.pci, device->pci) == 0;
+}
+
+static void describe(struct device *device, const void *source)
+{
+    struct search search = *(const struct search *)source;
+    const struct instance *runtime = search.runtime;
+    hsa_agent_t agent = {search.agent};
+
+    // HIP numbers its devices its own way, so our count means nothing beneath it.
+    device->ordinal = search.nested ? -1 : search.gpus;
+    if (!ASK(runtime, hsa_agent_get_info, agent, HSA_AMD_AGENT_INFO_PRODUCT_NAME, device->name) ||
+        !*device->name)
+        (void)ASK(runtime, hsa_agent_get_info, agent, HSA_AGENT_INFO_NAME, device->name);
+    if (ASK(runtime, hsa_amd_agent_iterate_memory_pools, agent, measure_pool, &search))
+        device->capacity = search.capacity;
+    identify(device, runtime, agent);
+    device->measure = rocm_measure;
 }
 
 static void find(struct call *call, struct search *search)

@@ -1,5 +1,6 @@
 /* The HSA runtime's virtual memory, locked host memory, and memory that comes from elsewhere. */
 #include "hooks/rocm/rocm_hooks.h"
+#include "hooks/sharing.h"
 
 #define HOOK_LIBRARY hsa_runtime
 
@@ -22,12 +23,23 @@ static int unlock(struct call *call, void *host)
     return REAL(call, hsa_amd_memory_unlock)(host);
 }
 
+static int export_shared(struct call *call, void *address, size_t size, hsa_amd_ipc_memory_t *handle)
+{
+    int status = REAL(call, hsa_amd_ipc_memory_create)(address, size, handle);
+    if (!status)
+        call_shared(call, (uintptr_t)address, share_key_of_bytes(handle, sizeof *handle));
+    return status;
+}
+
 static int attach(struct call *call, const hsa_amd_ipc_memory_t *handle, size_t size, uint32_t count,
                   const hsa_agent_t *agents, void **address)
 {
     int status = REAL(call, hsa_amd_ipc_memory_attach)(handle, size, count, agents, address);
     call->flags |= GMT_FLAG_IMPORTED;
-    return call_allocated(call, status, RESULT(status, address), size, GMT_MEMORY_DEVICE);
+    call_allocated(call, status, RESULT(status, address), size, GMT_MEMORY_DEVICE);
+    if (!status)
+        call_shared(call, RESULT(status, address), share_key_of_bytes(handle, sizeof *handle));
+    return status;
 }
 
 static int map_graphics(struct call *call, uint32_t count, hsa_agent_t *agents, int descriptor,

@@ -9,7 +9,11 @@ typedef struct {
 } hsa_agent_t, hsa_amd_memory_pool_t, hsa_region_t, hsa_signal_t, hsa_ext_image_t,
     hsa_amd_vmem_alloc_handle_t;
 
-typedef void hsa_amd_ipc_memory_t, hsa_ext_image_region_t;
+typedef void hsa_ext_image_region_t;
+
+typedef struct {
+    uint32_t handle[8];
+} hsa_amd_ipc_memory_t;
 
 typedef uint32_t hsa_amd_sdma_engine_id_t;
 

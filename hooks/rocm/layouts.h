@@ -50,7 +50,7 @@
 
 #define HSA_ABI(SIZE, FIELD, VALUE) \
     SIZE(hsa_agent_t, 8) SIZE(hsa_amd_memory_pool_t, 8) SIZE(hsa_region_t, 8) SIZE(hsa_signal_t, 8) \
-    SIZE(hsa_pitched_ptr_t, 24) FIELD(hsa_pitched_ptr_t, base, 0, 8) FIELD(hsa_pitched_ptr_t, pitch, 8, 8) \
+    SIZE(hsa_amd_ipc_memory_t, 32) SIZE(hsa_pitched_ptr_t, 24) FIELD(hsa_pitched_ptr_t, base, 0, 8) FIELD(hsa_pitched_ptr_t, pitch, 8, 8) \
     FIELD(hsa_pitched_ptr_t, slice, 16, 8) \
     SIZE(hsa_dim3_t, 12) FIELD(hsa_dim3_t, x, 0, 4) FIELD(hsa_dim3_t, y, 4, 4) \
     FIELD(hsa_dim3_t, z, 8, 4) \

@@ -74,11 +74,9 @@
     X(hipGraphicsUnmapResources, "the memory is the graphics API's") \
     X(hipDestroyExternalMemory, "only the buffers mapped from it have addresses, and those are recorded") \
     X(hipImportExternalMemory, "only the buffers mapped from it have addresses, and those are recorded") \
-    X(hipIpcGetMemHandle, "shares memory that is already counted") \
     X(hipMemExportToShareableHandle, "shares memory that is already counted") \
     X(hipMemPoolExportPointer, "shares memory that is already counted") \
     X(hipMemPoolExportToShareableHandle, "shares memory that is already counted") \
-    X(hsa_amd_ipc_memory_create, "shares memory that is already counted") \
     X(hsa_amd_portable_close_dmabuf, "shares memory that is already counted") \
     X(hsa_amd_portable_export_dmabuf, "shares memory that is already counted") \
     X(hsa_amd_vmem_export_shareable_handle, "shares memory that is already counted") \

@@ -42,6 +42,12 @@ enum gmt_memory hsa_note_pool(struct call *call, uint64_t pool);
 /** Make @agent the device of @call if it is a GPU, and return which side of a copy it is. */
 enum gmt_side hsa_note_agent(struct call *call, hsa_agent_t agent);
 
+/** Whether @agent of the HSA @runtime is the GPU that HIP or HSA described as @device. */
+bool hsa_agent_is(const struct instance *runtime, hsa_agent_t agent, const struct device *device);
+
+/** For a device's `measure`. */
+bool rocm_measure(const struct device *device, uint64_t *used);
+
 /** For `is_unknown_memory_function`. */
 bool rocm_is_unknown_memory_function(const char *name);
 

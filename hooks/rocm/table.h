@@ -56,6 +56,7 @@
     X(hipMemUnmap,                     MAPS,      unmap,           void *, size_t) \
     X(hipHostRegister,                 MAPS,      register_host,   void *, size_t, unsigned) \
     X(hipHostUnregister,               MAPS,      unregister_host, void *) \
+    X(hipIpcGetMemHandle,              MAPS,      export_shared,   hipIpcMemHandle_t *, void *) \
     X(hipIpcOpenMemHandle,             MAPS,      open_shared,     void **, hipIpcMemHandle_t, unsigned) \
     X(hipIpcCloseMemHandle,            MAPS,      close_shared,    void *) \
     X(hipMemPoolImportPointer,          MAPS | UNVERIFIED, import_pooled, void **, hipMemPool_t, hipMemPoolPtrExportData *) \
@@ -179,6 +180,7 @@
     X(hsa_amd_memory_lock,          MAPS, lock,            void *, size_t, hsa_agent_t *, int, void **) \
     X(hsa_amd_memory_lock_to_pool,  MAPS, lock_to_pool,    void *, size_t, hsa_agent_t *, int, hsa_amd_memory_pool_t, uint32_t, void **) \
     X(hsa_amd_memory_unlock,        MAPS, unlock,          void *) \
+    X(hsa_amd_ipc_memory_create,    MAPS, export_shared,   void *, size_t, hsa_amd_ipc_memory_t *) \
     X(hsa_amd_ipc_memory_attach,    MAPS, attach,          const hsa_amd_ipc_memory_t *, size_t, uint32_t, const hsa_agent_t *, void **) \
     X(hsa_amd_ipc_memory_detach,    MAPS, detach,          void *) \
     X(hsa_amd_interop_map_buffer,   MAPS, map_graphics,    uint32_t, hsa_agent_t *, int, uint32_t, size_t *, void **, size_t *, const void **) \

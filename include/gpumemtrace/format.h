@@ -52,12 +52,15 @@
 #define GMT_FIELDS_pop(F) F(time, u64) F(thread, u64)
 #define GMT_FIELDS_mark(F) F(time, u64) F(name, u64) F(thread, u64)
 #define GMT_FIELDS_label(F) F(time, u64) F(address, u64) F(name, u64) F(thread, u64)
+#define GMT_FIELDS_usage(F) F(time, u64) F(used, u64) F(device, u64) F(reason, u64)
+#define GMT_FIELDS_share(F) F(time, u64) F(address, u64) F(key, u64) F(api, u64) F(flags, u64)
 
 #define GMT_RECORDS(X) \
     X(allocate) X(free) X(outcome) X(copy) X(name) X(stack) X(module) X(device) X(thread) X(end) \
     X(map) X(unmap) X(retain) X(pool) X(context) X(teardown) X(note) \
     X(python_frame) X(python_stack) \
-    X(push) X(pop) X(mark) X(label)
+    X(push) X(pop) X(mark) X(label) \
+    X(usage) X(share)
 // clang-format on
 
 #define GMT_RECORD_ID(record) GMT_RECORD_##record,
@@ -110,6 +113,13 @@ enum gmt_side {
 #define GMT_SIDES(source, destination) ((source) | (destination) << 4)
 #define GMT_SOURCE_SIDE(sides) ((sides)&15)
 #define GMT_DESTINATION_SIDE(sides) ((sides) >> 4 & 15)
+
+enum gmt_usage_reason {
+    GMT_USAGE_BEFORE_CONTEXT = 1,
+    GMT_USAGE_CONTEXT,
+    GMT_USAGE_FAILURE,
+    GMT_USAGE_ALLOCATION,
+};
 
 enum gmt_end_reason {
     GMT_END_EXIT = 1,

@@ -12,7 +12,7 @@ from functools import lru_cache
 from harness import SOURCE, executable, run, tool
 
 NOTE_OF_A_CALL = 1
-CLASSES = ("ALLOCATES", "FREES", "COPIES", "MAPS", "MANAGES", "LOOKS_UP", "UNSEEN")
+CLASSES = ("ALLOCATES", "FREES", "COPIES", "MAPS", "MANAGES", "LOOKS_UP", "UNSEEN", "WATCHES")
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Hook:
     @property
     def records(self):
         """Whether a call can leave a record that has this name in `hooked`."""
-        return self.kind not in ("LOOKS_UP", "UNSEEN")
+        return self.kind not in ("LOOKS_UP", "UNSEEN", "WATCHES")
 
 
 def expand(header, suffix):

@@ -46,7 +46,8 @@ def test_every_row_of_the_table_is_called(traced):
     commands = [("door_linked",), ("kernel_shared",), ("shapes",), ("runtime_shapes",), ("refusals", "unseen")]
     commands += [("lifetimes", case) for case in LIFETIMES]
     seen = set().union(*(names_seen(traced(name + stream, *rest)) for name, *rest in commands for stream in STREAMS))
-    assert [name for name, hook in hooks("cuda").items() if hook.kind != "LOOKS_UP" and name not in seen] == []
+    unrecorded = ("LOOKS_UP", "WATCHES")
+    assert [name for name, hook in hooks("cuda").items() if hook.kind not in unrecorded and name not in seen] == []
 
 
 def test_every_lookup_function_is_the_only_way_in_for_some_program():

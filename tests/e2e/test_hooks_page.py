@@ -14,10 +14,11 @@ HEADINGS = {
     "ALLOCATES": "Allocations",
     "FREES": "Frees",
     "COPIES": "Copies",
-    "MAPS": "Mappings, registration and imports",
+    "MAPS": "Mappings, registration, exports and imports",
     "MANAGES": "Contexts and pools",
     "LOOKS_UP": "Lookups, which hand out the wrappers",
     "UNSEEN": "Blind spots, which a report names if they were called",
+    "WATCHES": "Stream capture, during which the device is not asked how full it is",
 }
 
 
@@ -33,7 +34,8 @@ def lists(vendor):
     rows = hooks(vendor).values()
     text = f"\n## {VENDORS[vendor]}: wrapped\n\n"
     for kind, heading in HEADINGS.items():
-        text += item(heading, [hook.name for hook in rows if hook.kind == kind])
+        names = [hook.name for hook in rows if hook.kind == kind]
+        text += item(heading, names) if names else ""
     unverified = [hook.name for hook in rows if "UNVERIFIED" in hook.traits]
     if unverified:
         text += item("Of these, unverified, because they have run only on a stub", unverified)

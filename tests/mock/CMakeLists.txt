@@ -3,7 +3,7 @@ set(MOCK_INSTALL_DIR lib/gpumemtrace/mock)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${MOCK_INSTALL_DIR})
 find_package(Threads REQUIRED)
 
-add_library(mock_machine STATIC machine.c)
+add_library(mock_machine STATIC machine.c shares.c)
 set_target_properties(mock_machine PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 target_link_libraries(mock_machine PUBLIC Threads::Threads)
 

@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "tests/mock/shares.h"
+
 #define DEFAULT_CAPACITY (UINT64_C(16) << 30)
 #define LARGEST_CAPACITY (UINT64_C(1) << 44)
 
@@ -16,6 +18,7 @@ static struct {
     _Alignas(64) _Atomic uint64_t used;
 } machine[MOCK_MAX_GPUS];
 static int gpu_count;
+static bool shared; // with other processes
 static pthread_once_t once = PTHREAD_ONCE_INIT;
 
 /** Leave @value alone if @name is unset or empty. */
@@ -34,12 +37,26 @@ static bool read_setting(const char *name, uint64_t least, uint64_t most, uint64
     return false;
 }
 
+static bool join_job(void)
+{
+    const char *folder = getenv("GPUMEMTRACE_MOCK_SHARED");
+    if (!folder || !*folder)
+        return true;
+    shared = shares_open(folder);
+    if (!shared)
+        fprintf(stderr, "gpumemtrace mock: GPUMEMTRACE_MOCK_SHARED must be a folder: %s; there is no GPU\n",
+                strerror(errno));
+    return shared;
+}
+
 static void build_machine(void)
 {
     int saved_errno = errno;
-    uint64_t count = 1, capacity = DEFAULT_CAPACITY;
+    uint64_t count = 1, capacity = DEFAULT_CAPACITY, context_bytes = 0, kernel_bytes = 0;
     if (read_setting("GPUMEMTRACE_MOCK_GPUS", 0, MOCK_MAX_GPUS, &count) &&
-        read_setting("GPUMEMTRACE_MOCK_MEMORY", 1, LARGEST_CAPACITY, &capacity))
+        read_setting("GPUMEMTRACE_MOCK_MEMORY", 1, LARGEST_CAPACITY, &capacity) &&
+        read_setting("GPUMEMTRACE_MOCK_CONTEXT_MEMORY", 0, LARGEST_CAPACITY, &context_bytes) &&
+        read_setting("GPUMEMTRACE_MOCK_KERNEL_MEMORY", 0, LARGEST_CAPACITY, &kernel_bytes) && join_job())
         gpu_count = (int)count;
 
     for (int gpu = 0; gpu < gpu_count; gpu++) {
@@ -48,6 +65,8 @@ static void build_machine(void)
             .uuid = {0xa0 + gpu, 'm', 'o', 'c', 'k', 0, 0x40, 0, 0x80, 0, 'm', 'o', 'c', 'k', 0, gpu},
             .pci_bus = 0x10 + gpu,
             .capacity = capacity,
+            .context_bytes = context_bytes,
+            .kernel_bytes = kernel_bytes,
         };
     }
     errno = saved_errno;
@@ -118,6 +137,8 @@ int mock_visible_gpus(const char *mask, int gpus[MOCK_MAX_GPUS])
 bool mock_gpu_take(int gpu, uint64_t size)
 {
     uint64_t capacity = mock_gpu(gpu)->capacity;
+    if (shared)
+        return shares_take(gpu, size, capacity);
     uint64_t used = atomic_load(&machine[gpu].used);
     do {
         if (size > capacity - used)
@@ -128,10 +149,15 @@ bool mock_gpu_take(int gpu, uint64_t size)
 
 void mock_gpu_give_back(int gpu, uint64_t size)
 {
-    atomic_fetch_sub(&machine[gpu].used, size);
+    if (shared)
+        shares_give_back(gpu, size);
+    else
+        atomic_fetch_sub(&machine[gpu].used, size);
 }
 
 uint64_t mock_gpu_free_bytes(int gpu)
 {
-    return mock_gpu(gpu)->capacity - atomic_load(&machine[gpu].used);
+    uint64_t capacity = mock_gpu(gpu)->capacity;
+    uint64_t used = shared ? shares_total(gpu) : atomic_load(&machine[gpu].used);
+    return used < capacity ? capacity - used : 0;
 }

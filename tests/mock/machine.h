@@ -19,6 +19,7 @@ struct mock_gpu {
     uint8_t uuid[16]; // the same in every process; its two halves are each unique in the machine
     unsigned pci_domain, pci_bus, pci_device;
     uint64_t capacity;
+    uint64_t context_bytes, kernel_bytes; // what a context takes unasked, and what its first launch adds
 };
 
 /** GPUMEMTRACE_MOCK_GPUS. A bad setting is named on stderr and leaves the machine with no GPU. */

@@ -49,6 +49,9 @@ static const struct setting table[SETTING_COUNT] = {
     [SETTING_REGIONS] = {"GPUMEMTRACE_REGIONS",
         {"regions", 0, "on|off", .help = "Record regions, marks and labels (default: on)"},
         .kind = KIND_CHOICE},
+    [SETTING_USAGE] = {"GPUMEMTRACE_USAGE",
+        {"usage", 0, "on|off", .help = "Ask each GPU now and then how much of it is in use (default: on)"},
+        .kind = KIND_CHOICE},
     [SETTING_UNWIND] = {"GPUMEMTRACE_UNWIND",
         {"unwind", 0, "cached|libunwind|verify", .help = "How stacks are found (default: cached)"},
         .kind = KIND_CHOICE},
@@ -58,6 +61,15 @@ static const struct setting table[SETTING_COUNT] = {
     [SETTING_MOCK_MEMORY] = {"GPUMEMTRACE_MOCK_MEMORY",
         {"mock-memory", 0, "SIZE", .help = "The memory of each mock GPU"},
         .kind = KIND_SIZE, .least = 1, .most = MOCK_MEMORY_MAX},
+    [SETTING_MOCK_SHARED] = {"GPUMEMTRACE_MOCK_SHARED",
+        {"mock-shared", 0, "DIR", .help = "Processes that name the same folder share the mock GPUs' memory"},
+        .kind = KIND_TEXT, .most = PATH_MAX - 1},
+    [SETTING_MOCK_CONTEXT_MEMORY] = {"GPUMEMTRACE_MOCK_CONTEXT_MEMORY",
+        {"mock-context-memory", 0, "SIZE", .help = "What a CUDA context takes of a mock GPU (default: 0)"},
+        .kind = KIND_SIZE, .least = 0, .most = MOCK_MEMORY_MAX},
+    [SETTING_MOCK_KERNEL_MEMORY] = {"GPUMEMTRACE_MOCK_KERNEL_MEMORY",
+        {"mock-kernel-memory", 0, "SIZE", .help = "What its first kernel launch takes besides (default: 0)"},
+        .kind = KIND_SIZE, .least = 0, .most = MOCK_MEMORY_MAX},
 };
 // clang-format on
 
@@ -118,8 +130,10 @@ static struct error *export_setting(const struct setting *setting, const char *t
 
 struct error *settings_export(const struct settings *settings)
 {
-    if (settings->given[SETTING_MOCK_MEMORY] && !settings->given[SETTING_MOCK_GPUS])
-        return error_format("--mock-memory needs --mock-gpu");
+    for (size_t i = SETTING_MOCK_MEMORY; i <= SETTING_MOCK_KERNEL_MEMORY; i++) {
+        if (settings->given[i] && !settings->given[SETTING_MOCK_GPUS])
+            return error_format("--%s needs --mock-gpu", table[i].flag.name);
+    }
     for (size_t i = 0; i < SETTING_COUNT; i++) {
         if (settings->given[i])
             TRY(export_setting(&table[i], settings->text[i] ? settings->text[i] : table[i].implied));

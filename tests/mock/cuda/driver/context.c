@@ -34,8 +34,40 @@ CUresult context_current(CUcontext *result)
 
 static void tear_down(CUcontext context)
 {
-    if (atomic_exchange(&context->alive, false))
-        memory_free_owned(context);
+    if (!atomic_exchange(&context->alive, false))
+        return;
+    memory_free_owned(context);
+    mock_gpu_give_back(device_gpu(context->device), context->taken);
+    context->taken = 0;
+    context->launched = false;
+}
+
+static CUresult take_unasked(CUcontext context, uint64_t size)
+{
+    if (!mock_gpu_take(device_gpu(context->device), size))
+        return CUDA_ERROR_OUT_OF_MEMORY;
+    context->taken += size;
+    return CUDA_SUCCESS;
+}
+
+static CUresult bring_up(CUcontext context)
+{
+    if (!context->alive)
+        TRY(take_unasked(context, mock_gpu(device_gpu(context->device))->context_bytes));
+    context->references++;
+    context->alive = true;
+    return CUDA_SUCCESS;
+}
+
+CUresult context_prepare_launch(CUcontext context)
+{
+    if (context->launched)
+        return CUDA_SUCCESS;
+    LOCK_SCOPE();
+    if (!context->launched)
+        TRY(take_unasked(context, mock_gpu(device_gpu(context->device))->kernel_bytes));
+    context->launched = true;
+    return CUDA_SUCCESS;
 }
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext *result, CUdevice device)
@@ -43,14 +75,11 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext *result, CUdevice device)
     TRY(device_check(device));
     if (!result)
         return CUDA_ERROR_INVALID_VALUE;
-    driver_lock();
+    LOCK_SCOPE();
     CUcontext context = *result = &primaries[device];
     if (!context->primary)
         *context = (struct context){.device = device, .primary = true};
-    context->references++;
-    context->alive = true;
-    driver_unlock();
-    return CUDA_SUCCESS;
+    return bring_up(context);
 }
 
 static CUresult release(CUcontext context)
@@ -111,10 +140,10 @@ CUresult cuCtxCreate_v2(CUcontext *result, UNUSED unsigned flags, CUdevice devic
     if (!context)
         return CUDA_ERROR_OUT_OF_MEMORY;
 
-    driver_lock();
-    *context = (struct context){.device = device, .alive = true, .references = 1, .older = created};
+    LOCK_SCOPE();
+    *context = (struct context){.device = device, .older = created};
     *result = created = context;
-    driver_unlock();
+    TRY(bring_up(context));
     return cuCtxPushCurrent_v2(context);
 }
 

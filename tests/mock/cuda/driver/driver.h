@@ -54,11 +54,15 @@ struct context {
     bool primary;
     atomic_bool alive;
     int references;
+    uint64_t taken; // of its GPU's capacity, by no allocation
+    atomic_bool launched;
     CUcontext older; // keeps destroyed contexts reachable, for leak checkers
 };
 
 CUresult context_check(CUcontext context);
 CUresult context_current(CUcontext *result);
+/** Take what the first kernel launch in @context takes. */
+CUresult context_prepare_launch(CUcontext context);
 
 /* Streams and their capture into graphs */
 

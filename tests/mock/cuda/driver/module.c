@@ -121,7 +121,7 @@ static CUresult launch(CUfunction function, struct mock_dim3 grid, struct mock_d
         return CUDA_ERROR_INVALID_HANDLE;
     double threads = (double)block.x * block.y * block.z;
     bool fits = grid.x && grid.y && grid.z && threads >= 1 && threads <= MAX_THREADS_PER_BLOCK;
-    return fits ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+    return fits ? context_prepare_launch(context) : CUDA_ERROR_INVALID_VALUE;
 }
 
 TWINS(cuLaunchKernel, _ptsz,

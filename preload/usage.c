@@ -1,0 +1,54 @@
+/*
+ * The library keeps no books, so it cannot know a peak. Readings come often while the device's figure sets
+ * records, and ever more rarely once it does not.
+ */
+#include "preload/usage.h"
+
+#include "preload/definitions.h"
+#include "preload/settings.h"
+
+#define PAUSE_LEAST UINT64_C(10000000)
+#define PAUSE_MOST (2 * USAGE_CREDIT_MAX)
+
+// These take no memory from the device themselves, or are part of a call that is measured.
+#define UNMEASURED (GMT_FLAG_NESTED | GMT_FLAG_CAPTURED | GMT_FLAG_IMPORTED | GMT_FLAG_INNER)
+
+static void schedule(struct usage_schedule *usage, uint64_t now, uint64_t used)
+{
+    uint64_t pause = 4 * usage->pause;
+    if (used > usage->highest || !pause)
+        pause = PAUSE_LEAST;
+    if (used > usage->highest)
+        usage->highest = used;
+    usage->pause = pause < PAUSE_MOST ? pause : PAUSE_MOST;
+    usage->due = now + usage->pause;
+}
+
+void call_measure(struct call *call, enum gmt_usage_reason reason)
+{
+    struct device *device = call->device;
+    if (!device || call->silent || (call->flags & UNMEASURED))
+        return;
+    struct trace *trace = settings.usage && device->measure ? trace_open() : NULL;
+    if (!trace) {
+        device->usage.due = UINT64_MAX;
+        return;
+    }
+
+    KEEP_ERRNO;
+    if (call->time && !call->duration)
+        call->duration = clock_now() - call->time;
+    uint64_t used = 0;
+    bool known = device->measure(device, &used);
+    uint64_t now = clock_now();
+    schedule(&device->usage, now, used);
+    if (known) {
+        struct record_usage record = {now, used, device_id(trace, device), reason};
+        trace_write(trace, RECORD(usage, &record));
+    }
+}
+
+bool recorder_wants_usage(void)
+{
+    return settings.usage;
+}
