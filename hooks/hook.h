@@ -21,7 +21,7 @@ enum hook_trait {
     MAPS = 1 << 4,    // Maps, registers, exports or imports memory that exists, or undoes that.
     MANAGES = 1 << 5, // Creates, trims or ends a context or a pool.
     UNSEEN = 1 << 6,  // Affects memory in a way that we cannot record, so the trace notes that it was called.
-    WATCHES = 1 << 7, // Leaves no record, but decides what we may ask of the vendor.
+    WATCHES = 1 << 11, // Leaves no record, but decides what we may ask of the vendor.
 
     ASYNC = 1 << 8,
     PER_THREAD = 1 << 9,        // Stream 0 is the thread's own default stream.

@@ -55,7 +55,8 @@ struct device {
     uint64_t capacity;
     char name[96], uuid[48], pci[24];
 
-    // Asks the vendor how many bytes are in use, by all processes. False if it cannot be asked now. May be NULL.
+    // Asks the vendor how many bytes are in use, by all processes. False if it cannot be asked now. May be
+    // NULL.
     bool (*measure)(const struct device *device, uint64_t *used);
     const void *runtime;         // For `measure`.
     struct usage_schedule usage; // The recorder's own.

@@ -27,7 +27,7 @@ struct error *census_start(struct census *census, enum instant_kind kind, const 
     census->named_tallies = MAP_OF(struct tally);
     TRY_MEMORY(vector_resize(&census->instants, trace->devices.count + 1));
     VECTOR_FOR_EACH(instant, &census->instants)
-        *instant = (struct instant){.kind = kind, .time = trace->start};
+        *instant = (struct instant){.kind = kind, .time = trace->start, .holdings = MAP_OF(struct holding)};
     return NULL;
 }
 
@@ -44,6 +44,8 @@ void census_mark(struct census *census, int32_t device, const struct ledger *led
     const struct totals *totals = ledger_device_totals(ledger, device);
     if (instant->cache_is_begun)
         forget_pools(instant);
+    if (instant->holdings.count)
+        map_free(&instant->holdings);
     instant->step = step->number;
     instant->time = step->time;
     for (int view = 0; view < VIEW_COUNT; view++)
@@ -92,6 +94,15 @@ static struct error *observe_pools(struct instant *instant, const struct ledger 
                      (struct site){.stack_id = block->stack, .bytes = block->size, .count = 1});
 }
 
+static struct error *count_holding(struct instant *instant, const struct block *block)
+{
+    struct holding *holding = map_insert(&instant->holdings, block->process, block->stack);
+    TRY_MEMORY(holding);
+    for (int view = 0; view < VIEW_COUNT; view++)
+        holding->bytes[view] += block->views & VIEW_BIT(view) ? block->size : 0;
+    return NULL;
+}
+
 struct error *census_observe_block(struct census *census, const struct ledger *ledger,
                                    const struct step *step)
 {
@@ -102,6 +113,8 @@ struct error *census_observe_block(struct census *census, const struct ledger *l
     struct instant *instant = census_instant(census, block->device);
     if (!was_held(instant, step))
         return NULL;
+    if (census->keeps_holdings && block->memory == MEMORY_DEVICE)
+        TRY(count_holding(instant, block));
     TRY(observe_pools(instant, ledger, block));
     if (!step->selected)
         return NULL;
@@ -149,6 +162,7 @@ struct error *census_finish(struct census *census, const struct ledger *ledger, 
             instant->bytes[view] = totals->views[view].ended;
         if (census->kind == INSTANT_END || census->kind == INSTANT_TIME)
             instant->time = census->time;
+        instant->last_step = census->kind == INSTANT_TIME ? census->last_step : instant->step;
         TRY(sites_rank(&instant->sites, stacks));
         TRY(breakdown_rank(&instant->breakdown, instant->sites.bytes, instant->sites.count));
         TRY(sites_rank(&instant->plain, stacks));
@@ -161,6 +175,7 @@ void census_free(struct census *census)
 {
     VECTOR_FOR_EACH(instant, &census->instants) {
         sites_free(&instant->sites);
+        map_free(&instant->holdings);
         forget_pools(instant);
         breakdown_free(&instant->breakdown);
     }

@@ -21,6 +21,11 @@ enum instant_kind {
 /** "peak", "oom", "end" or "time". */
 const char *instant_kind_name(enum instant_kind kind);
 
+/** The `device` memory that one process holds from one stack. */
+struct holding {
+    uint64_t bytes[VIEW_COUNT];
+};
+
 struct instant {
     enum instant_kind kind;
     uint64_t step; // The state is that after this step. 0 is before the first.
@@ -28,12 +33,16 @@ struct instant {
     uint64_t bytes[VIEW_COUNT];
     struct sites sites;         // In the selected view. Set by census_finish().
     struct breakdown breakdown; // Of the same blocks.
+    struct map holdings;        // By process and stack, if the census keeps them.
+    uint64_t last_step;         // As `step`, but also past later steps that change no block, up to `time`.
     struct cache cache;
     struct sites plain;  // Of the large blocks that are neither in a pool nor beneath one.
     bool cache_is_begun; // Either of those two has a block.
 };
 
 struct census {
+    bool keeps_holdings;
+    uint64_t last_step; // For INSTANT_TIME.
     enum instant_kind kind;
     enum view view;
     uint64_t time;                   // For INSTANT_TIME, which the caller sets.
@@ -75,6 +84,8 @@ static inline struct error *census_observe(struct census *census, const struct l
                 : block->serial <= census_instant(census, block->device)->step;
         if (!concerned)
             return NULL;
+    } else if (census->kind == INSTANT_TIME && step->time <= census->time) {
+        census->last_step = step->number;
     }
     return block ? census_observe_block(census, ledger, step) : NULL;
 }

@@ -37,19 +37,39 @@ static void forget_older_half(struct process_failures *process)
     memmove(items, items + forgotten, process->kept.count * sizeof *items);
 }
 
+static struct process_failures *process_of(struct failures *failures, const struct event *event)
+{
+    if (event->process >= failures->by_process.count &&
+        !vector_resize(&failures->by_process, (size_t)event->process + 1))
+        return NULL;
+    return &failures->by_process.items[event->process];
+}
+
+static struct error *keep_reading(struct failures *failures, const struct event *event)
+{
+    struct process_failures *process = process_of(failures, event);
+    TRY_MEMORY(process);
+    process->reading.fresh = event->handle == USAGE_FAILURE;
+    process->reading.device = event->device;
+    process->reading.used = event->size;
+    return NULL;
+}
+
 static struct error *add_failure(struct failures *failures, const struct ledger *ledger,
                                  const struct step *step)
 {
     const struct event *event = step->event;
-    if (event->process >= failures->by_process.count)
-        TRY_MEMORY(vector_resize(&failures->by_process, (size_t)event->process + 1));
-    struct process_failures *process = &failures->by_process.items[event->process];
+    struct process_failures *process = process_of(failures, event);
+    TRY_MEMORY(process);
     if (process->kept.count == FAILURES_KEPT_MAX)
         forget_older_half(process);
 
     struct failure failure = {
         .event = *event, .step = step->number, .time = step->time, .awaits_retry = true};
     failure.held = ledger_device_totals(ledger, event->device)->views[VIEW_RESERVED].live;
+    failure.has_used =
+        process->reading.fresh && process->reading.device == event->device && event->memory == MEMORY_DEVICE;
+    failure.used = process->reading.used;
     TRY_MEMORY(vector_push(&process->kept, failure));
     process->any_open = true;
     failures->count++;
@@ -95,6 +115,7 @@ static bool may_recover(const struct event *failed, const struct event *success)
 static void recover(struct process_failures *process, const struct event *success)
 {
     process->any_open = false;
+    process->reading.fresh = false;
     VECTOR_FOR_EACH(failure, &process->kept) {
         if (!failure->recovered && may_recover(&failure->event, success)) {
             failure->recovered = awaits_report(failure, success) || is_retry(failure, success);
@@ -108,6 +129,8 @@ struct error *failures_observe(struct failures *failures, const struct selection
                                const struct ledger *ledger, const struct step *step)
 {
     const struct event *event = step->event;
+    if (event->kind == EVENT_USAGE)
+        return keep_reading(failures, event);
     if (event->kind != EVENT_ALLOCATE || (event->flags & EVENT_NESTED) || !step_is_own(step))
         return NULL;
     if (event->status != 0 && event->layer == LAYER_POOL && event->process < failures->by_process.count)
@@ -139,6 +162,14 @@ struct error *failures_finish(struct failures *failures, struct trace *trace)
     }
     vector_sort(&failures->all, compare_steps);
     return NULL;
+}
+
+int64_t failure_free_bytes(const struct failure *failure, const struct trace *trace)
+{
+    if (!failure->has_used || failure->event.device == NO_DEVICE)
+        return -1;
+    uint64_t capacity = trace->devices.items[failure->event.device].capacity;
+    return capacity && failure->used <= capacity ? (int64_t)(capacity - failure->used) : -1;
 }
 
 void failures_free(struct failures *failures)

@@ -11,6 +11,8 @@ struct failure {
     struct event event;
     uint64_t step, time;
     uint64_t held; // The bytes reserved on its device at that moment.
+    uint64_t used; // The device's own figure then.
+    bool has_used;
     bool recovered;
     bool awaits_retry; // Its thread has allocated nothing since.
 
@@ -23,6 +25,11 @@ struct failure {
 struct process_failures {
     VECTOR(struct failure) kept;
     bool any_open; // One of them may yet be recovered.
+    struct {
+        bool fresh; // The process has allocated nothing since.
+        int32_t device;
+        uint64_t used;
+    } reading; // After its last failure.
 };
 
 /** All zeros has none. */
@@ -37,5 +44,8 @@ struct error *failures_observe(struct failures *failures, const struct selection
                                const struct ledger *ledger, const struct step *step);
 
 struct error *failures_finish(struct failures *failures, struct trace *trace);
+
+/** How many bytes the device said were free at @failure, or -1. */
+int64_t failure_free_bytes(const struct failure *failure, const struct trace *trace);
 
 void failures_free(struct failures *failures);

@@ -34,6 +34,8 @@ static struct error *finish_first_pass(struct summary *summary, struct trace *tr
         TRY(census_finish(&summary->asked, ledger, trace->stacks));
     TRY(copies_finish(&summary->copies, trace->stacks));
     TRY(failures_finish(&summary->failures, trace));
+    occupancy_finish(&summary->occupancy, ledger);
+    TRY(job_finish(&summary->job, trace, &summary->selection, &summary->occupancy));
 
     summary->pinned = *ledger_memory_totals(ledger, MEMORY_PINNED);
     summary->host = *ledger_memory_totals(ledger, MEMORY_HOST);
@@ -54,6 +56,8 @@ static struct error *first_pass(struct summary *summary, struct trace *trace, en
             TRY(census_observe(&summary->peak, ledger, step));
         TRY(census_observe(&summary->end, ledger, step));
         TRY(copies_observe(&summary->copies, step));
+        TRY(occupancy_observe(&summary->occupancy, ledger, step));
+        job_observe(&summary->job, step);
         TRY(failures_observe(&summary->failures, &summary->selection, ledger, step));
     }
     TRY(playback_finish(playback));
@@ -100,6 +104,16 @@ static struct error *look_at_ooms(struct summary *summary, struct trace *trace)
     return census_finish(&summary->asked, ledger, trace->stacks);
 }
 
+static struct error *add_statements(struct summary *summary, struct trace *trace)
+{
+    VECTOR_FOR_EACH(entry, &summary->devices) {
+        if (entry->device && (summary->selection.memory & MEMORY_BIT(MEMORY_DEVICE)))
+            TRY(statement_build(&entry->statement, trace, place_of(summary, entry), entry->at,
+                                &summary->occupancy));
+    }
+    return NULL;
+}
+
 struct error *summary_build(struct summary *summary, struct trace *trace, const struct selection *selection,
                             struct question question)
 {
@@ -111,17 +125,27 @@ struct error *summary_build(struct summary *summary, struct trace *trace, const 
     TRY(census_start(&summary->asked, question.kind, trace, selection->view));
     if (__builtin_add_overflow(trace->start, question.elapsed, &summary->asked.time))
         summary->asked.time = UINT64_MAX;
+    summary->peak.keeps_holdings = summary->asked.keeps_holdings = true;
+    summary->end.keeps_holdings = question.kind == INSTANT_END;
+    TRY(occupancy_start(&summary->occupancy, trace));
+    TRY(job_start(&summary->job, trace));
     TRY(first_pass(summary, trace, question.kind));
 
     VECTOR_FOR_EACH(failure, &summary->failures.all) {
         if (failure->is_oom && !summary->first_oom)
             summary->first_oom = failure;
     }
-    return summary->first_oom && question.kind == INSTANT_OOM ? look_at_ooms(summary, trace) : NULL;
+    if (summary->first_oom && question.kind == INSTANT_OOM)
+        TRY(look_at_ooms(summary, trace));
+    return add_statements(summary, trace);
 }
 
 void summary_free(struct summary *summary)
 {
+    VECTOR_FOR_EACH(entry, &summary->devices)
+        statement_free(&entry->statement);
+    job_free(&summary->job);
+    occupancy_free(&summary->occupancy);
     vector_free(&summary->devices);
     copies_free(&summary->copies);
     failures_free(&summary->failures);

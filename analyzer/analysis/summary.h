@@ -8,6 +8,8 @@
 #include "analyzer/analysis/census.h"
 #include "analyzer/analysis/copies.h"
 #include "analyzer/analysis/failures.h"
+#include "analyzer/analysis/job.h"
+#include "analyzer/analysis/statement.h"
 
 /** Which instant to look at. INSTANT_OOM falls back to the peak on a host that had none. */
 struct question {
@@ -19,8 +21,9 @@ struct device_summary {
     const struct device *device; // NULL for the memory that belongs to no GPU.
     struct totals totals;
     const struct instant *at, *end;
-    const struct failure *oom; // The one that `at` looks at, on this device or another of its host. Or NULL.
-    bool ran_out;              // That OOM was on this device.
+    const struct failure *oom;  // The one that `at` looks at, on this device or another of its host. Or NULL.
+    bool ran_out;               // That OOM was on this device.
+    struct statement statement; // At `at`.
 };
 
 struct summary {
@@ -32,6 +35,8 @@ struct summary {
     struct copies copies;
     struct failures failures;
     const struct failure *first_oom; // Or NULL.
+    struct job job;
+    struct occupancy occupancy;
     struct census peak, end, asked;
 };
 

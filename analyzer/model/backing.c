@@ -40,6 +40,7 @@ static struct error *share(struct ledger *ledger, const struct block *holder, en
     added.address = address;
     added.size = layer == LAYER_MAPPING ? step->event->size : memory->size;
     added.references = 1;
+    added.watch = 0;
     return add_block(ledger, &added, step);
 }
 

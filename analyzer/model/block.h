@@ -17,6 +17,7 @@ struct block {
     uint32_t references; // At least 1.
     uint32_t process, stack, thread;
     int32_t device;
+    uint32_t watch; // Numbers the blocks that were exported or imported, from 1. Otherwise 0.
     uint8_t memory; // enum memory_kind
     uint8_t layer;  // enum layer
     uint8_t views;  // The VIEW_BIT()s in which it counts. Consumers never see a block that has none.

@@ -9,6 +9,8 @@ struct ledger {
     VECTOR(struct totals) devices; // NO_DEVICE comes first.
     struct totals memories[MEMORY_KIND_COUNT];
     unsigned memory;
+    VECTOR(struct departure) departures; // By `watch`, less one.
+    const struct block *shared;
 
     uint32_t sweep_place; // How far the current event has swept its process's blocks.
     uint64_t unmapped;    // How many bytes of its range the current unmap has passed.
@@ -98,6 +100,8 @@ static inline struct error *add_block(struct ledger *ledger, const struct block 
 static inline void remove_block(struct ledger *ledger, enum change change, struct block *block,
                                 struct step *step)
 {
+    if (block->watch)
+        ledger->departures.items[block->watch - 1] = (struct departure){step->number, change == CHANGE_ENDED};
     ledger->removed = *block;
     block_table_remove(table_of(ledger, step), block);
     record_change(ledger, change, &ledger->removed, step);

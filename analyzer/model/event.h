@@ -24,6 +24,11 @@ enum event_kind {
     EVENT_TEARDOWN,    // The context `owner` is destroyed.
     EVENT_PROCESS_END, // Follows the last event of a process that is over.
 
+    // What else occupies a GPU. These are not counted as events either.
+    EVENT_USAGE, // The device says that `size` bytes are in use. `handle` is an enum usage_reason.
+    EVENT_SHARE, // The block at `address` is exported, or with EVENT_IMPORTED imported, under the key
+                 // `handle`.
+
     // What the program says about itself. These are not counted as events either.
     EVENT_PUSH,  // The thread enters the region `label`.
     EVENT_POP,   // The thread leaves its innermost region.
@@ -31,6 +36,14 @@ enum event_kind {
     EVENT_LABEL, // The live allocation that covers `address` is called `label`.
 
     EVENT_SAMPLE, // A profiler gave `stack` the weight `size` in `measure`, on the thread called `label`.
+};
+
+/** What a device's own figure was read after. */
+enum usage_reason {
+    USAGE_OTHER,
+    USAGE_CONTEXT,
+    USAGE_FAILURE, // Its event comes next.
+    USAGE_ALLOCATION,
 };
 
 /** What a weight counts. A sample's times are microseconds. */

@@ -20,6 +20,7 @@ void ledger_destroy(struct ledger *ledger)
         block_table_free(&ledger->processes.items[i]);
     vector_free(&ledger->processes);
     vector_free(&ledger->devices);
+    vector_free(&ledger->departures);
     free(ledger);
 }
 
@@ -166,6 +167,36 @@ static struct error *apply_label(struct ledger *ledger, const struct event *even
     return NULL;
 }
 
+static struct error *apply_share(struct ledger *ledger, const struct event *event, const struct step *step)
+{
+    struct block_table *table = table_of(ledger, step);
+    const struct block *found = block_table_find(table, event->layer, event->address);
+    if (!found && event->layer == LAYER_DRIVER)
+        TRY_MEMORY(block_table_covering(table, event->address, &found));
+    struct block *block = NULL;
+    if (found && (found->layer == LAYER_HANDLE || found->layer == LAYER_MAPPING))
+        block = block_table_find(table, LAYER_BACKING, found->backing);
+    else if (found)
+        block = block_table_find(table, found->layer, found->address);
+
+    if (block && !block->watch) {
+        TRY_MEMORY(vector_push(&ledger->departures, NOT_DEPARTED));
+        block->watch = (uint32_t)ledger->departures.count;
+    }
+    ledger->shared = block;
+    return NULL;
+}
+
+const struct block *ledger_just_shared(const struct ledger *ledger)
+{
+    return ledger->shared;
+}
+
+struct departure ledger_departure(const struct ledger *ledger, uint32_t watch)
+{
+    return ledger->departures.items[watch - 1];
+}
+
 static bool dies_with(const struct block *block, const struct event *event)
 {
     if (event->kind == EVENT_PROCESS_END)
@@ -222,6 +253,9 @@ struct error *ledger_apply(struct ledger *ledger, struct event *event, struct st
         return backing_reserve(ledger, step);
     case EVENT_LABEL:
         return apply_label(ledger, event, step);
+    case EVENT_SHARE:
+        return apply_share(ledger, event, step);
+    case EVENT_USAGE:
     case EVENT_PUSH:
     case EVENT_POP:
     case EVENT_MARK:

@@ -36,6 +36,26 @@ bool ledger_counts_memory(const struct ledger *ledger, enum memory_kind memory);
 struct error *ledger_find_beneath(struct ledger *ledger, uint32_t process, uint64_t pointer,
                                   const struct block **result, uint64_t *left);
 
+/** When something went. */
+struct departure {
+    uint64_t step;
+    bool with_process; // It was still there when its process ended.
+};
+#define NOT_DEPARTED ((struct departure){UINT64_MAX, false})
+
+/** The memory that the current step, an EVENT_SHARE, names, or NULL. An import has no views. */
+const struct block *ledger_just_shared(const struct ledger *ledger);
+
+/** When the block with this `watch` went. */
+struct departure ledger_departure(const struct ledger *ledger, uint32_t watch);
+
+/** Whether @block is reserved in a GPU's own memory. */
+static inline bool block_takes_capacity(const struct block *block)
+{
+    return block->memory == MEMORY_DEVICE && block->device != NO_DEVICE &&
+           (block->views & VIEW_BIT(VIEW_RESERVED));
+}
+
 /** Start from all zeros. */
 struct ledger_position {
     uint32_t process, place;

@@ -2,7 +2,9 @@
 
 #include "analyzer/analysis/arena.h"
 #include "analyzer/base/json.h"
+#include "analyzer/write/balance.h"
 #include "analyzer/write/breakdown.h"
+#include "analyzer/write/process_names.h"
 #include "analyzer/write/stack_json.h"
 
 #define SCHEMA 1
@@ -28,13 +30,6 @@ static void write_health(const struct report *report)
     json_end_object(json);
 }
 
-static void write_identity(struct json *json, const struct process *process)
-{
-    json_string_or_null(json, "host", process->host);
-    json_unsigned_or_null(json, "pid", process->pid);
-    json_unsigned_or_null(json, "rank", process->rank);
-}
-
 static void write_processes(const struct report *report)
 {
     struct json *json = report->json;
@@ -43,7 +38,7 @@ static void write_processes(const struct report *report)
         if (!selection_has_process(&report->summary->selection, process))
             continue;
         json_begin_object(json, NULL);
-        write_identity(json, process);
+        process_write_json(json, process);
         json_string_or_null(json, "command", process->command);
         json_boolean(json, "finished", process->finished);
         json_end_object(json);
@@ -77,7 +72,8 @@ static void write_sites(const struct report *report, const char *key, const stru
     json_end_array(json);
 }
 
-static void write_instant(const struct report *report, const struct instant *instant)
+static void write_instant(const struct report *report, const struct instant *instant,
+                          const struct statement *statement)
 {
     struct json *json = report->json;
     json_begin_object(json, "at");
@@ -86,9 +82,13 @@ static void write_instant(const struct report *report, const struct instant *ins
     json_string(json, "view", view_name(report->summary->selection.view));
     json_unsigned(json, "allocated", instant->bytes[VIEW_ALLOCATED]);
     json_unsigned(json, "reserved", instant->bytes[VIEW_RESERVED]);
-    // These need the device's own figure, which no input has.
-    json_null(json, "used");
-    json_null(json, "unexplained");
+    if (statement->has_used) {
+        json_unsigned(json, "used", statement->used);
+        json_signed(json, "unexplained", statement->unexplained);
+    } else {
+        json_null(json, "used");
+        json_null(json, "unexplained");
+    }
     json_end_object(json);
 }
 
@@ -127,7 +127,8 @@ static void write_holdings(const struct report *report, const struct device_summ
     json_unsigned(json, "peak_reserved", views[VIEW_RESERVED].peak);
     json_unsigned(json, "end_allocated", views[VIEW_ALLOCATED].ended);
     json_unsigned(json, "end_reserved", views[VIEW_RESERVED].ended);
-    write_instant(report, entry->at);
+    write_instant(report, entry->at, &entry->statement);
+    balance_write_json(json, report->trace, &entry->statement);
     write_sites(report, "sites", &entry->at->sites, false);
     breakdown_write_json(json, &entry->at->breakdown, &report->trace->regions, report->top);
     write_cache(report, &entry->at->cache);
@@ -210,13 +211,14 @@ static void write_failure(const struct report *report, const struct failure *fai
     struct json *json = report->json;
     const struct event *event = &failure->event;
     json_begin_object(json, NULL);
-    write_identity(json, &report->trace->processes.items[event->process]);
+    process_write_json(json, &report->trace->processes.items[event->process]);
     if (event->device == NO_DEVICE)
         json_null(json, "device");
     else
         json_unsigned(json, "device", report->trace->devices.items[event->device].index);
     write_duration(report, "time", trace_elapsed(report->trace, failure->time));
     json_unsigned(json, "size", event->size);
+    json_unsigned_or_null(json, "free", failure_free_bytes(failure, report->trace));
     json_string(json, "memory", memory_kind_name(event->memory));
     json_string(json, "api", failure->api);
     json_signed(json, "status", event->status);
@@ -235,6 +237,7 @@ void report_write_json(const struct summary *summary, size_t top, FILE *file)
     write_health(&report);
     write_processes(&report);
     write_devices(&report);
+    job_write_json(&json, summary);
     write_memory(&json, "pinned", &summary->pinned);
     write_memory(&json, "host", &summary->host);
     write_copies(&report);

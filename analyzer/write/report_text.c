@@ -3,13 +3,17 @@
 #include <inttypes.h>
 
 #include "analyzer/base/text.h"
+#include "analyzer/write/balance.h"
 #include "analyzer/write/breakdown.h"
 #include "analyzer/write/pools_text.h"
+#include "analyzer/write/process_names.h"
 #include "analyzer/write/stack_text.h"
 
 // A job of many ranks must still fit on a screen or two.
 #define OOMS_SHOWN 3
 #define DEVICES_DETAILED 2
+#define DEVICES_LISTED 16
+#define DEVICES_LISTED_OF_MANY 8
 #define STACK_INDENT 4
 
 struct report {
@@ -58,20 +62,6 @@ static void print_health(const struct report *report)
               report->file);
 }
 
-static void print_process(const struct report *report, const struct process *process)
-{
-    if (process->rank != NO_RANK)
-        fprintf(report->file, "rank %" PRId64, process->rank);
-    else if (process->pid == NO_PID)
-        fputs("the process", report->file);
-    else
-        fprintf(report->file, "pid %" PRId64, process->pid);
-    if (trace_has_several_hosts(report->trace)) {
-        fputs(" on ", report->file);
-        text_print(report->file, process->host);
-    }
-}
-
 /** The figure counts only what is selected, and must not pass for all that the GPU held. */
 static void print_taken(const struct report *report, const struct failure *failure,
                         const struct device *device)
@@ -91,7 +81,7 @@ static void print_failure(const struct report *report, const struct failure *fai
         event->device != NO_DEVICE && event->memory != MEMORY_PINNED && event->memory != MEMORY_HOST;
     const struct device *device = on_gpu ? &report->trace->devices.items[event->device] : NULL;
 
-    print_process(report, &report->trace->processes.items[event->process]);
+    process_print(file, report->trace, event->process);
     if (device)
         fprintf(file, ", %s", device_label(device).text);
     fprintf(file, ", at %s: ", elapsed(report, failure->time).text);
@@ -99,8 +89,12 @@ static void print_failure(const struct report *report, const struct failure *fai
     fprintf(file, " wanted %s", text_size(event->size).text);
     if (event->memory != MEMORY_DEVICE)
         fprintf(file, " of %s memory", memory_kind_name(event->memory));
+    int64_t free_bytes = device ? failure_free_bytes(failure, report->trace) : -1;
     if (!failure->is_oom)
         fprintf(file, " and got status %" PRId64, event->status);
+    else if (free_bytes >= 0)
+        fprintf(file, ", with %s of %s free", text_size((uint64_t)free_bytes).text,
+                text_size(device->capacity).text);
     else if (device && device->capacity)
         print_taken(report, failure, device);
     fprintf(file, "\n%*s", STACK_INDENT, "");
@@ -168,6 +162,52 @@ static void print_device_row(const struct report *report, const struct device_su
     putc('\n', report->file);
 }
 
+/** The device that ran out first leads, and then the fullest. */
+static bool outranks(const struct report *report, const struct device_summary *left,
+                     const struct device_summary *right)
+{
+    if (left->ran_out != right->ran_out)
+        return left->ran_out;
+    if (left->ran_out)
+        return left->oom->step < right->oom->step;
+    uint64_t left_bytes = left->at->bytes[report->view], right_bytes = right->at->bytes[report->view];
+    return left_bytes != right_bytes ? left_bytes > right_bytes : left < right;
+}
+
+/** The used device that ranks next after @previous, which is NULL for the first. */
+static const struct device_summary *next_device(const struct report *report,
+                                                const struct device_summary *previous)
+{
+    const struct device_summary *best = NULL;
+    VECTOR_FOR_EACH(entry, &report->summary->devices) {
+        bool follows = !previous || outranks(report, previous, entry);
+        if (is_used(report, entry) && follows && (!best || outranks(report, entry, best)))
+            best = entry;
+    }
+    return best;
+}
+
+static void print_device_rows(const struct report *report)
+{
+    size_t count = 0;
+    VECTOR_FOR_EACH(entry, &report->summary->devices)
+        count += entry->device && is_used(report, entry);
+    if (count <= DEVICES_LISTED) {
+        VECTOR_FOR_EACH(entry, &report->summary->devices)
+            if (entry->device && is_used(report, entry))
+                print_device_row(report, entry);
+        return;
+    }
+    const struct device_summary *entry = NULL;
+    for (int shown = 0; shown < DEVICES_LISTED_OF_MANY; shown += entry->device != NULL) {
+        entry = next_device(report, entry);
+        if (entry->device)
+            print_device_row(report, entry);
+    }
+    fprintf(report->file, "and %s more GPUs, which --json lists\n",
+            text_count(count - DEVICES_LISTED_OF_MANY).text);
+}
+
 static void print_totals(const struct report *report)
 {
     const struct summary *summary = report->summary;
@@ -185,10 +225,7 @@ static void print_totals(const struct report *report)
     }
     fprintf(report->file, "\n%-8s  %9s  %9s  %12s  %11s\n", report->view == VIEW_RESERVED ? "Reserved" : "",
             "peak", "capacity", "live at exit", "allocations");
-    VECTOR_FOR_EACH(entry, &summary->devices) {
-        if (entry->device && is_used(report, entry))
-            print_device_row(report, entry);
-    }
+    print_device_rows(report);
     for (size_t i = 0; i < COUNT_OF(host_kinds); i++) {
         if (host_kinds[i]->peak) {
             print_balance(report, host_labels[i], host_kinds[i], 0);
@@ -219,35 +256,19 @@ static void print_instant(const struct report *report, const struct device *devi
     breakdown_print(file, &instant->breakdown, &report->trace->regions, report->top);
 }
 
-/** The device that ran out first leads, and then the fullest. */
-static bool outranks(const struct report *report, const struct device_summary *left,
-                     const struct device_summary *right)
+/** What filled the GPU that ran out first is the answer, so it comes straight after the failure. */
+static const struct device_summary *leading_device(const struct report *report)
 {
-    if (left->ran_out != right->ran_out)
-        return left->ran_out;
-    if (left->ran_out)
-        return left->oom->step < right->oom->step;
-    uint64_t left_bytes = left->at->bytes[report->view], right_bytes = right->at->bytes[report->view];
-    return left_bytes != right_bytes ? left_bytes > right_bytes : left < right;
-}
-
-/** The used device that ranks next after @previous, which is NULL for the first. */
-static const struct device_summary *next_device(const struct report *report,
-                                                const struct device_summary *previous)
-{
-    const struct device_summary *best = NULL;
-    VECTOR_FOR_EACH(entry, &report->summary->devices) {
-        bool follows = !previous || outranks(report, previous, entry);
-        if (is_used(report, entry) && follows && (!best || outranks(report, entry, best)))
-            best = entry;
-    }
-    return best;
+    const struct device_summary *first = next_device(report, NULL);
+    return first && first->ran_out ? first : NULL;
 }
 
 static void print_holders(const struct report *report)
 {
     const struct device_summary *entry = next_device(report, NULL);
     for (int shown = 0; entry && shown < DEVICES_DETAILED; shown++, entry = next_device(report, entry)) {
+        if (entry != leading_device(report))
+            balance_print(report->file, report->summary, entry);
         print_instant(report, entry->device, entry->at);
         pools_text_print(report->file, entry->device, entry->at, report->top);
         // A program that dies of an OOM frees nothing, so the list would only repeat itself.
@@ -291,7 +312,10 @@ void report_write_text(const struct summary *summary, size_t top, FILE *file)
     const struct report report = {summary, summary->trace, summary->selection.view, top, file};
     print_health(&report);
     print_ooms(&report);
+    if (leading_device(&report))
+        balance_print(file, summary, leading_device(&report));
     print_totals(&report);
+    job_print(file, summary);
     print_holders(&report);
     print_other_failures(&report);
     print_copies(&report);

@@ -15,8 +15,9 @@ typedef int CUdriverProcAddressQueryResult, CUstreamCaptureStatus, CUstreamCaptu
     CUpointer_attribute, CUmemAllocationHandleType;
 
 // These are only passed on.
-typedef void CUgraphEdgeData, CUexecAffinityParam, CUctxCreateParams, CUmemcpyAttributes, CUmemPoolPtrExportData,
-    CUarrayMapInfo, CUDA_MEM_ALLOC_NODE_PARAMS, CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC;
+typedef void CUgraphEdgeData, CUexecAffinityParam, CUctxCreateParams, CUmemcpyAttributes,
+    CUmemPoolPtrExportData, CUarrayMapInfo, CUDA_MEM_ALLOC_NODE_PARAMS,
+    CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC;
 struct cudaChannelFormatDesc;
 struct cudaMemcpy3DParms;
 struct cudaMemcpy3DPeerParms;

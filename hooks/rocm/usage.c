@@ -1,4 +1,5 @@
-/* The device's own figure. It is asked of HSA, which has no last error to disturb and no streams to capture. */
+/* The device's own figure. It is asked of HSA, which has no last error to disturb and no streams to capture.
+ */
 #include "hooks/rocm/rocm_hooks.h"
 
 // HSA_AMD_AGENT_INFO_MEMORY_AVAIL. A runtime that is too old to know it answers with an error.
@@ -15,8 +16,8 @@ static hsa_status_t ask_agent(hsa_agent_t agent, void *data)
 {
     struct inquiry *inquiry = data;
     if (!inquiry->answered && hsa_agent_is(inquiry->runtime, agent, inquiry->device))
-        inquiry->answered =
-            ASK(inquiry->runtime, hsa_agent_get_info, agent, AGENT_INFO_MEMORY_AVAILABLE, &inquiry->available);
+        inquiry->answered = ASK(inquiry->runtime, hsa_agent_get_info, agent, AGENT_INFO_MEMORY_AVAILABLE,
+                                &inquiry->available);
     return HSA_STATUS_SUCCESS;
 }
 

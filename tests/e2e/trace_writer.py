@@ -38,6 +38,9 @@ SCHEMA = {
     "pool": f"{CALL} memory reserved pool",
     "teardown": f"{CALL} owner",
     "note": "kind time text:text",
+    "context": f"{CALL} duration status:i64 owner",
+    "usage": "reason device used time",
+    "share": "flags key address time",
 }
 
 

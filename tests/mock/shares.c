@@ -1,15 +1,15 @@
 #include "tests/mock/shares.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
-#include <errno.h>
 #include <sys/file.h>
 #include <unistd.h>
 
 #include "tests/mock/machine.h"
 
-// A GPU's range of offsets has a seat for each process, and a seat has room for the largest capacity. The lock
-// on a seat is one byte longer than the share, so that an empty share keeps its seat.
+// A GPU's range of offsets has a seat for each process, and a seat has room for the largest capacity. The
+// lock on a seat is one byte longer than the share, so that an empty share keeps its seat.
 #define SEAT_BYTES (INT64_C(1) << 45)
 #define SEATS 2048
 

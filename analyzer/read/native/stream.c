@@ -178,6 +178,20 @@ static void queue_pool(struct stream *stream)
     event->size = decoder_scalar(decoder, SCALAR_reserved);
 }
 
+static void queue_usage(struct stream *stream)
+{
+    static const enum usage_reason reasons[] = {
+        [GMT_USAGE_CONTEXT] = USAGE_CONTEXT,
+        [GMT_USAGE_FAILURE] = USAGE_FAILURE,
+        [GMT_USAGE_ALLOCATION] = USAGE_ALLOCATION,
+    };
+    const struct decoder *decoder = &stream->walk.decoder;
+    struct event *event = queue_call(stream, EVENT_USAGE);
+    uint64_t reason = decoder_scalar(decoder, SCALAR_reason);
+    event->size = decoder_scalar(decoder, SCALAR_used);
+    event->handle = reason < COUNT_OF(reasons) ? reasons[reason] : USAGE_OTHER;
+}
+
 static void queue_copy(struct stream *stream)
 {
     const struct decoder *decoder = &stream->walk.decoder;
@@ -267,6 +281,12 @@ struct error *stream_refill(struct stream *stream)
             break;
         case RECORD_pool:
             queue_pool(stream);
+            break;
+        case RECORD_usage:
+            queue_usage(stream);
+            break;
+        case RECORD_share:
+            queue_call(stream, EVENT_SHARE)->handle = decoder_scalar(decoder, SCALAR_key);
             break;
         case RECORD_push:
             queue_call(stream, EVENT_PUSH);

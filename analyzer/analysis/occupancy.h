@@ -1,0 +1,77 @@
+/*
+ * What occupies each GPU besides its blocks, over the whole of a trace: contexts, blocks that one process
+ * lent to another, and the device's own readings. Any instant can be looked up once the playback is over.
+ */
+#pragma once
+
+#include "analyzer/model/ledger.h"
+
+struct reading {
+    uint64_t step, time;
+    uint64_t used, reserved; // The device's figure, and ours.
+    uint64_t last_change;    // The step that last changed ours.
+    int64_t rest;            // What neither blocks nor contexts explained, as far as was known then.
+    enum usage_reason reason;
+};
+
+struct context {
+    uint32_t process, stack;
+    uint64_t owner, began, step;
+    struct departure departure;
+    bool measured;  // A reading followed its creation.
+    uint64_t bytes; // An estimate.
+};
+
+/** A block that a peer imported. */
+struct loan {
+    uint32_t lender, borrower; // Processes.
+    uint32_t block, import;    // For ledger_departure().
+    uint32_t stack;            // Of the allocation.
+    uint64_t size, step;
+    struct departure freed, closed; // Set by occupancy_finish().
+};
+
+/** Contexts that were created at overlapping times, so that only their sum can be measured. */
+struct cohort {
+    size_t first;       // Its members are the measured contexts from this one on.
+    int64_t rest;       // Before them.
+    uint64_t last_time; // Of their readings.
+};
+
+struct gpu_occupancy {
+    VECTOR(struct reading) readings;
+    VECTOR(struct context) contexts;
+    VECTOR(struct loan) loans;
+    uint64_t reserved, last_change; // Of `device` memory.
+    uint64_t context_bytes;         // Of the live ones.
+    struct cohort cohort;
+    uint32_t last_user; // A process that is in `users`, plus one.
+};
+
+struct context_place {
+    int32_t device;
+    size_t index;
+};
+
+typedef VECTOR(struct context_place) context_places;
+
+struct occupancy {
+    const struct trace *trace;
+    VECTOR(struct gpu_occupancy) gpus;    // As trace->devices.
+    VECTOR(context_places) open_contexts; // By process.
+    struct map users;   // Keys alone: a device, and a process that allocated or copied there.
+    struct map exports; // By host and key.
+};
+
+/** @occupancy can be freed whether or not this succeeds. */
+struct error *occupancy_start(struct occupancy *occupancy, const struct trace *trace);
+
+/** Call it for every step of a playback, and then finish. */
+struct error *occupancy_observe(struct occupancy *occupancy, const struct ledger *ledger,
+                                const struct step *step);
+void occupancy_finish(struct occupancy *occupancy, const struct ledger *ledger);
+
+/** Whether @process never asked for memory on @device, and copied nothing to or from it. */
+bool occupancy_is_stray(const struct occupancy *occupancy, int32_t device, uint32_t process);
+
+void occupancy_free(struct occupancy *occupancy);
