@@ -184,14 +184,37 @@ struct error *occupancy_observe(struct occupancy *occupancy, const struct ledger
     return step->change != CHANGE_FREED && step_is_own(step) ? observe_event(occupancy, ledger, step) : NULL;
 }
 
-void occupancy_finish(struct occupancy *occupancy, const struct ledger *ledger)
+static int compare_sizes(const void *left, const void *right)
+{
+    return COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
+}
+
+/** A rise also holds what other processes' kernels took meanwhile, and the contexts of one GPU are much
+ * alike. */
+static struct error *cap_at_median(struct gpu_occupancy *gpu)
+{
+    SCOPED_VALUE(vector_free) VECTOR(uint64_t) sizes = {0};
+    VECTOR_FOR_EACH(context, &gpu->contexts)
+        TRY_MEMORY(!context->bytes || vector_push(&sizes, context->bytes));
+    if (!sizes.count)
+        return NULL;
+    vector_sort(&sizes, compare_sizes);
+    uint64_t median = sizes.items[(sizes.count - 1) / 2];
+    VECTOR_FOR_EACH(context, &gpu->contexts)
+        context->bytes = context->bytes < median ? context->bytes : median;
+    return NULL;
+}
+
+struct error *occupancy_finish(struct occupancy *occupancy, const struct ledger *ledger)
 {
     VECTOR_FOR_EACH(gpu, &occupancy->gpus) {
+        TRY(cap_at_median(gpu));
         VECTOR_FOR_EACH(loan, &gpu->loans) {
             loan->freed = ledger_departure(ledger, loan->block);
             loan->closed = ledger_departure(ledger, loan->import);
         }
     }
+    return NULL;
 }
 
 void occupancy_free(struct occupancy *occupancy)

@@ -69,7 +69,7 @@ struct error *occupancy_start(struct occupancy *occupancy, const struct trace *t
 /** Call it for every step of a playback, and then finish. */
 struct error *occupancy_observe(struct occupancy *occupancy, const struct ledger *ledger,
                                 const struct step *step);
-void occupancy_finish(struct occupancy *occupancy, const struct ledger *ledger);
+struct error *occupancy_finish(struct occupancy *occupancy, const struct ledger *ledger);
 
 /** Whether @process never asked for memory on @device, and copied nothing to or from it. */
 bool occupancy_is_stray(const struct occupancy *occupancy, int32_t device, uint32_t process);

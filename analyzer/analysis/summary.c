@@ -34,7 +34,7 @@ static struct error *finish_first_pass(struct summary *summary, struct trace *tr
         TRY(census_finish(&summary->asked, ledger, trace->stacks));
     TRY(copies_finish(&summary->copies, trace->stacks));
     TRY(failures_finish(&summary->failures, trace));
-    occupancy_finish(&summary->occupancy, ledger);
+    TRY(occupancy_finish(&summary->occupancy, ledger));
     TRY(job_finish(&summary->job, trace, &summary->selection, &summary->occupancy));
 
     summary->pinned = *ledger_memory_totals(ledger, MEMORY_PINNED);

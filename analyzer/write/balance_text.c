@@ -109,7 +109,7 @@ static void print_holders(FILE *file, const struct trace *trace, const struct st
     fputs("  By process:", file);
     for (size_t i = 0; i < count && i < HOLDERS_SHOWN; i++) {
         const struct holder *holder = &statement->holders.items[i];
-        fprintf(file, "%s %s ", i ? "," : "", text_size(holder->reserved + holder->contexts).text);
+        fprintf(file, "%s %s in ", i ? "," : "", text_size(holder->reserved + holder->contexts).text);
         process_print(file, trace, holder->process);
         rest -= holder->reserved + holder->contexts;
     }

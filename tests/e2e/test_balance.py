@@ -7,7 +7,7 @@ import pytest
 from harness import tool, trace, untraced
 from job import MIB, assert_adds_up, costs, functions, library, owners, script
 from rocm import VERSIONS, hip_command, mock_preloaded
-from trace_writer import IMPORTED, Process
+from trace_writer import IMPORTED, NESTED, Process
 
 BEFORE_CONTEXT, CONTEXT, FAILURE, ALLOCATION = 1, 2, 3, 4
 
@@ -99,6 +99,14 @@ def test_rocm_is_read_through_hsa(tmp_path, version):
     failures = [failure for failure in report["failures"] if failure["memory"] == "device" and failure["status"] == 2]
     # HIP's own buffers are in the device's figure, and they are small.
     assert failures and all(0 <= device["capacity"] - failure["free"] < 64 * MIB for failure in failures)
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_hip_s_export_and_import_have_one_key(tmp_path, version):
+    traced = trace(hip_command("hip_lifetimes", version), tmp_path, how="preload", gpus=2, env=mock_preloaded())
+    shares = [record for record in records(traced, "share") if not record["flags"] & NESTED]
+    assert sorted(record["flags"] & IMPORTED for record in shares) == [0, IMPORTED]
+    assert len({record["key"] for record in shares}) == 1
 
 
 def test_a_block_that_two_peers_still_map_counts_once(tmp_path):

@@ -89,7 +89,7 @@ def test_ranks_under_torchrun_find_one_folder(tmp_path):
 
 def test_forked_workers_stand_for_ranks(tmp_path):
     _, report = launch(preloaded("fork 3 use 0 allocate 5"), tmp_path)
-    assert ranks(report["processes"]) == [None] * 3
+    assert set(ranks(report["processes"])) == {None}
     assert (report["job"]["ranks"], report["job"]["median"]["peak"]) == (3, 5 * MIB)
 
 

@@ -61,17 +61,26 @@ def test_every_key(tmp_path):
                 **{"capacity": 1000, "allocations": 2, "frees": 1},
                 **{"peak_allocated": 150, "peak_reserved": 150, "end_allocated": 100, "end_reserved": 100},
                 "at": {**at, "used": None, "unexplained": None},
+                "end_still_mapped": [],
+                "balance": {
+                    **{"reading_time": None, "owners": [{"name": "the program", "bytes": 100, "cached": 0}]},
+                    **{"contexts": [], "still_mapped": [], "holders": [{**who, "reserved": 100, "contexts": 0}]},
+                },
                 "sites": [{"bytes": 100, "count": 1, "stack": []}],
                 "cache": {"unused": 0, "largest_gap": None, "pinning_sites": []},
                 "arena": None,
                 **{"regions": [], "labels": []},
             }
         ],
+        "job": {
+            **dict.fromkeys(["minimum", "median", "worst"], {**who, "peak": 150}),
+            **{"ranks": 1, "stray_contexts": []},
+        },
         "no_device": None,
         "pinned": {"allocations": 1, "peak_allocated": 30, "end_allocated": 0},
         "host": {"allocations": 0, "peak_allocated": 0, "end_allocated": 0},
         "copies": {**copied, "routes": [{**route, **copied, "sites": [{**copied, "stack": []}]}]},
-        "failures": [{**who, **failure, "recovered": False, "oom": True, "stack": []}],
+        "failures": [{**who, **failure, "free": None, "recovered": False, "oom": True, "stack": []}],
         "failures_omitted": 0,
     }
     assert site_figures(report(tmp_path, "--memory", "pinned", "--at", "peak")["no_device"]) == [(30, 1)]

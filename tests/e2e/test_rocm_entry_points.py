@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from harness import assert_exact, dependency, executable, need, program, run, tool, trace, untraced
-from hook_table import exported_functions, hooks, left_out, unaccounted
+from hook_table import exported_functions, hooks, left_out, names_seen, unaccounted
 from rocm import VERSIONS, hip_command, mock_preloaded
 
 MIB = 1 << 20
@@ -122,7 +122,8 @@ def called(traced):
     log = "".join(path.read_text() for path in traced.folder.parents[1].glob("bindings.*"))
     bound = re.findall(r"binding file \S*/h\w+ \[0\] to .*libgpumemtrace.*symbol `(h\w+)'", log)
     quiet = {name for name in bound if hooks("rocm")[name].kind in ("MANAGES", "LOOKS_UP")}
-    return recorded | quiet | blind_spots(traced.report())
+    exports = names_seen(traced) & {"hipIpcGetMemHandle", "hsa_amd_ipc_memory_create"}  # A dump has only imports.
+    return recorded | quiet | exports | blind_spots(traced.report())
 
 
 def test_every_row_is_called(traced):
