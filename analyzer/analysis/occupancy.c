@@ -56,6 +56,7 @@ static void close_contexts(struct occupancy *occupancy, const struct step *step)
         if (ended || context->owner == step->event->owner) {
             context->departure = (struct departure){step->number, ended};
             gpu->context_bytes -= context->bytes;
+            gpu->last_closing = step->number;
         } else {
             open->items[kept++] = *place;
         }
@@ -63,11 +64,12 @@ static void close_contexts(struct occupancy *occupancy, const struct step *step)
     open->count = kept;
 }
 
+/** A context that has closed since that reading may have taken all that was unexplained with it. */
 static int64_t rest_before(const struct gpu_occupancy *gpu, uint64_t time)
 {
     for (size_t i = gpu->readings.count; i--;)
         if (gpu->readings.items[i].time <= time)
-            return gpu->readings.items[i].rest;
+            return gpu->readings.items[i].step > gpu->last_closing ? gpu->readings.items[i].rest : 0;
     return 0;
 }
 
@@ -144,8 +146,8 @@ static struct error *add_share(struct occupancy *occupancy, const struct block *
     return NULL;
 }
 
-static struct error *observe_event(struct occupancy *occupancy, const struct ledger *ledger,
-                                   const struct step *step)
+struct error *occupancy_observe_event(struct occupancy *occupancy, const struct ledger *ledger,
+                                      const struct step *step)
 {
     const struct event *event = step->event;
     switch (event->kind) {
@@ -170,18 +172,6 @@ static struct error *observe_event(struct occupancy *occupancy, const struct led
     default:
         return NULL;
     }
-}
-
-struct error *occupancy_observe(struct occupancy *occupancy, const struct ledger *ledger,
-                                const struct step *step)
-{
-    const struct block *block = step->block;
-    if (block && block_takes_capacity(block)) {
-        struct gpu_occupancy *gpu = &occupancy->gpus.items[block->device];
-        gpu->reserved += step->change == CHANGE_ALLOCATED ? block->size : -block->size;
-        gpu->last_change = step->number;
-    }
-    return step->change != CHANGE_FREED && step_is_own(step) ? observe_event(occupancy, ledger, step) : NULL;
 }
 
 static int compare_sizes(const void *left, const void *right)

@@ -44,6 +44,7 @@ struct gpu_occupancy {
     VECTOR(struct loan) loans;
     uint64_t reserved, last_change; // Of `device` memory.
     uint64_t context_bytes;         // Of the live ones.
+    uint64_t last_closing;          // The step at which a context last went.
     struct cohort cohort;
     uint32_t last_user; // A process that is in `users`, plus one.
 };
@@ -66,9 +67,25 @@ struct occupancy {
 /** @occupancy can be freed whether or not this succeeds. */
 struct error *occupancy_start(struct occupancy *occupancy, const struct trace *trace);
 
-/** Call it for every step of a playback, and then finish. */
-struct error *occupancy_observe(struct occupancy *occupancy, const struct ledger *ledger,
-                                const struct step *step);
+/** For occupancy_observe(). */
+struct error *occupancy_observe_event(struct occupancy *occupancy, const struct ledger *ledger,
+                                      const struct step *step);
+
+/** Call it for every step of a playback. Most allocations and frees cost no call. */
+static inline struct error *occupancy_observe(struct occupancy *occupancy, const struct ledger *ledger,
+                                              const struct step *step)
+{
+    const struct block *block = step->block;
+    if (block && block_takes_capacity(block)) {
+        struct gpu_occupancy *gpu = &occupancy->gpus.items[block->device];
+        gpu->reserved += step->change == CHANGE_ALLOCATED ? block->size : -block->size;
+        gpu->last_change = step->number;
+        if (gpu->last_user == block->process + 1)
+            return NULL;
+    }
+    return step_is_own(step) ? occupancy_observe_event(occupancy, ledger, step) : NULL;
+}
+
 struct error *occupancy_finish(struct occupancy *occupancy, const struct ledger *ledger);
 
 /** Whether @process never asked for memory on @device, and copied nothing to or from it. */
