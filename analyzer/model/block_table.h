@@ -40,7 +40,8 @@ static inline bool block_table_is_large(const struct block_table *table)
     return table->bucket_count > SMALL_TABLE_BUCKETS;
 }
 
-/** In a large table, start to fetch from memory what it will take to find @address, EVENT_FORESIGHT calls from now. */
+/** In a large table, start to fetch from memory what it will take to find @address, EVENT_FORESIGHT calls
+ * from now. */
 void block_table_foresee(struct block_table *table, uint64_t address);
 
 /** A block outside LAYER_POOL that covers @pointer, or NULL. False means no memory. */
@@ -49,14 +50,13 @@ bool block_table_covering(struct block_table *table, uint64_t pointer, const str
 /** The same within LAYER_POOL. */
 bool block_table_covering_inner(struct block_table *table, uint64_t pointer, const struct block **result);
 
-/** For block_table_add(). */
+/** The two halves of block_table_add(), between which the caller fills the block. NULL means no memory. */
 struct block *block_table_make_room(struct block_table *table);
 void block_table_enter(struct block_table *table, struct block *block);
 
 /** Store a copy of @block, whose layer and address must be new. NULL means no memory. */
 static inline struct block *block_table_add(struct block_table *table, const struct block *block)
 {
-    // Inline, so that a block that the caller is making is written straight to its place.
     struct block *added = block_table_make_room(table);
     if (added) {
         *added = *block;

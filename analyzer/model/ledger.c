@@ -109,10 +109,20 @@ static struct error *apply_allocate(struct ledger *ledger, const struct event *e
         return NULL;
     if (event->layer == LAYER_HANDLE)
         return backing_create(ledger, views_of(event), step);
-    struct block block = block_of(step, event->layer, event->address, views_of(event));
-    if (event->layer == LAYER_POOL && event->memory == MEMORY_UNKNOWN)
+    if (event->layer == LAYER_POOL && event->memory == MEMORY_UNKNOWN) {
+        struct block block = block_of(step, event->layer, event->address, views_of(event));
         TRY(place_like_beneath(ledger, &block));
-    return add_block(ledger, &block, step);
+        return add_block(ledger, &block, step);
+    }
+
+    // As add_block(), but built in its place: copying a block whose fields were just written stalls a
+    // processor.
+    struct block *added = block_table_make_room(table_of(ledger, step));
+    TRY_MEMORY(added);
+    *added = block_of(step, event->layer, event->address, views_of(event));
+    block_table_enter(table_of(ledger, step), added);
+    record_change(ledger, CHANGE_ALLOCATED, added, step);
+    return NULL;
 }
 
 static void apply_free(struct ledger *ledger, struct event *event, struct step *step)
