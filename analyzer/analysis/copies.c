@@ -1,5 +1,16 @@
 #include "analyzer/analysis/copies.h"
 
+#include "analyzer/analysis/rate.h"
+
+#define STORM_MIN 100 // Tiny copies for each process that makes any.
+#define LARGE_COPY_MIN (1u << 20)
+
+const char *advice_name(enum advice advice)
+{
+    static const char *const names[ADVICE_COUNT] = {"pageable_async", "pageable", "tiny"};
+    return names[advice];
+}
+
 void copies_start(struct copies *copies)
 {
     *copies = (struct copies){.tallies = MAP_OF(struct site)};
@@ -18,6 +29,17 @@ struct error *copies_observe(struct copies *copies, const struct step *step)
     site->count++;
     site->bytes += copy->size;
     site->blocked += copy->duration;
+    site->copies.asynchronous += (copy->flags & EVENT_ASYNC) != 0;
+    if (copy->device_end > copy->device_begin) {
+        site->copies.device_bytes += copy->size;
+        site->copies.device_time += copy->device_end - copy->device_begin;
+    }
+    if (copy->size > TINY_COPY_MAX)
+        return NULL;
+    site->copies.tiny++;
+    if (copy->process >= copies->makes_tiny.count)
+        TRY_MEMORY(vector_resize(&copies->makes_tiny, copy->process + 1));
+    copies->makes_tiny.items[copy->process] = true;
     return NULL;
 }
 
@@ -57,13 +79,49 @@ static int compare_routes(const void *first, const void *second)
     return COMPARE(right->bytes, left->bytes);
 }
 
+static struct copy_site advise(const struct route *route, const struct site *site, uint64_t storm)
+{
+    const struct copy_traits *traits = &site->copies;
+    struct copy_site entry = {route, site, 0, bytes_per_second(traits->device_bytes, traits->device_time)};
+    if (route->pageable && traits->asynchronous)
+        entry.advice |= ADVICE_BIT(ADVICE_PAGEABLE_ASYNC);
+    else if (route->pageable && site->bytes / site->count >= LARGE_COPY_MIN)
+        entry.advice |= ADVICE_BIT(ADVICE_PAGEABLE);
+    if (traits->tiny && traits->tiny >= storm)
+        entry.advice |= ADVICE_BIT(ADVICE_TINY);
+    return entry;
+}
+
+static int compare_sites(const void *first, const void *second)
+{
+    const struct copy_site *left = first, *right = second;
+    if (left->site->blocked != right->site->blocked)
+        return COMPARE(right->site->blocked, left->site->blocked);
+    if (left->site->bytes != right->site->bytes)
+        return COMPARE(right->site->bytes, left->site->bytes);
+    return left->route != right->route ? COMPARE(left->route, right->route)
+                                       : COMPARE(left->site, right->site);
+}
+
+static struct error *list_sites(struct copies *copies)
+{
+    uint64_t storm = 0;
+    VECTOR_FOR_EACH(makes_tiny, &copies->makes_tiny)
+        storm += *makes_tiny ? STORM_MIN : 0;
+    VECTOR_FOR_EACH(route, &copies->routes)
+        VECTOR_FOR_EACH(site, &route->sites.ranked)
+            TRY_MEMORY(vector_push(&copies->sites, advise(route, site, storm)));
+    vector_sort(&copies->sites, compare_sites);
+    return NULL;
+}
+
 struct error *copies_finish(struct copies *copies, struct stacks *stacks)
 {
     for (uint64_t kinds = 0; kinds < MEMORY_KIND_COUNT * MEMORY_KIND_COUNT; kinds++)
         TRY(add_route(copies, kinds, stacks));
     vector_sort(&copies->routes, compare_routes);
     map_free(&copies->tallies);
-    return NULL;
+    return list_sites(copies);
 }
 
 void copies_free(struct copies *copies)
@@ -71,5 +129,7 @@ void copies_free(struct copies *copies)
     VECTOR_FOR_EACH(route, &copies->routes)
         sites_free(&route->sites);
     vector_free(&copies->routes);
+    vector_free(&copies->sites);
+    vector_free(&copies->makes_tiny);
     map_free(&copies->tallies);
 }

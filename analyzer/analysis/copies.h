@@ -11,10 +11,32 @@ struct route {
     struct sites sites;
 };
 
+#define TINY_COPY_MAX 4096
+
+enum advice {
+    ADVICE_PAGEABLE_ASYNC, // Asynchronous calls on pageable memory.
+    ADVICE_PAGEABLE,       // Large blocking ones.
+    ADVICE_TINY,           // A storm of tiny copies.
+    ADVICE_COUNT,
+};
+#define ADVICE_BIT(advice) (1u << (advice))
+
+/** "pageable_async", "pageable" or "tiny". */
+const char *advice_name(enum advice advice);
+
+struct copy_site {
+    const struct route *route;
+    const struct site *site;
+    unsigned advice;    // ADVICE_BIT()s.
+    uint64_t bandwidth; // Bytes a second, if the site has device times.
+};
+
 struct copies {
     uint64_t count, bytes, blocked;
     struct map tallies;
-    VECTOR(struct route) routes; // Longest blocked first. Set by copies_finish().
+    VECTOR(struct route) routes;    // Longest blocked first. Set by copies_finish().
+    VECTOR(struct copy_site) sites; // Those of all routes, likewise.
+    VECTOR(bool) makes_tiny;        // By process.
 };
 
 void copies_start(struct copies *copies);

@@ -9,14 +9,17 @@ struct error *sites_add(struct sites *sites, struct site site)
     return NULL;
 }
 
-static int compare_frames(const void *first, const void *second)
+int stack_compare(const struct stack *left, const struct stack *right)
 {
-    const struct stack *left = &((const struct site *)first)->stack;
-    const struct stack *right = &((const struct site *)second)->stack;
     for (size_t i = 0; i < left->count && i < right->count; i++)
         if (left->frames[i] != right->frames[i])
             return COMPARE(left->frames[i]->id, right->frames[i]->id);
     return COMPARE(left->count, right->count);
+}
+
+static int compare_frames(const void *first, const void *second)
+{
+    return stack_compare(&((const struct site *)first)->stack, &((const struct site *)second)->stack);
 }
 
 static int compare_ranks(const void *first, const void *second)
@@ -47,6 +50,10 @@ struct error *sites_rank(struct sites *sites, struct stacks *stacks)
         same->bytes += site->bytes;
         same->count += site->count;
         same->blocked += site->blocked;
+        same->copies.asynchronous += site->copies.asynchronous;
+        same->copies.tiny += site->copies.tiny;
+        same->copies.device_bytes += site->copies.device_bytes;
+        same->copies.device_time += site->copies.device_time;
     }
     sites->ranked.count = kept;
     vector_sort(&sites->ranked, compare_ranks);

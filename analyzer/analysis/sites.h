@@ -4,17 +4,28 @@
 #include "analyzer/base/vector.h"
 #include "analyzer/model/stacks.h"
 
+/** How many of a site's copies were of each sort, and what the device took for those that it timed. */
+struct copy_traits {
+    uint64_t asynchronous, tiny;
+    uint64_t device_bytes, device_time;
+};
+
 struct site {
     uint32_t stack_id;
     uint64_t bytes, count;
     uint64_t blocked;   // Nanoseconds spent in the calls. Only copies have it.
     struct stack stack; // Set by sites_rank().
+    struct copy_traits copies;
 };
 
 struct sites {
     VECTOR(struct site) ranked;
-    uint64_t bytes, count, blocked; // Of all sites.
+    uint64_t bytes, count, blocked;              // Of all sites.
+    uint64_t suppressed_bytes, suppressed_count; // Part of those, but not in `ranked`.
 };
+
+/** An order in which stacks with the same frames are equal. */
+int stack_compare(const struct stack *left, const struct stack *right);
 
 struct error *sites_add(struct sites *sites, struct site site);
 

@@ -32,6 +32,7 @@ static struct error *finish_first_pass(struct summary *summary, struct trace *tr
     TRY(census_finish(&summary->end, ledger, trace->stacks));
     if (kind == INSTANT_TIME)
         TRY(census_finish(&summary->asked, ledger, trace->stacks));
+    TRY(growth_finish(&summary->growth, trace));
     TRY(copies_finish(&summary->copies, trace->stacks));
     TRY(failures_finish(&summary->failures, trace));
     TRY(occupancy_finish(&summary->occupancy, ledger));
@@ -52,9 +53,9 @@ static struct error *first_pass(struct summary *summary, struct trace *trace, en
     for (const struct step *step; (step = playback_next(playback));) {
         if (kind == INSTANT_TIME)
             TRY(census_observe(&summary->asked, ledger, step));
-        else if (kind != INSTANT_END)
-            TRY(census_observe(&summary->peak, ledger, step));
+        TRY(census_observe(&summary->peak, ledger, step));
         TRY(census_observe(&summary->end, ledger, step));
+        TRY(growth_observe(&summary->growth, step));
         TRY(copies_observe(&summary->copies, step));
         TRY(occupancy_observe(&summary->occupancy, ledger, step));
         job_observe(&summary->job, step);
@@ -120,6 +121,7 @@ struct error *summary_build(struct summary *summary, struct trace *trace, const 
     summary->trace = trace;
     summary->selection = *selection;
     copies_start(&summary->copies);
+    TRY(growth_start(&summary->growth, trace));
     TRY(census_start(&summary->peak, INSTANT_PEAK, trace, selection->view));
     TRY(census_start(&summary->end, INSTANT_END, trace, selection->view));
     TRY(census_start(&summary->asked, question.kind, trace, selection->view));
@@ -130,6 +132,7 @@ struct error *summary_build(struct summary *summary, struct trace *trace, const 
     TRY(occupancy_start(&summary->occupancy, trace));
     TRY(job_start(&summary->job, trace));
     TRY(first_pass(summary, trace, question.kind));
+    TRY(footprint_build(&summary->footprint, summary));
 
     VECTOR_FOR_EACH(failure, &summary->failures.all) {
         if (failure->is_oom && !summary->first_oom)
@@ -147,6 +150,8 @@ void summary_free(struct summary *summary)
     job_free(&summary->job);
     occupancy_free(&summary->occupancy);
     vector_free(&summary->devices);
+    growth_free(&summary->growth);
+    footprint_free(&summary->footprint);
     copies_free(&summary->copies);
     failures_free(&summary->failures);
     census_free(&summary->peak);

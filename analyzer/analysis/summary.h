@@ -8,6 +8,8 @@
 #include "analyzer/analysis/census.h"
 #include "analyzer/analysis/copies.h"
 #include "analyzer/analysis/failures.h"
+#include "analyzer/analysis/footprint.h"
+#include "analyzer/analysis/growth.h"
 #include "analyzer/analysis/job.h"
 #include "analyzer/analysis/statement.h"
 
@@ -33,6 +35,9 @@ struct summary {
     VECTOR(struct device_summary) devices; // The selected ones by index, then NO_DEVICE if it has any memory.
     struct totals pinned, host;
     struct copies copies;
+    struct growth growth;
+    struct footprint footprint;
+    const struct suppressions *suppressions; // Set by summary_suppress().
     struct failures failures;
     const struct failure *first_oom; // Or NULL.
     struct job job;

@@ -104,7 +104,7 @@ static struct error *check_processes(const struct input *input)
                         input->pid ? input->pid : input->rank);
 }
 
-struct error *input_open(struct input *input, char *const *paths, size_t count)
+struct error *input_parse(struct input *input)
 {
     struct selection *selection = &input->selection;
     *selection = SELECTION_DEFAULT;
@@ -116,12 +116,18 @@ struct error *input_open(struct input *input, char *const *paths, size_t count)
         TRY(parse_memory(input->memory, &selection->memory));
     if (input->view)
         TRY(parse_view(input->view, &selection->view));
+    return NULL;
+}
+
+struct error *input_open(struct input *input, char *const *paths, size_t count)
+{
+    TRY(input_parse(input));
     if (!count)
         return error_format("no TRACE was given: name a trace's folder or files");
 
     TRY(trace_open(paths, count, &input->trace));
     if (input->device)
-        TRY(find_device(input->trace, input->device, &selection->device));
+        TRY(find_device(input->trace, input->device, &input->selection.device));
     return input->pid || input->rank ? check_processes(input) : NULL;
 }
 

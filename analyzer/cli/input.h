@@ -14,11 +14,19 @@
 
 #define INPUT_FLAG_COUNT 5
 
+#define SUPPRESSIONS_FLAG(path)                                                                           \
+    {                                                                                                     \
+        "suppressions", 0, "FILE", "Patterns for sites that keep their memory on purpose", .text = (path) \
+    }
+
 struct input {
     const char *device, *pid, *rank, *memory, *view; // As typed, or NULL.
     struct trace *trace;
     struct selection selection;
 };
+
+/** Make the selection, but for its device. input_open() does this itself. */
+struct error *input_parse(struct input *input);
 
 /** Open the trace and make the selection. No path, or a device, pid or rank that the trace lacks, is an
  * error. */

@@ -1,5 +1,6 @@
 #include <math.h>
 
+#include "analyzer/analysis/suppress.h"
 #include "analyzer/base/output.h"
 #include "analyzer/cli/input.h"
 #include "analyzer/cli/verbs.h"
@@ -9,7 +10,8 @@
 #define SECONDS_MAX 1e9
 
 struct request {
-    const char *at; // Or NULL.
+    const char *at;           // Or NULL.
+    const char *suppressions; // Or NULL.
     uint64_t top;
     bool top_given, json;
 };
@@ -37,10 +39,13 @@ static struct error *report(const struct request *request, struct question quest
     if (question.kind == INSTANT_TIME)
         TRY(trace_require(input->trace, HAS_TIMES, "report --at SECONDS"));
 
+    SCOPED_VALUE(suppressions_free) struct suppressions suppressions = {0};
+    TRY(suppressions_read(&suppressions, request->suppressions));
     SCOPED_VALUE(summary_free) struct summary summary = {0};
     TRY(summary_build(&summary, input->trace, &input->selection, question));
     if (request->at && question.kind == INSTANT_OOM && !summary.first_oom)
         return error_format("%s: --at oom: no process ran out of memory", input->trace->path);
+    summary_suppress(&summary, &suppressions);
 
     SCOPED(output_close) struct output *output = NULL;
     TRY(output_open(NULL, &output));
@@ -60,6 +65,7 @@ struct error *verb_report(int argc, char **argv, int *status)
          .text = &request.at},
         {"top", 0, "N", "List N sites (default: 5, or all with --json)", .given = &request.top_given,
          .number = &request.top},
+        SUPPRESSIONS_FLAG(&request.suppressions),
         {"json", 0, NULL, "Print JSON", .given = &request.json},
         {0},
     };

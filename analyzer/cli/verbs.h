@@ -10,6 +10,8 @@
 #define VERBS(X) \
     X(run, "Trace a program") \
     X(report, "Say who held each GPU's memory, and who moved it") \
+    X(diff, "Show which sites hold more or less than in another run") \
+    X(check, "Fail if a run breaks a memory budget") \
     X(export, "Write a timeline, a table of copies or flame graphs") \
     X(dump, "Print every event")
 // clang-format on

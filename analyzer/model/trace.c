@@ -10,6 +10,7 @@ struct trace *trace_create(const char *path)
         return NULL;
     trace->path = intern_string(&trace->strings, path);
     trace->stacks = stacks_create();
+    trace->ordinals = MAP_OF(int64_t);
     return trace->path && trace->stacks ? TAKE(trace) : NULL;
 }
 
@@ -23,6 +24,7 @@ void trace_close(struct trace *trace)
     regions_free(&trace->regions);
     vector_free(&trace->processes);
     vector_free(&trace->devices);
+    map_free(&trace->ordinals);
     vector_free(&trace->warnings);
     vector_free(&trace->notes);
     interner_free(&trace->strings);

@@ -64,6 +64,7 @@ struct trace {
     unsigned capabilities;
     VECTOR(struct process) processes; // By host, rank, start and pid.
     VECTOR(struct device) devices;    // By index.
+    struct map ordinals; // By the places of a process and a device: its own number for it, as an int64_t.
     struct stacks *stacks;
     struct regions regions; // Playbacks add to them.
 

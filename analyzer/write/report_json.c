@@ -4,6 +4,9 @@
 #include "analyzer/base/json.h"
 #include "analyzer/write/balance.h"
 #include "analyzer/write/breakdown.h"
+#include "analyzer/write/copy_sites.h"
+#include "analyzer/write/footprint_json.h"
+#include "analyzer/write/growth.h"
 #include "analyzer/write/process_names.h"
 #include "analyzer/write/stack_json.h"
 
@@ -190,6 +193,7 @@ static void write_copies(const struct report *report)
     json_unsigned(json, "count", copies->count);
     json_unsigned(json, "bytes", copies->bytes);
     write_duration(report, "blocked", copies->blocked);
+    copy_sites_write_json(json, copies, report->trace->capabilities & HAS_TIMES, report->top);
     json_begin_array(json, "routes");
     VECTOR_FOR_EACH(route, &copies->routes) {
         json_begin_object(json, NULL);
@@ -241,12 +245,15 @@ void report_write_json(const struct summary *summary, size_t top, FILE *file)
     write_memory(&json, "pinned", &summary->pinned);
     write_memory(&json, "host", &summary->host);
     write_copies(&report);
+    growth_write_json(&json, &summary->growth, summary->trace, top);
+    suppressions_write_json(&json, summary->suppressions);
 
     json_begin_array(&json, "failures");
     VECTOR_FOR_EACH(failure, &summary->failures.all)
         write_failure(&report, failure);
     json_end_array(&json);
     json_unsigned(&json, "failures_omitted", summary->failures.count - summary->failures.all.count);
+    footprint_write_json(&json, &summary->footprint);
     json_end_object(&json);
     putc('\n', file);
 }

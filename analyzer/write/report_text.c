@@ -5,6 +5,8 @@
 #include "analyzer/base/text.h"
 #include "analyzer/write/balance.h"
 #include "analyzer/write/breakdown.h"
+#include "analyzer/write/copy_sites.h"
+#include "analyzer/write/growth.h"
 #include "analyzer/write/pools_text.h"
 #include "analyzer/write/process_names.h"
 #include "analyzer/write/stack_text.h"
@@ -298,13 +300,7 @@ static void print_copies(const struct report *report)
             text_duration(copies->blocked).text);
     VECTOR_FOR_EACH(route, &copies->routes)
         print_route(report, route);
-    if (!report->top)
-        return;
-
-    const struct route *slowest = &copies->routes.items[0];
-    fprintf(report->file, "\nBlocked longest: %s to %s%s\n", slowest->source, slowest->destination,
-            slowest->pageable ? " (pinned host memory is usually faster)" : "");
-    stack_text_print_sites(report->file, &slowest->sites, report->top, "copy", "copies");
+    copy_sites_print(report->file, copies, report->top);
 }
 
 void report_write_text(const struct summary *summary, size_t top, FILE *file)
@@ -317,6 +313,8 @@ void report_write_text(const struct summary *summary, size_t top, FILE *file)
     print_totals(&report);
     job_print(file, summary);
     print_holders(&report);
+    growth_print(file, &summary->growth, summary->trace, top);
+    suppressions_print(file, summary->suppressions);
     print_other_failures(&report);
     print_copies(&report);
 }

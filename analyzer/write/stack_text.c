@@ -89,6 +89,8 @@ void stack_text_print_sites(FILE *file, const struct sites *sites, size_t top, c
         width = widen(width, &sites->ranked.items[i].stack);
 
     struct site rest = {.bytes = sites->bytes, .count = sites->count, .blocked = sites->blocked};
+    rest.bytes -= sites->suppressed_bytes;
+    rest.count -= sites->suppressed_count;
     for (size_t i = 0; i < shown; i++) {
         const struct site *site = &sites->ranked.items[i];
         print_stack(file, &site->stack, print_figures(&table, site), width);
@@ -99,5 +101,10 @@ void stack_text_print_sites(FILE *file, const struct sites *sites, size_t top, c
     if (shown && rest.count) {
         print_figures(&table, &rest);
         fprintf(file, "at %s\n", text_counted(sites->ranked.count - shown, "other site", "other sites").text);
+    }
+    if (top && sites->suppressed_count) {
+        print_figures(&table,
+                      &(struct site){.bytes = sites->suppressed_bytes, .count = sites->suppressed_count});
+        fputs("suppressed\n", file);
     }
 }

@@ -20,6 +20,9 @@ SAMPLES = {
 NEEDS = {
     "report": "allocations",
     "report --json": "allocations",
+    "diff input": "allocations",
+    "diff --json input": "allocations",
+    "check --max-peak 1T --max-growth 0 --baseline input": "allocations",
     "dump": "allocations",
     "dump --raw": "records",
     "export timeline": "allocations",
@@ -69,7 +72,9 @@ def test_each_verb_works_or_names_what_is_missing(tmp_path, name, command):
     output = ["-o", "output.pdf" if command == "export regions" else "output"] if "export" in command else []
     result = tool(*command.split(), "input", *output, cwd=tmp_path, status=0 if works else 2)
     written = [path for path in tmp_path.rglob("*") if path.is_file() and path.name != "input"]
-    if works:
+    if works and command == "diff input":
+        assert not result.stdout and "no site differs" in result.stderr
+    elif works:
         assert len(result.stdout) + sum(path.stat().st_size for path in written) > 30
     else:
         assert re.fullmatch(rf"gpumemtrace: input: .*{NEEDS[command]}.*\n", result.stderr)

@@ -79,7 +79,24 @@ def test_every_key(tmp_path):
         "no_device": None,
         "pinned": {"allocations": 1, "peak_allocated": 30, "end_allocated": 0},
         "host": {"allocations": 0, "peak_allocated": 0, "end_allocated": 0},
-        "copies": {**copied, "routes": [{**route, **copied, "sites": [{**copied, "stack": []}]}]},
+        "copies": {
+            **copied,
+            "sites": [{**route, **copied, "async": 0, "tiny": 1, "bytes_per_second": None, "advice": [], "stack": []}],
+            "routes": [{**route, **copied, "sites": [{**copied, "stack": []}]}],
+        },
+        **{"growth": [], "suppressions": []},
+        "baseline": {
+            **{"view": "allocated", "memory": ["device", "managed"], "pid": None, "rank": None},
+            **{"events": 8, "unfinished_processes": 0, "lossy": False},
+            "devices": [
+                {
+                    **{"index": 0, "rank": 3, "ordinal": 0},
+                    "peak": [{"bytes": 150, "count": 2, "stack_id": 0}],
+                    "live_at_exit": [{"bytes": 100, "count": 1, "stack_id": 0}],
+                }
+            ],
+            "stacks": [{"id": 0, "stack": []}],
+        },
         "failures": [{**who, **failure, "free": None, "recovered": False, "oom": True, "stack": []}],
         "failures_omitted": 0,
     }

@@ -1,0 +1,153 @@
+#include "analyzer/analysis/growth.h"
+
+#include "analyzer/analysis/rate.h"
+#include "analyzer/analysis/sites.h"
+
+struct error *growth_start(struct growth *growth, const struct trace *trace)
+{
+    *growth = (struct growth){.tracks = MAP_OF(struct growth_track)};
+    TRY_MEMORY(vector_resize(&growth->processes, trace->processes.count));
+    return NULL;
+}
+
+static struct growth_track *look_up_track(struct growth *growth, const struct block *block)
+{
+    struct growth_track *track =
+        map_insert(&growth->tracks, (uint64_t)block->process << 32 | (uint32_t)block->device, block->stack);
+    if (!track || (block->stack >= growth->recent.count && !vector_resize(&growth->recent, block->stack + 1)))
+        return NULL;
+    track->process = block->process;
+    track->device = block->device;
+    track->stack = block->stack;
+    growth->recent.items[block->stack] = (uint32_t)(track - (struct growth_track *)growth->tracks.values);
+    return track;
+}
+
+/** NULL means no memory. */
+static inline struct growth_track *track_of(struct growth *growth, const struct block *block)
+{
+    if (block->stack < growth->recent.count) {
+        struct growth_track *track =
+            (struct growth_track *)growth->tracks.values + growth->recent.items[block->stack];
+        if (track->stack == block->stack && track->process == block->process &&
+            track->device == block->device)
+            return track;
+    }
+    return look_up_track(growth, block);
+}
+
+static struct error *observe_block(struct growth *growth, struct work *work, const struct step *step,
+                                   bool ticks)
+{
+    struct growth_track *track = track_of(growth, step->block);
+    TRY_MEMORY(track);
+    struct history *history = &track->history;
+    uint64_t size = step->block->size;
+    if (ticks)
+        TRY_MEMORY(history_allocate(history, work, size, step->time));
+    else
+        history_change(history, work,
+                       step->change == CHANGE_ALLOCATED ? history->live + size : history->live - size);
+    if (history->live > track->highest)
+        track->highest = history->live;
+    if (step->change == CHANGE_ENDED)
+        track->ended += size;
+    return NULL;
+}
+
+struct error *growth_observe(struct growth *growth, const struct step *step)
+{
+    const struct event *event = step->event;
+    struct growth_process *process = &growth->processes.items[event->process];
+    // Blocks that are older than the history arrive in an order that means nothing.
+    bool ticks =
+        (step->change == CHANGE_ALLOCATED || event->kind == EVENT_COPY) && !(event->flags & EVENT_INFERRED);
+    if (!process->work.ticks)
+        process->start = step->time;
+    process->end = step->time;
+    process->work.frees += step->change == CHANGE_FREED;
+    if (step->block && step->selected)
+        return observe_block(growth, &process->work, step, ticks);
+    if (ticks && !(event->flags & EVENT_NESTED)) {
+        process->work.ticks++;
+        process->work.time = step->time;
+    }
+    return NULL;
+}
+
+static int compare_identities(const void *first, const void *second)
+{
+    const struct growing_site *left = first, *right = second;
+    if (left->device != right->device)
+        return COMPARE(left->device, right->device);
+    if (left->trend != right->trend)
+        return COMPARE(left->trend, right->trend);
+    return stack_compare(&left->stack, &right->stack);
+}
+
+static int compare_ranks(const void *first, const void *second)
+{
+    const struct growing_site *left = first, *right = second;
+    if (left->bytes != right->bytes)
+        return COMPARE(right->bytes, left->bytes);
+    if (left->held != right->held)
+        return COMPARE(right->held, left->held);
+    return compare_identities(left, right);
+}
+
+static void merge_sites(struct growth *growth)
+{
+    vector_sort(&growth->sites, compare_identities);
+    size_t kept = 0;
+    VECTOR_FOR_EACH(site, &growth->sites) {
+        if (!kept || compare_identities(&growth->sites.items[kept - 1], site) != 0) {
+            growth->sites.items[kept++] = *site;
+            continue;
+        }
+        struct growing_site *same = &growth->sites.items[kept - 1];
+        same->bytes += site->bytes;
+        same->rate += site->rate;
+        same->held += site->held;
+        same->live_at_exit += site->live_at_exit;
+        same->allocations += site->allocations;
+    }
+    growth->sites.count = kept;
+}
+
+struct error *growth_finish(struct growth *growth, struct trace *trace)
+{
+    const struct growth_track *tracks = growth->tracks.values;
+    for (size_t i = 0; i < growth->tracks.count; i++) {
+        const struct growth_track *track = &tracks[i];
+        const struct growth_process *process = &growth->processes.items[track->process];
+        struct trend trend = history_trend(&track->history, &process->work, process->start, process->end);
+        if (trend.kind == TREND_NONE)
+            continue;
+        struct growing_site site = {
+            .device = track->device,
+            .stack_id = track->stack,
+            .trend = trend.kind,
+            .bytes = trend.bytes,
+            .rate = trace->capabilities & HAS_TIMES ? bytes_per_second(trend.bytes, trend.duration) : 0,
+            .held = track->history.held,
+            .live_at_exit = track->ended,
+            .allocations = track->history.allocations,
+        };
+        TRY(stacks_resolve(trace->stacks, track->stack, &site.stack));
+        TRY_MEMORY(vector_push(&growth->sites, site));
+    }
+    merge_sites(growth);
+    vector_sort(&growth->sites, compare_ranks);
+    return NULL;
+}
+
+void growth_free(struct growth *growth)
+{
+    struct growth_track *tracks = growth->tracks.values;
+    for (size_t i = 0; i < growth->tracks.count; i++)
+        free(tracks[i].history.windows);
+    map_free(&growth->tracks);
+    vector_free(&growth->sites);
+    vector_free(&growth->processes);
+    vector_free(&growth->recent);
+}

@@ -1,0 +1,48 @@
+/* Sites ranked by sustained growth. Each process is judged alone, and a site's figures are summed per device.
+ */
+#pragma once
+
+#include "analyzer/analysis/trend.h"
+#include "analyzer/model/ledger.h"
+
+struct growing_site {
+    int32_t device;
+    uint32_t stack_id;
+    struct stack stack;
+    enum trend_kind trend;
+    uint64_t bytes; // The sustained growth. 0 if it levelled off.
+    uint64_t rate;  // In bytes a second, or 0 where there are no times.
+    uint64_t held;  // Just after its last allocation.
+    uint64_t live_at_exit, allocations;
+};
+
+struct growth_process {
+    struct work work;
+    uint64_t start, end; // The times of its first tick and of its end.
+};
+
+/** What one process allocated on one device from one stack. */
+struct growth_track {
+    uint32_t process, stack;
+    int32_t device;
+    struct history history;
+    uint64_t highest, ended;
+};
+
+struct growth {
+    VECTOR(struct growing_site) sites; // The growing ones and then the others, largest first.
+    VECTOR(struct growth_process) processes;
+    struct map tracks;
+    VECTOR(uint32_t) recent; // By stack: the place of the track that had it last.
+};
+
+/** @growth can be freed whether or not this succeeds. */
+struct error *growth_start(struct growth *growth, const struct trace *trace);
+
+/** Call it for every step of a playback. */
+struct error *growth_observe(struct growth *growth, const struct step *step);
+
+/** Fill `sites`. */
+struct error *growth_finish(struct growth *growth, struct trace *trace);
+
+void growth_free(struct growth *growth);

@@ -1,0 +1,90 @@
+/*
+ * The trend of one site's live bytes in one process, from a history of fixed size.
+ *
+ * The clock is the process's own work: it ticks at each allocation and copy, so pauses do not bend it. A
+ * level counts only if it lasts over a tick, which hides the gap while a buffer is replaced by a larger one.
+ * The history runs from the site's first allocation to its last, which leaves out a clean-up at exit.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define WINDOWS_MAX 32
+
+/** How far a process has come. */
+struct work {
+    uint64_t ticks, frees;
+    uint64_t time; // Of the latest tick.
+};
+
+struct floor {
+    uint64_t bytes; // The fewest that were live in a window of ticks.
+    uint64_t time;  // Of the allocation before the window began.
+};
+
+/** Start from all zeros. */
+struct history {
+    uint64_t live;
+    uint64_t changed;    // The tick of the latest change.
+    uint64_t low;        // The lowest level since the latest allocation.
+    uint64_t held;       // The level just after it.
+    uint64_t window_end; // The last tick of the open window.
+    struct floor open;
+    uint64_t allocations;
+    struct work first, last; // At its first and latest allocations.
+    uint8_t count, shift;    // How many windows are closed. Each is 1 << shift ticks long.
+    bool freed;              // It freed something between two of its allocations.
+    struct floor *windows;   // WINDOWS_MAX of them, or NULL before the second allocation.
+};
+
+/** Close windows until the open one has @tick. False means no memory. */
+bool history_advance(struct history *history, uint64_t tick);
+
+static inline void history_change(struct history *history, const struct work *work, uint64_t live)
+{
+    if (history->changed != work->ticks && history->live < history->low)
+        history->low = history->live;
+    history->changed = work->ticks;
+    history->live = live;
+}
+
+/** An allocation at @time, which is a tick of @work. False means no memory. */
+static inline bool history_allocate(struct history *history, struct work *work, uint64_t size, uint64_t time)
+{
+    history->freed |= history->live < history->held;
+    history_change(history, work, history->live + size);
+    history->changed = ++work->ticks;
+    work->time = time;
+    if (!history->allocations++) {
+        history->first = *work;
+        history->window_end = work->ticks;
+        history->open = (struct floor){history->live, time};
+    } else {
+        if (history->low < history->open.bytes)
+            history->open.bytes = history->low;
+        if (work->ticks - 1 > history->window_end && !history_advance(history, work->ticks - 1))
+            return false;
+    }
+    history->low = history->held = history->live;
+    history->last = *work;
+    return true;
+}
+
+enum trend_kind {
+    TREND_NONE, // Steady, a sawtooth, or too short to tell.
+    TREND_LEVELLED,
+    TREND_GROWING,
+};
+
+struct trend {
+    enum trend_kind kind;
+    uint64_t bytes, duration; // If it is growing: by how much after its warm-up, and in how many nanoseconds.
+};
+
+/** @work is all that the process did, between the times @start and @end. */
+struct trend history_trend(const struct history *history, const struct work *work, uint64_t start,
+                           uint64_t end);
+
+/** "growing" or "levelled". */
+const char *trend_name(enum trend_kind kind);

@@ -1,0 +1,101 @@
+#include <math.h>
+
+#include "analyzer/base/output.h"
+#include "analyzer/base/text.h"
+#include "analyzer/cli/runs.h"
+#include "analyzer/cli/verbs.h"
+#include "analyzer/write/changes.h"
+#include "analyzer/write/growth.h"
+
+#define STATUS_OVER_BUDGET 1
+#define PERCENT_MAX 1e9
+
+static struct error *parse_percent(const char *text, uint64_t *result)
+{
+    char *end;
+    double percent = strtod(text, &end);
+    if (end == text || (*end && strcmp(end, "%") != 0) || !(percent >= 0 && percent <= PERCENT_MAX))
+        return error_format("--max-growth takes a percentage such as 2 or 0.5%%, not '%s'", text);
+    *result = (uint64_t)llround(percent * GROWTH_UNITS / 100);
+    return NULL;
+}
+
+static struct error *complete_budgets(struct budgets *budgets, const char *baseline, const char *growth)
+{
+    if (!baseline != !growth)
+        return error_format(baseline ? "--baseline needs --max-growth PERCENT"
+                                     : "--max-growth needs --baseline OLD");
+    if (!growth && !budgets->given[BUDGET_PEAK] && !budgets->given[BUDGET_LIVE_AT_EXIT])
+        return error_format(
+            "no budget was given: add --max-peak, --max-live-at-exit, or --baseline and --max-growth");
+    return growth ? parse_percent(growth, &budgets->limits[BUDGET_GROWTH]) : NULL;
+}
+
+static struct error *vet_runs(struct runs *runs, bool compared)
+{
+    const struct footprint *new = &runs->footprints[SIDE_NEW], *old = &runs->footprints[SIDE_OLD];
+    struct trace *trace = runs->inputs[SIDE_NEW].trace;
+    TRY(budget_require_whole(new));
+    if (new->unfinished_processes)
+        TRY(trace_warn(trace, "%s: %s killed or still running, so the figures stop short", new->path,
+                       text_counted(new->unfinished_processes, "process was", "processes were").text));
+    if (!compared)
+        return NULL;
+
+    if (!runs->comparison.matched && old->events && !old->lossy)
+        return error_format("%s: no GPU of the baseline matches one of %s by rank and ordinal", old->path,
+                            new->path);
+    TRY(budget_require_whole(old));
+    size_t missing = old->devices.count - runs->comparison.matched;
+    if (missing)
+        TRY(trace_warn(trace, "%s: the baseline used %s that this run did not", new->path,
+                       text_counted(missing, "GPU", "GPUs").text));
+    return NULL;
+}
+
+static struct error *check(struct runs *runs, const struct budgets *budgets, int *status)
+{
+    SCOPED_VALUE(verdicts_free) struct verdicts verdicts = {0};
+    TRY(budgets_judge(budgets, &runs->footprints[SIDE_NEW], &runs->comparison, &verdicts));
+    *status = verdicts.broken ? STATUS_OVER_BUDGET : 0;
+
+    SCOPED(output_close) struct output *output = NULL;
+    TRY(output_open(NULL, &output));
+    if (runs->json) {
+        verdicts_write_json(&verdicts, &runs->suppressions, runs_top(runs), output_file(output));
+    } else {
+        verdicts_write_text(&verdicts, runs_top(runs), output_file(output));
+        suppressions_print(output_file(output), &runs->suppressions);
+    }
+    return output_publish(output);
+}
+
+struct error *verb_check(int argc, char **argv, int *status)
+{
+    SCOPED_VALUE(runs_close) struct runs runs = {.verb = "check"};
+    struct budgets budgets = {0};
+    const char *baseline = NULL, *growth = NULL;
+    const struct flag flags[] = {
+        {"max-peak", 0, "SIZE", "The most that any GPU may hold", .given = &budgets.given[BUDGET_PEAK],
+         .size = &budgets.limits[BUDGET_PEAK]},
+        {"max-live-at-exit", 0, "SIZE", "The most that may be live at exit on any GPU",
+         .given = &budgets.given[BUDGET_LIVE_AT_EXIT], .size = &budgets.limits[BUDGET_LIVE_AT_EXIT]},
+        {"baseline", 0, "OLD", "A trace, or a file that `report --json` wrote", .text = &baseline},
+        {"max-growth", 0, "PERCENT", "How far any GPU's peak may exceed the baseline's",
+         .given = &budgets.given[BUDGET_GROWTH], .text = &growth},
+        RUNS_FLAGS(runs),
+        {0},
+    };
+    const struct command command = {"check TRACE... BUDGET... [OPTIONS]",
+                                    "Exit with 1 and name the sites if a GPU breaks a budget.\n"
+                                    "An empty or lossy trace exits with 2.",
+                                    flags, .input = &runs.inputs[SIDE_NEW]};
+    struct operands operands;
+    TRY(options_parse(&command, argc, argv, &operands));
+    TRY(complete_budgets(&budgets, baseline, growth));
+    TRY(runs_read(&runs, baseline, operands.items, operands.count));
+    TRY(vet_runs(&runs, baseline));
+    TRY(check(&runs, &budgets, status));
+    runs_print_messages(&runs);
+    return NULL;
+}

@@ -1,0 +1,40 @@
+#include "analyzer/model/footprint.h"
+
+const char *gauge_name(enum gauge gauge)
+{
+    return gauge == GAUGE_PEAK ? "peak" : "live_at_exit";
+}
+
+void footprint_suppress(struct footprint *footprint, struct suppressions *suppressions, bool counted)
+{
+    VECTOR_FOR_EACH(device, &footprint->devices) {
+        struct reading *reading = &device->readings[GAUGE_LIVE_AT_EXIT];
+        size_t kept = 0;
+        VECTOR_FOR_EACH(site, &reading->sites) {
+            struct suppression *rule = suppressions_match(suppressions, &site->stack);
+            if (!rule) {
+                reading->sites.items[kept++] = *site;
+                continue;
+            }
+            reading->bytes -= site->bytes;
+            rule->bytes += counted ? site->bytes : 0;
+            rule->count += counted ? site->count : 0;
+        }
+        reading->sites.count = kept;
+    }
+}
+
+void footprint_remove_device(struct footprint *footprint, size_t place)
+{
+    struct footprint_device *device = &footprint->devices.items[place];
+    for (int gauge = 0; gauge < GAUGE_COUNT; gauge++)
+        vector_free(&device->readings[gauge].sites);
+    memmove(device, device + 1, (--footprint->devices.count - place) * sizeof *device);
+}
+
+void footprint_free(struct footprint *footprint)
+{
+    while (footprint->devices.count)
+        footprint_remove_device(footprint, footprint->devices.count - 1);
+    vector_free(&footprint->devices);
+}

@@ -1,0 +1,100 @@
+#include "analyzer/write/growth.h"
+
+#include "analyzer/base/text.h"
+#include "analyzer/write/stack_json.h"
+#include "analyzer/write/stack_text.h"
+
+#define STACK_INDENT 13
+#define LEVELLED_SHOWN 2
+
+static void print_site(FILE *file, const struct growing_site *site, const struct trace *trace)
+{
+    if (site->trend == TREND_GROWING) {
+        fprintf(file, "  %9s  gained after warm-up", text_size(site->bytes).text);
+        if (site->rate)
+            fprintf(file, ", at %s/s", text_size(site->rate).text);
+        fprintf(file, "; reached %s", text_size(site->held).text);
+    } else {
+        fprintf(file, "  %9s  held", text_size(site->held).text);
+    }
+    if (site->device != NO_DEVICE)
+        fprintf(file, " on GPU %u", trace->devices.items[site->device].index);
+    fprintf(file, ", %s live at exit\n%*s", text_size(site->live_at_exit).text, STACK_INDENT, "");
+    stack_text_print(file, &site->stack, STACK_INDENT);
+}
+
+void growth_print(FILE *file, const struct growth *growth, const struct trace *trace, size_t top)
+{
+    size_t growing = 0;
+    VECTOR_FOR_EACH(site, &growth->sites)
+        growing += site->trend == TREND_GROWING;
+    if (!growing)
+        return;
+
+    fprintf(file, "\nKeeps growing: %s\n", text_counted(growing, "site", "sites").text);
+    for (size_t i = 0; i < growing && i < top; i++)
+        print_site(file, &growth->sites.items[i], trace);
+    for (size_t i = 0; growing + i < growth->sites.count && i < top && i < LEVELLED_SHOWN; i++) {
+        if (!i)
+            fprintf(file, "\nGrew and levelled off: %s\n",
+                    text_counted(growth->sites.count - growing, "site", "sites").text);
+        print_site(file, &growth->sites.items[growing + i], trace);
+    }
+}
+
+void growth_write_json(struct json *json, const struct growth *growth, const struct trace *trace, size_t top)
+{
+    json_begin_array(json, "growth");
+    for (size_t i = 0; i < growth->sites.count && i < top; i++) {
+        const struct growing_site *site = &growth->sites.items[i];
+        json_begin_object(json, NULL);
+        json_string(json, "trend", trend_name(site->trend));
+        json_unsigned_or_null(json, "device",
+                              site->device == NO_DEVICE ? -1
+                                                        : (int64_t)trace->devices.items[site->device].index);
+        json_unsigned(json, "bytes", site->bytes);
+        json_unsigned_or_null(json, "bytes_per_second", site->rate ? (int64_t)site->rate : -1);
+        json_unsigned(json, "held", site->held);
+        json_unsigned(json, "live_at_exit", site->live_at_exit);
+        json_unsigned(json, "allocations", site->allocations);
+        stack_json_write(json, "stack", &site->stack);
+        json_end_object(json);
+    }
+    json_end_array(json);
+}
+
+void suppressions_print(FILE *file, const struct suppressions *suppressions)
+{
+    if (!suppressions || !suppressions->path)
+        return;
+    fputs("\nSuppressed by ", file);
+    text_print(file, suppressions->path);
+    fputs(suppressions->rules.count ? "\n" : ": nothing, since it has no pattern\n", file);
+    VECTOR_FOR_EACH(rule, &suppressions->rules) {
+        fputs("  ", file);
+        text_print(file, rule->pattern);
+        if (rule->count)
+            fprintf(file, ": %s in %s live at exit", text_size(rule->bytes).text,
+                    text_counted(rule->count, "block", "blocks").text);
+        if (rule->growing_sites)
+            fprintf(file, "%s %s", rule->count ? "," : ":",
+                    text_counted(rule->growing_sites, "growing site", "growing sites").text);
+        fputs(rule->count || rule->growing_sites ? "\n" : ": nothing\n", file);
+    }
+}
+
+void suppressions_write_json(struct json *json, const struct suppressions *suppressions)
+{
+    json_begin_array(json, "suppressions");
+    for (size_t i = 0; suppressions && i < suppressions->rules.count; i++) {
+        const struct suppression *rule = &suppressions->rules.items[i];
+        json_begin_object(json, NULL);
+        json_string(json, "pattern", rule->pattern);
+        json_unsigned(json, "line", rule->line);
+        json_unsigned(json, "bytes", rule->bytes);
+        json_unsigned(json, "count", rule->count);
+        json_unsigned(json, "growing_sites", rule->growing_sites);
+        json_end_object(json);
+    }
+    json_end_array(json);
+}
