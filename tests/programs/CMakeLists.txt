@@ -12,6 +12,7 @@ endif()
 
 # The program takes the name "demo" in this build folder, so its own build files go elsewhere.
 add_subdirectory(demo demo-build)
+add_subdirectory(budget)
 add_subdirectory(cuda)
 add_subdirectory(python)
 add_subdirectory(rocm)
