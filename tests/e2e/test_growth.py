@@ -1,0 +1,277 @@
+"""Slow leaks, suppressions and copy advice."""
+
+import random
+
+import pytest
+from harness import program, tool, trace
+from sites import MIB, Program, as_json, name
+from trace_writer import ASYNC, HOST_TO_DEVICE, PINNED
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    return trace([program("budget_server"), 30], tmp_path_factory.mktemp("server")).folder
+
+
+def growing(folder):
+    return {name(site): site for site in as_json("report", folder)["growth"] if site["trend"] == "growing"}
+
+
+def test_a_small_leak_ranks_above_a_large_arena_and_a_sawtooth_is_not_flagged(server):
+    leak, arena = as_json("report", server)["growth"]
+    assert (name(leak), leak["trend"], leak["live_at_exit"], leak["allocations"]) == ("reload", "growing", 60 * MIB, 30)
+    assert 40 * MIB <= leak["bytes"] <= 50 * MIB
+    assert (name(arena), arena["trend"], arena["held"], arena["bytes"]) == ("grow_arena", "levelled", 4096 * MIB, 0)
+
+    text = tool("report", server).stdout
+    section = text[text.index("Keeps growing: 1 site"):text.index("Blocked longest")]
+    assert section.index("reload") < section.index("levelled off") < section.index("grow_arena")
+    assert "enqueue" not in section and "leaked" not in text
+
+
+def leak(run, rounds, size=2 * MIB, work=6):
+    blocks = []
+    for _ in range(rounds):
+        run.work(work)
+        blocks.append(run.allocate("site", size))
+    return blocks
+
+
+def few_reloads(run, _):
+    leak(run, 10)
+
+
+def cleaned_up_at_exit(run, _):
+    for block in leak(run, 50):
+        run.process.copy(block, 0x1000, 8)
+        run.free(block)
+
+
+def uneven(run, generator):
+    for _ in range(80):
+        leak(run, 1, work=generator.randrange(12))
+        run.pause(generator.choice([0, 0, 0, 0, 3600]))
+
+
+def slow_start_and_idle_end(run, _):
+    run.work(20)
+    run.pause(600)
+    leak(run, 50)
+    run.pause(86400)
+    run.work(2)
+
+
+def after_a_busy_start(run, _):
+    run.work(3000)
+    for _ in range(40):
+        leak(run, 1)
+        run.pause(1)
+
+
+def after_a_warm_up(run, _):
+    leak(run, 32, size=128 * MIB, work=0)
+    leak(run, 60)
+
+
+def before_a_last_phase(run, _):
+    leak(run, 100)
+    run.work(60)
+
+
+def beneath_a_sawtooth(run, _):
+    for _ in range(100):
+        run.free(*leak(run, 10, size=64 * MIB, work=0)[1:])
+        run.work()
+
+
+def replaced_by_larger(run, _):
+    block = run.allocate("site", MIB)
+    for size in range(2, 60):
+        run.work(3)
+        run.free(block)
+        block = run.allocate("site", size * MIB)
+
+
+def nothing_else(run, _):
+    leak(run, 100, work=0)
+
+
+LEAKS = [few_reloads, cleaned_up_at_exit, uneven, slow_start_and_idle_end, after_a_busy_start, after_a_warm_up]
+LEAKS += [before_a_last_phase, beneath_a_sawtooth, replaced_by_larger, nothing_else]
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("shape", LEAKS)
+def test_what_keeps_growing(tmp_path, shape, seed):
+    run = Program()
+    run.work(seed * 3)
+    shape(run, random.Random(seed))
+    found = growing(run.write(tmp_path))
+    assert set(found) == {"site"}
+    if shape is after_a_warm_up:
+        assert found["site"]["bytes"] <= 120 * MIB
+
+
+def arena(run, generator):
+    leak(run, 40)
+    run.work(generator.randrange(150, 2000))
+
+
+def arena_and_then_little_work(run, _):
+    leak(run, 500, work=0)
+    for _ in range(20):
+        run.work()
+        run.pause(1)
+
+
+def loaded_and_then_only_kernels(run, _):
+    blocks = leak(run, 200, work=0)
+    run.pause(60)
+    run.free(*blocks)
+
+
+def ever_slower(run, _):
+    for gap in range(11):
+        leak(run, 1, work=2**gap)
+
+
+def bounded_cache(run, _):
+    blocks = []
+    for _ in range(200):
+        blocks += leak(run, 1)
+        if len(blocks) > 110:
+            run.free(blocks.pop(0))
+
+
+def sawtooth(run, generator):
+    tooth = generator.randrange(5, 60)
+    for _ in range(generator.randrange(1, 8)):
+        run.free(*leak(run, tooth))
+    leak(run, generator.randrange(2, tooth))
+
+
+def noise(run, generator):
+    blocks = leak(run, 8)
+    for _ in range(150):
+        run.free(blocks.pop(generator.randrange(8)))
+        blocks += leak(run, 1, size=generator.randrange(1, 100) * MIB, work=1)
+
+
+def short(run, _):
+    leak(run, 12, work=1)
+
+
+def built_at_the_very_end(run, _):
+    run.work(1000)
+    leak(run, 50, work=0)
+
+
+OTHERS = [arena, arena_and_then_little_work, loaded_and_then_only_kernels, ever_slower, bounded_cache]
+OTHERS += [short, built_at_the_very_end]
+
+
+@pytest.mark.parametrize("shape, seeds", [(shape, 2) for shape in OTHERS] + [(sawtooth, 40), (noise, 20)])
+def test_what_does_not(tmp_path, shape, seeds):
+    for seed in range(seeds):
+        run = Program()
+        shape(run, random.Random(seed))
+        assert not growing(run.write(tmp_path / str(seed))), seed
+
+
+def test_the_rate_and_the_order(tmp_path):
+    run = Program()
+    for _ in range(200):
+        run.allocate("slow", MIB)
+        run.allocate("fast", 3 * MIB)
+        run.pause(2)
+    fast, slow = growing(run.write(tmp_path)).values()
+    assert (name(fast), name(slow)) == ("fast", "slow")
+    assert slow["bytes_per_second"] == pytest.approx(MIB / 2, rel=0.01)
+
+
+def test_workers_that_start_one_after_another_are_no_leak(tmp_path):
+    for pid in range(1, 41):
+        worker = Program(pid=pid, monotonic=10**9 + pid * 10**6)
+        worker.allocate("site", MIB)
+        worker.pause(1)
+        worker.write(tmp_path)
+    assert not growing(tmp_path)
+
+
+def test_suppressions_say_what_they_hid_and_change_no_total(server, tmp_path):
+    path = tmp_path / "known.txt"
+    path.write_bytes(b"\xef\xbb\xbf# On purpose\r\n\r\n  leak: ^rel*d$  # a table\r\ngrow_\r\n^load$")
+    plain, result = as_json("report", server), as_json("report", server, "--suppressions", path)
+    assert result["suppressions"] == [
+        {"pattern": "^rel*d$", "line": 3, "bytes": 60 * MIB, "count": 30, "growing_sites": 1},
+        {"pattern": "grow_", "line": 4, "bytes": 4096 * MIB, "count": 32, "growing_sites": 0},
+        {"pattern": "^load$", "line": 5, "bytes": 0, "count": 0, "growing_sites": 0},
+    ]
+    assert result["growth"] == []
+    assert (result["devices"], result["baseline"]) == (plain["devices"], plain["baseline"])
+
+    text = tool("report", server, "--suppressions", path).stdout
+    at_exit = text[text.index("Live at exit"):]
+    assert "enqueue" in at_exit and "reload" not in at_exit and "62 blocks  suppressed" in at_exit
+    assert "^load$: nothing" in at_exit and "other site" not in at_exit
+
+
+@pytest.mark.parametrize("pattern, hidden", [("a[1]", 1), ("a?", 0), ("a[1]#2", 1), ("a[1]#3", 0), ("^/nowhere/", 1)])
+def test_only_the_star_and_the_anchors_are_special(tmp_path, pattern, hidden):
+    run = Program()
+    run.allocate("a[1]#2", MIB)
+    (tmp_path / "known").write_text(pattern)
+    result = as_json("report", run.write(tmp_path / "trace"), "--suppressions", tmp_path / "known")
+    assert result["suppressions"][0]["count"] == hidden
+
+
+@pytest.mark.parametrize("text, cause", [("a\n*\n", "line 2"), ("leak:", "line 1"), ("{\n", "Valgrind"), (None, "No such")])
+def test_bad_suppressions(server, tmp_path, text, cause):
+    if text:
+        (tmp_path / "known").write_text(text)
+    result = tool("report", server, "--suppressions", "known", cwd=tmp_path, status=2)
+    assert result.stderr.startswith("gpumemtrace: known: ") and cause in result.stderr and not result.stdout
+
+
+def test_copy_advice_on_the_mock(server):
+    sites = {name(site): site for site in as_json("report", server)["copies"]["sites"]}
+    keys = ["direction", "source_type", "destination_type", "count", "async", "tiny", "advice"]
+    assert {site: [sites[site][key] for key in keys] for site in sites} == {
+        "upload_request": ["HtoD", "pageable", "device", 240, 240, 0, ["pageable_async"]],
+        "read_score": ["DtoH", "device", "pageable", 240, 0, 240, ["tiny"]],
+    }
+
+
+def test_copies_rank_by_blocked_time_and_advice_outlasts_top(tmp_path):
+    run = Program()
+    device, pinned = run.allocate("site", 64 * MIB), run.allocate("site", 64 * MIB, memory=PINNED)
+
+    def copy(site, source, size, duration, count=1, flags=0):
+        for _ in range(count):
+            run.process.copy(source, device, size, stack=run.stack(site), duration=duration, flags=flags,
+                             sides=HOST_TO_DEVICE)
+
+    copy("large", 0x1000, 64 * MIB, 500)
+    copy("good", pinned, MIB, 900, flags=ASYNC)
+    copy("few", pinned, 4, 8, count=99)
+    copy("storm", pinned, 4, 7, count=100)
+    sites = as_json("report", run.write(tmp_path))["copies"]["sites"]
+    assert [(name(site), site["advice"]) for site in sites] == [
+        ("good", []), ("few", []), ("storm", ["tiny"]), ("large", ["pageable"])
+    ]
+    text = tool("report", tmp_path, "--top", 1).stdout.split("Blocked longest")[1]
+    assert "good" in text and "storm" in text and "few" not in text and "2 other sites" in text
+
+
+def test_bandwidth_comes_only_from_device_times(tmp_path):
+    path = tmp_path / "hip.txt"
+    path.write_text(
+        "110:120 7:7 hipMalloc(ptr=0x1000, size=4096) :1\n"
+        "121:122 7:7 hipHostMalloc(ptr=0x8000, size=4096, flags=0) :2\n"
+        "130:150 7:7 hipMemcpyAsync(dst=0x1000, src=0x8000, sizeBytes=4000, kind=1, stream=0x5) :3\n"
+        "200:700 0:0 CopyHostToDevice:3:7\n"
+        "800:810 7:7 hipMemcpyAsync(dst=0x8000, src=0x1000, sizeBytes=4000, kind=2, stream=0x5) :4\n"
+    )
+    timed, untimed = as_json("report", path)["copies"]["sites"]
+    assert (timed["bytes_per_second"], untimed["bytes_per_second"]) == (8 * 10**9, None)
+    assert tool("report", path).stdout.count("7.45 GiB/s on the device") == 1
