@@ -32,10 +32,11 @@ static struct error *add_verdict(struct verdicts *verdicts, struct verdict verdi
 static struct error *judge_size(struct verdicts *verdicts, enum budget_kind kind, uint64_t limit,
                                 const struct footprint_device *device)
 {
-    const struct reading *reading = &device->readings[kind == BUDGET_PEAK ? GAUGE_PEAK : GAUGE_LIVE_AT_EXIT];
+    const struct gauge_holding *holding =
+        &device->holdings[kind == BUDGET_PEAK ? GAUGE_PEAK : GAUGE_LIVE_AT_EXIT];
     struct verdict *verdict;
-    TRY(add_verdict(verdicts, (struct verdict){kind, device, reading->bytes, .limit = limit}, &verdict));
-    VECTOR_FOR_EACH(site, &reading->sites)
+    TRY(add_verdict(verdicts, (struct verdict){kind, device, holding->bytes, .limit = limit}, &verdict));
+    VECTOR_FOR_EACH(site, &holding->sites)
         if (verdict->broken)
             TRY_MEMORY(vector_push(&verdict->culprits,
                                    (struct site_change){site->stack, {0, site->bytes}, {0, site->count}}));
@@ -45,7 +46,7 @@ static struct error *judge_size(struct verdicts *verdicts, enum budget_kind kind
 static struct error *judge_growth(struct verdicts *verdicts, uint64_t growth,
                                   const struct device_change *change)
 {
-    const struct reading_change *peak = &change->readings[GAUGE_PEAK];
+    const struct holding_change *peak = &change->holdings[GAUGE_PEAK];
     uint64_t baseline = peak->bytes[SIDE_OLD];
     unsigned __int128 limit = baseline + (unsigned __int128)baseline * growth / GROWTH_UNITS;
     struct verdict *verdict;

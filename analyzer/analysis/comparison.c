@@ -23,14 +23,14 @@ static struct error *match_devices(struct comparison *comparison, const struct f
 
 static struct error *compare_device(struct device_change *change, struct identities identities[SIDE_COUNT])
 {
-    static const struct reading nothing;
+    static const struct gauge_holding nothing;
     for (int gauge = 0; gauge < GAUGE_COUNT; gauge++) {
-        const struct reading *readings[SIDE_COUNT];
+        const struct gauge_holding *holdings[SIDE_COUNT];
         for (int side = 0; side < SIDE_COUNT; side++) {
-            readings[side] = change->sides[side] ? &change->sides[side]->readings[gauge] : &nothing;
-            change->readings[gauge].bytes[side] = readings[side]->bytes;
+            holdings[side] = change->sides[side] ? &change->sides[side]->holdings[gauge] : &nothing;
+            change->holdings[gauge].bytes[side] = holdings[side]->bytes;
         }
-        TRY(pair_sites(readings, identities, &change->readings[gauge].sites));
+        TRY(pair_sites(holdings, identities, &change->holdings[gauge].sites));
     }
     return NULL;
 }
@@ -51,6 +51,6 @@ void comparison_free(struct comparison *comparison)
 {
     VECTOR_FOR_EACH(change, &comparison->devices)
         for (int gauge = 0; gauge < GAUGE_COUNT; gauge++)
-            vector_free(&change->readings[gauge].sites);
+            vector_free(&change->holdings[gauge].sites);
     vector_free(&comparison->devices);
 }

@@ -3,14 +3,14 @@
 
 #include "analyzer/analysis/pairing.h"
 
-struct reading_change {
+struct holding_change {
     uint64_t bytes[SIDE_COUNT];
     site_changes sites;
 };
 
 struct device_change {
     const struct footprint_device *sides[SIDE_COUNT]; // One is NULL where that run did not use it.
-    struct reading_change readings[GAUGE_COUNT];
+    struct holding_change holdings[GAUGE_COUNT];
 };
 
 struct comparison {
@@ -31,7 +31,7 @@ static inline const struct footprint_device *changed_device(const struct device_
 
 static inline bool device_differs(const struct device_change *change)
 {
-    return change->readings[GAUGE_PEAK].sites.count || change->readings[GAUGE_LIVE_AT_EXIT].sites.count;
+    return change->holdings[GAUGE_PEAK].sites.count || change->holdings[GAUGE_LIVE_AT_EXIT].sites.count;
 }
 
 void comparison_free(struct comparison *comparison);

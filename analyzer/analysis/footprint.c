@@ -2,12 +2,12 @@
 
 #include "analyzer/analysis/summary.h"
 
-static struct error *copy_sites(struct reading *reading, const struct sites *sites)
+static struct error *copy_sites(struct gauge_holding *holding, const struct sites *sites)
 {
-    reading->bytes = sites->bytes;
+    holding->bytes = sites->bytes;
     VECTOR_FOR_EACH(site, &sites->ranked)
         TRY_MEMORY(vector_push(
-            &reading->sites, (struct footprint_site){site->stack_id, site->stack, site->bytes, site->count}));
+            &holding->sites, (struct footprint_site){site->stack_id, site->stack, site->bytes, site->count}));
     return NULL;
 }
 
@@ -69,8 +69,8 @@ struct error *footprint_build(struct footprint *footprint, const struct summary 
         struct footprint_device *device = &footprint->devices.items[footprint->devices.count - 1];
         if (entry->device)
             identify(device, place, &weights, trace);
-        TRY(copy_sites(&device->readings[GAUGE_PEAK], &census_instant(&summary->peak, place)->sites));
-        TRY(copy_sites(&device->readings[GAUGE_LIVE_AT_EXIT], &entry->end->sites));
+        TRY(copy_sites(&device->holdings[GAUGE_PEAK], &census_instant(&summary->peak, place)->sites));
+        TRY(copy_sites(&device->holdings[GAUGE_LIVE_AT_EXIT], &entry->end->sites));
     }
     return NULL;
 }

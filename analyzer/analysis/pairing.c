@@ -34,12 +34,12 @@ static int compare_candidates(const void *first, const void *second, void *ident
 }
 
 /** Sites that differ only in the runtimes' frames become one. */
-static struct error *list_candidates(const struct reading *reading, struct identities *identities,
+static struct error *list_candidates(const struct gauge_holding *holding, struct identities *identities,
                                      candidates *list)
 {
     identities->positions.count = 0;
-    TRY_MEMORY(vector_reserve(list, reading->sites.count + 1));
-    VECTOR_FOR_EACH(site, &reading->sites) {
+    TRY_MEMORY(vector_reserve(list, holding->sites.count + 1));
+    VECTOR_FOR_EACH(site, &holding->sites) {
         struct candidate candidate = {.site = *site};
         TRY(identity_of(identities, &site->stack, &candidate.identity));
         TRY_MEMORY(vector_push(list, candidate));
@@ -142,12 +142,12 @@ static int compare_changes(const void *first, const void *second)
     return order ? order : COMPARE(right[SIDE_NEW], left[SIDE_NEW]);
 }
 
-struct error *pair_sites(const struct reading *const readings[SIDE_COUNT],
+struct error *pair_sites(const struct gauge_holding *const holdings[SIDE_COUNT],
                          struct identities identities[SIDE_COUNT], site_changes *changes)
 {
     SCOPED_VALUE(pairing_free) struct pairing pairing = {.changes = changes};
     for (int side = 0; side < SIDE_COUNT; side++)
-        TRY(list_candidates(readings[side], &identities[side], &pairing.sides[side]));
+        TRY(list_candidates(holdings[side], &identities[side], &pairing.sides[side]));
     TRY(pair_all(&pairing));
     for (int side = 0; side < SIDE_COUNT; side++)
         VECTOR_FOR_EACH(left_over, &pairing.sides[side])

@@ -15,6 +15,11 @@ static uint64_t smaller(uint64_t left, uint64_t right)
     return left < right ? left : right;
 }
 
+static uint64_t larger(uint64_t left, uint64_t right)
+{
+    return left > right ? left : right;
+}
+
 static void merge_windows(struct history *history)
 {
     struct floor *windows = history->windows;
@@ -42,6 +47,7 @@ bool history_advance(struct history *history, uint64_t tick)
 /** The floor of each of PARTS equal stretches of the history, and the steps that it never came back down. */
 struct shape {
     struct floor parts[PARTS], last;
+    uint64_t deepest_fall; // From one window's floor to a later one's.
     unsigned rises;
     unsigned flat_end, longest_flat; // Windows since the last rise, and the most between two.
     unsigned count;
@@ -65,6 +71,8 @@ static struct shape shape_of(const struct history *history)
     uint64_t lowest = shape.last.bytes;
     unsigned flat = 0;
     for (unsigned place = shape.count; place-- > 0; flat++) {
+        if (window_at(history, place).bytes > lowest)
+            shape.deepest_fall = larger(shape.deepest_fall, window_at(history, place).bytes - lowest);
         if (window_at(history, place).bytes >= lowest)
             continue;
         lowest = window_at(history, place).bytes;
@@ -87,7 +95,10 @@ static bool keeps_rising(const struct shape *shape)
     uint64_t fourth = parts[4].bytes - parts[3].bytes;
     bool slows = fourth < second / SLOWDOWN_MAX && fourth < third;
     bool ends_flat = shape->flat_end > shape->count / 4 && shape->flat_end > shape->longest_flat;
-    return shape->rises >= RISES_MIN && !slows && !ends_flat;
+    // A level that wanders can climb through every part by chance, but seldom in even steps.
+    bool wanders = shape->deepest_fall > (parts[4].bytes - parts[1].bytes) / 8 &&
+                   larger(second, larger(third, fourth)) / 2 > smaller(second, smaller(third, fourth));
+    return shape->rises >= RISES_MIN && !slows && !ends_flat && !wanders;
 }
 
 static bool never_falls(const struct shape *shape)

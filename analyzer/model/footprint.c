@@ -8,19 +8,19 @@ const char *gauge_name(enum gauge gauge)
 void footprint_suppress(struct footprint *footprint, struct suppressions *suppressions, bool counted)
 {
     VECTOR_FOR_EACH(device, &footprint->devices) {
-        struct reading *reading = &device->readings[GAUGE_LIVE_AT_EXIT];
+        struct gauge_holding *holding = &device->holdings[GAUGE_LIVE_AT_EXIT];
         size_t kept = 0;
-        VECTOR_FOR_EACH(site, &reading->sites) {
+        VECTOR_FOR_EACH(site, &holding->sites) {
             struct suppression *rule = suppressions_match(suppressions, &site->stack);
             if (!rule) {
-                reading->sites.items[kept++] = *site;
+                holding->sites.items[kept++] = *site;
                 continue;
             }
-            reading->bytes -= site->bytes;
+            holding->bytes -= site->bytes;
             rule->bytes += counted ? site->bytes : 0;
             rule->count += counted ? site->count : 0;
         }
-        reading->sites.count = kept;
+        holding->sites.count = kept;
     }
 }
 
@@ -28,7 +28,7 @@ void footprint_remove_device(struct footprint *footprint, size_t place)
 {
     struct footprint_device *device = &footprint->devices.items[place];
     for (int gauge = 0; gauge < GAUGE_COUNT; gauge++)
-        vector_free(&device->readings[gauge].sites);
+        vector_free(&device->holdings[gauge].sites);
     memmove(device, device + 1, (--footprint->devices.count - place) * sizeof *device);
 }
 

@@ -22,7 +22,7 @@ struct footprint_site {
     uint64_t bytes, count;
 };
 
-struct reading {
+struct gauge_holding {
     uint64_t bytes;
     VECTOR(struct footprint_site) sites; // Largest first. They add up to `bytes`.
 };
@@ -32,7 +32,7 @@ struct footprint_device {
     // What it is matched by: the rank that uses it most, and that rank's number for it. Without ranks,
     // `index`.
     int64_t rank, ordinal;
-    struct reading readings[GAUGE_COUNT];
+    struct gauge_holding holdings[GAUGE_COUNT];
 };
 
 struct footprint {

@@ -18,7 +18,7 @@ struct loader {
     struct map stack_ids; // From the file's to ours.
     VECTOR(uint32_t) locations;
     VECTOR(char) text;
-    struct reading *reading; // The one being read.
+    struct gauge_holding *holding; // The one being read.
 };
 
 typedef struct error *(*row_reader)(struct loader *loader, sqlite3_stmt *row);
@@ -108,11 +108,11 @@ static struct error *read_site(struct loader *loader, sqlite3_stmt *row)
     bool valid =
         number_at(row, 0, &site.bytes) && number_at(row, 1, &site.count) && number_at(row, 2, &saved_id);
     const uint32_t *id = valid ? map_find(&loader->stack_ids, saved_id, 0) : NULL;
-    if (!id || __builtin_add_overflow(loader->reading->bytes, site.bytes, &loader->reading->bytes))
+    if (!id || __builtin_add_overflow(loader->holding->bytes, site.bytes, &loader->holding->bytes))
         return malformed(loader, "a site of baseline.devices[]");
     site.stack_id = *id;
     TRY(stacks_resolve(loader->trace->stacks, *id, &site.stack));
-    TRY_MEMORY(vector_push(&loader->reading->sites, site));
+    TRY_MEMORY(vector_push(&loader->holding->sites, site));
     return NULL;
 }
 
@@ -127,7 +127,7 @@ static struct error *read_device(struct loader *loader, sqlite3_stmt *row)
         !optional_at(row, 2, &device->ordinal))
         return malformed(loader, "baseline.devices[]");
     for (int gauge = 0; gauge < GAUGE_COUNT; gauge++) {
-        loader->reading = &device->readings[gauge];
+        loader->holding = &device->holdings[gauge];
         TRY(for_each_row(loader, query, text_at(row, 3 + gauge), "baseline.devices[]", read_site));
     }
     return NULL;

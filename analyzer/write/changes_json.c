@@ -51,11 +51,11 @@ static void write_change(struct json *json, const struct device_change *change, 
     write_device(json, changed_device(change));
     json_string(json, "only_in", !change->sides[SIDE_OLD] ? "new" : !change->sides[SIDE_NEW] ? "old" : NULL);
     for (enum gauge gauge = 0; gauge < GAUGE_COUNT; gauge++) {
-        const struct reading_change *reading = &change->readings[gauge];
+        const struct holding_change *holding = &change->holdings[gauge];
         json_begin_object(json, gauge_name(gauge));
-        json_unsigned(json, "bytes", reading->bytes[SIDE_NEW]);
-        json_unsigned(json, "old_bytes", reading->bytes[SIDE_OLD]);
-        write_sites(json, &reading->sites, top, true);
+        json_unsigned(json, "bytes", holding->bytes[SIDE_NEW]);
+        json_unsigned(json, "old_bytes", holding->bytes[SIDE_OLD]);
+        write_sites(json, &holding->sites, top, true);
         json_end_object(json);
     }
     json_end_object(json);

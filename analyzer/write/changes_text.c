@@ -73,16 +73,16 @@ bool comparison_write_text(const struct comparison *comparison, size_t top, FILE
     size_t shown = 0, lists = 0;
     VECTOR_FOR_EACH(change, &comparison->devices) {
         for (int gauge = 0; gauge < GAUGE_COUNT; gauge++) {
-            const struct reading_change *reading = &change->readings[gauge];
-            if (!reading->sites.count)
+            const struct holding_change *holding = &change->holdings[gauge];
+            if (!holding->sites.count)
                 continue;
             fprintf(file, "%s%s on %s: ", lists++ && shown <= DEVICES_DETAILED ? "\n" : "",
                     gauge == GAUGE_PEAK ? "Peak" : "Live at exit", label_of(changed_device(change)).text);
-            print_totals(file, reading->bytes);
+            print_totals(file, holding->bytes);
             if (!change->sides[SIDE_OLD] || !change->sides[SIDE_NEW])
                 fprintf(file, ", which only the %s run used", change->sides[SIDE_NEW] ? "new" : "old");
             putc('\n', file);
-            print_sites(file, &reading->sites, shown < DEVICES_DETAILED ? top : 0, true);
+            print_sites(file, &holding->sites, shown < DEVICES_DETAILED ? top : 0, true);
         }
         shown += device_differs(change);
     }

@@ -22,7 +22,7 @@ static void write_device(struct json *json, const struct footprint_device *devic
     json_unsigned_or_null(json, "ordinal", device->ordinal);
     for (enum gauge gauge = 0; gauge < GAUGE_COUNT; gauge++) {
         json_begin_array(json, gauge_name(gauge));
-        VECTOR_FOR_EACH(site, &device->readings[gauge].sites) {
+        VECTOR_FOR_EACH(site, &device->holdings[gauge].sites) {
             json_begin_object(json, NULL);
             json_unsigned(json, "bytes", site->bytes);
             json_unsigned(json, "count", site->count);
@@ -35,9 +35,9 @@ static void write_device(struct json *json, const struct footprint_device *devic
 }
 
 /** The ranks of a job share their stacks, so each is written once. Short of memory, some come twice. */
-static void write_stacks(struct json *json, const struct reading *reading, struct map *written)
+static void write_stacks(struct json *json, const struct gauge_holding *holding, struct map *written)
 {
-    VECTOR_FOR_EACH(site, &reading->sites) {
+    VECTOR_FOR_EACH(site, &holding->sites) {
         bool *seen = map_insert(written, site->stack_id, 0);
         if (seen && *seen)
             continue;
@@ -66,7 +66,7 @@ void footprint_write_json(struct json *json, const struct footprint *footprint)
     json_begin_array(json, "stacks");
     VECTOR_FOR_EACH(device, &footprint->devices)
         for (int gauge = 0; gauge < GAUGE_COUNT; gauge++)
-            write_stacks(json, &device->readings[gauge], &written);
+            write_stacks(json, &device->holdings[gauge], &written);
     json_end_array(json);
     json_end_object(json);
 }
