@@ -52,7 +52,7 @@ def test_libraries_cache_context_and_kernels_add_up_at_the_oom(tmp_path, how):
     assert lines[first + 6].strip() == "150 MiB  unexplained"
 
 
-def test_the_peak_has_its_own_reading_and_other_instants_carry_the_last(tmp_path):
+def test_the_peak_has_its_own_reading_and_the_end_has_none(tmp_path):
     steps = "use 0 allocate 100 launch step allocate 1100 free - reset 0 use 0 allocate 1"
     traced = trace(script(steps), tmp_path, env=costs(400, 150))
     (peak,) = traced.report()["devices"]
@@ -62,6 +62,22 @@ def test_the_peak_has_its_own_reading_and_other_instants_carry_the_last(tmp_path
     (start,) = traced.report("--at", "0")["devices"]
     assert (start["at"]["used"], start["balance"]["contexts"]) == (None, [])
     assert traced.report("--memory", "managed")["devices"][0]["balance"] is None
+
+
+def test_between_readings_what_is_unexplained_stays(tmp_path):
+    process = Process()
+    gpu, start = process.device(0), process.now
+    process.allocate(0x1000, 100, device=gpu)
+    process.record("usage", reason=ALLOCATION, device=gpu, used=130, time=start + 10**9)
+    process.allocate(0x2000, 50, device=gpu, time=start + 2 * 10**9)
+    process.record("usage", reason=FAILURE, device=gpu, used=140, time=start + 4 * 10**9)
+    process.end(time=start + 6 * 10**9)
+    process.write(tmp_path)
+    instants = [report_of(tmp_path, "--at", when)["devices"][0] for when in (0.5, 1.5, 3, 5)]
+    figures = [(it["at"]["used"], it["at"]["unexplained"], it["balance"]["reading_time"]) for it in instants]
+    assert figures == [(None, None, None), (130, 30, 1), (180, 30, 1), (140, -10, 4)]
+    assert "going by a reading at 1.00 s" in tool("report", tmp_path, "--at", 3).stdout
+    assert "-10 B  unexplained" in tool("report", tmp_path, "--at", 5).stdout
 
 
 def test_a_second_context_is_measured_on_both_sides(tmp_path):

@@ -5,7 +5,7 @@ import shlex
 import signal
 
 from harness import LIBRARY, TOOL, dependency, executable, mock_environment, run, tool
-from job import MIB, assert_adds_up, costs, functions, library, owners, ranks, script
+from job import MIB, assert_adds_up, functions, library, owners, ranks, script
 from trace_writer import Process
 
 RANKS = 8
