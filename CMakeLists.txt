@@ -33,6 +33,21 @@ if(GPUMEMTRACE_SANITIZE)
     add_link_options(-fsanitize=address,undefined)
 endif()
 
+add_subdirectory(include)
 add_subdirectory(preload)
 add_subdirectory(analyzer)
 add_subdirectory(tests)
+
+install(FILES README.md LICENSE DESTINATION share/doc/gpumemtrace)
+install(DIRECTORY docs DESTINATION share/doc/gpumemtrace)
+
+set(CPACK_GENERATOR DEB TGZ)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_CONTACT "The gpumemtrace maintainers")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Shows who holds the GPU's memory, and who moved it")
+set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "Records the GPU allocations and copies of an unmodified CUDA, HIP or HSA program.")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS libunwind8) # This and cairo are loaded by name.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS libcairo2)
+include(CPack)

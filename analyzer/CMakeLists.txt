@@ -27,3 +27,4 @@ target_link_libraries(analyzer PUBLIC PkgConfig::ANALYZER_LIBRARIES -l:libstdc++
 add_executable(gpumemtrace cli/main.c)
 target_link_libraries(gpumemtrace PRIVATE analyzer)
 install(TARGETS gpumemtrace RUNTIME DESTINATION bin)
+add_subdirectory(cli/manual)

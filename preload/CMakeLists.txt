@@ -21,4 +21,4 @@ endif()
 # The compiler adds calls to these functions after it has optimised the whole library.
 set_property(SOURCE strings.c APPEND PROPERTY COMPILE_OPTIONS -fno-lto)
 
-install(FILES ${PROJECT_SOURCE_DIR}/include/gpumemtrace/annotate.h DESTINATION include/gpumemtrace)
+install(TARGETS preload LIBRARY DESTINATION lib)

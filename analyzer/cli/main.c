@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "analyzer/cli/message.h"
+#include "analyzer/cli/nearest.h"
 #include "analyzer/cli/verbs.h"
 
 #define STATUS_BAD_INPUT 2
@@ -27,9 +28,14 @@ static void print_help(FILE *file)
 
 static struct error *run_verb(int argc, char **argv, int *status)
 {
-    for (size_t i = 0; i < COUNT_OF(verbs); i++)
+    struct nearest nearest = {.typed = argv[0], .length = strlen(argv[0])};
+    for (size_t i = 0; i < COUNT_OF(verbs); i++) {
         if (strcmp(argv[0], verbs[i].name) == 0)
             return verbs[i].run(argc, argv, status);
+        nearest_offer(&nearest, verbs[i].name);
+    }
+    if (nearest.word)
+        return error_format("'%s' is not a verb; did you mean %s?", argv[0], nearest.word);
     return error_format("'%s' is not a verb; `gpumemtrace --help` lists them", argv[0]);
 }
 

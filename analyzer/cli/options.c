@@ -2,6 +2,7 @@
 
 #include "analyzer/base/parse.h"
 #include "analyzer/cli/input.h"
+#include "analyzer/cli/nearest.h"
 
 struct parser {
     const char *verb;
@@ -40,13 +41,24 @@ static const struct flag *find_flag(const struct parser *parser, const char *arg
     return NULL;
 }
 
+static struct error *refuse_flag(const struct parser *parser, const char *argument)
+{
+    const char *name = argument + strspn(argument, "-");
+    struct nearest nearest = {.typed = name, .length = strcspn(name, "=")};
+    VECTOR_FOR_EACH(flag, &parser->flags)
+        nearest_offer(&nearest, flag->name);
+    if (nearest.word)
+        return error_format("%s has no option %s; did you mean --%s?", parser->verb, argument, nearest.word);
+    return error_format("%s has no option %s; `gpumemtrace %s --help` lists them", parser->verb, argument,
+                        parser->verb);
+}
+
 static struct error *take_flag(struct parser *parser, const char *argument)
 {
     const char *value;
     const struct flag *flag = find_flag(parser, argument, &value);
     if (!flag)
-        return error_format("%s has no option %s; `gpumemtrace %s --help` lists them", parser->verb, argument,
-                            parser->verb);
+        return refuse_flag(parser, argument);
     if (value && !flag->value)
         return error_format("--%s takes no value", flag->name);
     if (!value && flag->value && !flag->optional) {
