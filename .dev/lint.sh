@@ -45,7 +45,7 @@ main() {
         install_vendor_toolkits
         build "$LINT_BUILD" -DGPUMEMTRACE_WERROR=ON
     fi
-    local shell='^dev$|^\.ci/run$|\.sh$'
+    local shell='^dev$|^\.ci/run$|\.(ba)?sh$'
     check '\.(c|h|cc|cpp|cu|hip)$' clang-format --dry-run --Werror
     check '\.c$' clang_tidy
     check "$shell" shellcheck --external-sources

@@ -11,6 +11,7 @@ declare -A PACKAGES=(
     [build]="gcc g++ cmake ninja-build pkg-config libcairo2-dev libdw-dev libsqlite3-dev libunwind-dev libzstd-dev zlib1g-dev"
     [pytest]="python3-pytest"
     [test]="binutils chromium clang dwz fonts-inter libcmocka-dev libtrilinos-kokkos-dev openmpi-bin python3-dbg python3-dev python3-hypothesis python3-jsonschema sqlite3"
+    [install]="dpkg-dev file groff-base tmux zsh"
     [rocm]="hipcc libamdhip64-dev libhsa-runtime-dev"
     [npm]="npm"
     [bench]="heaptrack time"

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 
 main() {
-    install_packages build pytest test bundle
+    install_packages build pytest test bundle install
     install_vendor_toolkits
     install_clients
     build

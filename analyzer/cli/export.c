@@ -7,6 +7,7 @@
 #include "analyzer/cli/export_regions.h"
 #include "analyzer/cli/input.h"
 #include "analyzer/cli/message.h"
+#include "analyzer/cli/nearest.h"
 #include "analyzer/cli/verbs.h"
 #include "analyzer/write/memcopy.h"
 #include "analyzer/write/speedscope.h"
@@ -125,6 +126,12 @@ static const struct format *find_format(const char *name)
 
 static struct error *unknown_format(const char *name)
 {
+    struct nearest nearest = {.typed = name, .length = name ? strlen(name) : 0};
+    for (size_t i = 0; name && i < COUNT_OF(formats); i++)
+        nearest_offer(&nearest, formats[i].name);
+    if (nearest.word)
+        return error_format("export has no format \"%s\"; did you mean %s?", name, nearest.word);
+
     char names[256] = "", *end = names;
     for (size_t i = 0; i < COUNT_OF(formats); i++)
         end = stpcpy(stpcpy(end, i ? ", " : ""), formats[i].name);

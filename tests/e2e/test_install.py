@@ -6,11 +6,10 @@ import shutil
 import time
 
 import pytest
-from harness import PROGRAMS, executable, run
+from harness import PLAIN_BUILD, PROGRAMS, executable, run
 
 pytestmark = pytest.mark.plain_library("only the plain build is installed")
 
-BUILD = PROGRAMS.parents[1]
 USES_THE_HEADER = '#include <gpumemtrace/annotate.h>\nint main(void) { gpumemtrace_mark("here"); return 0; }\n'
 
 
@@ -18,7 +17,7 @@ USES_THE_HEADER = '#include <gpumemtrace/annotate.h>\nint main(void) { gpumemtra
 def prefix(tmp_path_factory):
     """Installed in one place, and then moved to another."""
     folder = tmp_path_factory.mktemp("install")
-    run([executable("cmake"), "--install", BUILD, "--prefix", folder / "first place"])
+    run([executable("cmake"), "--install", PLAIN_BUILD, "--prefix", folder / "first place"])
     return (folder / "first place").rename(folder / "second place")
 
 
@@ -26,7 +25,7 @@ def prefix(tmp_path_factory):
 def packages(tmp_path_factory):
     executable("dpkg-shlibdeps")
     folder = tmp_path_factory.mktemp("packages")
-    run([executable("cpack"), "--config", BUILD / "CPackConfig.cmake", "-B", folder], cwd=folder)
+    run([executable("cpack"), "--config", PLAIN_BUILD / "CPackConfig.cmake", "-B", folder], cwd=folder)
     return folder
 
 
