@@ -10,6 +10,7 @@
 #pragma once
 
 #include "hooks/sizes.h"
+#include "hooks/timing_events.h"
 #include "preload/preload.h"
 
 enum hook_trait {
@@ -29,7 +30,7 @@ enum hook_trait {
     DEVICE_IF_FAILED = 1 << 11, // The body finds the device, and only after a failure.
 };
 
-#define QUERIES_MAX 24
+#define QUERIES_MAX 32
 #define DEVICES_MAX 128
 
 /** One loaded copy of a vendor's library. It stays loaded, and this stays valid, for good. */
@@ -55,8 +56,9 @@ struct library {
     // Whether @name, which we do not wrap, looks like a memory function that was not left out on purpose.
     bool (*is_unknown_memory_function)(const char *name); // May be NULL.
 
-    const char *const *queries;       // What hooks may ask of an instance. Ends with NULL.
-    void (*enter)(struct call *call); // Finds the call's device, before the body runs. May be NULL.
+    const char *const *queries;         // What hooks may ask of an instance. Ends with NULL.
+    void (*enter)(struct call *call);   // Finds the call's device, before the body runs. May be NULL.
+    const struct timing_method *timing; // May be NULL.
     struct instance *_Atomic instances;
 };
 
@@ -111,11 +113,13 @@ struct device *instance_device(struct instance *instance, int slot,
                                void (*describe)(struct device *device, const void *source),
                                const void *source);
 
-/** Note the stream of an asynchronous call. Stream 0 already stands for the call's own default stream. */
+/** Note the stream, before the real call. Stream 0 already stands for the call's own default stream. */
 static inline void call_set_stream(struct call *call, const void *stream)
 {
     if (stream)
         call->stream = (uintptr_t)stream;
+    if (recorder_times_copies)
+        timing_start(call);
 }
 
 /** Swap in our wrapper for the @function of @library that a lookup of @name gave. Returns @status. */

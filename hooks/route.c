@@ -188,8 +188,11 @@ void hook_begin(struct hooked_call *hooked, struct hook *hook, void *caller, voi
         call->stream = hook->traits & PER_THREAD ? STREAM_PER_THREAD : STREAM_LEGACY;
     if (hook->traits & UNSEEN && !call->silent && !(call->flags & GMT_FLAG_NESTED))
         recorder_note(GMT_NOTE_UNSEEN_CALL, hook->name.text);
-    if (library->enter && !call->silent && !(hook->traits & (LOOKS_UP | UNSEEN | WATCHES | DEVICE_IF_FAILED))) {
+    if (library->enter && !call->silent &&
+        !(hook->traits & (LOOKS_UP | UNSEEN | WATCHES | DEVICE_IF_FAILED))) {
         KEEP_ERRNO;
         library->enter(call);
     }
+    if (recorder_times_copies && !(hook->traits & (LOOKS_UP | UNSEEN)))
+        timing_collect(call);
 }

@@ -42,6 +42,7 @@ void call_begin(struct call *call)
 {
     struct call *outer = innermost && is_inside(call, innermost) ? innermost : NULL;
     call->device = NULL;
+    call->timing = NULL;
     call->stream = call->owner = call->pool = call->time = call->duration = call->stack = 0;
     call->served = call->announced = call->timed = false;
     call->silent = outer && call->layer <= outer->layer;

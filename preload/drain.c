@@ -92,6 +92,7 @@ static bool counts_as_drop(enum gmt_record id)
     case GMT_RECORD_device:
     case GMT_RECORD_thread:
     case GMT_RECORD_outcome:
+    case GMT_RECORD_device_time:
     case GMT_RECORD_push:
     case GMT_RECORD_pop:
     case GMT_RECORD_note:

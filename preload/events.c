@@ -139,12 +139,30 @@ void call_freeing(struct call *call, uint64_t address)
         RECORD_AHEAD(free, settings.free_stacks, .address = address);
 }
 
+static uint64_t stop_timing(struct call *call, int status)
+{
+    struct copy_timing *timing = call->timing;
+    call->timing = NULL;
+    duration_of(call);
+    return timing->stop(timing, call, status);
+}
+
 int call_copied(struct call *call, int status, uint64_t source, uint64_t destination, uint64_t size,
                 unsigned sides)
 {
     serve(call);
-    RECORD_AFTER(copy, .source = source, .destination = destination, .size = size, .sides = sides);
+    uint64_t timing = call->timing ? stop_timing(call, status) : 0;
+    RECORD_AFTER(copy, .source = source, .destination = destination, .size = size, .sides = sides,
+                 .timing = timing);
     return status;
+}
+
+void recorder_device_time(uint64_t id, uint64_t start, uint64_t end)
+{
+    struct trace *trace = trace_current();
+    struct record_device_time record = {id, start, end};
+    if (trace)
+        trace_write(trace, RECORD(device_time, &record));
 }
 
 int call_mapped(struct call *call, int status, uint64_t address, uint64_t size, uint64_t handle)

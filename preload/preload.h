@@ -80,6 +80,14 @@ static inline bool span_holds(struct span span, uintptr_t address)
     return address - span.start < span.end - span.start;
 }
 
+struct call;
+
+/** A measurement of when the device runs a copy. */
+struct copy_timing {
+    // Once the real call has returned. Gives the id for recorder_device_time(), or 0.
+    uint64_t (*stop)(struct copy_timing *timing, const struct call *call, int status);
+};
+
 struct call {
     // Set by the hook before call_begin.
     struct name *api;
@@ -91,6 +99,7 @@ struct call {
     // Zero after call_begin; the hook may set them before it records.
     struct device *device;
     uint64_t stream, owner, pool, flags;
+    struct copy_timing *timing;
 
     bool silent; // The inner workings of a call that is recorded itself: records are ignored.
     bool served; // A call beneath this one was recorded.
@@ -116,6 +125,12 @@ void call_begin_report(struct call *call, struct name *api, void *caller, void *
 
 /** Whether the host memory that frameworks report is to be recorded too. */
 bool recorder_wants_host(void);
+
+/** Whether asynchronous copies are to be timed on the device. */
+extern HIDDEN bool recorder_times_copies;
+
+/** Record when the device ran the copy whose timing had this @id. */
+void recorder_device_time(uint64_t id, uint64_t start, uint64_t end);
 
 /** The real function is about to be called. */
 static inline void call_start_clock(struct call *call)

@@ -4,6 +4,7 @@
 #include "preload/system.h"
 
 struct settings settings;
+bool recorder_times_copies;
 
 static struct {
     const char *name, *value, *const *choices;
@@ -98,6 +99,7 @@ void settings_load(void)
     settings.free_stacks = choose("GPUMEMTRACE_FREE_STACKS", on_by_default) == 0;
     settings.python = choose("GPUMEMTRACE_PYTHON", on_by_default) == 0;
     settings.host = choose("GPUMEMTRACE_HOST", off_by_default) == 1;
+    recorder_times_copies = choose("GPUMEMTRACE_DEVICE_TIMES", off_by_default) == 1;
     settings.regions = choose("GPUMEMTRACE_REGIONS", on_by_default) == 0;
     settings.usage = choose("GPUMEMTRACE_USAGE", on_by_default) == 0;
     settings.filesystem = choose("GPUMEMTRACE_FILESYSTEM", filesystems);

@@ -11,8 +11,8 @@
 struct line {
     const struct event *event;
     const struct process *process;
-    int64_t device; // The index, or negative.
-    uint64_t time;  // From the start of the trace.
+    int64_t device;             // The index, or negative.
+    uint64_t time, device_time; // From the start of the trace.
     const char *api;
     struct stack stack;
 };
@@ -88,6 +88,22 @@ static void json_subject(struct json *json, const struct line *line)
     json_string(json, "destination_type", copy ? copy_side_name(&event->destination) : NULL);
 }
 
+static bool has_device_times(const struct event *event)
+{
+    return event->kind == EVENT_COPY && event->device_end;
+}
+
+static void json_device_times(struct json *json, const struct line *line)
+{
+    if (has_device_times(line->event)) {
+        json_seconds(json, "device_time", line->device_time);
+        json_seconds(json, "device_duration", line->event->device_end - line->event->device_begin);
+    } else {
+        json_null(json, "device_time");
+        json_null(json, "device_duration");
+    }
+}
+
 static void print_json(FILE *file, const struct line *line)
 {
     const struct event *event = line->event;
@@ -107,6 +123,7 @@ static void print_json(FILE *file, const struct line *line)
     for (size_t i = 0; i < COUNT_OF(marks); i++)
         json_boolean(&json, marks[i].name, has_mark(event, &marks[i]));
     json_subject(&json, line);
+    json_device_times(&json, line);
     stack_json_write(&json, "stack", &line->stack);
     json_end_object(&json);
     fputc('\n', file);
@@ -136,6 +153,8 @@ static void print_subject(FILE *file, const struct line *line)
         fprintf(file, ", stream 0x%" PRIx64, event->stream);
     if (event->duration)
         fprintf(file, ", %s", text_duration(event->duration).text);
+    if (has_device_times(event))
+        fprintf(file, ", %s on the device", text_duration(event->device_end - event->device_begin).text);
     for (size_t i = 0; i < COUNT_OF(marks); i++)
         if (has_mark(event, &marks[i]))
             fprintf(file, ", %s", marks[i].name);
@@ -196,6 +215,7 @@ struct error *write_events(struct trace *trace, const struct selection *selectio
             .process = &trace->processes.items[event->process],
             .device = event->device == NO_DEVICE ? -1 : (int64_t)trace->devices.items[event->device].index,
             .time = trace_elapsed(trace, event->time),
+            .device_time = has_device_times(event) ? trace_elapsed(trace, event->device_begin) : 0,
         };
         TRY(trace_event_api(trace, event, &line.api));
         TRY(stacks_resolve(trace->stacks, event->stack, &line.stack));

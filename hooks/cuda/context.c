@@ -14,6 +14,8 @@ static int created(struct call *call, int status, CUcontext *context, CUdevice o
     call->owner = RESULT(status, context);
     call->device = !status || status == CUDA_ERROR_OUT_OF_MEMORY ? cuda_device(call, ordinal) : NULL;
     call_created_context(call, status);
+    if (recorder_times_copies)
+        timer_open(call, call->owner);
     if (call->owner)
         cuda_measure_in_context(call, (CUcontext)call->owner);
     return status;
@@ -46,12 +48,16 @@ static int destroy(struct call *call, CUcontext context)
         call->device = NULL;
     call->owner = (uintptr_t)context;
     call_tearing_down(call);
+    if (recorder_times_copies)
+        timer_close((uintptr_t)context);
     return REAL(call, cuCtxDestroy_v2)(context);
 }
 
 // Only the current context can be detached. If that was its last use, it is current no more.
 static int detach(struct call *call, CUcontext context)
 {
+    if (recorder_times_copies)
+        timer_empty((uintptr_t)context);
     int status = REAL(call, cuCtxDetach)(context);
     CUcontext current;
     if (!status && call->owner == (uintptr_t)context && ASK_DRIVER(call, cuCtxGetCurrent, &current) &&
@@ -100,8 +106,15 @@ static void tear_down_primary(struct call *call, CUdevice ordinal)
     call_tearing_down(call);
 }
 
+static void empty_primary_timer(CUdevice ordinal)
+{
+    if (recorder_times_copies && has_place(ordinal))
+        timer_empty((uintptr_t)primaries[ordinal].context);
+}
+
 static int release_primary(struct call *call, CUdevice ordinal)
 {
+    empty_primary_timer(ordinal);
     bool was_active = primary_is_active(call, ordinal);
     int status = REAL(call, cuDevicePrimaryCtxRelease_v2)(ordinal);
     if (!status && was_active && !primary_is_active(call, ordinal))
@@ -111,6 +124,7 @@ static int release_primary(struct call *call, CUdevice ordinal)
 
 static int reset_primary(struct call *call, CUdevice ordinal)
 {
+    empty_primary_timer(ordinal);
     if (primary_is_active(call, ordinal))
         tear_down_primary(call, ordinal);
     return REAL(call, cuDevicePrimaryCtxReset_v2)(ordinal);

@@ -85,6 +85,7 @@ struct library cuda_driver = {
     .is_unknown_memory_function = is_unknown_memory_function,
     .queries = (const char *const[]){CUDA_DRIVER_QUERIES(QUERY_NAME) NULL},
     .enter = enter,
+    .timing = &cuda_timing.method,
 };
 
 static int look_up(struct call *call, const char *name, void **function, int version, cuuint64_t flags)

@@ -149,6 +149,10 @@
     X(cuDevicePrimaryCtxGetState,             CUdevice, unsigned *, int *) \
     X(cuStreamIsCapturing,                    CUstream, CUstreamCaptureStatus *) \
     X(cuThreadExchangeStreamCaptureMode,      CUstreamCaptureMode *) \
+    X(cuEventCreate,                          CUevent *, unsigned) \
+    X(cuEventRecord,                          CUevent, CUstream) \
+    X(cuEventElapsedTime,                     float *, CUevent, CUevent) \
+    X(cuEventDestroy_v2,                      CUevent) \
     X(cuPointerGetAttributes,                 unsigned, CUpointer_attribute *, void **, CUdeviceptr) \
     X(cuMemPoolGetAttribute,                  CUmemoryPool, CUmemPool_attribute, void *) \
     X(cuMemGetAddressRange_v2,                CUdeviceptr *, size_t *, CUdeviceptr) \

@@ -9,7 +9,7 @@ typedef unsigned long long CUdeviceptr, CUmemGenericAllocationHandle;
 typedef uint64_t cuuint64_t;
 typedef int CUdevice;
 typedef void *CUcontext, *CUstream, *CUarray, *CUmipmappedArray, *CUmemoryPool, *CUexternalMemory, *CUgraph,
-    *CUgraphExec, *CUgraphNode;
+    *CUgraphExec, *CUgraphNode, *CUevent;
 typedef void *cudaStream_t, *cudaMemPool_t, *cudaArray_t, *cudaArray_const_t, *cudaMipmappedArray_t;
 typedef int CUdriverProcAddressQueryResult, CUstreamCaptureStatus, CUstreamCaptureMode, CUmemPool_attribute,
     CUpointer_attribute, CUmemAllocationHandleType;

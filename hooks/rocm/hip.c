@@ -150,6 +150,7 @@ struct library hip_runtime = {
     .is_unknown_memory_function = rocm_is_unknown_memory_function,
     .queries = (const char *const[]){HIP_QUERIES(QUERY_NAME) HIP_ORDINAL_QUERIES(QUERY_NAME) NULL},
     .enter = enter,
+    .timing = &hip_timing.method,
 };
 
 static int await_device(struct call *call)
@@ -159,6 +160,8 @@ static int await_device(struct call *call)
 
 static int reset_device(struct call *call)
 {
+    if (recorder_times_copies)
+        timer_empty((uintptr_t)call->device);
     hip_note_owner(call, GMT_MEMORY_DEVICE);
     pools_ending(call, NULL, call->device);
     if (call->owner)

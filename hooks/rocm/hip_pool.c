@@ -12,6 +12,8 @@ static bool read_pool(struct call *call, hipMemPool_t handle, uint64_t *reserved
 // After a failure, a question would hide it: from hipGetLastError, and in HIP 7 from hipExtGetLastError.
 int hip_look_at_pools(struct call *call, int status)
 {
+    if (recorder_times_copies) // The program may just have waited for its copies.
+        timing_collect(call);
     if (!status)
         pools_refresh(call, read_pool, NULL);
     return status;

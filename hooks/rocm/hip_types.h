@@ -37,6 +37,8 @@ typedef enum {
     hipStreamCaptureStatusActive = 1
 } hipStreamCaptureStatus;
 
+typedef int hipStreamCaptureMode;
+
 typedef enum {
     hipMemPoolAttrReservedMemCurrent = 5
 } hipMemPoolAttr;

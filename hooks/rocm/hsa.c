@@ -22,8 +22,9 @@ struct library hsa_runtime = {
     .per_caller = true,
     .missing = missing,
     .is_unknown_memory_function = rocm_is_unknown_memory_function,
-    .queries = (const char *const[]){HSA_QUERIES(QUERY_NAME) NULL},
+    .queries = (const char *const[]){HSA_QUERIES(QUERY_NAME) HSA_VALUE_QUERIES(QUERY_NAME) NULL},
     .enter = enter,
+    .timing = &hsa_timing,
 };
 
 static int allocate_from_pool(struct call *call, hsa_amd_memory_pool_t pool, size_t size, uint32_t flags,
@@ -66,6 +67,8 @@ static int copy_async(struct call *call, void *to, hsa_agent_t to_agent, const v
                       hsa_signal_t done)
 {
     unsigned sides = note_agents(call, from_agent, to_agent);
+    if (recorder_times_copies)
+        hsa_time_copy(call, done);
     int status =
         REAL(call, hsa_amd_memory_async_copy)(to, to_agent, from, from_agent, size, wait_count, waits, done);
     return call_copied(call, status, (uintptr_t)from, (uintptr_t)to, size, sides);
@@ -76,6 +79,8 @@ static int copy_on_engine(struct call *call, void *to, hsa_agent_t to_agent, con
                           hsa_signal_t done, hsa_amd_sdma_engine_id_t engine, bool force)
 {
     unsigned sides = note_agents(call, from_agent, to_agent);
+    if (recorder_times_copies)
+        hsa_time_copy(call, done);
     int status = REAL(call, hsa_amd_memory_async_copy_on_engine)(to, to_agent, from, from_agent, size,
                                                                  wait_count, waits, done, engine, force);
     return call_copied(call, status, (uintptr_t)from, (uintptr_t)to, size, sides);
@@ -95,6 +100,8 @@ static int copy_box(struct call *call, const hsa_pitched_ptr_t *to, const hsa_di
                     const hsa_signal_t *waits, hsa_signal_t done)
 {
     hsa_note_agent(call, agent);
+    if (recorder_times_copies)
+        hsa_time_copy(call, done);
     int status = REAL(call, hsa_amd_memory_async_copy_rect)(to, to_corner, from, from_corner, range, agent,
                                                             direction, wait_count, waits, done);
     return call_copied(call, status, corner_of(from, from_corner), corner_of(to, to_corner),
@@ -111,6 +118,8 @@ static hsa_status_t ignore_agent(hsa_agent_t agent, void *data)
 // The runtime counts its users. Only when the last has gone does it free everything, and stop answering.
 static int shut_down(struct call *call)
 {
+    if (recorder_times_copies)
+        timer_empty(call->owner);
     int status = REAL(call, hsa_shut_down)();
     KEEP_ERRNO;
     if (!status && call->owner && !recorder_is_idle() &&

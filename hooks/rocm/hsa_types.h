@@ -16,6 +16,16 @@ typedef struct {
 } hsa_amd_ipc_memory_t;
 
 typedef uint32_t hsa_amd_sdma_engine_id_t;
+typedef int64_t hsa_signal_value_t;
+
+typedef enum {
+    HSA_SYSTEM_INFO_TIMESTAMP = 2,
+    HSA_SYSTEM_INFO_TIMESTAMP_FREQUENCY = 3,
+} hsa_system_info_t;
+
+typedef struct {
+    uint64_t start, end;
+} hsa_amd_profiling_async_copy_time_t;
 
 typedef enum {
     HSA_STATUS_SUCCESS,

@@ -49,6 +49,8 @@
     FIELD(HIP_MEMCPY3D, Depth, 120, 4)
 
 #define HSA_ABI(SIZE, FIELD, VALUE) \
+    SIZE(hsa_signal_value_t, 8) VALUE(HSA_SYSTEM_INFO_TIMESTAMP, 2) VALUE(HSA_SYSTEM_INFO_TIMESTAMP_FREQUENCY, 3) \
+    SIZE(hsa_amd_profiling_async_copy_time_t, 16) FIELD(hsa_amd_profiling_async_copy_time_t, end, 8, 8) \
     SIZE(hsa_agent_t, 8) SIZE(hsa_amd_memory_pool_t, 8) SIZE(hsa_region_t, 8) SIZE(hsa_signal_t, 8) \
     SIZE(hsa_amd_ipc_memory_t, 32) SIZE(hsa_pitched_ptr_t, 24) FIELD(hsa_pitched_ptr_t, base, 0, 8) FIELD(hsa_pitched_ptr_t, pitch, 8, 8) \
     FIELD(hsa_pitched_ptr_t, slice, 16, 8) \

@@ -17,6 +17,7 @@ HSA_HOOKS(DECLARE_HOOK)
 HSA_NEWER_HOOKS(DECLARE_HOOK)
 HSA_RUNTIME_HOOKS(DECLARE_HOOK)
 HSA_MAPPING_HOOKS(DECLARE_HOOK)
+HSA_SIGNAL_HOOKS(DECLARE_HOOK)
 HSA_VIRTUAL_HOOKS(DECLARE_HOOK)
 HSA_UNSEEN_HOOKS(DECLARE_HOOK)
 HSA_7_UNSEEN_HOOKS(DECLARE_HOOK)
@@ -25,13 +26,18 @@ enum {
     HIP_QUERIES(QUERY_INDEX) HIP_ORDINAL_QUERIES(QUERY_INDEX)
 };
 enum {
-    HSA_QUERIES(QUERY_INDEX)
+    HSA_QUERIES(QUERY_INDEX) HSA_VALUE_QUERIES(QUERY_INDEX)
 };
 HIP_QUERIES(QUERY_TYPE)
 HIP_ORDINAL_QUERIES(QUERY_TYPE)
 HSA_QUERIES(QUERY_TYPE)
 
 extern struct library hip_runtime, hsa_runtime;
+extern const struct event_method hip_timing;
+extern const struct timing_method hsa_timing;
+
+/** Before the real call, if `recorder_times_copies`: time the copy that will count @done down. */
+void hsa_time_copy(struct call *call, hsa_signal_t done);
 
 /** Give @device the UUID whose 16 hex digits are at @digits. Cards that have none give other text. */
 void rocm_set_uuid(struct device *device, const char *digits);

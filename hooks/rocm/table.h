@@ -155,6 +155,11 @@
     X(hipMemPoolGetAttribute,     hipMemPool_t, hipMemPoolAttr, void *) \
     X(hipMemGetAddressRange,      hipDeviceptr_t *, size_t *, hipDeviceptr_t) \
     X(hipHostGetDevicePointer,    void **, void *, unsigned) \
+    X(hipEventCreateWithFlags,    hipEvent_t *, unsigned) \
+    X(hipEventRecord,             hipEvent_t, hipStream_t) \
+    X(hipEventElapsedTime,        float *, hipEvent_t, hipEvent_t) \
+    X(hipEventDestroy,            hipEvent_t) \
+    X(hipThreadExchangeStreamCaptureMode, hipStreamCaptureMode *) \
     X(hipStreamIsCapturing,       hipStream_t, hipStreamCaptureStatus *)
 
 /* It returns an ordinal or -1, and never touches the last error. */
@@ -204,7 +209,17 @@
 #define HSA_7_UNSEEN_HOOKS(X) \
     X(hsa_amd_memory_async_batch_copy, UNSEEN | UNVERIFIED, pass_on, const void *, uint32_t, uint32_t, const hsa_signal_t *)
 
+#define HSA_SIGNAL_HOOKS(X) \
+    X(hsa_signal_destroy, MANAGES, destroy_signal, hsa_signal_t)
+
+/* These return a signal's value, not a status. */
+#define HSA_VALUE_QUERIES(X) \
+    X(hsa_signal_load_scacquire, hsa_signal_t)
+
 #define HSA_QUERIES(X) \
+    X(hsa_system_get_info,                hsa_system_info_t, void *) \
+    X(hsa_amd_profiling_async_copy_enable,   bool) \
+    X(hsa_amd_profiling_get_async_copy_time, hsa_signal_t, hsa_amd_profiling_async_copy_time_t *) \
     X(hsa_iterate_agents,                 hsa_status_t (*)(hsa_agent_t, void *), void *) \
     X(hsa_agent_get_info,                 hsa_agent_t, hsa_agent_info_t, void *) \
     X(hsa_amd_agent_iterate_memory_pools, hsa_agent_t, hsa_status_t (*)(hsa_amd_memory_pool_t, void *), void *) \

@@ -27,7 +27,8 @@
 #define GMT_FIELDS_outcome(F) F(time, u64) F(duration, u64) F(thread, u64) F(status, i64) F(device, u64)
 #define GMT_FIELDS_copy(F) \
     F(time, u64) F(duration, u64) F(stack, u64) F(source, u64) F(destination, u64) F(size, u64) F(sides, u64) \
-    GMT_CALL_FIELDS(F) F(status, i64)
+    GMT_CALL_FIELDS(F) F(status, i64) F(timing, u64)
+#define GMT_FIELDS_device_time(F) F(id, u64) F(start, u64) F(end, u64)
 #define GMT_FIELDS_map(F) \
     F(time, u64) F(duration, u64) F(stack, u64) F(address, u64) F(size, u64) F(handle, u64) GMT_CALL_FIELDS(F) \
     F(status, i64)
@@ -60,7 +61,7 @@
     X(map) X(unmap) X(retain) X(pool) X(context) X(teardown) X(note) \
     X(python_frame) X(python_stack) \
     X(push) X(pop) X(mark) X(label) \
-    X(usage) X(share)
+    X(usage) X(share) X(device_time)
 // clang-format on
 
 #define GMT_RECORD_ID(record) GMT_RECORD_##record,
@@ -71,6 +72,7 @@ enum gmt_record {
 
 #define GMT_RECORD_ID_MAX 63
 #define GMT_SCALARS_MAX 64
+#define GMT_TIMING_REACH 4096 // No `device_time` follows one whose id is this much higher.
 
 enum gmt_memory {
     GMT_MEMORY_UNKNOWN,

@@ -18,6 +18,7 @@ static struct {
     _Alignas(64) _Atomic uint64_t used;
 } machine[MOCK_MAX_GPUS];
 static int gpu_count;
+static uint64_t bandwidth;
 static bool shared; // with other processes
 static pthread_once_t once = PTHREAD_ONCE_INIT;
 
@@ -54,6 +55,7 @@ static void build_machine(void)
     int saved_errno = errno;
     uint64_t count = 1, capacity = DEFAULT_CAPACITY, context_bytes = 0, kernel_bytes = 0;
     if (read_setting("GPUMEMTRACE_MOCK_GPUS", 0, MOCK_MAX_GPUS, &count) &&
+        read_setting("GPUMEMTRACE_MOCK_BANDWIDTH", 1, LARGEST_CAPACITY, &bandwidth) &&
         read_setting("GPUMEMTRACE_MOCK_MEMORY", 1, LARGEST_CAPACITY, &capacity) &&
         read_setting("GPUMEMTRACE_MOCK_CONTEXT_MEMORY", 0, LARGEST_CAPACITY, &context_bytes) &&
         read_setting("GPUMEMTRACE_MOCK_KERNEL_MEMORY", 0, LARGEST_CAPACITY, &kernel_bytes) && join_job())
@@ -82,6 +84,12 @@ const struct mock_gpu *mock_gpu(int gpu)
 {
     pthread_once(&once, build_machine);
     return &machine[gpu].identity;
+}
+
+uint64_t mock_copy_nanoseconds(uint64_t size)
+{
+    pthread_once(&once, build_machine);
+    return bandwidth ? (uint64_t)(((unsigned __int128)size * 1000000000 + bandwidth - 1) / bandwidth) : 0;
 }
 
 static bool entry_names_gpu(const char *entry, size_t length, int gpu)

@@ -35,6 +35,9 @@ const struct mock_gpu *mock_gpu(int gpu);
  */
 int mock_visible_gpus(const char *mask, int gpus[MOCK_MAX_GPUS]);
 
+/** How long a copy keeps a GPU busy, by GPUMEMTRACE_MOCK_BANDWIDTH, rounded up. 0 if that is unset. */
+uint64_t mock_copy_nanoseconds(uint64_t size);
+
 /** Take @size bytes of the GPU's capacity, or nothing if fewer are free. */
 bool mock_gpu_take(int gpu, uint64_t size);
 void mock_gpu_give_back(int gpu, uint64_t size);

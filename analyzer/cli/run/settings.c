@@ -52,6 +52,9 @@ static const struct setting table[SETTING_COUNT] = {
     [SETTING_USAGE] = {"GPUMEMTRACE_USAGE",
         {"usage", 0, "on|off", .help = "Ask each GPU now and then how much of it is in use (default: on)"},
         .kind = KIND_CHOICE},
+    [SETTING_DEVICE_TIMES] = {"GPUMEMTRACE_DEVICE_TIMES",
+        {"device-times", 0, "on|off", .help = "Time asynchronous copies on the GPU (default: off)"},
+        .kind = KIND_CHOICE},
     [SETTING_UNWIND] = {"GPUMEMTRACE_UNWIND",
         {"unwind", 0, "cached|libunwind|verify", .help = "How stacks are found (default: cached)"},
         .kind = KIND_CHOICE},
@@ -70,6 +73,9 @@ static const struct setting table[SETTING_COUNT] = {
     [SETTING_MOCK_KERNEL_MEMORY] = {"GPUMEMTRACE_MOCK_KERNEL_MEMORY",
         {"mock-kernel-memory", 0, "SIZE", .help = "What its first kernel launch takes besides (default: 0)"},
         .kind = KIND_SIZE, .least = 0, .most = MOCK_MEMORY_MAX},
+    [SETTING_MOCK_BANDWIDTH] = {"GPUMEMTRACE_MOCK_BANDWIDTH",
+        {"mock-bandwidth", 0, "SIZE", .help = "What a mock GPU copies in a second (default: no limit)"},
+        .kind = KIND_SIZE, .least = 1, .most = MOCK_MEMORY_MAX},
 };
 // clang-format on
 

@@ -151,7 +151,8 @@ static struct error *take_record(struct definitions *definitions)
 static bool needs_decoding(const struct payload *payload)
 {
     for (enum known_record known = RECORD_UNKNOWN + 1; known < RECORD_COUNT; known++)
-        if (!record_is_call(known) && (payload->ids & payload->schema->ids[known]))
+        if (!record_is_call(known) && known != RECORD_device_time &&
+            (payload->ids & payload->schema->ids[known]))
             return true;
     return false;
 }

@@ -84,7 +84,7 @@ static void merge_close(struct replay *replay)
     struct merge *merge = (struct merge *)replay;
     read_ahead_stop(&merge->ahead);
     for (size_t i = 0; i < merge->streams.count; i++)
-        block_walk_free(&merge->streams.items[i].walk);
+        stream_free(&merge->streams.items[i]);
     vector_free(&merge->streams);
     vector_free(&merge->heap);
     free(merge);

@@ -27,7 +27,7 @@ struct search {
 static void search_free(struct search *search)
 {
     if (search->stream)
-        block_walk_free(&search->stream->walk);
+        stream_free(search->stream);
     free(search->stream);
     ledger_destroy(search->ledger);
     map_free(&search->attempts);

@@ -192,13 +192,16 @@ static void queue_usage(struct stream *stream)
     event->handle = reason < COUNT_OF(reasons) ? reasons[reason] : USAGE_OTHER;
 }
 
-static void queue_copy(struct stream *stream)
+static struct error *queue_copy(struct stream *stream)
 {
     const struct decoder *decoder = &stream->walk.decoder;
     struct event *event = queue_call(stream, EVENT_COPY);
     uint64_t sides = decoder_scalar(decoder, SCALAR_sides);
     event->source = side_of(decoder_scalar(decoder, SCALAR_source), GMT_SOURCE_SIDE(sides));
     event->destination = side_of(decoder_scalar(decoder, SCALAR_destination), GMT_DESTINATION_SIDE(sides));
+    event->device_begin = event->device_end = 0;
+    uint64_t timing = decoder_scalar(decoder, SCALAR_timing);
+    return timing ? device_times_join(&stream->device_times, stream->walk.recording, timing, event) : NULL;
 }
 
 static void join_outcome(struct stream *stream)
@@ -216,6 +219,12 @@ static void join_outcome(struct stream *stream)
     }
 }
 
+void stream_free(struct stream *stream)
+{
+    block_walk_free(&stream->walk);
+    device_times_free(TAKE(stream->device_times));
+}
+
 static void queue_end(struct stream *stream)
 {
     const struct recording *recording = stream->walk.recording;
@@ -226,7 +235,7 @@ static void queue_end(struct stream *stream)
         .time = recording->last_time + recording->clock_shift,
     };
     stream->exhausted = true;
-    block_walk_free(&stream->walk);
+    stream_free(stream);
 }
 
 struct error *stream_warn(const struct stream *stream, struct trace *trace)
@@ -262,7 +271,7 @@ struct error *stream_refill(struct stream *stream)
             queue_release(stream, EVENT_FREE);
             break;
         case RECORD_copy:
-            queue_copy(stream);
+            TRY(queue_copy(stream));
             break;
         case RECORD_map:
             queue_call(stream, EVENT_MAP);

@@ -1,6 +1,7 @@
 /* The events of one process in its own order, with ids translated and each outcome joined to its free. */
 #pragma once
 
+#include "analyzer/read/native/device_times.h"
 #include "analyzer/read/native/recording.h"
 
 #define STREAM_QUEUE_SIZE (2 * OUTCOME_REACH)
@@ -19,6 +20,7 @@ struct stream {
 
     uint64_t taken, decoded;     // The queue holds the events between these counts.
     uint64_t driver_allocations; // For pools_mark().
+    struct device_times *device_times;
     bool exhausted;
     bool saw_undefined_id;
     struct pattern allocation, free;
@@ -29,6 +31,9 @@ struct stream {
 struct error *stream_warn(const struct stream *stream, struct trace *trace);
 
 struct error *stream_refill(struct stream *stream);
+
+/** Free what it holds. The events in its queue stay valid. */
+void stream_free(struct stream *stream);
 
 /** Point @event at the next event, valid until the next call. The last is EVENT_PROCESS_END, and NULL
  * follows. */

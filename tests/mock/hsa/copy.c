@@ -2,9 +2,13 @@
 
 #include "block.h"
 #include "signals.h"
+#include "tests/mock/machine.h"
 #include "worker.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
+
+static atomic_bool profiling;
 
 struct copy {
     struct job job;
@@ -37,8 +41,19 @@ static void run(struct job *job)
     struct copy *copy = (struct copy *)job;
     uint64_t start = runtime_now();
     transfer_run(copy->transfer);
-    signal_complete(copy->completion, start);
+    uint64_t duration =
+        mock_copy_nanoseconds(copy->transfer.width * copy->transfer.height * copy->transfer.depth);
+    uint64_t end = duration ? start + duration : runtime_now();
+    while (runtime_now() < end)
+        changes_await(changes_seen(), end);
+    signal_complete(copy->completion, profiling ? start : 0, profiling ? end : 0);
     free(copy);
+}
+
+hsa_status_t hsa_amd_profiling_async_copy_enable(bool enable)
+{
+    profiling = enable;
+    return HSA_STATUS_SUCCESS;
 }
 
 static struct worker engine = WORKER(engine, is_ready, run);

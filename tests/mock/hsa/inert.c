@@ -7,11 +7,10 @@
         return status;        \
     }
 
-// Settings that change nothing when every agent reaches all memory, times are always taken and no kernel
+// Settings that change nothing when every agent reaches all memory, packets are always timed and no kernel
 // runs.
 RETURNS(HSA_STATUS_SUCCESS, hsa_amd_agents_allow_access)
 RETURNS(HSA_STATUS_SUCCESS, hsa_amd_coherency_set_type)
-RETURNS(HSA_STATUS_SUCCESS, hsa_amd_profiling_async_copy_enable)
 RETURNS(HSA_STATUS_SUCCESS, hsa_amd_profiling_set_profiler_enabled)
 RETURNS(HSA_STATUS_SUCCESS, hsa_amd_queue_cu_set_mask)
 RETURNS(HSA_STATUS_SUCCESS, hsa_amd_queue_set_priority)

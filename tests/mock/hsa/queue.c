@@ -75,7 +75,7 @@ static void execute(struct queue *queue, union packet *packet)
 
     __atomic_store_n(&packet->dispatch.header, HSA_PACKET_TYPE_INVALID, __ATOMIC_RELEASE);
     __atomic_fetch_add(&queue->shared.read_dispatch_id, 1, __ATOMIC_SEQ_CST);
-    signal_complete(completion, start);
+    signal_complete(completion, start, runtime_now());
 }
 
 static void *process(void *argument)

@@ -65,12 +65,12 @@ void signal_retain(hsa_signal_t signal)
     signal_from(signal)->references++;
 }
 
-void signal_complete(hsa_signal_t signal, uint64_t start)
+void signal_complete(hsa_signal_t signal, uint64_t start, uint64_t end)
 {
     if (!signal.handle)
         return;
     signal_from(signal)->shared.start_ts = start;
-    signal_from(signal)->shared.end_ts = runtime_now();
+    signal_from(signal)->shared.end_ts = end;
     hsa_signal_subtract_relaxed(signal, 1);
 }
 
@@ -172,7 +172,7 @@ hsa_status_t hsa_amd_profiling_get_async_copy_time(hsa_signal_t handle,
                                                    hsa_amd_profiling_async_copy_time_t *time)
 {
     const struct signal *signal = signal_from(handle);
-    if (!signal)
+    if (!signal || !signal->references || !runtime_is_up())
         return HSA_STATUS_ERROR_INVALID_SIGNAL;
     return ANSWER(time, hsa_amd_profiling_async_copy_time_t, signal->shared.start_ts, signal->shared.end_ts);
 }

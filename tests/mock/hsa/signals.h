@@ -23,4 +23,4 @@ bool signal_satisfies(hsa_signal_value_t value, hsa_signal_condition_t condition
 void signal_retain(hsa_signal_t signal);
 
 /** Note when a piece of work ran, and count its signal down. A zero handle is no signal. */
-void signal_complete(hsa_signal_t signal, uint64_t start);
+void signal_complete(hsa_signal_t signal, uint64_t start, uint64_t end);

@@ -16,12 +16,14 @@
     X(CUDA_ERROR_ILLEGAL_STATE, cudaErrorIllegalState, 401, "not allowed in the present state") \
     X(CUDA_ERROR_NOT_FOUND, cudaErrorSymbolNotFound, 500, "symbol not found") \
     X(CUDA_ERROR_CONTEXT_IS_DESTROYED, cudaErrorContextIsDestroyed, 709, "the context was destroyed") \
+    X(CUDA_ERROR_NOT_READY, cudaErrorNotReady, 600, "not over yet") \
     X(CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED, cudaErrorHostMemoryAlreadyRegistered, 712, "already registered") \
     X(CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED, cudaErrorHostMemoryNotRegistered, 713, "not registered") \
     X(CUDA_ERROR_NOT_SUPPORTED, cudaErrorNotSupported, 801, "not supported") \
     X(CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED, cudaErrorStreamCaptureUnsupported, 900, "not allowed during a capture") \
     X(CUDA_ERROR_STREAM_CAPTURE_INVALIDATED, cudaErrorStreamCaptureInvalidated, 901, "an earlier error ended the capture") \
     X(CUDA_ERROR_STREAM_CAPTURE_IMPLICIT, cudaErrorStreamCaptureImplicit, 906, "the legacy stream would join a capture") \
+    X(CUDA_ERROR_CAPTURED_EVENT, cudaErrorCapturedEvent, 907, "the event was recorded in a capture") \
     X(CUDA_ERROR_STREAM_CAPTURE_WRONG_THREAD, cudaErrorStreamCaptureWrongThread, 908, "another thread began the capture")
 
 #define CUDA_CONSTANTS(X) \

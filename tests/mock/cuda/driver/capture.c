@@ -86,6 +86,13 @@ CUresult capture_refuse_unsafe(void)
     return status;
 }
 
+void capture_ruin(const struct graph *graph)
+{
+    LOCK_SCOPE();
+    for (struct capture *capture = captures; capture; capture = capture->next)
+        capture->ruined |= capture->graph == graph;
+}
+
 CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode *mode)
 {
     if (!mode || *mode > CU_STREAM_CAPTURE_MODE_RELAXED)

@@ -251,6 +251,7 @@ CUresult cuCtxSynchronize_v2(CUcontext context)
 {
     TRY(context_check(context ? context : top()));
     TRY(capture_refuse_unsafe());
+    pace_wait_until(pace_idle_time(NULL));
     pools_release();
     return CUDA_SUCCESS;
 }

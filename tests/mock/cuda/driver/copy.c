@@ -63,8 +63,11 @@ CUresult copy_submit(const struct copy *copy, CUstream stream)
     struct graph *graph;
     TRY(stream_context(stream, &context));
     TRY(capture_find(stream, &graph));
-    if (!graph)
-        return copy_run(copy);
+    if (!graph) {
+        TRY(copy_run(copy));
+        pace_add_copy(stream_pace(stream, context), copy->width * copy->height * copy->depth);
+        return CUDA_SUCCESS;
+    }
     TRY(check(copy));
     return graph_add_copy(graph, copy);
 }

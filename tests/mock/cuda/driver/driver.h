@@ -1,6 +1,6 @@
 /*
  * What the files of the mock driver share. GPU memory is host memory, and work is done at the moment that it
- * is submitted, so every stream is always idle.
+ * is submitted, though pace.h can make a stream seem busy.
  */
 #pragma once
 
@@ -8,6 +8,7 @@
 #include <stdbool.h>
 
 #include "tests/mock/cuda/common.h"
+#include "tests/mock/cuda/driver/pace.h"
 #include "tests/mock/machine.h"
 
 /** Define a function and its per-thread twin. In @result, `null_stream` is what stream 0 means to each. */
@@ -54,6 +55,7 @@ struct context {
     bool primary;
     atomic_bool alive;
     int references;
+    struct pace legacy_pace;
     uint64_t taken; // of its GPU's capacity, by no allocation
     atomic_bool launched;
     CUcontext older; // keeps destroyed contexts reachable, for leak checkers
@@ -72,10 +74,12 @@ CUresult stream_context(CUstream stream, CUcontext *result);
 struct stream {
     CUcontext context; // NULL in a thread's default stream, which follows the current context
     bool non_blocking;
+    struct pace pace;
 };
 
 /** What @stream stands for; NULL for the legacy stream. */
 struct stream *stream_object(CUstream stream);
+struct pace *stream_pace(CUstream stream, CUcontext context);
 
 /** Before work is put on @stream: set @graph to the one that captures it, or to NULL if it is to be done now.
  */
@@ -84,6 +88,8 @@ CUresult capture_find(CUstream stream, struct graph **graph);
 CUresult capture_refuse_stream(CUstream stream);
 /** Before a call that a capture's mode may forbid on any stream, such as a plain allocation. */
 CUresult capture_refuse_unsafe(void);
+/** Ruin the capture into @graph, if it is still going on. */
+void capture_ruin(const struct graph *graph);
 void capture_abandon(CUstream stream);
 
 /* Memory */

@@ -1,12 +1,13 @@
 /* Streams and events. */
 #include <stdlib.h>
-#include <time.h>
 
 #include "tests/mock/cuda/driver/driver.h"
 
 struct event {
     bool timed, recorded;
-    struct timespec time;
+    uint64_t time;
+    CUcontext context;
+    const struct graph *graph; // that captured its last recording, or NULL
 };
 
 static bool is_default(CUstream stream)
@@ -36,15 +37,31 @@ static CUresult stream_check(CUstream stream)
     return stream_context(stream, &context);
 }
 
+struct pace *stream_pace(CUstream stream, CUcontext context)
+{
+    return stream == CU_STREAM_LEGACY ? &context->legacy_pace : &stream_object(stream)->pace;
+}
+
+static CUresult stream_idle_time(CUstream stream, uint64_t *time)
+{
+    CUcontext context;
+    TRY(stream_context(stream, &context));
+    *time = pace_idle_time(stream_pace(stream, context));
+    return capture_refuse_stream(stream);
+}
+
 static CUresult stream_query(CUstream stream)
 {
-    TRY(stream_check(stream));
-    return capture_refuse_stream(stream);
+    uint64_t time;
+    TRY(stream_idle_time(stream, &time));
+    return time > pace_now() ? CUDA_ERROR_NOT_READY : CUDA_SUCCESS;
 }
 
 static CUresult stream_synchronize(CUstream stream)
 {
-    TRY(stream_query(stream));
+    uint64_t time;
+    TRY(stream_idle_time(stream, &time));
+    pace_wait_until(time);
     pools_release();
     return CUDA_SUCCESS;
 }
@@ -85,24 +102,38 @@ static CUresult get_contexts(CUstream stream, CUcontext *context, CUgreenCtx *gr
 
 CUresult cuEventCreate(CUevent *result, unsigned flags)
 {
-    TRY(stream_check(CU_STREAM_LEGACY));
+    CUcontext context;
+    TRY(context_current(&context));
     if (!result)
         return CUDA_ERROR_INVALID_VALUE;
     *result = malloc(sizeof **result);
     if (!*result)
         return CUDA_ERROR_OUT_OF_MEMORY;
-    **result = (struct event){.timed = !(flags & CU_EVENT_DISABLE_TIMING)};
+    **result = (struct event){.timed = !(flags & CU_EVENT_DISABLE_TIMING), .context = context};
     return CUDA_SUCCESS;
+}
+
+static CUresult check_readable(CUevent event)
+{
+    if (!event)
+        return CUDA_ERROR_INVALID_HANDLE;
+    TRY(context_check(event->context));
+    if (!event->graph)
+        return capture_refuse_unsafe();
+    capture_ruin(event->graph);
+    return CUDA_ERROR_CAPTURED_EVENT;
 }
 
 CUresult cuEventQuery(CUevent event)
 {
-    return event ? capture_refuse_unsafe() : CUDA_ERROR_INVALID_HANDLE;
+    TRY(check_readable(event));
+    return event->time > pace_now() ? CUDA_ERROR_NOT_READY : CUDA_SUCCESS;
 }
 
 CUresult cuEventSynchronize(CUevent event)
 {
-    TRY(cuEventQuery(event));
+    TRY(check_readable(event));
+    pace_wait_until(event->time);
     pools_release();
     return CUDA_SUCCESS;
 }
@@ -119,8 +150,14 @@ static CUresult record_event(CUevent event, CUstream stream)
 {
     if (!event)
         return CUDA_ERROR_INVALID_HANDLE;
-    TRY(stream_check(stream));
-    clock_gettime(CLOCK_MONOTONIC, &event->time);
+    CUcontext context;
+    struct graph *graph;
+    TRY(stream_context(stream, &context));
+    if (context != event->context)
+        return CUDA_ERROR_INVALID_HANDLE;
+    TRY(capture_find(stream, &graph));
+    event->graph = graph;
+    event->time = graph ? 0 : pace_add_event(stream_pace(stream, context));
     event->recorded = true;
     return CUDA_SUCCESS;
 }
@@ -131,8 +168,9 @@ CUresult cuEventElapsedTime_v2(float *milliseconds, CUevent start, CUevent end)
         return CUDA_ERROR_INVALID_VALUE;
     if (!start || !end || !start->timed || !end->timed || !start->recorded || !end->recorded)
         return CUDA_ERROR_INVALID_HANDLE;
-    *milliseconds = (float)((double)(end->time.tv_sec - start->time.tv_sec) * 1e3 +
-                            (double)(end->time.tv_nsec - start->time.tv_nsec) / 1e6);
+    TRY(cuEventQuery(start));
+    TRY(cuEventQuery(end));
+    *milliseconds = (float)((double)(int64_t)(end->time - start->time) / 1e6);
     return CUDA_SUCCESS;
 }
 

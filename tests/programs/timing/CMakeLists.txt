@@ -1,0 +1,20 @@
+find_package(Threads REQUIRED)
+
+if(CUDA_INCLUDE_DIR)
+    cuda_twins(timed_streams streams.c LINK mock_cudart_13)
+    foreach(name cuda_timed_streams cuda_timed_streams_per_thread)
+        target_include_directories(${name} SYSTEM PRIVATE ${CUDA_INCLUDE_DIR})
+        set_target_properties(${name} PROPERTIES SKIP_BUILD_RPATH ON)
+    endforeach()
+endif()
+
+if(HIP_INCLUDE_DIR AND HIP_LIBRARY)
+    add_linked_hip_programs(hip_timed_streams streams.c)
+endif()
+
+if(TARGET mock_hsa)
+    add_executable(hsa_timed_signals signals.c)
+    target_include_directories(hsa_timed_signals SYSTEM PRIVATE ${HSA_INCLUDE_DIR})
+    target_link_libraries(hsa_timed_signals PRIVATE mock_hsa)
+    set_target_properties(hsa_timed_signals PROPERTIES SKIP_BUILD_RPATH ON)
+endif()
