@@ -179,10 +179,11 @@ static struct error *read_report(struct loader *loader, sqlite3_stmt *row)
         TOP("lossy") "," TOP("memory") "," TOP("stacks") "," TOP("devices");
     // clang-format on
     uint64_t schema;
-    if (!number_at(row, 0, &schema) || !text_at(row, 1))
+    bool whole = number_at(row, 0, &schema);
+    if (!text_at(row, 0) || !text_at(row, 1))
         return error_format("%s: the JSON is not from `gpumemtrace report --json`: it has no \"%s\"",
                             loader->trace->path, text_at(row, 1) ? "schema" : "baseline");
-    if (schema != 1)
+    if (!whole || schema != 1)
         return error_format("%s: the report has schema %s, and this version reads only 1",
                             loader->trace->path, text_at(row, 0));
     TRY(for_each_row(loader, "SELECT value FROM json_each(?1)", text_at(row, 2), "health.warnings",
