@@ -70,16 +70,18 @@ UNCHECKED static inline const struct probe *first_difference(const struct path *
 /**
  * Each turn in the trie is a branch that the processor cannot guess. The words at a root's few forks lead
  * straight to the path that had them last. That is only a guess, which is then checked from its first probe.
+ * The forks of other stacks can lie past the end of this one, so a fiber, whose end is unknown, gets no
+ * guess.
  */
 UNCHECKED static inline _Atomic uint32_t *shortcut(struct replay_cache *cache, const struct path *root,
                                                    uintptr_t frame)
 {
-    if (root->many_forks)
+    if (root->many_forks || !(span_holds(own_stack, frame) || own_stack_reaches(frame)))
         return NULL;
     uint64_t hash = root->value;
     for (int i = 0; i < FORKS_MAX; i++) {
         uintptr_t address = frame + atomic_load_explicit(&root->forks[i], memory_order_relaxed);
-        if (address != frame && address < known_stack.end)
+        if (address != frame && address < own_stack.end)
             hash = (hash << 13 | hash >> 51) + *(const uint64_t *)address;
     }
     return &cache->shortcuts[hash * 0x9e3779b97f4a7c15ull >> (64 - REPLAY_SHORTCUT_BITS)];

@@ -1,8 +1,9 @@
 /*
  * The replay cache: a trie of the words that earlier walks read. Their places are known in advance, so the
  * loads overlap, and a stack that was seen before is named without being unwound. A replay turns aside at
- * the first word that differs, and so reads only what a true walk would. Lock-free, and shared by all
- * threads. When it is full it stops learning, and new stacks are walked each time.
+ * the first word that differs, and so reads only what a true walk would, apart from a guess that stays within
+ * the thread's own stack. Lock-free, and shared by all threads.
+ * When it is full it stops learning, and new stacks are walked each time.
  */
 #pragma once
 

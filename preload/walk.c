@@ -1,5 +1,6 @@
 #include "preload/walk.h"
 
+#include <sys/auxv.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -8,8 +9,9 @@
 #define PAGE 4096u
 #define STACK_BYTES_MAX (1u << 30)
 #define SAME_STACK_BYTES (1u << 20)
+#define OWN_STACK_STEP_MAX (8u << 20)
 
-THREAD_LOCAL struct span known_stack;
+THREAD_LOCAL struct span known_stack, own_stack;
 
 /** The kernel reads a signal set before it refuses the bad request that comes with it. */
 static bool is_readable(uintptr_t address)
@@ -29,6 +31,27 @@ bool stack_reaches(uintptr_t frame, uintptr_t address)
     if (!same_stack || end > known_stack.end)
         known_stack.end = end;
     return true;
+}
+
+bool own_stack_reaches(uintptr_t frame)
+{
+    static THREAD_LOCAL bool met_guard;
+    if (!own_stack.end) {
+        // The kernel puts its random bytes atop the first stack, and libc a thread's variables atop any
+        // other.
+        KEEP_ERRNO;
+        uintptr_t top = syscall(SYS_gettid) == getpid() ? getauxval(AT_RANDOM) : (uintptr_t)&own_stack;
+        own_stack.start = top & -(uintptr_t)PAGE;
+        atomic_signal_fence(memory_order_seq_cst);
+        own_stack.end = (top | (PAGE - 1)) + 1;
+    }
+    for (uintptr_t start; !met_guard && (start = own_stack.start) - frame - 1 < OWN_STACK_STEP_MAX;) {
+        if (is_readable(start - PAGE))
+            own_stack.start = start - PAGE;
+        else
+            met_guard = true;
+    }
+    return span_holds(own_stack, frame);
 }
 
 static bool read_word(struct walk *walk, uintptr_t frame, uint64_t offset, unsigned relative, uint64_t *value)

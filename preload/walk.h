@@ -35,6 +35,15 @@ static inline void stack_enter(uintptr_t frame)
         stack_reaches(frame, frame);
 }
 
+/**
+ * The thread's own stack, from the deepest page seen so far. Unlike known_stack, which can span the stacks of
+ * several fibers, it has no holes and lasts as long as the thread, so any word of it can be read on a guess.
+ */
+extern THREAD_LOCAL struct span own_stack;
+
+/** Widen own_stack down to @frame if that lies on it. */
+bool own_stack_reaches(uintptr_t frame);
+
 /** Read the word at @place, after stack_enter. */
 __attribute__((no_sanitize("address", "thread"))) static inline bool
 probe_read(uintptr_t frame, uint32_t place, uint64_t *value)

@@ -48,6 +48,12 @@ def test_each_stack_is_the_chain_that_the_program_chose(tmp_path, mode):
         assert [name for name in functions if name.startswith(("in_", "swap_plugins"))] == chain
 
 
+def test_nothing_is_read_past_the_end_of_a_fibers_stack(tmp_path):
+    frees = [event for event in trace([program("stack_guarded_fibers")], tmp_path).events if event["event"] == "free"]
+    callers = [event["stack"][1]["function"] for event in frees]
+    assert callers == (["in_large_frame"] * 3 + ["in_lower"]) * 3
+
+
 def test_verify_mode_finds_no_wrong_stack_in_a_million_events(tmp_path):
     traced = trace(shapes(1_200_000), tmp_path, env={"GPUMEMTRACE_UNWIND": "verify"})
     verified, wrong, not_cached = verification(traced.stderr)

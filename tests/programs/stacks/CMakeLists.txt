@@ -5,6 +5,9 @@ add_compile_options(-fno-sanitize=all)
 add_executable(stack_shapes shapes.c)
 target_link_libraries(stack_shapes PRIVATE mock_cuda pthread ${CMAKE_DL_LIBS})
 
+add_executable(stack_guarded_fibers guarded_fibers.c)
+target_link_libraries(stack_guarded_fibers PRIVATE mock_cuda)
+
 # Alike in every address, but not in the size of their one frame.
 foreach(words 3 13)
     add_library(stack_plugin_${words} MODULE plugin.c)
