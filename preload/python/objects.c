@@ -1,5 +1,14 @@
 #include "preload/python/objects.h"
 
+uint64_t code_contents(const struct layout *layout, uintptr_t code)
+{
+    uintptr_t lines = WORD(code, layout->code_lines);
+    return digest_string(layout, WORD(code, layout->code_name)) +
+           FIELD(uint32_t, code, layout->code_first_line) +
+           3 * digest_string(layout, WORD(code, layout->code_file)) +
+           digest_bytes(lines + BYTES_DATA, WORD(lines, OBJECT_LENGTH));
+}
+
 bool frame_is_hidden(const struct layout *layout, uintptr_t frame, uintptr_t code)
 {
     return layout->code_first_traceable && FIELD(uint8_t, frame, layout->frame_owner) != OWNER_GENERATOR &&

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "preload/python/identities.h"
 #include "preload/python/layouts.h"
 #include "preload/seen.h"
 
@@ -71,37 +72,35 @@ READER uint64_t digest_string(const struct layout *layout, uintptr_t string)
     return digest_bytes(characters.data, characters.count * characters.width);
 }
 
-/** What has been made of a run of frames. Starts as zeros. */
-struct digest {
-    uint64_t value;
-    uintptr_t file; // The last frame's, which the next one often shares.
-    uint64_t file_digest;
-};
+/** A digest of all that we would record of @code. It takes time in proportion to the function's length. */
+uint64_t code_contents(const struct layout *layout, uintptr_t code);
 
 /**
  * Tells @code from whatever had its address before. Versions count from 1 again in each new interpreter, so
- * the name goes with them. Code without a version is known by all that we would record of it.
+ * the name goes with them. Code without a version is known by its contents.
  */
-READER uint64_t code_identity(const struct layout *layout, uintptr_t code, struct digest *digest)
+READER uint64_t code_identity(const struct layout *layout, uintptr_t code)
 {
-    uint64_t version = layout->code_version ? FIELD(uint32_t, code, layout->code_version) : 0;
-    uint64_t identity = digest_string(layout, WORD(code, layout->code_name)) +
-                        (version << 32 | FIELD(uint32_t, code, layout->code_first_line));
-    if (layout->code_version && __builtin_expect(version != 0, 1))
+    if (!layout->code_version) {
+        uint64_t identity;
+        if (__builtin_expect(!identity_find(code, &identity), 0))
+            identity_remember(code, identity = code_contents(layout, code));
         return identity;
-    uintptr_t lines = WORD(code, layout->code_lines), file = WORD(code, layout->code_file);
-    if (file != digest->file)
-        digest->file_digest = 3 * digest_string(layout, digest->file = file);
-    return identity + digest->file_digest + digest_bytes(lines + BYTES_DATA, WORD(lines, OBJECT_LENGTH));
+    }
+    uint64_t version = FIELD(uint32_t, code, layout->code_version);
+    if (__builtin_expect(!version, 0))
+        return code_contents(layout, code);
+    return digest_string(layout, WORD(code, layout->code_name)) +
+           (version << 32 | FIELD(uint32_t, code, layout->code_first_line));
 }
 
-/** Take in the place that @frame has reached in its @code. */
-READER void digest_frame(struct digest *digest, const struct layout *layout, uintptr_t frame, uintptr_t code)
+/** @digest, having taken in the place that @frame has reached in its @code. */
+READER uint64_t digest_frame(uint64_t digest, const struct layout *layout, uintptr_t frame, uintptr_t code)
 {
     uint64_t place = layout->minor >= 11 ? WORD(frame, layout->frame_instruction)
                                          : code ^ (uint64_t)frame_offset(layout, frame, code) << 32;
-    digest->value = fingerprint_fold(digest->value, place ^ 0xe7037ed1a0b428dbull,
-                                     code_identity(layout, code, digest) ^ 0x8ebc6af09c88c6e3ull);
+    return fingerprint_fold(digest, place ^ 0xe7037ed1a0b428dbull,
+                            code_identity(layout, code) ^ 0x8ebc6af09c88c6e3ull);
 }
 
 /** Whether Python itself hides @frame: it is still being set up, or is a shim of the interpreter's. */

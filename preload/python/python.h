@@ -1,6 +1,6 @@
 /*
- * Python frames, for CPython 3.9 to 3.14. Nothing here links to libpython, takes the GIL or writes to the
- * interpreter's memory.
+ * Python frames, for CPython 3.9 to 3.14. Nothing here links to libpython or takes the GIL, and only
+ * identities.c writes to the interpreter's memory.
  */
 #pragma once
 

@@ -10,18 +10,18 @@
 
 READER uint64_t digest_frames(const struct layout *layout, uintptr_t frame)
 {
-    struct digest digest = {0};
+    uint64_t digest = 0;
     // One more than is kept, so that a stack that is cut differs from one that just fits.
     for (size_t left = PYTHON_FRAMES_MAX + 1; frame && left; frame = WORD(frame, layout->frame_previous)) {
         uintptr_t code = frame_is_marker(layout, frame) ? 0 : frame_code(layout, frame);
         if (__builtin_expect(code != 0, 1)) {
-            digest_frame(&digest, layout, frame, code);
+            digest = digest_frame(digest, layout, frame, code);
             left--;
         } else {
-            digest.value++;
+            digest++;
         }
     }
-    return digest.value;
+    return digest;
 }
 
 static uint64_t digest_thread(const struct python_thread *thread)
@@ -48,9 +48,7 @@ static uint32_t define_frame(struct trace *trace, const struct layout *layout, u
                              uintptr_t code, struct draft *draft)
 {
     struct fingerprint print = fingerprint_start(SEEN_PYTHON_FRAME);
-    struct digest digest = {0};
-    digest_frame(&digest, layout, frame, code);
-    fingerprint_add(&print, digest.value);
+    fingerprint_add(&print, digest_frame(0, layout, frame, code));
     uint32_t id = seen_find(&trace->seen, print);
     if (id)
         return id;

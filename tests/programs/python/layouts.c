@@ -32,6 +32,7 @@ static void check_objects(void)
     SAME(OBJECT_LENGTH, offsetof(PyVarObject, ob_size));
     SAME(OBJECT_LENGTH, offsetof(PyASCIIObject, length));
     SAME(TYPE_BASIC_SIZE, offsetof(PyTypeObject, tp_basicsize));
+    SAME(TYPE_DESTRUCTOR, offsetof(PyTypeObject, tp_dealloc));
     SAME(BYTES_DATA, offsetof(PyBytesObject, ob_sval));
     SAME(STRING_HASH, offsetof(PyASCIIObject, hash));
     SAME(STRING_STATE, offsetof(PyASCIIObject, state));
