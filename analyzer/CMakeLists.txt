@@ -1,6 +1,6 @@
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
-pkg_check_modules(ANALYZER_LIBRARIES REQUIRED IMPORTED_TARGET sqlite3 libdw libelf zlib)
+pkg_check_modules(ANALYZER_LIBRARIES REQUIRED IMPORTED_TARGET sqlite3 libdw libelf libzstd zlib)
 
 # Everything but main() is a library, so that unit tests and fuzzers link the same code.
 file(GLOB_RECURSE analyzer_sources CONFIGURE_DEPENDS *.c)

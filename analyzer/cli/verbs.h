@@ -13,6 +13,7 @@
     X(diff, "Show which sites hold more or less than in another run") \
     X(check, "Fail if a run breaks a memory budget") \
     X(export, "Write a timeline, a table of copies or flame graphs") \
+    X(pack, "Write one compressed file that needs none of the binaries") \
     X(dump, "Print every event")
 // clang-format on
 

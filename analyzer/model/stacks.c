@@ -8,6 +8,7 @@
 
 // The first word of a location's key is its module, or this for a frame given as text.
 #define GIVEN_AS_TEXT UINT64_MAX
+#define GIVEN_RESOLVED (UINT64_MAX - 1)
 
 /** A run of stacks->location_frames. It is empty until the location is resolved. */
 struct location {
@@ -156,6 +157,8 @@ struct error *stacks_found_frame(struct stacks *stacks, const char *function, co
 /** Append the frames of the location with @key to stacks->location_frames. */
 static struct error *look_up(struct stacks *stacks, struct map_key key)
 {
+    if (key.first == GIVEN_RESOLVED)
+        return NULL;
     if (key.first == GIVEN_AS_TEXT)
         return vector_push(&stacks->location_frames, stacks->frames.items[key.second]) ? NULL
                                                                                        : &error_no_memory;
@@ -181,6 +184,33 @@ static struct error *resolve_location(struct stacks *stacks, uint32_t id, struct
         location->count = (uint32_t)stacks->location_frames.count - location->first;
     }
     *result = *location;
+    return NULL;
+}
+
+size_t stacks_location_count(const struct stacks *stacks)
+{
+    return stacks->locations.count;
+}
+
+struct error *stacks_resolve_location(struct stacks *stacks, uint32_t id, struct stack *result)
+{
+    struct location location;
+    TRY(resolve_location(stacks, id, &location));
+    *result = (struct stack){.frames = location.count ? &stacks->location_frames.items[location.first] : NULL,
+                             .count = location.count};
+    return NULL;
+}
+
+struct error *stacks_add_resolved(struct stacks *stacks, const struct frame *frames, size_t count)
+{
+    struct location *location = map_insert(&stacks->locations, GIVEN_RESOLVED, stacks->locations.count);
+    TRY_MEMORY(location);
+    location->first = (uint32_t)stacks->location_frames.count;
+    for (; location->count < count; location->count++) {
+        const struct frame *frame;
+        TRY(intern_frame(stacks, frames[location->count], &frame));
+        TRY_MEMORY(vector_push(&stacks->location_frames, frame));
+    }
     return NULL;
 }
 

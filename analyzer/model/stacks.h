@@ -78,3 +78,14 @@ struct error *stacks_add(struct stacks *stacks, const uint32_t *locations, size_
 
 /** What stacks_add() was given for @id. */
 const uint32_t *stacks_locations(const struct stacks *stacks, uint32_t id, size_t *count, bool *truncated);
+
+/* For packed traces, which keep the numbers of locations. */
+
+/** Locations are numbered from 0, and are below this. */
+size_t stacks_location_count(const struct stacks *stacks);
+
+/** The frames of one location. Their list is valid until the next is resolved. */
+struct error *stacks_resolve_location(struct stacks *stacks, uint32_t id, struct stack *result);
+
+/** Add the next location, whose @frames are known. It is a new one even if another has the same frames. */
+struct error *stacks_add_resolved(struct stacks *stacks, const struct frame *frames, size_t count);

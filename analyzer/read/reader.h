@@ -30,6 +30,7 @@ struct reader {
 
 // clang-format off
 #define READERS(X) \
+    X(pack)        \
     X(native)      \
     X(kokkos)      \
     X(torch)       \

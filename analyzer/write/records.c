@@ -106,7 +106,7 @@ static struct error *print_record(void *context, const struct record *record)
 struct error *write_records(struct trace *trace, const struct selection *selection, bool as_json, FILE *file)
 {
     if (!trace->source->records)
-        return error_format("%s: the %s format has no records for --raw to show", trace->path, trace->format);
+        return error_format("%s: the file keeps no records for --raw to show", trace->path);
     return trace->source->records(trace->source, print_record,
                                   &(struct printer){trace, selection, as_json, file});
 }

@@ -10,6 +10,7 @@ from harness import SOURCE, tool
 
 SEEDS = SOURCE / "tests/fuzz/seeds"
 SAMPLES = {
+    "pack": ("native", {"allocations", "stacks", "copies"}),
     "native": ("segment", {"allocations", "stacks", "copies", "records"}),
     "torch": ("snapshot", {"allocations", "stacks"}),
     "kokkos": ("regions.txt", {"allocations", "stacks"}),
