@@ -132,6 +132,9 @@ extern HIDDEN bool recorder_times_copies;
 /** Record when the device ran the copy whose timing had this @id. */
 void recorder_device_time(uint64_t id, uint64_t start, uint64_t end);
 
+/** Say, once, that device times need @what. */
+void recorder_cannot_time(const char *what);
+
 /** The real function is about to be called. */
 static inline void call_start_clock(struct call *call)
 {

@@ -30,6 +30,11 @@ bool recorder_wants_host(void)
     return settings.host;
 }
 
+void recorder_cannot_time(const char *what)
+{
+    NOTICE_ONCE("device times need ", what, "; copies are recorded without them");
+}
+
 void settings_complain(void)
 {
     if (bad_setting.name)

@@ -20,7 +20,12 @@ static void leave(const struct timer *timer, int saved)
 
 static void start(struct call *call)
 {
-    events_start(timer_open(call, (uintptr_t)call->device), call);
+    // In HIP 5, reading an event waits for the thread that runs callbacks, which may be waiting for the
+    // program.
+    if (hip_version(call) >= HIP_RELEASE(6, 0))
+        events_start(timer_open(call, (uintptr_t)call->device), call);
+    else if (hip_version(call))
+        recorder_cannot_time("HIP 6 or later");
 }
 
 const struct event_method hip_timing = {

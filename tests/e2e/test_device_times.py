@@ -5,14 +5,15 @@ import json
 
 import pytest
 from harness import program, tool, trace, untraced
-from rocm import VERSIONS, hip_command, mock_preloaded
+from rocm import hip_command, mock_preloaded
 from trace_writer import ASYNC, HOST_TO_DEVICE, SCHEMA, Process
 
 MIB = 1 << 20
 BANDWIDTH = 100 * MIB
 REACH = 4096
 CUDA = ["cuda_timed_streams", "cuda_timed_streams_per_thread"]
-on_every_runtime = pytest.mark.parametrize("runtime", CUDA + VERSIONS)
+HIP = "6.3"
+on_every_runtime = pytest.mark.parametrize("runtime", [*CUDA, HIP])
 
 
 def command(runtime, scenario):
@@ -31,7 +32,7 @@ def copies(traced):
 def assert_duration(copy, runtime=CUDA[0], bandwidth=BANDWIDTH):
     """HIP's events are packets that threads of the mock work off, so they are further apart than the copy took."""
     expected = copy["size"] / bandwidth
-    if runtime in VERSIONS:
+    if runtime == HIP:
         assert copy["device_duration"] >= expected * 0.999
     else:
         assert copy["device_duration"] == pytest.approx(expected, rel=1e-6, abs=2e-9)
@@ -48,7 +49,7 @@ def test_copies_take_what_the_bandwidth_says_and_follow_each_other(runtime, tmp_
         assert later["device_time"] >= earlier["device_time"] + earlier["device_duration"] * 0.999 - 1e-4
 
 
-@pytest.mark.parametrize("runtime", [CUDA[0], VERSIONS[0]])
+@pytest.mark.parametrize("runtime", [CUDA[0], HIP])
 def test_they_are_off_by_default(runtime, tmp_path):
     found = copies(timed(command(runtime, "queue"), tmp_path, setting=None))
     assert [(copy["device_time"], copy["device_duration"]) for copy in found] == [(None, None)] * 4
@@ -87,10 +88,14 @@ def test_nothing_waits_for_a_copy_that_takes_minutes(runtime, tmp_path):
     assert traced.report()["health"]["dropped"] == 0
 
 
-@pytest.mark.parametrize("version", VERSIONS)
+@pytest.mark.parametrize("version", ["system", HIP])
 def test_nothing_waits_for_a_callback_that_waits_for_the_program(version, tmp_path):
-    (copy,) = copies(timed(command(version, "callback"), tmp_path))
-    assert_duration(copy, version)
+    traced = timed(command(version, "callback"), tmp_path)
+    (copy,) = copies(traced)
+    if "HIP 5" in traced.stdout:  # It cannot give a time without that wait.
+        assert copy["device_duration"] is None and traced.stderr.count("device times need HIP 6") == 1
+    else:
+        assert_duration(copy, HIP)
 
 
 @on_every_runtime
@@ -109,7 +114,7 @@ def test_the_last_error_is_as_untraced(runtime, tmp_path):
         return [line for line in output.splitlines() if line.startswith("last error")]
 
     words = command(runtime, "errors")
-    expected = errors(untraced(words, env=mock_preloaded() if runtime in VERSIONS else None).stdout)
+    expected = errors(untraced(words, env=mock_preloaded() if runtime == HIP else None).stdout)
     traced = timed(words, tmp_path)
     assert errors(traced.stdout) == expected and len(set(expected)) > 1
     assert_duration(copies(traced)[0], runtime)

@@ -41,6 +41,7 @@ def test_every_key(tmp_path):
     assert result.stderr == ""
     assert json.loads(result.stdout) == {
         "event": "allocate", "host": "a b\\c", "pid": 7, "tid": 8, "time": 2.500000001, "duration": 250e-9,
+        "device_time": None, "device_duration": None,
         "api": "cudaMalloc", "hooked": "cuMemAlloc_v2", "device": 3, "stream": "0x2", "status": 0, "nested": False,
         "async": True, "address": "0xffff000000001000", "size": 64, "memory": "device", "source": None,
         "captured": False, "imported": False, "pooled": False, "estimated": False, "registered": False,

@@ -1,6 +1,7 @@
 """Asynchronous copies get a believable bandwidth, and a capture in another thread survives the timing."""
 
 import pytest
+from harness import need_gpu
 from rig import AMD, NVIDIA
 
 MOCK_BANDWIDTH = 10**9
@@ -10,7 +11,9 @@ SLOWEST, FASTEST = 10**7, 10**13
 
 def timed_copies(rig, *command):
     rig.env.update(GPUMEMTRACE_DEVICE_TIMES="on", GPUMEMTRACE_MOCK_BANDWIDTH=MOCK_BANDWIDTH)
-    return [event for event in rig.trace(*command).events if event["event"] == "copy"]
+    traced = rig.trace(*command)
+    need_gpu("device times need HIP 6" not in traced.stderr, "with HIP 6 or later")
+    return [event for event in traced.events if event["event"] == "copy"]
 
 
 def assert_believable(copies):

@@ -165,6 +165,9 @@ static void block(hipStream_t on, hipError_t status, void *data)
 /** One of HIP's own threads waits for the program, while a copy on another stream ends. */
 static void callback(void)
 {
+    int version;
+    CHECK(hipRuntimeGetVersion(&version));
+    printf("HIP %d\n", version / 10000000);
     hipStream_t aside;
     REQUIRE(sem_init(&entered, 0, 0) == 0 && sem_init(&may_leave, 0, 0) == 0);
     CHECK(hipStreamCreateWithFlags(&aside, hipStreamNonBlocking));
