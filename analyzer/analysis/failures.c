@@ -5,7 +5,7 @@ enum {
     STATUS_HSA_OUT_OF_RESOURCES = 0x1008,
 };
 
-static bool could_be_oom(const struct failure *failure)
+bool failure_could_be_oom(const struct failure *failure)
 {
     int64_t status = failure->event.status;
     return !failure->recovered &&
@@ -16,7 +16,7 @@ static bool could_be_oom(const struct failure *failure)
 static const struct failure *find_oom(const struct process_failures *process)
 {
     for (size_t i = process->kept.count; i--;)
-        if (could_be_oom(&process->kept.items[i]))
+        if (failure_could_be_oom(&process->kept.items[i]))
             return &process->kept.items[i];
     return NULL;
 }
@@ -29,7 +29,7 @@ static void forget_older_half(struct process_failures *process)
     size_t forgotten = process->kept.count / 2;
     const struct failure *largest = NULL;
     for (size_t i = 0; i < forgotten; i++)
-        if (could_be_oom(&items[i]) && (!largest || items[i].event.size >= largest->event.size))
+        if (failure_could_be_oom(&items[i]) && (!largest || items[i].event.size >= largest->event.size))
             largest = &items[i];
     if (largest)
         items[--forgotten] = *largest;

@@ -45,6 +45,9 @@ struct error *failures_observe(struct failures *failures, const struct selection
 
 struct error *failures_finish(struct failures *failures, struct trace *trace);
 
+/** Whether it was for want of memory, and was not recovered. */
+bool failure_could_be_oom(const struct failure *failure);
+
 /** How many bytes the device said were free at @failure, or -1. */
 int64_t failure_free_bytes(const struct failure *failure, const struct trace *trace);
 

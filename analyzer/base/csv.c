@@ -34,6 +34,12 @@ void csv_unsigned(struct csv *csv, uint64_t value)
     fwrite_unlocked(digits, 1, (size_t)(digits_write(digits, value) - digits), csv->file);
 }
 
+void csv_number(struct csv *csv, const char *text)
+{
+    start_field(csv);
+    fputs_unlocked(text, csv->file);
+}
+
 void csv_end_row(struct csv *csv)
 {
     putc_unlocked('\n', csv->file);

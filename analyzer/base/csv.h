@@ -19,4 +19,7 @@ struct csv {
  */
 void csv_text(struct csv *csv, const char *text);
 void csv_unsigned(struct csv *csv, uint64_t value);
+
+/** @text is a number, or empty. */
+void csv_number(struct csv *csv, const char *text);
 void csv_end_row(struct csv *csv);

@@ -126,6 +126,12 @@ void json_signed(struct json *json, const char *key, int64_t value)
     write_digits(json->file, value < 0 ? -(uint64_t)value : (uint64_t)value);
 }
 
+void json_number(struct json *json, const char *key, const char *text)
+{
+    start_value(json, key);
+    fputs_unlocked(text, json->file);
+}
+
 void json_unsigned_or_null(struct json *json, const char *key, int64_t value)
 {
     if (value < 0)

@@ -44,6 +44,9 @@ void json_boolean(struct json *json, const char *key, bool value);
 void json_unsigned(struct json *json, const char *key, uint64_t value);
 void json_signed(struct json *json, const char *key, int64_t value);
 
+/** @text is a number as JSON writes one. */
+void json_number(struct json *json, const char *key, const char *text);
+
 /** A negative @value means unknown, and is written as null. */
 void json_unsigned_or_null(struct json *json, const char *key, int64_t value);
 

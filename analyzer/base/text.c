@@ -1,6 +1,7 @@
 #include "analyzer/base/text.h"
 
 #include <stdbool.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "analyzer/base/digits.h"
@@ -99,6 +100,19 @@ void text_print_valid(FILE *file, const char *text)
         unprinted = text;
     }
     fwrite_unlocked(unprinted, 1, (size_t)(end - unprinted), file);
+}
+
+char *text_valid_copy(const char *text)
+{
+    char *copy = malloc(3 * strlen(text) + 1), *next = copy;
+    for (const char *end = text + strlen(text); copy && text < end;) {
+        const char *start = text;
+        bool valid = text_decode(&text, end) != TEXT_INVALID;
+        next = valid ? mempcpy(next, start, (size_t)(text - start)) : stpcpy(next, "\xef\xbf\xbd");
+    }
+    if (copy)
+        *next = '\0';
+    return copy;
 }
 
 const char *text_file_name(const char *path)

@@ -36,6 +36,9 @@ size_t text_width(const char *text);
 /** Print @text as valid UTF-8, with U+FFFD for each byte that is not. Nothing else is changed. */
 void text_print_valid(FILE *file, const char *text);
 
+/** What text_print_valid() would print, from malloc(). NULL means no memory. */
+char *text_valid_copy(const char *text);
+
 /** What follows the last slash of @path. */
 const char *text_file_name(const char *path);
 

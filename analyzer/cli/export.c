@@ -8,9 +8,14 @@
 #include "analyzer/cli/input.h"
 #include "analyzer/cli/message.h"
 #include "analyzer/cli/nearest.h"
+#include "analyzer/cli/question.h"
 #include "analyzer/cli/verbs.h"
+#include "analyzer/write/flame.h"
 #include "analyzer/write/memcopy.h"
+#include "analyzer/write/perfetto.h"
+#include "analyzer/write/snapshot/snapshot.h"
 #include "analyzer/write/speedscope.h"
+#include "analyzer/write/sql/export.h"
 #include "analyzer/write/timeline.h"
 
 #define LARGE_OUTPUT 1e9
@@ -26,6 +31,8 @@ enum option {
     OPTION_TOP,
     OPTION_DEPTH,
     OPTION_NET,
+    OPTION_AT,
+    OPTION_SAMPLE_TYPE,
     OPTION_COUNT,
 };
 
@@ -35,6 +42,7 @@ struct request {
     bool given[OPTION_COUNT];
     uint64_t indent;
     uint64_t top, depth;
+    const char *at, *sample_type; // Or NULL.
 };
 
 static struct error *export_timeline(const struct request *request)
@@ -66,16 +74,16 @@ static struct error *export_timeline(const struct request *request)
     return request->path ? NULL : trace_note(trace, "wrote the folder %s", path);
 }
 
-static struct error *export_memcopy(const struct request *request, FILE *file)
+static struct error *export_memcopy(const struct request *request, struct output *output)
 {
     return memcopy_write(request->input.trace, &request->input.selection, request->given[OPTION_NESTED],
-                         file);
+                         output_file(output));
 }
 
-static struct error *export_speedscope(const struct request *request, FILE *file)
+static struct error *export_speedscope(const struct request *request, struct output *output)
 {
     struct json json = {
-        .file = file,
+        .file = output_file(output),
         .style = request->given[OPTION_INDENT] ? JSON_INDENTED : JSON_SPACED,
         .indent = (unsigned)request->indent,
     };
@@ -94,19 +102,69 @@ static struct error *export_regions(const struct request *request)
     return export_regions_to(request->path, &request->input, &options);
 }
 
+static struct error *export_sqlite(const struct request *request, struct output *output)
+{
+    return sqlite_write(request->input.trace, &request->input.selection, output);
+}
+
+static struct error *export_perfetto(const struct request *request, struct output *output)
+{
+    return perfetto_write(request->input.trace, &request->input.selection, output_file(output));
+}
+
+static struct error *export_snapshot(const struct request *request, struct output *output)
+{
+    return snapshot_write(request->input.trace, &request->input.selection, output_file(output));
+}
+
+static struct error *build_flame(const struct request *request, const char *verb, struct flame *flame)
+{
+    const struct input *input = &request->input;
+    bool has_instant = request->at || !(input->trace->capabilities & HAS_SAMPLES);
+    SCOPED_VALUE(summary_free) struct summary summary = {0};
+    if (request->at)
+        TRY(trace_require(input->trace, HAS_ADDRESSES, "--at"));
+    if (has_instant)
+        TRY(question_answer(request->at, input, verb, &summary));
+    TRY(flame_build(flame, input->trace, &input->selection, has_instant ? &summary : NULL));
+    return request->sample_type ? flame_show(flame, input->trace, request->sample_type) : NULL;
+}
+
+static struct error *export_pprof(const struct request *request, struct output *output)
+{
+    SCOPED_VALUE(flame_free) struct flame flame = {0};
+    TRY(build_flame(request, "export pprof", &flame));
+    return pprof_write(&flame, request->input.trace, output_file(output));
+}
+
+static struct error *export_folded(const struct request *request, struct output *output)
+{
+    SCOPED_VALUE(flame_free) struct flame flame = {0};
+    TRY(build_flame(request, "export folded", &flame));
+    folded_write(&flame, output_file(output));
+    return NULL;
+}
+
 static const struct format {
     const char *name;
     unsigned needs;   // Capabilities of the input.
     unsigned options; // A bit for each enum option.
     // A format has one of these two.
-    struct error *(*write_file)(const struct request *request, FILE *file);
+    struct error *(*write_file)(const struct request *request, struct output *output);
     struct error *(*write_folder)(const struct request *request);
+    bool binary;
 } formats[] = {
     {"timeline", HAS_ADDRESSES, 1 << OPTION_INCLUDE_OLDER, .write_folder = export_timeline},
     {"memcopy", HAS_COPIES, 1 << OPTION_NESTED, .write_file = export_memcopy},
     {"speedscope", HAS_STACKS, 1 << OPTION_INDENT, .write_file = export_speedscope},
     {"regions", HAS_ADDRESSES, 1 << OPTION_TOP | 1 << OPTION_DEPTH | 1 << OPTION_NET,
      .write_folder = export_regions},
+    {"sqlite", 0, 0, .write_file = export_sqlite, .binary = true},
+    {"perfetto", HAS_ADDRESSES | HAS_TIMES, 0, .write_file = export_perfetto},
+    {"snapshot", HAS_ADDRESSES, 0, .write_file = export_snapshot, .binary = true},
+    {"pprof", HAS_STACKS, 1 << OPTION_AT | 1 << OPTION_SAMPLE_TYPE, .write_file = export_pprof,
+     .binary = true},
+    {"folded", HAS_STACKS, 1 << OPTION_AT | 1 << OPTION_SAMPLE_TYPE, .write_file = export_folded},
 };
 
 static const char description[] =
@@ -114,7 +172,12 @@ static const char description[] =
     "  timeline    a folder with allocations.json and elements.db, for one GPU\n"
     "  memcopy     a CSV table with a row for each copy\n"
     "  regions     the regions that held the most, and with -o a plot (.png, .svg or .pdf)\n"
-    "  speedscope  flame graphs of memory and of time in memory calls";
+    "  speedscope  flame graphs of memory and of time in memory calls\n"
+    "  sqlite      a database with everything, as `gpumemtrace sql` sees it\n"
+    "  perfetto    memory, calls and regions over time, for Perfetto\n"
+    "  snapshot    a pickle for PyTorch's memory viewer\n"
+    "  pprof       a profile for pprof\n"
+    "  folded      a line for each stack, for flame-graph scripts";
 
 static const struct format *find_format(const char *name)
 {
@@ -171,7 +234,7 @@ static struct error *write_format(const struct format *format, const struct requ
 
     SCOPED(output_close) struct output *output = NULL;
     TRY(output_open(request->path, &output));
-    TRY(format->write_file(request, output_file(output)));
+    TRY(format->write_file(request, output));
     return output_publish(output);
 }
 
@@ -191,6 +254,11 @@ static struct error *run_export(struct request *request, int argc, char **argv)
                           .given = &request->given[OPTION_DEPTH], .number = &request->depth},
         [OPTION_NET] = {"net", 0, NULL, "regions: charge a free to the region that is open at the free",
                         .given = &request->given[OPTION_NET]},
+        [OPTION_AT] = {"at", 0, "WHEN", "pprof, folded: peak, oom, end or seconds, as for report",
+                       .given = &request->given[OPTION_AT], .text = &request->at},
+        [OPTION_SAMPLE_TYPE] = {"sample-type", 0, "TYPE",
+                                "pprof, folded: the weight to show (default: inuse_space)",
+                                .given = &request->given[OPTION_SAMPLE_TYPE], .text = &request->sample_type},
         {"output", 'o', "PATH", "Where to write (default: stdout, or ./" TIMELINE_FOLDER " for timeline)",
          .text = &request->path},
         {0},
@@ -212,6 +280,10 @@ static struct error *run_export(struct request *request, int argc, char **argv)
         return error_format("--depth must be from 1 to %d", GROUP_DEPTH_MAX);
     if (request->path && !*request->path)
         return error_format("--output needs a path");
+    if (format->binary && !request->path && isatty(STDOUT_FILENO))
+        return error_format("export %s is not text, so it cannot go to a terminal; give -o FILE",
+                            format->name);
+    TRY(question_parse(request->at, &(struct question){0}));
 
     TRY(protect_inputs(request->path, operands.items + 1, operands.count - 1));
     TRY(input_open(&request->input, operands.items + 1, operands.count - 1));

@@ -12,8 +12,9 @@
     X(report, "Say who held each GPU's memory, and who moved it") \
     X(diff, "Show which sites hold more or less than in another run") \
     X(check, "Fail if a run breaks a memory budget") \
-    X(export, "Write a timeline, a table of copies or flame graphs") \
+    X(export, "Write a database, a timeline or flame graphs for another tool") \
     X(pack, "Write one compressed file that needs none of the binaries") \
+    X(sql, "Answer an SQL query about a trace") \
     X(dump, "Print every event")
 // clang-format on
 

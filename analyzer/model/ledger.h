@@ -64,6 +64,18 @@ struct ledger_position {
 /** Walk every live block, selected or not, in no useful order. NULL follows the last. */
 const struct block *ledger_next_block(const struct ledger *ledger, struct ledger_position *position);
 
+/** Whether the block's device and kind of memory are selected, whatever its views. */
+static inline bool selection_has_place(const struct selection *selection, const struct block *block)
+{
+    return (selection->memory & MEMORY_BIT(block->memory)) && selection_has_device(selection, block->device);
+}
+
+/** The address by which the program knows the block, or 0. For virtual memory, where it was last mapped. */
+static inline uint64_t block_pointer(const struct block *block)
+{
+    return block->layer != LAYER_BACKING ? block->address : block->expandable ? block->backing : 0;
+}
+
 static inline bool selection_has_block(const struct selection *selection, const struct block *block)
 {
     return (selection->memory & MEMORY_BIT(block->memory)) && (block->views & VIEW_BIT(selection->view)) &&

@@ -5,5 +5,18 @@
 
 #include "analyzer/model/selection.h"
 
+struct copy_row {
+    uint64_t begin, end, pid, thread;
+    const char *name, *direction, *source, *destination;
+    uint64_t size;
+    const char *async;
+};
+
+typedef struct error *(*copy_row_visitor)(void *context, const struct copy_row *row);
+
+/** The rows that memcopy_write() writes. An error from @visit ends the visit. */
+struct error *memcopy_visit(struct trace *trace, const struct selection *selection, bool nested,
+                            copy_row_visitor visit, void *context);
+
 /** With @nested, the copies that a runtime made on behalf of another call get rows too. */
 struct error *memcopy_write(struct trace *trace, const struct selection *selection, bool nested, FILE *file);

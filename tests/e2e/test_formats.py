@@ -30,6 +30,11 @@ NEEDS = {
     "export memcopy": "copies",
     "export speedscope": "stacks",
     "export regions": "allocations",
+    "export sqlite": None,
+    "export perfetto": "allocations",
+    "export snapshot": "allocations",
+    "export pprof": "stacks",
+    "export folded": "stacks",
 }
 TEXT_FORMATS = ["kokkos", "legion", "rocprof", "austin"]
 UNTIDY = {
@@ -68,7 +73,7 @@ def test_the_tables_here_are_complete():
 @pytest.mark.parametrize("command", NEEDS)
 @pytest.mark.parametrize("name", SAMPLES)
 def test_each_verb_works_or_names_what_is_missing(tmp_path, name, command):
-    works = NEEDS[command] in SAMPLES[name][1]
+    works = NEEDS[command] in {None, *SAMPLES[name][1]}
     shutil.copy(sample(name), tmp_path / "input")
     output = ["-o", "output.pdf" if command == "export regions" else "output"] if "export" in command else []
     result = tool(*command.split(), "input", *output, cwd=tmp_path, status=0 if works else 2)

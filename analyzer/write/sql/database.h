@@ -1,0 +1,46 @@
+/* An SQLite connection, and rows going into its tables. docs/sql.md describes the tables. */
+#pragma once
+
+#include <sqlite3.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "analyzer/base/error.h"
+
+struct database {
+    const char *name; // For messages.
+    sqlite3 *connection;
+    sqlite3_stmt *insert; // Into the table that is being filled.
+    int column;           // How many values the row in hand has.
+    int status;           // The first failure among them.
+};
+
+/**
+ * Open the empty file at @path, or with NULL a temporary database that spills to disk when it grows. There is
+ * no journal, since a file that is not finished is thrown away. Set `name` first; close it even after an
+ * error.
+ */
+struct error *database_open(struct database *database, const char *path);
+void database_close(struct database *database);
+
+struct error *database_execute(const struct database *database, const char *statements);
+
+/** Rows go into @table from here on. */
+struct error *database_begin_table(struct database *database, const char *table);
+
+/* Each gives the row's next column its value. row_end() reports their failures. */
+
+void row_null(struct database *database);
+
+/** A number from 2^63 on keeps its bits, and reads as negative. */
+void row_number(struct database *database, uint64_t value);
+
+/** NULL unless it is @known. */
+void row_number_if(struct database *database, bool known, uint64_t value);
+
+void row_seconds(struct database *database, uint64_t nanoseconds);
+
+/** @text may be NULL, and must last until row_end(). A byte that is not UTF-8 becomes U+FFFD. */
+void row_text(struct database *database, const char *text);
+
+struct error *row_end(struct database *database);
