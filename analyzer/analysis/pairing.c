@@ -44,7 +44,8 @@ static struct error *list_candidates(const struct gauge_holding *holding, struct
         TRY(identity_of(identities, &site->stack, &candidate.identity));
         TRY_MEMORY(vector_push(list, candidate));
     }
-    qsort_r(list->items, list->count, sizeof *list->items, compare_candidates, identities);
+    if (list->count)
+        qsort_r(list->items, list->count, sizeof *list->items, compare_candidates, identities);
 
     size_t kept = 0;
     VECTOR_FOR_EACH(candidate, list) {

@@ -43,8 +43,9 @@ bool history_advance(struct history *history, uint64_t tick);
 
 static inline void history_change(struct history *history, const struct work *work, uint64_t live)
 {
-    if (history->changed != work->ticks && history->live < history->low)
-        history->low = history->live;
+    // All ones for a level that did not last. A branch here would often be mispredicted.
+    uint64_t lasted = history->live | -(uint64_t)(history->changed == work->ticks);
+    history->low = lasted < history->low ? lasted : history->low;
     history->changed = work->ticks;
     history->live = live;
 }
@@ -54,20 +55,20 @@ static inline bool history_allocate(struct history *history, struct work *work, 
 {
     history->freed |= history->live < history->held;
     history_change(history, work, history->live + size);
-    history->changed = ++work->ticks;
+    struct work now = {work->ticks + 1, work->frees, time};
+    work->ticks = history->changed = now.ticks;
     work->time = time;
     if (!history->allocations++) {
-        history->first = *work;
-        history->window_end = work->ticks;
+        history->first = now;
+        history->window_end = now.ticks;
         history->open = (struct floor){history->live, time};
     } else {
-        if (history->low < history->open.bytes)
-            history->open.bytes = history->low;
-        if (work->ticks - 1 > history->window_end && !history_advance(history, work->ticks - 1))
+        history->open.bytes = history->low < history->open.bytes ? history->low : history->open.bytes;
+        if (now.ticks - 1 > history->window_end && !history_advance(history, now.ticks - 1))
             return false;
     }
     history->low = history->held = history->live;
-    history->last = *work;
+    history->last = now;
     return true;
 }
 
