@@ -225,7 +225,9 @@ def test_only_the_star_and_the_anchors_are_special(tmp_path, pattern, hidden):
     assert result["suppressions"][0]["count"] == hidden
 
 
-@pytest.mark.parametrize("text, cause", [("a\n*\n", "line 2"), ("leak:", "line 1"), ("{\n", "Valgrind"), (None, "No such")])
+@pytest.mark.parametrize(
+    "text, cause", [("a\n*\n", "line 2"), ("leak:", "line 1"), ("{\n", "Valgrind"), (None, "No such")]
+)
 def test_bad_suppressions(server, tmp_path, text, cause):
     if text:
         (tmp_path / "known").write_text(text)
