@@ -16,8 +16,8 @@ struct error *verb_dump(int argc, char **argv, int *status __attribute__((unused
         .usage = "dump TRACE... [OPTIONS]",
         .description =
             "Print every allocation, free and copy in time order, with its stack, and what happens to\n"
-            "mappings, pools and contexts. Failed and nested calls are included, and so is every kind\n"
-            "of memory unless --memory says otherwise.",
+            "mappings, pools and contexts, with regions, labels and marks. Failed and nested calls are\n"
+            "included, and so is every kind of memory unless --memory says otherwise.",
         .flags = flags,
         .input = &input,
     };

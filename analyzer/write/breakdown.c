@@ -3,36 +3,7 @@
 #include <string.h>
 
 #include "analyzer/base/text.h"
-
-#define NAME_WIDTH 60
-#define LEVELS_PRINTED 6
-#define LEVELS_MAX 256
-
-/** Store the names of the innermost @capacity regions around @id, innermost first, and return how many. */
-static size_t path_of(const struct regions *regions, uint32_t id, const char **names, size_t capacity)
-{
-    size_t count = 0;
-    for (; id != NO_REGION && count < capacity; id = regions_get(regions, id)->parent)
-        names[count++] = regions_get(regions, id)->name;
-    return count;
-}
-
-static void print_name(FILE *file, const char *name)
-{
-    text_print_within(file, *name ? name : "(unnamed)", NAME_WIDTH);
-}
-
-static void print_path(FILE *file, const struct regions *regions, uint32_t id)
-{
-    const char *names[LEVELS_PRINTED];
-    size_t count = path_of(regions, id, names, LEVELS_PRINTED);
-    if (regions_get(regions, id)->depth > count)
-        fputs("... > ", file);
-    while (count--) {
-        print_name(file, names[count]);
-        fputs(count ? " > " : "", file);
-    }
-}
+#include "analyzer/write/region_path.h"
 
 static void print_figures(FILE *file, const struct share *share, int width)
 {
@@ -59,9 +30,9 @@ static void print_shares(FILE *file, const shares *list, const struct regions *r
         const struct share *share = &list->items[i];
         print_figures(file, share, width);
         if (share->label)
-            print_name(file, share->label);
+            region_name_print(file, share->label);
         else if (share->region != NO_REGION)
-            print_path(file, regions, share->region);
+            region_path_print(file, regions, share->region);
         else
             fprintf(file, "(no %s)", noun);
         putc('\n', file);
@@ -90,12 +61,8 @@ void breakdown_write_json(struct json *json, const struct breakdown *breakdown, 
 {
     json_begin_array(json, "regions");
     for (size_t i = 0; i < breakdown->regions.count && i < top; i++) {
-        const char *names[LEVELS_MAX];
         begin_share(json, &breakdown->regions.items[i]);
-        json_begin_array(json, "path");
-        for (size_t count = path_of(regions, breakdown->regions.items[i].region, names, LEVELS_MAX); count--;)
-            json_string(json, NULL, names[count]);
-        json_end_array(json);
+        region_path_write_json(json, "path", regions, breakdown->regions.items[i].region);
         json_end_object(json);
     }
     json_end_array(json);

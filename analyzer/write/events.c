@@ -5,6 +5,7 @@
 #include "analyzer/base/json.h"
 #include "analyzer/base/text.h"
 #include "analyzer/model/playback.h"
+#include "analyzer/write/region_path.h"
 #include "analyzer/write/stack_json.h"
 
 /** An event with its references followed. */
@@ -13,7 +14,8 @@ struct line {
     const struct process *process;
     int64_t device;             // The index, or negative.
     uint64_t time, device_time; // From the start of the trace.
-    const char *api;
+    const char *api, *label;
+    const struct regions *regions;
     struct stack stack;
 };
 
@@ -40,18 +42,24 @@ static bool is_about_context(const struct event *event)
     return event->kind == EVENT_CONTEXT || event->kind == EVENT_TEARDOWN;
 }
 
+static bool is_a_name(const struct event *event)
+{
+    return event->kind == EVENT_MARK || event->kind == EVENT_LABEL;
+}
+
 static bool has_address(const struct event *event)
 {
     if (event->kind == EVENT_ALLOCATE)
         return !(event->flags & EVENT_UNPLACED);
-    return event->kind != EVENT_COPY && event->kind != EVENT_POOL && !is_about_context(event);
+    return event->kind != EVENT_COPY && event->kind != EVENT_POOL && event->kind != EVENT_MARK &&
+           !is_about_context(event);
 }
 
 static bool has_size(const struct event *event)
 {
     if (event->kind == EVENT_FREE)
         return (event->flags & EVENT_MATCHED) || event->size;
-    return event->kind != EVENT_RETAIN && !is_about_context(event);
+    return event->kind != EVENT_RETAIN && !is_about_context(event) && !is_a_name(event);
 }
 
 static bool names_handle(const struct event *event)
@@ -124,6 +132,8 @@ static void print_json(FILE *file, const struct line *line)
         json_boolean(&json, marks[i].name, has_mark(event, &marks[i]));
     json_subject(&json, line);
     json_device_times(&json, line);
+    region_path_write_json(&json, "region", line->regions, event->region);
+    json_string(&json, "label", line->label);
     stack_json_write(&json, "stack", &line->stack);
     json_end_object(&json);
     fputc('\n', file);
@@ -143,8 +153,13 @@ static void print_subject(FILE *file, const struct line *line)
                 event->layer == LAYER_HANDLE ? "handle " : "", event->address);
     else if (event->kind == EVENT_POOL)
         fprintf(file, " %s reserved by 0x%" PRIx64, memory_kind_name(event->memory), event->handle);
-    else
+    else if (event->kind != EVENT_MARK)
         fprintf(file, " 0x%" PRIx64, has_address(event) ? event->address : event->owner);
+    if (line->label) {
+        fputs(" \"", file);
+        text_print(file, line->label);
+        fputc('"', file);
+    }
     if (names_handle(event))
         fprintf(file, ", handle 0x%" PRIx64, event->handle);
     if (line->device >= 0)
@@ -180,9 +195,16 @@ static void print_text(FILE *file, const struct line *line)
     fprintf(file, "%.6f ", (double)line->time / 1e9);
     text_print(file, line->process->host);
     fprintf(file, ":%" PRId64 ":%" PRIu64 " ", line->process->pid, line->event->thread);
-    text_print(file, line->api ? line->api : "?");
-    fprintf(file, ": %s", event_kind_name(line->event->kind));
+    if (!is_a_name(line->event)) {
+        text_print(file, line->api ? line->api : "?");
+        fputs(": ", file);
+    }
+    fputs(event_kind_name(line->event->kind), file);
     print_subject(file, line);
+    if (line->event->region != NO_REGION) {
+        fputs(", in ", file);
+        region_path_print(file, line->regions, line->event->region);
+    }
     fputc('\n', file);
     for (size_t i = 0; i < line->stack.count; i++)
         print_frame(file, line->stack.frames[i]);
@@ -194,9 +216,9 @@ static void print_text(FILE *file, const struct line *line)
 static bool is_shown(const struct step *step, const struct selection *selection)
 {
     const struct event *event = step->event;
-    if (!step_is_own(step) || event->kind > EVENT_TEARDOWN)
+    if (!step_is_own(step) || (event->kind > EVENT_TEARDOWN && !is_a_name(event)))
         return false;
-    if (event_is_listed(event))
+    if (event_is_listed(event) || is_a_name(event))
         return step->selected;
     return selection_has_device(selection, event->device) &&
            (event->memory == MEMORY_UNKNOWN || (selection->memory & MEMORY_BIT(event->memory)));
@@ -215,6 +237,8 @@ struct error *write_events(struct trace *trace, const struct selection *selectio
             .process = &trace->processes.items[event->process],
             .device = event->device == NO_DEVICE ? -1 : (int64_t)trace->devices.items[event->device].index,
             .time = trace_elapsed(trace, event->time),
+            .label = step->block && step->block->label ? step->block->label : event->label,
+            .regions = &trace->regions,
             .device_time = has_device_times(event) ? trace_elapsed(trace, event->device_begin) : 0,
         };
         TRY(trace_event_api(trace, event, &line.api));

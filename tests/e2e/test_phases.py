@@ -29,8 +29,7 @@ def records(traced, kind):
 
 
 def marks(traced):
-    names = {name["id"]: name["text"] for name in records(traced, "name")}
-    return [names[mark["name"]] for mark in records(traced, "mark")]
+    return [event["label"] for event in traced.all_events if event["event"] == "mark"]
 
 
 def header(tmp_path, *arguments, **options):
@@ -127,6 +126,8 @@ def test_kokkos_host_views(tmp_path, how):
     views = [event for event in traced.events if event["event"] == "allocate" and event["size"] >= MIB]
     header_size = 128
     assert [hex(int(view["address"], 16) + header_size) for view in views] == traced.stdout.split()[-2:]
+    freed = [event["label"] for event in traced.events if event["event"] == "free" and event["size"] >= MIB]
+    assert sorted(freed) == ["mesh", "residual"]
     assert all(any(frame["function"] == "main" for frame in view["stack"]) for view in views)
 
 
@@ -163,6 +164,23 @@ def test_a_custom_pool(tmp_path):
     assert "annotate.h" not in tool("report", traced.folder).stdout
 
 
+def test_dump_shows_regions_labels_and_marks(tmp_path):
+    traced = header(tmp_path, "named", "phase")
+    events = [event for event in traced.all_events if event["event"] != "context"]
+    assert [(event["event"], event["size"], event["label"], event["region"]) for event in events] == [
+        ("allocate", 1000, None, ["phase"]),
+        ("label", None, "phase", ["phase"]),
+        ("mark", None, "phase", ["phase"]),
+        ("allocate", 24, None, []),
+    ]
+    pointer = hex(int(events[0]["address"], 16) + 999)
+    assert [event["address"] for event in events[1:3]] == [pointer, None]
+    text = tool("dump", traced.folder).stdout
+    assert re.search(r"allocate 1000 B .*, in phase\n", text) and not re.search("allocate 24 B .*phase", text)
+    assert f' label {pointer} "phase", in phase\n' in text and ' mark "phase", in phase\n' in text
+    assert " label " not in tool("dump", traced.folder, "--memory", "pinned").stdout
+
+
 def test_threads_have_their_own_regions_and_a_fork_inherits_them(tmp_path):
     expected = {("parent",): 1 + 8, ("never popped",): 2, ("parent", "child"): 4}
     assert by_region(at_end(header(tmp_path, "family"))) == expected
@@ -196,5 +214,5 @@ def test_names_stay_text(tmp_path, name, kept):
     assert (by_region(device)[(kept,)], by_label(device)[kept]) == (1000, 1000)
     report = tool("report", traced.folder).stdout
     assert re.search(r"By region:\n +1,?000 B +1 block .*\n +24 B +1 block +\(no region\)\nBy label:\n", report)
-    for text in report, tool("export", "regions", traced.folder).stdout:
+    for text in report, tool("export", "regions", traced.folder).stdout, tool("dump", traced.folder).stdout:
         assert text.replace("\n", "").isprintable()
