@@ -1,5 +1,6 @@
 #include "analyzer/analysis/copies.h"
 
+#include "analyzer/analysis/likeness.h"
 #include "analyzer/analysis/rate.h"
 
 #define STORM_MIN 100 // Tiny copies for each process that makes any.
@@ -121,6 +122,14 @@ struct error *copies_finish(struct copies *copies, struct stacks *stacks)
         TRY(add_route(copies, kinds, stacks));
     vector_sort(&copies->routes, compare_routes);
     map_free(&copies->tallies);
+    return list_sites(copies);
+}
+
+struct error *copies_merge_alike(struct copies *copies)
+{
+    copies->sites.count = 0;
+    VECTOR_FOR_EACH(route, &copies->routes)
+        TRY(sites_merge_alike(&route->sites));
     return list_sites(copies);
 }
 

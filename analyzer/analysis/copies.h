@@ -46,4 +46,7 @@ struct error *copies_observe(struct copies *copies, const struct step *step);
 
 struct error *copies_finish(struct copies *copies, struct stacks *stacks);
 
+/** See likeness.h. The advice is then that for the merged sites. */
+struct error *copies_merge_alike(struct copies *copies);
+
 void copies_free(struct copies *copies);

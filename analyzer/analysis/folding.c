@@ -55,7 +55,7 @@ static bool is_torch_plumbing(const struct frame *frame)
     return !frame->module && matches(frame->function, torch_functions);
 }
 
-bool frame_is_runtime(const struct frame *frame)
+static bool is_runtime(const struct frame *frame)
 {
     return is_native_without_module(frame) ||
            (frame->module && matches(text_file_name(frame->module), runtime_modules)) ||
@@ -70,32 +70,53 @@ static bool is_launcher(const struct frame *frame)
            fnmatch("*/bin/*", frame->file, 0) == 0 && !strchr(text_file_name(frame->file), '.');
 }
 
-static bool is_installed(const struct frame *frame)
+static enum interest find_interest(const struct frame *frame)
 {
-    return frame_is_runtime(frame) || matches(frame->module, package_files) ||
-           matches(frame->file, package_files) || is_launcher(frame);
+    if (is_runtime(frame))
+        return is_torch_plumbing(frame) ? INTEREST_PLUMBING : INTEREST_RUNTIME;
+    bool installed = matches(frame->module, package_files) || matches(frame->file, package_files);
+    return installed || is_launcher(frame) ? INTEREST_INSTALLED : INTEREST_USER;
 }
 
-static struct folded take_frames(const struct stack *stack, bool (*is_folded)(const struct frame *frame))
+enum interest frame_interest(const struct frame *frame)
+{
+    // The patterns are slow, and one frame is in many stacks.
+    if (!frame->interest)
+        ((struct frame *)frame)->interest = (uint8_t)find_interest(frame);
+    return frame->interest;
+}
+
+bool frame_is_runtime(const struct frame *frame)
+{
+    return frame_interest(frame) >= INTEREST_RUNTIME;
+}
+
+const char *frame_function(const struct frame *frame)
+{
+    return frame->function ? frame->function : "??";
+}
+
+const char *frame_place(const struct frame *frame)
+{
+    const char *path = frame->file && *frame->file ? frame->file : frame->module;
+    return path ? text_file_name(path) : NULL;
+}
+
+struct folded fold_stack(const struct stack *stack)
 {
     struct folded folded = {0};
+    enum interest best = INTEREST_PLUMBING;
     for (size_t i = 0; i < stack->count; i++) {
-        if (is_folded && is_folded(stack->frames[i]))
+        enum interest interest = frame_interest(stack->frames[i]);
+        if (interest > best)
             continue;
+        if (interest < best)
+            folded = (struct folded){0};
+        best = interest;
         if (folded.count < FOLDED_FRAMES_MAX)
             folded.frames[folded.count++] = stack->frames[i];
         else
             folded.omitted++;
     }
     return folded;
-}
-
-struct folded fold_stack(const struct stack *stack)
-{
-    struct folded folded = take_frames(stack, is_installed);
-    if (!folded.count)
-        folded = take_frames(stack, frame_is_runtime);
-    if (!folded.count)
-        folded = take_frames(stack, is_torch_plumbing);
-    return folded.count ? folded : take_frames(stack, NULL);
 }

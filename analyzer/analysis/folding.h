@@ -6,6 +6,23 @@
 /** Whether @frame is the tracer's, a GPU or language runtime's or the interpreter's, and not the user's. */
 bool frame_is_runtime(const struct frame *frame);
 
+/** Whose a frame is, from the most telling to the least. */
+enum interest {
+    INTEREST_USER = 1,
+    INTEREST_INSTALLED, // An installed Python package's, or the standard library's.
+    INTEREST_RUNTIME,
+    INTEREST_PLUMBING,
+};
+
+enum interest frame_interest(const struct frame *frame);
+
+// What text shows of a frame.
+#define FUNCTION_WIDTH_MAX 48
+const char *frame_function(const struct frame *frame);
+
+/** The name of its source file or else of its module, without the folder. NULL if it has neither. */
+const char *frame_place(const struct frame *frame);
+
 #define FOLDED_FRAMES_MAX 4
 
 struct folded {

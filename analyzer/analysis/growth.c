@@ -1,7 +1,7 @@
 #include "analyzer/analysis/growth.h"
 
+#include "analyzer/analysis/likeness.h"
 #include "analyzer/analysis/rate.h"
-#include "analyzer/analysis/sites.h"
 
 struct error *growth_start(struct growth *growth, const struct trace *trace)
 {
@@ -112,6 +112,7 @@ static void merge_sites(struct growth *growth)
         same->allocations += site->allocations;
     }
     growth->sites.count = kept;
+    vector_sort(&growth->sites, compare_ranks);
 }
 
 struct error *growth_finish(struct growth *growth, struct trace *trace)
@@ -137,7 +138,15 @@ struct error *growth_finish(struct growth *growth, struct trace *trace)
         TRY_MEMORY(vector_push(&growth->sites, site));
     }
     merge_sites(growth);
-    vector_sort(&growth->sites, compare_ranks);
+    return NULL;
+}
+
+struct error *growth_merge_alike(struct growth *growth)
+{
+    SCOPED_VALUE(likenesses_free) struct likenesses likenesses = {0};
+    VECTOR_FOR_EACH(site, &growth->sites)
+        TRY(likeness_adopt(&likenesses, &site->stack));
+    merge_sites(growth);
     return NULL;
 }
 

@@ -45,4 +45,7 @@ struct error *growth_observe(struct growth *growth, const struct step *step);
 /** Fill `sites`. */
 struct error *growth_finish(struct growth *growth, struct trace *trace);
 
+/** See likeness.h. */
+struct error *growth_merge_alike(struct growth *growth);
+
 void growth_free(struct growth *growth);

@@ -1,5 +1,7 @@
 #include "analyzer/analysis/pairing.h"
 
+#include "analyzer/analysis/likeness.h"
+
 struct candidate {
     struct footprint_site site;
     struct identity identity;
@@ -154,6 +156,28 @@ struct error *pair_sites(const struct gauge_holding *const holdings[SIDE_COUNT],
         VECTOR_FOR_EACH(left_over, &pairing.sides[side])
             if (!left_over->paired)
                 TRY(pair(&pairing, side == SIDE_OLD ? left_over : NULL, side == SIDE_NEW ? left_over : NULL));
+    vector_sort(changes, compare_changes);
+    return NULL;
+}
+
+struct error *site_changes_merge_alike(site_changes *changes)
+{
+    // The stacks come from two runs, whose frame ids do not compare, so they go by their likenesses' numbers.
+    SCOPED_VALUE(likenesses_free) struct likenesses likenesses = {0};
+    size_t kept = 0;
+    VECTOR_FOR_EACH(change, changes) {
+        uint32_t number;
+        TRY(likeness_find(&likenesses, &change->stack, &number));
+        if (number == kept) {
+            changes->items[kept++] = *change;
+            continue;
+        }
+        for (int side = 0; side < SIDE_COUNT; side++) {
+            changes->items[number].bytes[side] += change->bytes[side];
+            changes->items[number].count[side] += change->count[side];
+        }
+    }
+    changes->count = kept;
     vector_sort(changes, compare_changes);
     return NULL;
 }

@@ -34,10 +34,8 @@ static int compare_ranks(const void *first, const void *second)
     return COMPARE(left->stack_id, right->stack_id);
 }
 
-struct error *sites_rank(struct sites *sites, struct stacks *stacks)
+void sites_merge(struct sites *sites)
 {
-    VECTOR_FOR_EACH(site, &sites->ranked)
-        TRY(stacks_resolve(stacks, site->stack_id, &site->stack));
     vector_sort(&sites->ranked, compare_frames);
 
     size_t kept = 0;
@@ -57,6 +55,13 @@ struct error *sites_rank(struct sites *sites, struct stacks *stacks)
     }
     sites->ranked.count = kept;
     vector_sort(&sites->ranked, compare_ranks);
+}
+
+struct error *sites_rank(struct sites *sites, struct stacks *stacks)
+{
+    VECTOR_FOR_EACH(site, &sites->ranked)
+        TRY(stacks_resolve(stacks, site->stack_id, &site->stack));
+    sites_merge(sites);
     return NULL;
 }
 

@@ -35,4 +35,7 @@ struct error *sites_add(struct sites *sites, struct site site);
  */
 struct error *sites_rank(struct sites *sites, struct stacks *stacks);
 
+/** As sites_rank(), for stacks that are resolved. */
+void sites_merge(struct sites *sites);
+
 void sites_free(struct sites *sites);

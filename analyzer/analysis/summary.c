@@ -1,5 +1,6 @@
 #include "analyzer/analysis/summary.h"
 
+#include "analyzer/analysis/likeness.h"
 #include "analyzer/model/playback.h"
 
 static int32_t place_of(const struct summary *summary, const struct device_summary *entry)
@@ -141,6 +142,19 @@ struct error *summary_build(struct summary *summary, struct trace *trace, const 
     if (summary->first_oom && question.kind == INSTANT_OOM)
         TRY(look_at_ooms(summary, trace));
     return add_statements(summary, trace);
+}
+
+struct error *summary_merge_alike(struct summary *summary)
+{
+    struct census *const censuses[] = {&summary->peak, &summary->end, &summary->asked};
+    for (size_t i = 0; i < COUNT_OF(censuses); i++) {
+        VECTOR_FOR_EACH(instant, &censuses[i]->instants) {
+            TRY(sites_merge_alike(&instant->sites));
+            TRY(sites_merge_alike(&instant->cache.pinning));
+        }
+    }
+    TRY(growth_merge_alike(&summary->growth));
+    return copies_merge_alike(&summary->copies);
 }
 
 void summary_free(struct summary *summary)

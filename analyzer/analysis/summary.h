@@ -49,4 +49,7 @@ struct summary {
 struct error *summary_build(struct summary *summary, struct trace *trace, const struct selection *selection,
                             struct question question);
 
+/** Prepare it for text (see likeness.h). Suppressions need whole stacks, so they come first. */
+struct error *summary_merge_alike(struct summary *summary);
+
 void summary_free(struct summary *summary);

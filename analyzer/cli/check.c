@@ -64,6 +64,8 @@ static struct error *check(struct runs *runs, const struct budgets *budgets, int
     if (runs->json) {
         verdicts_write_json(&verdicts, &runs->suppressions, runs_top(runs), output_file(output));
     } else {
+        VECTOR_FOR_EACH(verdict, &verdicts.all)
+            TRY(site_changes_merge_alike(&verdict->culprits));
         verdicts_write_text(&verdicts, runs_top(runs), output_file(output));
         suppressions_print(output_file(output), &runs->suppressions);
     }

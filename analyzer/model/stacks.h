@@ -19,7 +19,8 @@ struct frame {
     const char *file;
     const char *module; // The path of the executable or library.
     uint32_t line;
-    uint32_t id; // Equal frames are one object, and are numbered from 0 as they are first met.
+    uint32_t id;      // Equal frames are one object, and are numbered from 0 as they are first met.
+    uint8_t interest; // Where frame_interest() keeps its answer. 0 until then.
 };
 
 struct stack {

@@ -5,18 +5,11 @@
 #include "analyzer/analysis/folding.h"
 #include "analyzer/base/text.h"
 
-#define FUNCTION_WIDTH_MAX 48
-
-static const char *function_of(const struct frame *frame)
-{
-    return frame->function ? frame->function : "??";
-}
-
 static size_t widen(size_t width, const struct stack *stack)
 {
     struct folded folded = fold_stack(stack);
     for (size_t i = 0; i < folded.count; i++) {
-        size_t needed = text_width(function_of(folded.frames[i]));
+        size_t needed = text_width(frame_function(folded.frames[i]));
         width = needed > width ? needed : width;
     }
     return width < FUNCTION_WIDTH_MAX ? width : FUNCTION_WIDTH_MAX;
@@ -24,11 +17,11 @@ static size_t widen(size_t width, const struct stack *stack)
 
 static void print_frame(FILE *file, const struct frame *frame, size_t width)
 {
-    size_t padding = width - text_print_within(file, function_of(frame), width);
-    const char *place = frame->file && *frame->file ? frame->file : frame->module;
+    size_t padding = width - text_print_within(file, frame_function(frame), width);
+    const char *place = frame_place(frame);
     if (place) {
         fprintf(file, "%*s  ", (int)padding, "");
-        text_print(file, text_file_name(place));
+        text_print(file, place);
         if (frame->line)
             fprintf(file, ":%u", frame->line);
     }
