@@ -22,16 +22,24 @@ static struct error *add_function(struct groups *groups, const char *name)
     return vector_push(&groups->entries, name) ? NULL : &error_no_memory;
 }
 
-/** Make the entries the user's functions in the stack, outermost first. With none, any will do. */
-static struct error *list_functions(struct groups *groups, uint32_t id, bool *whole)
+/**
+ * Make the entries the user's functions in the stack, outermost first, or else those of installed packages.
+ * @whose says which, and is INTEREST_RUNTIME where it has neither or lacks its outer end. Then any will do.
+ */
+static struct error *list_functions(struct groups *groups, uint32_t id, enum interest *whose)
 {
     struct stack stack;
     TRY(stacks_resolve(groups->trace->stacks, id, &stack));
     groups->entries.count = 0;
-    for (size_t i = stack.count; i--;)
-        if (stack.frames[i]->function && !frame_is_runtime(stack.frames[i]))
-            TRY(add_function(groups, stack.frames[i]->function));
-    *whole = groups->entries.count && !stack.truncated;
+    *whose = INTEREST_RUNTIME;
+    for (enum interest interest = INTEREST_USER; interest < INTEREST_RUNTIME && !groups->entries.count;
+         interest++) {
+        for (size_t i = stack.count; i--;)
+            if (stack.frames[i]->function && frame_interest(stack.frames[i]) == interest)
+                TRY(add_function(groups, stack.frames[i]->function));
+        if (groups->entries.count && !stack.truncated)
+            *whose = interest;
+    }
     if (groups->entries.count || !stack.count)
         return NULL;
     const char *function = fold_stack(&stack).frames[0]->function;
@@ -49,16 +57,19 @@ static size_t count_common(const struct groups *groups)
 
 static struct error *find_common_functions(struct groups *groups, const struct map *stacks)
 {
-    bool first = true;
-    for (size_t i = 0; i < stacks->count && (first || groups->common.count); i++) {
-        bool whole;
-        TRY(list_functions(groups, (uint32_t)stacks->keys[i].first, &whole));
-        if (!whole)
-            continue;
-        for (size_t j = 0; first && j < groups->entries.count; j++)
-            TRY_MEMORY(vector_push(&groups->common, groups->entries.items[j]));
-        groups->common.count = count_common(groups);
-        first = false;
+    // A package's own threads share nothing with the user's, so only the most telling kind of stack counts.
+    enum interest best = INTEREST_RUNTIME;
+    for (size_t i = 0; i < stacks->count && (best != INTEREST_USER || groups->common.count); i++) {
+        enum interest whose;
+        TRY(list_functions(groups, (uint32_t)stacks->keys[i].first, &whose));
+        if (whose < best) {
+            best = whose;
+            groups->common.count = 0;
+            VECTOR_FOR_EACH(entry, &groups->entries)
+                TRY_MEMORY(vector_push(&groups->common, *entry));
+        } else if (whose == best) {
+            groups->common.count = count_common(groups);
+        }
     }
     return NULL;
 }
@@ -128,8 +139,8 @@ static struct error *name_group(struct groups *groups, size_t first, uint32_t *g
 
 static struct error *name_by_function(struct groups *groups, uint32_t stack, uint32_t *group)
 {
-    bool whole;
-    TRY(list_functions(groups, stack, &whole));
+    enum interest whose;
+    TRY(list_functions(groups, stack, &whose));
     size_t first = count_common(groups);
     // What the last common function allocates itself goes by its name.
     return name_group(groups, first && first == groups->entries.count ? first - 1 : first, group);

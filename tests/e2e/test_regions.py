@@ -181,6 +181,20 @@ def test_pythons_own_way_into_a_thread_is_no_group(tmp_path):
     assert peaks(tmp_path / "run")[1:] == [("load", 2), ("forward", 1)]
 
 
+def test_a_packages_functions_are_groups_only_where_the_user_has_none(tmp_path):
+    def groups(*stacks):
+        """Outermost first. The functions in capitals are a package's."""
+        files = {False: "a.py", True: "/env/site-packages/trainer/loop.py"}
+        frames = [[dict(name=name, filename=files[name.isupper()], line=1) for name in s.split()[::-1]] for s in stacks]
+        events = [dict(action="alloc", addr=512 * i, size=2**i, frames=stack) for i, stack in enumerate(frames, 1)]
+        (tmp_path / "run").write_bytes(pickle.dumps({"device_traces": [events]}))
+        return peaks(tmp_path / "run")[1:]
+
+    stacks = ["WORKER FETCH", "main FIT WARM_UP forward", "main FIT STEP forward", "main FIT STEP loss"]
+    assert groups(*stacks) == [("loss", 16), ("forward", 12), ("WORKER", 2)]
+    assert groups("SERVE LOAD", "SERVE DECODE") == [("DECODE", 4), ("LOAD", 2)]
+
+
 def test_the_demo_is_grouped_by_what_main_calls(tmp_path):
     names = [name for name, _ in columns(trace([program("demo")], tmp_path).folder, "--top", 20)]
     assert {"evaluate", "train_step"} <= set(names) and "attention" not in names
