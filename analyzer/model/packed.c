@@ -103,8 +103,8 @@ static const struct pack_field event_fields[] = {
 };
 _Static_assert(COUNT_OF(event_fields) <= PACK_FIELD_LIMIT, "raise PACK_FIELD_LIMIT");
 
-// In tables of their own: trace.processes, trace.devices, trace.stacks, trace.regions.list, trace.warnings
-// and trace.notes.
+// In tables of their own: trace.processes, trace.devices, trace.stacks, trace.regions.list, trace.warnings,
+// trace.notes and trace.ordinals.
 // Not packed, since they belong to one reading: trace.path, trace.strings, trace.source, trace.regions.ids.
 static const struct pack_field trace_fields[] = {
     FIELD(trace, format, PACK_REQUIRED_TEXT),
@@ -129,6 +129,12 @@ static const struct pack_field device_fields[] = {
     FIELD(device, uuid, PACK_TEXT),         FIELD(device, pci, PACK_TEXT),
     FIELD(device, capacity, PACK_NUMBER),   FIELD(device, index, PACK_NUMBER),
     FIELD(device, host_index, PACK_NUMBER),
+};
+
+static const struct pack_field pack_ordinal_fields[] = {
+    FIELD(pack_ordinal, process, PACK_NUMBER),
+    FIELD(pack_ordinal, device, PACK_SIGNED),
+    FIELD(pack_ordinal, ordinal, PACK_SIGNED),
 };
 
 // Not packed, since it follows from the parent: region.depth.
@@ -162,6 +168,7 @@ static const struct pack_field pack_stack_fields[] = {
 const struct pack_table pack_tables[PACK_TABLE_COUNT] = {
     [PACK_PROCESSES] = TABLE("processes", process),
     [PACK_DEVICES] = TABLE("devices", device),
+    [PACK_ORDINALS] = TABLE("ordinals", pack_ordinal),
     [PACK_REGIONS] = TABLE("regions", region),
     [PACK_FRAMES] = TABLE("frames", frame),
     [PACK_LOCATIONS] = TABLE("locations", pack_location),

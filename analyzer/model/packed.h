@@ -66,6 +66,7 @@ struct pack_table {
 enum pack_table_id {
     PACK_PROCESSES,
     PACK_DEVICES,
+    PACK_ORDINALS,
     PACK_REGIONS,
     PACK_FRAMES,
     PACK_LOCATIONS,
@@ -82,6 +83,12 @@ enum pack_table_id {
 extern const struct pack_table pack_tables[PACK_TABLE_COUNT];
 
 /* Rows that the model has no structure for. */
+
+struct pack_ordinal {
+    uint32_t process;
+    int32_t device;
+    int64_t ordinal;
+};
 
 struct pack_location {
     uint32_t frames; // It takes this many of the next rows of "frames".

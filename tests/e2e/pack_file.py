@@ -32,7 +32,7 @@ def content(place, table, rows):
             numbers = [texts.setdefault(value, len(texts) + 1) if value else 0 for value in values]
             columns += column(name, "text", numbers)
         else:
-            signed = name.endswith("device") or name in ("status", "pid", "parent", "rank")
+            signed = name.endswith("device") or name in ("status", "pid", "parent", "rank", "ordinal")
             columns += column(name, "signed" if signed else "unsigned", [value or 0 for value in values])
     return number(place) + text(table) + number(len(rows)) + number(len(texts)) + b"".join(map(text, texts)) + columns
 

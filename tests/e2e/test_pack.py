@@ -11,7 +11,7 @@ from harness import SOURCE, program, tool, trace
 from test_formats import NEEDS, SEEDS
 
 EVENTS = 60_000
-COMMANDS = [command for command, needs in NEEDS.items() if needs != "records" and not command.startswith("pack")]
+COMMANDS = [command for command, needs in NEEDS.items() if needs != "records"]
 INPUTS = [
     "native/segment",
     "torch/snapshot",
@@ -31,9 +31,8 @@ def outputs(folder):
         target = folder / f"output-{place}"
         target.mkdir()
         writes = command.split()[0] in ("export", "html") and command != "export regions"
-        words = [word for word in command.split() if word != "TRACE"]
-        words.insert(2 if words[0] == "export" else 1, "../input")
-        result = tool(*words, *(["-o", "result"] if writes else []), cwd=target, status=None)
+        output = ["-o", f"{target.name}/result"] if writes else []
+        result = tool(*command.split(), "input", *output, cwd=folder, status=None)
         files = {path.name: path.read_bytes() for path in target.rglob("*") if path.is_file()}
         found[command] = result.returncode, result.stdout, result.stderr, files
     return found
@@ -43,7 +42,7 @@ def pack_beside(folder):
     """Pack `folder`/input to the same name in another folder, since some outputs show the name."""
     other = folder / "elsewhere"
     other.mkdir()
-    tool("pack", "../input", "-o", "input", cwd=other)
+    tool("pack", "input", "-o", other / "input", cwd=folder)
     return other
 
 
@@ -64,7 +63,7 @@ def test_the_outputs_are_the_same_once_the_binary_is_gone(tmp_path, name):
     binary = shutil.copy(program(name), tmp_path / "app")
     trace([binary], tmp_path, gpus=2, memory=64 << 20, status=None).folder.rename(tmp_path / "input")
     original, other = outputs(tmp_path), pack_beside(tmp_path)
-    assert re.search(r"main +\S*\.c:\d+", original["dump"][1])
+    assert re.search(r"\w+ +\S*/(demo|tests)/\S*:\d+", original["dump"][1])
 
     binary.unlink()
     assert "module+offset" in tool("dump", tmp_path / "input").stderr
@@ -191,7 +190,14 @@ def test_a_file_written_from_the_specification_reads(tmp_path):
     result = read(tmp_path, with_events({**ALLOCATION, "address": 8192, "size": 2**40}), "report", "--json")
     (device,) = json.loads(result.stdout)["devices"]
     assert (device["index"], device["peak_allocated"], result.stderr) == (3, 2**40 + 100, "")
-    assert [(frame["function"], frame["line"]) for frame in device["sites"][0]["stack"]] == [("inner", 5), ("outer", None)]
+    frames = [(frame["function"], frame["line"]) for frame in device["sites"][0]["stack"]]
+    assert frames == [("inner", 5), ("outer", None)]
+
+
+def test_the_number_that_a_process_gave_its_gpu_survives(tmp_path):
+    ordinals = ("ordinals", [{"process": 0, "device": 0, "ordinal": 57}])
+    (tmp_path / "input").write_bytes(pack_file.build(*HEAD[:2], ordinals, *HEAD[2:], ("events", [ALLOCATION])))
+    assert "GPU 57" in tool("diff", "input", "input", cwd=pack_beside(tmp_path)).stdout
 
 
 @pytest.mark.parametrize(

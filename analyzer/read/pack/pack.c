@@ -75,6 +75,14 @@ static struct error *add_stack(struct opening *opening, struct pack_stack stack)
     return id == expected ? NULL : unpacker_error(&opening->unpacker, "repeats a stack");
 }
 
+static struct error *add_ordinal(struct trace *trace, struct pack_ordinal row)
+{
+    int64_t *ordinal = map_insert(&trace->ordinals, row.process, (uint64_t)row.device);
+    TRY_MEMORY(ordinal);
+    *ordinal = row.ordinal;
+    return NULL;
+}
+
 static struct error *add_region(const struct unpacker *unpacker, struct region region)
 {
     struct regions *regions = &unpacker->trace->regions;
@@ -94,6 +102,7 @@ static struct error *add_definition(struct opening *opening, size_t place)
     union {
         struct process process;
         struct device device;
+        struct pack_ordinal ordinal;
         struct region region;
         struct frame frame;
         struct pack_location location;
@@ -108,6 +117,8 @@ static struct error *add_definition(struct opening *opening, size_t place)
         return vector_push(&trace->processes, row.process) ? NULL : &error_no_memory;
     case PACK_DEVICES:
         return vector_push(&trace->devices, row.device) ? NULL : &error_no_memory;
+    case PACK_ORDINALS:
+        return add_ordinal(trace, row.ordinal);
     case PACK_REGIONS:
         return add_region(unpacker, row.region);
     case PACK_FRAMES:

@@ -62,6 +62,8 @@ static struct error *make_event(struct pack_replay *replay, size_t row)
         pack_field_set(&replay->varying[i].field, event, replay->varying[i].values[row]);
     if (replay->addresses && row + EVENT_FORESIGHT < replay->rows)
         event->upcoming = replay->addresses[row + EVENT_FORESIGHT];
+    if (event->kind != EVENT_COPY)
+        event->source.device = event->destination.device = NO_DEVICE;
 
     const struct trace *trace = replay->source->trace;
     if (event->process >= replay->ended.count || event->stack >= replay->stack_count ||

@@ -2,6 +2,17 @@
 
 #include "analyzer/write/pack/blocks.h"
 
+static struct error *add_ordinals(struct packer *packer, const struct map *ordinals)
+{
+    for (size_t i = 0; i < ordinals->count; i++) {
+        struct map_key key = ordinals->keys[i];
+        struct pack_ordinal row = {(uint32_t)key.first, (int32_t)key.second,
+                                   ((int64_t *)ordinals->values)[i]};
+        TRY(packer_add(packer, PACK_ORDINALS, &row));
+    }
+    return NULL;
+}
+
 static struct error *add_locations(struct packer *packer, const struct trace *trace)
 {
     struct stack location;
@@ -85,6 +96,7 @@ struct error *pack_write(struct trace *trace, FILE *file, const char *name)
         TRY(packer_add(packer, PACK_PROCESSES, process));
     VECTOR_FOR_EACH(device, &trace->devices)
         TRY(packer_add(packer, PACK_DEVICES, device));
+    TRY(add_ordinals(packer, &trace->ordinals));
     VECTOR_FOR_EACH(region, &trace->regions.list)
         TRY(packer_add(packer, PACK_REGIONS, region));
     TRY(add_locations(packer, trace));
