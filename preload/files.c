@@ -100,8 +100,8 @@ static int map_ring_file(struct files *files)
 {
     // Shared memory is open to every user, whatever the trace folder allows.
     int file, error = create_hidden(files, files->ring_path, files->ring_is_elsewhere ? 0600 : 0666, &file);
-    // The mapping keeps this lock, which so tells `gpumemtrace run` whether the ring's writer is alive.
-    if (!error && files->ring_is_elsewhere && syscall(SYS_flock, file, LOCK_EX | LOCK_NB) != 0)
+    // The mapping keeps this lock, which so tells readers and `run` whether the ring's writer is alive.
+    if (!error && syscall(SYS_flock, file, LOCK_EX | LOCK_NB) != 0 && files->ring_is_elsewhere)
         error = errno;
     if (!error)
         error = reserve(file, files->preamble.size, files->mapping_size);

@@ -10,6 +10,7 @@
 #define VERBS(X) \
     X(run, "Trace a program") \
     X(report, "Say who held each GPU's memory, and who moved it") \
+    X(top, "Watch a running job") \
     X(diff, "Show which sites hold more or less than in another run") \
     X(check, "Fail if a run breaks a memory budget") \
     X(export, "Write a database, a timeline or flame graphs for another tool") \

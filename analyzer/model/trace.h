@@ -31,6 +31,7 @@ struct process {
     int64_t rank;   // Or NO_RANK.
     uint64_t start; // On the trace's clock.
     bool finished;  // It exited or called exec. Otherwise it was killed, or still runs.
+    bool running;   // It has not finished, and is known to be alive.
 };
 
 /** A physical GPU. What is unknown is NULL, or a capacity of 0. */

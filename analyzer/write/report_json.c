@@ -44,6 +44,7 @@ static void write_processes(const struct report *report)
         process_write_json(json, process);
         json_string_or_null(json, "command", process->command);
         json_boolean(json, "finished", process->finished);
+        json_boolean(json, "running", process->running);
         json_end_object(json);
     }
     json_end_array(json);

@@ -43,13 +43,16 @@ static struct figure device_label(const struct device *device)
 
 static void print_health(const struct report *report)
 {
-    size_t processes = 0, unfinished = 0;
+    size_t processes = 0, running = 0, unfinished = 0;
     VECTOR_FOR_EACH(process, &report->trace->processes) {
         bool selected = selection_has_process(&report->summary->selection, process);
         processes += selected;
-        unfinished += selected && !process->finished;
+        running += selected && process->running;
+        unfinished += selected && !process->finished && !process->running;
     }
     fputs(text_counted(processes, "process", "processes").text, report->file);
+    if (running)
+        fprintf(report->file, " (%s running)", text_count(running).text);
     if (unfinished)
         fprintf(report->file, " (%s killed or still running)", text_count(unfinished).text);
     fprintf(report->file, ", %s, ", text_counted(report->summary->event_count, "event", "events").text);

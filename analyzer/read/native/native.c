@@ -81,7 +81,8 @@ static struct error *file_under_process(struct native *native, struct map *place
     struct recording *recording = &native->recordings.items[*place - 1];
     const char *twin = file->is_ring ? recording->ring.path : NULL;
     VECTOR_FOR_EACH(segment, &recording->segments)
-        if (!file->is_ring && segment->preamble.segment == file->segment)
+        if (!file->is_ring && segment->preamble.segment == file->segment &&
+            segment->preamble.is_checkpoint == file->is_checkpoint)
             twin = segment->preamble.path;
     if (twin)
         return trace_warn(native->trace, "%s: left out, since it is a copy of %s", file->path, twin);
@@ -139,6 +140,7 @@ static struct error *list_processes(struct trace *trace, const recordings *all)
             .rank = (int64_t)identity->rank,
             .start = identity->monotonic + recording->clock_shift,
             .finished = recording->finished,
+            .running = recording->alive && !recording->finished,
         };
         TRY_MEMORY(vector_push(&trace->processes, process));
     }
@@ -204,6 +206,8 @@ static struct error *report_health(struct trace *trace, const recordings *all)
         if (recording->damage)
             TRY(trace_warn(trace, "%s; events of process %" PRIu64 " may be missing",
                            recording->damage->message, recording->identity.pid));
+        else if (!recording->finished && recording->alive)
+            TRY(trace_note(trace, "the program is still running, so this is the trace so far"));
         else if (!recording->finished && unfinished_count++ == 0)
             unfinished = &recording->identity;
     }

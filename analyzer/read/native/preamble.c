@@ -92,6 +92,7 @@ static struct error *take_line(struct parser *parser, const char *key, char *val
         {"pid", NULL, &preamble->pid},           {"parent", NULL, &preamble->parent},
         {"rank", NULL, &preamble->rank},         {"monotonic", NULL, &preamble->monotonic},
         {"realtime", NULL, &preamble->realtime}, {"ring", &preamble->ring, NULL},
+        {"limit", NULL, &preamble->limit},
     };
 
     unescape(value);
@@ -128,7 +129,8 @@ static struct error *take_lines(struct parser *parser, struct cursor cursor)
 
     struct preamble *preamble = &parser->preamble;
     preamble->is_ring = strcmp(parser->kind, "ring") == 0;
-    if (!preamble->is_ring && strcmp(parser->kind, "segment") != 0)
+    preamble->is_checkpoint = strcmp(parser->kind, "checkpoint") == 0;
+    if (!preamble->is_ring && !preamble->is_checkpoint && strcmp(parser->kind, "segment") != 0)
         return error_format("%s: the preamble calls the file \"%.40s\", which is neither ring nor segment",
                             cursor.path, parser->kind);
     if (preamble->is_ring && (__builtin_popcountll(preamble->slots) != 1 || preamble->slots > SLOTS_MAX))
@@ -148,6 +150,7 @@ struct error *preamble_read(const char *path, struct interner *strings, struct s
     parser->command_end = parser->command;
     parser->declarations_end = parser->declarations;
     parser->preamble = (struct preamble){.path = path,
+                                         .source = path,
                                          .ring = empty,
                                          .host = empty,
                                          .boot = empty,

@@ -14,10 +14,13 @@
 /** Its strings are interned, so equal ones have equal pointers. A missing one is empty. */
 struct preamble {
     const char *path;
+    const char *source; // What to open: `path`, or a name that outlasts it.
     size_t size;
     const struct schema *schema;
 
     bool is_ring;
+    bool is_checkpoint; // It stands for the segments from 0 to `segment`.
+    uint64_t limit;     // The size limit under which it was written, or 0.
     uint64_t slots;
     uint64_t segment, position;
     const char *ring; // Where a segment's ring is kept, if not beside it.
@@ -26,6 +29,11 @@ struct preamble {
     uint64_t pid, parent, rank; // A missing rank is NO_RANK.
     uint64_t monotonic, realtime;
 };
+
+static inline uint64_t preamble_first_segment(const struct preamble *file)
+{
+    return file->is_checkpoint ? 0 : file->segment;
+}
 
 /** Read and verify the preamble of the file at @path, which must outlive @result. */
 struct error *preamble_read(const char *path, struct interner *strings, struct schemas *schemas,

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "analyzer/read/native/definitions.h"
+#include "analyzer/read/native/growth.h"
 
 struct stored_block {
     struct gmt_block_header header;
@@ -18,7 +19,7 @@ static struct error *read_block(struct window *window, const struct preamble *fi
 {
     const size_t header_size = sizeof block->header;
     block->fault = "is cut short";
-    TRY(window_read(window, file->path, offset, header_size, &block->bytes));
+    TRY(window_read(window, file->source, offset, header_size, &block->bytes));
     if (!block->bytes)
         return NULL;
     memcpy(&block->header, block->bytes, header_size);
@@ -26,7 +27,7 @@ static struct error *read_block(struct window *window, const struct preamble *fi
         block->fault = "has a damaged header";
         return NULL;
     }
-    TRY(window_read(window, file->path, offset, header_size + block->header.length, &block->bytes));
+    TRY(window_read(window, file->source, offset, header_size + block->header.length, &block->bytes));
     if (!block->bytes)
         return NULL;
 
@@ -91,7 +92,7 @@ static struct error *index_segment(struct indexer *indexer, struct segment *segm
 {
     const struct preamble *file = &segment->preamble;
     struct stat status;
-    if (stat(file->path, &status) != 0)
+    if (stat(file->source, &status) != 0)
         return error_errno("%s", file->path);
 
     for (segment->end = file->size; segment->end < (uint64_t)status.st_size;) {
@@ -125,38 +126,11 @@ static struct error *index_segments(struct indexer *indexer)
                                        ? TAKE(indexer->bad_block)
                                        : error_format("%s: the segment before it is missing or cut short",
                                                       segment->preamble.path));
-            recording->segments.count = i;
+            // The rest stay listed, with no good blocks, since they may hold descriptors.
             break;
         }
         error_destroy(TAKE(indexer->bad_block));
         TRY(index_segment(indexer, segment));
-    }
-    return NULL;
-}
-
-/** A running process may have begun segments between the listing of its folder and the copy of its ring. */
-static struct error *find_newer_segments(struct recording *recording, struct trace *trace,
-                                         struct schemas *schemas)
-{
-    const char *ring_path = recording->ring.path, *suffix = strrchr(ring_path, '.');
-    while (suffix && strcmp(suffix, ".ring") == 0) {
-        size_t count = recording->segments.count;
-        uint64_t number = count ? recording->segments.items[count - 1].preamble.segment + 1 : 0;
-        char *name;
-        TRY_MEMORY(
-            asprintf(&name, "%.*s.%" PRIu64 ".segment", (int)(suffix - ring_path), ring_path, number) >= 0);
-        const char *path = intern_string(&trace->strings, name);
-        free(name);
-        TRY_MEMORY(path);
-
-        struct segment segment = {0};
-        struct error *error = preamble_read(path, &trace->strings, schemas, &segment.preamble);
-        bool found = !error && segment.preamble.segment == number &&
-                     segment.preamble.instance == recording->identity.instance;
-        error_destroy(error);
-        if (!found)
-            break;
-        TRY_MEMORY(vector_push(&recording->segments, segment));
     }
     return NULL;
 }
@@ -195,25 +169,18 @@ static struct error *index_ring(struct indexer *indexer)
     return definitions_read(&indexer->definitions, &payload, true);
 }
 
-static int compare_segments(const void *left_item, const void *right_item)
-{
-    const struct segment *left = left_item, *right = right_item;
-    return COMPARE(left->preamble.segment, right->preamble.segment);
-}
-
 struct error *recording_index(struct recording *recording, struct trace *trace, struct schemas *schemas)
 {
     SCOPED_VALUE(indexer_free)
     struct indexer indexer = {recording, .definitions = {.recording = recording, .trace = trace}};
     recording->late_outcomes = MAP_OF(struct outcome);
     recording->last_time = recording->identity.monotonic;
-    vector_sort(&recording->segments, compare_segments);
+    TRY(growth_find_ring(recording, trace, schemas));
 
     // The ring comes first: whatever leaves it later is then in the segments by the time that they are read.
-    if (recording->ring.path) {
+    if (recording->ring.path)
         copy_ring(&indexer);
-        TRY(find_newer_segments(recording, trace, schemas));
-    }
+    TRY(growth_find_segments(recording, trace, schemas));
     TRY(index_segments(&indexer));
     if (indexer.has_ring)
         return index_ring(&indexer);
@@ -234,7 +201,7 @@ struct error *recording_index(struct recording *recording, struct trace *trace, 
 
 void recording_free(struct recording *recording)
 {
-    vector_free(&recording->segments);
+    growth_release(&recording->segments);
     vector_free(&recording->pending);
     ids_free(&recording->names);
     vector_free(&recording->name_texts);

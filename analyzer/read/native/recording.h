@@ -31,8 +31,11 @@ static inline struct outcome outcome_read(const struct decoder *decoder)
 
 struct segment {
     struct preamble preamble;
-    uint64_t end; // Its good blocks end at this byte.
+    uint64_t end;   // Its good blocks end at this byte.
+    int descriptor; // That keeps it readable after it was folded away, or 0.
 };
+
+typedef VECTOR(struct segment) segments;
 
 struct device_definition {
     struct device device;
@@ -48,7 +51,7 @@ struct blind_spot {
 struct recording {
     struct preamble identity; // That of any one of its files.
     struct preamble ring;     // Its path is NULL if there is none.
-    VECTOR(struct segment) segments;
+    segments segments;
     packed_records pending; // What was still in the ring.
 
     struct ids names, stacks, devices; // To places in the lists below, and to ids in trace->stacks.
@@ -61,6 +64,7 @@ struct recording {
     uint64_t last_time; // Of the latest record, on the process's own clock.
     uint64_t dropped;
     bool finished;
+    bool alive;           // Its process held the lock on its ring.
     struct error *damage; // Why some of it could not be read.
 
     uint64_t clock_shift; // From its own clock to the trace's.

@@ -1,0 +1,63 @@
+"""tests/programs/live/server.c, traced and under a test's control."""
+
+import json
+import os
+import signal
+import subprocess
+import time
+from contextlib import contextmanager, suppress
+
+from harness import TOOL, environment, program, tool
+
+KIB, MIB = 2**10, 2**20
+PATIENCE_SECONDS = 60
+
+
+class Server:
+    def __init__(self, process):
+        self.process = process
+
+    def send(self, *lines):
+        self.process.stdin.write("".join(f"{line}\n" for line in lines))
+        self.process.stdin.flush()
+
+    def do(self, *lines):
+        """Returns the server's pid once it has done them."""
+        self.send(*lines)
+        return [int(self.process.stdout.readline()) for _ in lines][-1]
+
+    def finish(self):
+        """Returns its standard error."""
+        _, errors = self.process.communicate(timeout=PATIENCE_SECONDS)
+        assert self.process.returncode == 0, errors
+        return errors
+
+
+@contextmanager
+def started(command, env=None):
+    command = [str(word) for word in command]
+    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+    with subprocess.Popen(command, env=environment(env, command), text=True, start_new_session=True, **pipes) as process:
+        try:
+            yield Server(process)
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+
+
+def serving(folder, *options, arguments=(), env=None):
+    command = [TOOL, "run", "-o", folder, "--mock-gpu=2", "--mock-memory=1G", *options, "--", program("live_server")]
+    return started([*command, *arguments], env)
+
+
+def report(folder, *options):
+    return json.loads(tool("report", folder, "--json", *options).stdout)
+
+
+def eventually(look, holds):
+    """The first result of `look` that `holds`."""
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while not holds(seen := look()):
+        assert time.monotonic() < deadline, seen
+        time.sleep(0.05)
+    return seen

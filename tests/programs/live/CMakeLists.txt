@@ -1,0 +1,6 @@
+if(CUDA_INCLUDE_DIR)
+    add_executable(live_server server.c)
+    target_include_directories(live_server SYSTEM PRIVATE ${CUDA_INCLUDE_DIR})
+    target_link_libraries(live_server PRIVATE mock_cuda ${CMAKE_DL_LIBS})
+    target_compile_options(live_server PRIVATE -fno-optimize-sibling-calls -fno-inline)
+endif()
