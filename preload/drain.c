@@ -74,7 +74,12 @@ static bool drain_until(struct trace *trace, uint64_t goal)
 static void complain(const struct trace *trace)
 {
     int error = trace->error;
-    if (trace->pid == getpid())
+    if (trace->pid != getpid())
+        return;
+    if (error == FILES_AT_LIMIT)
+        NOTICE_ONCE("the trace has reached GPUMEMTRACE_MAX_SIZE, and later calls are only counted; "
+                    "`gpumemtrace run --max-size` would make room for them");
+    else
         NOTICE_ONCE("the trace may be incomplete: cannot write to ", settings.output, ": ",
                     error_text(error ? error : ETIMEDOUT));
 }
@@ -95,6 +100,7 @@ static bool counts_as_drop(enum gmt_record id)
     case GMT_RECORD_device_time:
     case GMT_RECORD_push:
     case GMT_RECORD_pop:
+    case GMT_RECORD_usage:
     case GMT_RECORD_note:
     case GMT_RECORD_end:
         return false;

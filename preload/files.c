@@ -6,10 +6,9 @@
 #include <sys/syscall.h>
 #include <sys/vfs.h>
 
+#include "preload/limit.h"
 #include "preload/settings.h"
 #include "preload/system.h"
-
-#define SEGMENT_SIZE (32u << 20)
 
 static void remove_file(const char *path)
 {
@@ -123,7 +122,7 @@ static int map_ring(struct files *files, struct ring *ring, const char *folder, 
     stpcpy(stpcpy(stpcpy(stpcpy(files->ring_path, folder), prefix), files->stem), ".ring");
     int error;
     size_t offset;
-    for (ring->size = RING_SLOTS_MAX;; ring->size /= 2) {
+    for (ring->size = limit_ring_slots();; ring->size /= 2) {
         offset = lay_out_ring(files, ring->size);
         error = map_ring_file(files);
         if ((error != EFBIG && error != ENOSPC && error != EDQUOT) || ring->size == RING_SLOTS_MIN)
@@ -147,6 +146,7 @@ static int start_segment(struct files *files, uint64_t position)
     if (!error) {
         files->segments++;
         files->segment_size = files->preamble.size;
+        files->unkept_size += files->preamble.size;
         files->last_block = 0;
     }
     return error;
@@ -197,12 +197,26 @@ static void announce_block(const struct files *files)
     file_close(file);
 }
 
+static bool has_room(struct files *files, size_t size)
+{
+    if (!settings.max_size ||
+        files->mapping_size + files->unkept_size + files->preamble.size + size <= settings.max_size)
+        return true;
+    if (!limit_is_kept(files->hidden_path))
+        return false;
+    files->unkept_size = 0;
+    return true;
+}
+
 int files_append(struct files *files, const struct block *block)
 {
+    size_t size = sizeof block->header + block->header.length;
+    if (!has_room(files, size))
+        return FILES_AT_LIMIT;
     if (files->holds_end && files->last_block)
         announce_block(files);
     int error = 0;
-    if (!files->segments || files->segment_size >= SEGMENT_SIZE)
+    if (!files->segments || files->segment_size >= limit_segment_size())
         error = start_segment(files, block->header.first);
     if (error)
         return error;
@@ -210,7 +224,6 @@ int files_append(struct files *files, const struct block *block)
     int file = file_open_to_write(files->segment_path, 0, 0);
     if (file < 0)
         return errno;
-    size_t size = sizeof block->header + block->header.length;
     error = file_write(file, block, size, files->segment_size);
     if (error)
         syscall(SYS_ftruncate, file, files->segment_size);
@@ -222,6 +235,7 @@ int files_append(struct files *files, const struct block *block)
         files->last_checksum = block->header.checksum;
         files->holds_end |= block->header.records >> GMT_RECORD_end & 1;
         files->segment_size += size;
+        files->unkept_size += size;
     }
     return error;
 }

@@ -8,12 +8,15 @@
 #include "preload/pack.h"
 #include "preload/preamble.h"
 
+#define FILES_AT_LIMIT (-1) // In place of an errno: GPUMEMTRACE_MAX_SIZE is reached.
+
 struct files {
     bool ring_is_elsewhere; // Not in the trace folder, so a reader may never see it.
     void *mapping;
     size_t mapping_size;
     uint64_t segments, segment_size;
-    uint64_t last_block; // Where it starts in the current segment, or 0.
+    uint64_t unkept_size; // Written since `run` was last seen to keep the size limit.
+    uint64_t last_block;  // Where it starts in the current segment, or 0.
     uint64_t last_checksum;
     bool holds_end; // An end record is written, so a reader would take any later block for the last.
     char stem[NAME_MAX];

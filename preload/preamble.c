@@ -79,7 +79,7 @@ void preamble_describe_process(struct text *shared, const struct birth *birth, c
     struct utsname machine = {0};
     uname(&machine);
     char boot[40] = {0}, instance[24];
-    file_load("/proc/sys/kernel/random/boot_id", boot, 36);
+    file_load(GMT_BOOT_ID_PATH, boot, GMT_BOOT_ID_SIZE);
     put_number(instance, birth->realtime, 16, 1);
 
     preamble_add(shared, "writer", GPUMEMTRACE_VERSION);
@@ -91,6 +91,8 @@ void preamble_describe_process(struct text *shared, const struct birth *birth, c
     if (settings.rank >= 0)
         add_number(shared, "rank", (uint64_t)settings.rank);
     preamble_add(shared, "run", settings.run);
+    if (settings.max_size)
+        add_number(shared, "limit", settings.max_size);
     add_arguments(shared);
     add_number(shared, "monotonic", birth->monotonic);
     add_number(shared, "realtime", birth->realtime);

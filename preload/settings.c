@@ -1,5 +1,6 @@
 #include "preload/settings.h"
 
+#include "preload/limit.h"
 #include "preload/notice.h"
 #include "preload/system.h"
 
@@ -93,6 +94,15 @@ static void load_run(void)
     }
 }
 
+static void load_max_size(void)
+{
+    static const char *const no_limit[] = {"no limit", NULL};
+    const char *text = gmt_variable("GPUMEMTRACE_MAX_SIZE");
+    settings.max_size = text ? limit_parse(text) : 0;
+    if (!settings.max_size)
+        choose("GPUMEMTRACE_MAX_SIZE", no_limit);
+}
+
 void settings_load(void)
 {
     static const char *const filesystems[] = {"auto", "local", "network", NULL};
@@ -110,5 +120,6 @@ void settings_load(void)
     settings.filesystem = choose("GPUMEMTRACE_FILESYSTEM", filesystems);
     settings.rank = gmt_launcher_rank();
     settings.output_error = load_output();
+    load_max_size();
     load_run();
 }

@@ -25,6 +25,7 @@ struct settings {
     bool regions;
     bool usage;
     enum filesystem filesystem;
+    unsigned long long max_size; // Or 0.
     long rank;
     char run[GMT_ID_MAX];
     int output_error;      // Why there is no `output`, or 0.

@@ -1,8 +1,8 @@
 #include "analyzer/base/progress.h"
 
-#include <time.h>
 #include <unistd.h>
 
+#include "analyzer/base/clock.h"
 #include "analyzer/base/text.h"
 
 #define QUIET_MILLISECONDS 500
@@ -12,9 +12,7 @@
 
 void progress_update(struct progress *progress, uint64_t done, uint64_t total)
 {
-    struct timespec clock;
-    clock_gettime(CLOCK_MONOTONIC, &clock);
-    uint64_t now = (uint64_t)clock.tv_sec * 1000 + (uint64_t)clock.tv_nsec / 1000000;
+    uint64_t now = clock_nanoseconds() / NANOSECONDS_PER_MILLISECOND;
     if (!progress->due)
         progress->due = isatty(STDERR_FILENO) ? now + QUIET_MILLISECONDS : UINT64_MAX;
     if (now < progress->due)

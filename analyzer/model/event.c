@@ -8,7 +8,7 @@ const char *event_kind_name(enum event_kind kind)
         [EVENT_POOL] = "pool",         [EVENT_TEARDOWN] = "teardown", [EVENT_PROCESS_END] = "end",
         [EVENT_PUSH] = "push",         [EVENT_POP] = "pop",           [EVENT_MARK] = "mark",
         [EVENT_SAMPLE] = "sample",     [EVENT_LABEL] = "label",       [EVENT_CONTEXT] = "context",
-        [EVENT_USAGE] = "usage",       [EVENT_SHARE] = "share",
+        [EVENT_CLOCK] = "clock",       [EVENT_USAGE] = "usage",       [EVENT_SHARE] = "share",
     };
     return names[kind];
 }

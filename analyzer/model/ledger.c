@@ -45,6 +45,18 @@ const struct block *ledger_next_block(const struct ledger *ledger, struct ledger
     return NULL;
 }
 
+void ledger_count_folded(struct ledger *ledger, const struct folded_blocks *blocks)
+{
+    struct totals *sums[] = {&ledger->memories[blocks->memory], &ledger->devices.items[blocks->device + 1]};
+    size_t count = ledger->memory & MEMORY_BIT(blocks->memory) ? 2 : 1;
+    for (int view = 0; view < VIEW_COUNT; view++) {
+        for (size_t i = 0; i < count && (blocks->views & VIEW_BIT(view)); i++) {
+            sums[i]->views[view].allocations += blocks->allocations;
+            sums[i]->views[view].frees += blocks->frees;
+        }
+    }
+}
+
 bool ledger_counts_memory(const struct ledger *ledger, enum memory_kind memory)
 {
     return ledger->memory & MEMORY_BIT(memory);
@@ -268,6 +280,7 @@ struct error *ledger_apply(struct ledger *ledger, struct event *event, struct st
     case EVENT_USAGE:
     case EVENT_PUSH:
     case EVENT_POP:
+    case EVENT_CLOCK:
     case EVENT_MARK:
     case EVENT_SAMPLE:
     case EVENT_CONTEXT:

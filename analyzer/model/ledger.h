@@ -117,6 +117,8 @@ struct ledger *ledger_create(size_t process_count, size_t device_count, unsigned
 void ledger_destroy(struct ledger *ledger);
 DEFINE_SCOPED(ledger_destroy)
 
+void ledger_count_folded(struct ledger *ledger, const struct folded_blocks *blocks);
+
 /**
  * Take the next step for @event, and complete the event from the live blocks. The caller sets the step's
  * number and time, and calls again with the same event until the step is its own.

@@ -19,12 +19,25 @@ static const struct pack_name capabilities[] = {
 };
 
 static const struct pack_name kinds[] = {
-    {"allocate", EVENT_ALLOCATE}, {"free", EVENT_FREE},       {"copy", EVENT_COPY},
-    {"map", EVENT_MAP},           {"unmap", EVENT_UNMAP},     {"retain", EVENT_RETAIN},
-    {"pool", EVENT_POOL},         {"context", EVENT_CONTEXT}, {"teardown", EVENT_TEARDOWN},
-    {"end", EVENT_PROCESS_END},   {"push", EVENT_PUSH},       {"pop", EVENT_POP},
-    {"mark", EVENT_MARK},         {"label", EVENT_LABEL},     {"sample", EVENT_SAMPLE},
-    {"usage", EVENT_USAGE},       {"share", EVENT_SHARE},     {0},
+    {"allocate", EVENT_ALLOCATE},
+    {"free", EVENT_FREE},
+    {"copy", EVENT_COPY},
+    {"map", EVENT_MAP},
+    {"unmap", EVENT_UNMAP},
+    {"retain", EVENT_RETAIN},
+    {"pool", EVENT_POOL},
+    {"context", EVENT_CONTEXT},
+    {"teardown", EVENT_TEARDOWN},
+    {"end", EVENT_PROCESS_END},
+    {"push", EVENT_PUSH},
+    {"pop", EVENT_POP},
+    {"mark", EVENT_MARK},
+    {"label", EVENT_LABEL},
+    {"sample", EVENT_SAMPLE},
+    {"usage", EVENT_USAGE},
+    {"share", EVENT_SHARE},
+    {"clock", EVENT_CLOCK},
+    {0},
 };
 
 _Static_assert(USAGE_OTHER == 0 && USAGE_CONTEXT == 1 && USAGE_FAILURE == 2 && USAGE_ALLOCATION == 3,
@@ -104,7 +117,7 @@ static const struct pack_field event_fields[] = {
 _Static_assert(COUNT_OF(event_fields) <= PACK_FIELD_LIMIT, "raise PACK_FIELD_LIMIT");
 
 // In tables of their own: trace.processes, trace.devices, trace.stacks, trace.regions.list, trace.warnings,
-// trace.notes and trace.ordinals.
+// trace.notes, trace.ordinals and trace.folded_blocks.
 // Not packed, since they belong to one reading: trace.path, trace.strings, trace.source, trace.regions.ids.
 static const struct pack_field trace_fields[] = {
     FIELD(trace, format, PACK_REQUIRED_TEXT),
@@ -112,16 +125,32 @@ static const struct pack_field trace_fields[] = {
     NAMED(trace, regions.incidental, "incidental_regions", PACK_BOOLEAN),
     FIELD(trace, start, PACK_NUMBER),
     FIELD(trace, dropped, PACK_NUMBER),
+    FIELD(trace, folded.until, PACK_NUMBER),
+    FIELD(trace, folded.events, PACK_NUMBER),
+    FIELD(trace, folded.copies, PACK_NUMBER),
+    FIELD(trace, folded.copied, PACK_NUMBER),
+    FIELD(trace, folded.failures, PACK_NUMBER),
     FIELD(trace, mock, PACK_BOOLEAN),
     FIELD(trace, idle, PACK_BOOLEAN),
     FIELD(trace, lossy, PACK_BOOLEAN),
 };
 
 static const struct pack_field process_fields[] = {
-    FIELD(process, host, PACK_REQUIRED_TEXT), FIELD(process, command, PACK_REQUIRED_TEXT),
-    FIELD(process, pid, PACK_SIGNED),         FIELD(process, parent, PACK_SIGNED),
-    FIELD(process, rank, PACK_SIGNED),        FIELD(process, start, PACK_NUMBER),
-    FIELD(process, finished, PACK_BOOLEAN),
+    FIELD(process, host, PACK_REQUIRED_TEXT),   FIELD(process, command, PACK_REQUIRED_TEXT),
+    FIELD(process, pid, PACK_SIGNED),           FIELD(process, parent, PACK_SIGNED),
+    FIELD(process, rank, PACK_SIGNED),          FIELD(process, start, PACK_NUMBER),
+    FIELD(process, finished, PACK_BOOLEAN),     FIELD(process, running, PACK_BOOLEAN),
+    FIELD(process, folded_events, PACK_NUMBER),
+};
+
+// Not packed, since it belongs to the file that was read: folded_blocks.device_id.
+static const struct pack_field folded_blocks_fields[] = {
+    FIELD(folded_blocks, process, PACK_NUMBER),
+    FIELD(folded_blocks, device, PACK_SIGNED),
+    FIELD(folded_blocks, memory, PACK_CHOICE, .names = memories),
+    FIELD(folded_blocks, views, PACK_NUMBER),
+    FIELD(folded_blocks, allocations, PACK_NUMBER),
+    FIELD(folded_blocks, frees, PACK_NUMBER),
 };
 
 static const struct pack_field device_fields[] = {
@@ -169,6 +198,7 @@ const struct pack_table pack_tables[PACK_TABLE_COUNT] = {
     [PACK_PROCESSES] = TABLE("processes", process),
     [PACK_DEVICES] = TABLE("devices", device),
     [PACK_ORDINALS] = TABLE("ordinals", pack_ordinal),
+    [PACK_FOLDED] = TABLE("folded", folded_blocks),
     [PACK_REGIONS] = TABLE("regions", region),
     [PACK_FRAMES] = TABLE("frames", frame),
     [PACK_LOCATIONS] = TABLE("locations", pack_location),

@@ -67,6 +67,7 @@ enum pack_table_id {
     PACK_PROCESSES,
     PACK_DEVICES,
     PACK_ORDINALS,
+    PACK_FOLDED,
     PACK_REGIONS,
     PACK_FRAMES,
     PACK_LOCATIONS,

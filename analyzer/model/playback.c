@@ -13,6 +13,17 @@ struct playback {
     struct error *error;
 };
 
+static void count_folded(struct playback *playback)
+{
+    const struct trace *trace = playback->trace;
+    VECTOR_FOR_EACH(process, &trace->processes)
+        if (selection_has_process(&playback->selection, process))
+            playback->event_count += process->folded_events;
+    VECTOR_FOR_EACH(blocks, &trace->folded_blocks)
+        if (selection_has_process(&playback->selection, &trace->processes.items[blocks->process]))
+            ledger_count_folded(playback->ledger, blocks);
+}
+
 struct error *playback_open(struct trace *trace, const struct selection *selection, struct playback **result)
 {
     SCOPED(playback_close) struct playback *playback = calloc(1, sizeof *playback);
@@ -23,6 +34,7 @@ struct error *playback_open(struct trace *trace, const struct selection *selecti
     playback->step.time = trace->start;
     TRY_MEMORY(playback->ledger =
                    ledger_create(trace->processes.count, trace->devices.count, selection->memory));
+    count_folded(playback);
     TRY(trace->source->replay(trace->source, &playback->replay));
     *result = TAKE(playback);
     return NULL;

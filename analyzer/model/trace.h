@@ -7,6 +7,7 @@
 #include "analyzer/base/intern.h"
 #include "analyzer/base/scoped.h"
 #include "analyzer/model/event.h"
+#include "analyzer/model/folded.h"
 #include "analyzer/model/record.h"
 #include "analyzer/model/regions.h"
 #include "analyzer/model/stacks.h"
@@ -30,8 +31,9 @@ struct process {
     int64_t pid, parent;
     int64_t rank;   // Or NO_RANK.
     uint64_t start; // On the trace's clock.
-    bool finished;  // It exited or called exec. Otherwise it was killed, or still runs.
-    bool running;   // It has not finished, and is known to be alive.
+    uint64_t folded_events;
+    bool finished; // It exited or called exec. Otherwise it was killed, or still runs.
+    bool running;  // It has not finished, and is known to be alive.
 };
 
 /** A physical GPU. What is unknown is NULL, or a capacity of 0. */
@@ -73,6 +75,8 @@ struct trace {
     // first, and other hosts are aligned to it by their wall clocks.
     uint64_t start;
     uint64_t dropped;
+    struct folded_counts folded;
+    VECTOR(struct folded_blocks) folded_blocks;
     bool mock;
     bool idle;  // GPU libraries were loaded, and yet no process had an event.
     bool lossy; // Events were dropped, or lost to damage.

@@ -25,6 +25,13 @@ static void write_health(const struct report *report)
     json_begin_object(json, "health");
     json_unsigned(json, "events", report->summary->event_count);
     json_unsigned(json, "dropped", report->trace->dropped);
+    const struct folded_counts *folded = &report->trace->folded;
+    json_begin_object(json, "folded");
+    json_unsigned(json, "events", folded->events);
+    json_unsigned(json, "copies", folded->copies);
+    json_unsigned(json, "copied_bytes", folded->copied);
+    json_unsigned(json, "failures", folded->failures);
+    json_end_object(json);
     json_boolean(json, "mock", report->trace->mock);
     json_begin_array(json, "warnings");
     VECTOR_FOR_EACH(warning, &report->trace->warnings)

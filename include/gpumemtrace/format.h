@@ -55,13 +55,18 @@
 #define GMT_FIELDS_label(F) F(time, u64) F(address, u64) F(name, u64) F(thread, u64)
 #define GMT_FIELDS_usage(F) F(time, u64) F(used, u64) F(device, u64) F(reason, u64)
 #define GMT_FIELDS_share(F) F(time, u64) F(address, u64) F(key, u64) F(api, u64) F(flags, u64)
+#define GMT_FIELDS_clock(F) F(time, u64)
+#define GMT_FIELDS_folded(F) \
+    F(time, u64) F(events, u64) F(copies, u64) F(copied, u64) F(failures, u64) \
+    F(device, u64) F(memory, u64) F(views, u64) F(allocations, u64) F(frees, u64)
 
 #define GMT_RECORDS(X) \
     X(allocate) X(free) X(outcome) X(copy) X(name) X(stack) X(module) X(device) X(thread) X(end) \
     X(map) X(unmap) X(retain) X(pool) X(context) X(teardown) X(note) \
     X(python_frame) X(python_stack) \
     X(push) X(pop) X(mark) X(label) \
-    X(usage) X(share) X(device_time)
+    X(usage) X(share) X(device_time) \
+    X(clock) X(folded)
 // clang-format on
 
 #define GMT_RECORD_ID(record) GMT_RECORD_##record,
@@ -85,14 +90,15 @@ enum gmt_memory {
 enum gmt_flag {
     GMT_FLAG_NESTED = 1 << 0, // Made by a runtime on behalf of a call that has its own record.
     GMT_FLAG_ASYNC = 1 << 1,
-    GMT_FLAG_CAPTURED = 1 << 2,   // It only added a node to a graph.
-    GMT_FLAG_HANDLE = 1 << 3,     // `address` is a handle of virtual memory.
-    GMT_FLAG_ARRAY = 1 << 4,      // `address` is the handle of an array.
-    GMT_FLAG_REGISTERED = 1 << 5, // The program's own host memory, pinned in place.
-    GMT_FLAG_IMPORTED = 1 << 6,   // Someone else's memory, or a second address for our own.
-    GMT_FLAG_POOLED = 1 << 7,     // A block of a stream-ordered pool.
-    GMT_FLAG_ESTIMATED = 1 << 8,  // The vendor does not tell the true size.
-    GMT_FLAG_INNER = 1 << 9,      // A block that a framework or a custom pool reports inside its own memory.
+    GMT_FLAG_CAPTURED = 1 << 2,    // It only added a node to a graph.
+    GMT_FLAG_HANDLE = 1 << 3,      // `address` is a handle of virtual memory.
+    GMT_FLAG_ARRAY = 1 << 4,       // `address` is the handle of an array.
+    GMT_FLAG_REGISTERED = 1 << 5,  // The program's own host memory, pinned in place.
+    GMT_FLAG_IMPORTED = 1 << 6,    // Someone else's memory, or a second address for our own.
+    GMT_FLAG_POOLED = 1 << 7,      // A block of a stream-ordered pool.
+    GMT_FLAG_ESTIMATED = 1 << 8,   // The vendor does not tell the true size.
+    GMT_FLAG_INNER = 1 << 9,       // A block that a framework or a custom pool reports inside its own memory.
+    GMT_FLAG_BACKS_POOL = 1 << 10, // In a checkpoint: it was made for such a pool.
 };
 
 enum gmt_note {
@@ -156,7 +162,8 @@ struct gmt_slot {
 #define GMT_SLOT_COUNT(header) ((unsigned)((header)&255))
 
 /* A segment file: the preamble, then blocks, each this header and `length` bytes of packed records. */
-#define GMT_BLOCK_MAGIC 0x4b4c4247u // "GBLK"
+#define GMT_FIRST_SEGMENT ".0.segment" // How its name ends. A checkpoint takes the same name.
+#define GMT_BLOCK_MAGIC 0x4b4c4247u    // "GBLK"
 #define GMT_BLOCK_MAX (1u << 20)
 
 struct gmt_block_header {

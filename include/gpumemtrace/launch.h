@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/utsname.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -29,6 +30,24 @@ static inline void gmt_make_plain(char *text)
         if (!(letter >= 'a' && letter <= 'z') && !(*text >= '0' && *text <= '9') && !strchr("._+-", *text))
             *text = '_';
     }
+}
+
+/* The size limit, and the bytes of a host's lock file that say who keeps it. See docs/format.md. */
+#define GMT_LIMIT_MIN (1ull << 20)
+#define GMT_LIMIT_MAX (1ull << 50)
+#define GMT_KEEPER_PRESENT 0
+#define GMT_KEEPER_FOLDING 1
+#define GMT_KEEPER_NAME_MAX 80
+
+#define GMT_BOOT_ID_PATH "/proc/sys/kernel/random/boot_id"
+#define GMT_BOOT_ID_SIZE 36
+
+static inline void gmt_keeper_name(char *name)
+{
+    struct utsname machine = {0};
+    uname(&machine);
+    stpcpy(stpcpy(name, ".keeper."), machine.nodename);
+    gmt_make_plain(name);
 }
 
 /** The launcher's rank of this process, or -1. The innermost launcher is asked first. */

@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from harness import TOOL, environment, program, tool
 
 KIB, MIB = 2**10, 2**20
-PATIENCE_SECONDS = 60
+PATIENCE_SECONDS = 30
 
 
 class Server:

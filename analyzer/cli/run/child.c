@@ -46,8 +46,7 @@ static _Noreturn void become(char *const *command, const struct inherited *inher
     _exit(write(report, &cause, sizeof cause) == sizeof cause ? STATUS_NOT_FOUND : STATUS_NOT_EXECUTABLE);
 }
 
-/** The other end of a pipe learns that the program has closed it only if we hold no copy. */
-static void release_streams(void)
+void child_release_streams(void)
 {
     int null = open("/dev/null", O_RDWR);
     if (null < 0)
@@ -118,7 +117,7 @@ struct error *child_run(char *const *command, struct ending *ending)
     if (error)
         return error;
 
-    release_streams();
+    child_release_streams();
     return supervise(child, &taken, &ending->wait_status);
 }
 

@@ -4,6 +4,7 @@
 #include "analyzer/cli/message.h"
 #include "analyzer/cli/run/child.h"
 #include "analyzer/cli/run/folder.h"
+#include "analyzer/cli/run/keeper.h"
 #include "analyzer/cli/run/preload.h"
 #include "analyzer/cli/run/salvage.h"
 #include "analyzer/cli/run/settings.h"
@@ -70,8 +71,11 @@ static struct error *trace_command(char *const *command, struct ending *ending)
 
     SCOPED_VALUE(trace_folder_close) struct trace_folder folder = {0};
     TRY(export_destination(&folder, path));
+    SCOPED_VALUE(keeper_stop) struct keeper keeper = {0};
+    TRY(keeper_start(&keeper, folder.path));
     TRY(child_run(command, ending));
     salvage_rings(folder.path);
+    keeper_stop(&keeper);
 
     if (ending->start_error)
         print_start_error(command[0], ending->start_error);

@@ -11,8 +11,6 @@
 #include "analyzer/cli/message.h"
 #include "analyzer/read/native/preamble.h"
 
-#define FIRST_SEGMENT ".0.segment"
-
 DEFINE_SCOPED(closedir)
 
 /** Whether @ring is the ring that @segment names. Both were written in one boot, so that is this host's. */
@@ -65,8 +63,8 @@ void salvage_rings(const char *folder)
 {
     SCOPED(closedir) DIR *listing = opendir(folder);
     for (struct dirent *entry; listing && (entry = readdir(listing));) {
-        int stem_length = (int)strlen(entry->d_name) - (int)strlen(FIRST_SEGMENT);
-        if (stem_length > 0 && strcmp(entry->d_name + stem_length, FIRST_SEGMENT) == 0)
+        int stem_length = (int)strlen(entry->d_name) - (int)strlen(GMT_FIRST_SEGMENT);
+        if (stem_length > 0 && strcmp(entry->d_name + stem_length, GMT_FIRST_SEGMENT) == 0)
             salvage(folder, entry->d_name, stem_length);
     }
 }

@@ -34,6 +34,9 @@ static const struct setting table[SETTING_COUNT] = {
     [SETTING_RUN] = {"GPUMEMTRACE_RUN",
         {"run-id", 0, "ID", .help = "Processes with the same ID are read as one run"},
         .kind = KIND_TEXT, .most = GMT_ID_MAX - 1},
+    [SETTING_MAX_SIZE] = {"GPUMEMTRACE_MAX_SIZE",
+        {"max-size", 0, "SIZE", .help = "Fold old events to keep each host's files within SIZE"},
+        .kind = KIND_SIZE, .least = GMT_LIMIT_MIN, .most = GMT_LIMIT_MAX},
     [SETTING_FILESYSTEM] = {"GPUMEMTRACE_FILESYSTEM",
         {"filesystem", 0, "auto|local|network", .help = "What the trace folder is on (default: auto)"},
         .kind = KIND_CHOICE},
@@ -144,5 +147,7 @@ struct error *settings_export(const struct settings *settings)
         if (settings->given[i])
             TRY(export_setting(&table[i], settings->text[i] ? settings->text[i] : table[i].implied));
     }
-    return NULL;
+    // This one is ours to keep too, so an inherited value is checked like an option.
+    const char *limit = gmt_variable(table[SETTING_MAX_SIZE].variable);
+    return limit ? export_setting(&table[SETTING_MAX_SIZE], limit) : NULL;
 }

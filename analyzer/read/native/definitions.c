@@ -1,5 +1,6 @@
 #include "analyzer/read/native/definitions.h"
 
+#include "analyzer/read/native/folded.h"
 #include "analyzer/read/native/python.h"
 
 /** The current record's text called @name. NULL means no memory. */
@@ -138,6 +139,8 @@ static struct error *take_record(struct definitions *definitions)
         return define_device(definitions, decoder_scalar(decoder, SCALAR_id));
     case RECORD_module:
         return define_module(definitions);
+    case RECORD_folded:
+        return folded_read(definitions->recording, decoder);
     case RECORD_note:
         return keep_blind_spot(definitions);
     case RECORD_end:

@@ -1,8 +1,11 @@
 /* The reader for the library's own traces, which docs/format.md specifies. */
+#include "analyzer/read/native/native.h"
+
 #include <inttypes.h>
 
 #include "analyzer/base/text.h"
 #include "analyzer/read/native/devices.h"
+#include "analyzer/read/native/folded.h"
 #include "analyzer/read/native/merge.h"
 #include "analyzer/read/native/runs.h"
 #include "analyzer/read/reader.h"
@@ -14,6 +17,11 @@ struct native {
     struct schemas schemas;
     recordings recordings; // In the order of trace->processes.
 };
+
+const recordings *native_recordings(const struct trace *trace)
+{
+    return &((const struct native *)trace->source)->recordings;
+}
 
 static struct error *native_replay(struct source *source, struct replay **result)
 {
@@ -244,6 +252,7 @@ static struct error *native_open(struct trace *trace, const char *const *paths, 
     TRY(devices_identify(trace, all));
     TRY(list_processes(trace, all));
     TRY(report_health(trace, all));
+    TRY(folded_report(trace, all));
     TRY(symbolize_on_demand(trace));
     for (uint32_t process = 0; process < all->count; process++)
         TRY(pools_find(&all->items[process], trace, process));

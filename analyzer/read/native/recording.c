@@ -210,6 +210,7 @@ void recording_free(struct recording *recording)
     vector_free(&recording->device_definitions);
     map_free(&recording->late_outcomes);
     vector_free(&recording->blind_spots);
+    vector_free(&recording->folded_blocks);
     pools_free(&recording->pools);
     error_destroy(TAKE(recording->damage));
 }

@@ -60,6 +60,8 @@ struct recording {
     struct map late_outcomes; // By thread and time.
     VECTOR(struct blind_spot) blind_spots;
     struct pools pools;
+    struct folded_counts folded;
+    VECTOR(struct folded_blocks) folded_blocks;
 
     uint64_t last_time; // Of the latest record, on the process's own clock.
     uint64_t dropped;

@@ -4,8 +4,7 @@
 
 #include "analyzer/base/cursor.h"
 #include "analyzer/read/file.h"
-
-#define VARINT_SIZE_MAX 10
+#include "analyzer/read/native/encode.h"
 
 static struct error *read_ring(const struct preamble *preamble, uint64_t offset, size_t size, void *buffer)
 {
@@ -63,19 +62,6 @@ void ring_copy_free(struct ring_copy *copy)
     vector_free(&copy->slots);
 }
 
-static unsigned char *put_varint(unsigned char *end, uint64_t value)
-{
-    for (; value >= 128; value >>= 7)
-        *end++ = value | 128;
-    *end++ = value;
-    return end;
-}
-
-static unsigned char *put_delta(unsigned char *end, uint64_t from, uint64_t to)
-{
-    return put_varint(end, (to - from) << 1 ^ -((to - from) >> 63));
-}
-
 /** How many words the contents of field @index take. */
 static uint64_t content_words(const struct record_type *type, const uint64_t *words, size_t index)
 {
@@ -97,24 +83,14 @@ static bool record_fits(const struct record_type *type, const uint64_t *words, s
 static unsigned char *put_record(unsigned char *end, const struct record_type *type, const uint64_t *words,
                                  uint64_t *previous)
 {
-    uint64_t changed = 0;
-    for (unsigned i = 0; i < type->scalar_count; i++)
-        changed |= (uint64_t)(words[i] != previous[i]) << i;
-    end = put_varint(end, changed);
-    for (unsigned i = 0; i < type->scalar_count; i++) {
-        if (words[i] != previous[i])
-            end = put_delta(end, previous[i], words[i]);
-        previous[i] = words[i];
-    }
-
+    end = put_scalars(end, words, type->scalar_count, previous);
     const uint64_t *contents = words + type->fields.count;
     for (size_t i = type->scalar_count; i < type->fields.count; i++) {
         end = put_varint(end, words[i]);
         if (type->fields.items[i].type == FIELD_TEXT)
             end = mempcpy(end, contents, words[i]);
         else
-            for (size_t j = 0; j < words[i]; j++)
-                end = put_delta(end, j ? contents[j - 1] : 0, contents[j]);
+            end = put_list(end, contents, words[i]);
         contents += content_words(type, words, i);
     }
     return end;

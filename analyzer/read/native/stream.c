@@ -44,7 +44,8 @@ static unsigned flags_of(uint64_t stored)
     return (stored & GMT_FLAG_NESTED ? EVENT_NESTED : 0) | (stored & GMT_FLAG_ASYNC ? EVENT_ASYNC : 0) |
            (stored & GMT_FLAG_POOLED ? EVENT_POOLED : 0) | (stored & GMT_FLAG_IMPORTED ? EVENT_IMPORTED : 0) |
            (stored & GMT_FLAG_CAPTURED ? EVENT_CAPTURED : 0) |
-           (stored & GMT_FLAG_ESTIMATED ? EVENT_ESTIMATED : 0);
+           (stored & GMT_FLAG_ESTIMATED ? EVENT_ESTIMATED : 0) |
+           (stored & GMT_FLAG_BACKS_POOL ? EVENT_BACKS_POOL : 0);
 }
 
 static enum layer layer_of(uint64_t stored)
@@ -302,6 +303,9 @@ struct error *stream_refill(struct stream *stream)
             break;
         case RECORD_pop:
             queue_call(stream, EVENT_POP);
+            break;
+        case RECORD_clock:
+            queue_call(stream, EVENT_CLOCK);
             break;
         case RECORD_mark:
             queue_call(stream, EVENT_MARK);

@@ -92,6 +92,15 @@ static struct error *add_region(const struct unpacker *unpacker, struct region r
     return regions_add(regions, region.parent, region.name, &id);
 }
 
+static struct error *add_folded(const struct unpacker *unpacker, struct folded_blocks blocks)
+{
+    struct trace *trace = unpacker->trace;
+    if (blocks.process >= trace->processes.count ||
+        (blocks.device != NO_DEVICE && (size_t)blocks.device >= trace->devices.count))
+        return unpacker_error(unpacker, "names a process or a GPU that the file lacks");
+    return vector_push(&trace->folded_blocks, blocks) ? NULL : &error_no_memory;
+}
+
 /** Add the row at @place of a table that events refer to. */
 static struct error *add_definition(struct opening *opening, size_t place)
 {
@@ -103,6 +112,7 @@ static struct error *add_definition(struct opening *opening, size_t place)
         struct process process;
         struct device device;
         struct pack_ordinal ordinal;
+        struct folded_blocks folded;
         struct region region;
         struct frame frame;
         struct pack_location location;
@@ -119,6 +129,8 @@ static struct error *add_definition(struct opening *opening, size_t place)
         return vector_push(&trace->devices, row.device) ? NULL : &error_no_memory;
     case PACK_ORDINALS:
         return add_ordinal(trace, row.ordinal);
+    case PACK_FOLDED:
+        return add_folded(unpacker, row.folded);
     case PACK_REGIONS:
         return add_region(unpacker, row.region);
     case PACK_FRAMES:

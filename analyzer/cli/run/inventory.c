@@ -1,0 +1,84 @@
+#include "analyzer/cli/run/inventory.h"
+
+#include <dirent.h>
+#include <limits.h>
+#include <sys/stat.h>
+
+#include "analyzer/read/file.h"
+#include "analyzer/read/native/preamble.h"
+#include "gpumemtrace/launch.h"
+
+DEFINE_SCOPED(closedir)
+
+enum answer {
+    ANSWER_UNKNOWN,
+    ANSWER_OURS,
+    ANSWER_FOREIGN,
+};
+
+/** How much of @name is the same for all files of a process, or 0 if it is no such name. */
+static size_t stem_length_of(const char *name)
+{
+    const char *suffix = strrchr(name, '.');
+    if (*name == '.' || !suffix)
+        return 0;
+    if (strcmp(suffix, ".segment") == 0)
+        suffix = memrchr(name, '.', (size_t)(suffix - name));
+    else if (strcmp(suffix, ".ring") != 0)
+        return 0;
+    return suffix ? (size_t)(suffix - name) : 0;
+}
+
+static enum answer ask(const struct inventory *inventory, const char *path)
+{
+    SCOPED_VALUE(interner_free) struct interner strings = {0};
+    SCOPED_VALUE(schemas_free) struct schemas schemas = {0};
+    struct preamble file;
+    SCOPED(error_destroy) struct error *error = preamble_read(path, &strings, &schemas, &file);
+    if (error)
+        return ANSWER_UNKNOWN;
+
+    char boot[GMT_BOOT_ID_SIZE + 1] = {0};
+    size_t size;
+    error = file_read(GMT_BOOT_ID_PATH, 0, GMT_BOOT_ID_SIZE, boot, &size);
+    struct utsname machine = {0};
+    uname(&machine);
+    bool is_ours = strcmp(file.boot, boot) == 0 && strcmp(file.host, machine.nodename) == 0 &&
+                   strncmp(file.run, inventory->run, GMT_ID_MAX - 1) == 0;
+    return is_ours ? ANSWER_OURS : ANSWER_FOREIGN;
+}
+
+static struct error *consider(struct inventory *inventory, const char *name)
+{
+    char path[PATH_MAX];
+    size_t length = stem_length_of(name);
+    if (!length || snprintf(path, sizeof path, "%s/%s", inventory->folder, name) >= PATH_MAX)
+        return NULL;
+    uint32_t stem;
+    TRY_MEMORY(intern_bytes(&inventory->stems, name, length, &stem) &&
+               vector_resize(&inventory->answers, inventory->stems.entries.count));
+    uint8_t *answer = &inventory->answers.items[stem];
+    if (*answer == ANSWER_UNKNOWN)
+        *answer = ask(inventory, path);
+
+    struct stat status;
+    if (*answer != ANSWER_OURS || stat(path, &status) != 0)
+        return NULL;
+    inventory->size += (uint64_t)status.st_size;
+    const char *kept = intern_string(&inventory->names, path);
+    return kept && vector_push(&inventory->paths, kept) ? NULL : &error_no_memory;
+}
+
+struct error *inventory_take(struct inventory *inventory)
+{
+    interner_free(&inventory->names);
+    inventory->names = (struct interner){0};
+    inventory->paths.count = 0;
+    inventory->size = 0;
+    SCOPED(closedir) DIR *listing = opendir(inventory->folder);
+    if (!listing)
+        return error_errno("%s", inventory->folder);
+    for (struct dirent *entry; (entry = readdir(listing));)
+        TRY(consider(inventory, entry->d_name));
+    return NULL;
+}

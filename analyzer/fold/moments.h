@@ -1,0 +1,28 @@
+/*
+ * The moments whose live blocks a fold keeps: every peak so far, the latest failures, and the readings of a
+ * GPU's own figure that explain those. Removing other blocks only lowers other moments, so whichever of these
+ * stays the peak is exact.
+ */
+#pragma once
+
+#include "analyzer/model/ledger.h"
+
+typedef VECTOR(uint64_t) step_numbers;
+
+/** All zeros can be freed. */
+struct moments {
+    size_t device_slots;        // One for each device, for no device, and for all together.
+    VECTOR(step_numbers) lists; // In order, for all processes and then for each, by device slot.
+    struct map calls;           // The steps of the failures that a report would list, and of those readings.
+    uint64_t last_step;         // The last that was looked at, which is an event's own.
+};
+
+/** Look at the steps up to the time @horizon, before which no process may have events yet to come.
+ * @cuts says for each process how many of its calls may be folded. */
+struct error *moments_find(struct moments *moments, struct trace *trace, uint64_t horizon,
+                           const uint64_t *cuts);
+
+/** Whether @block, which goes at step @end, was live at one of them. */
+bool moments_need(const struct moments *moments, const struct block *block, uint64_t end);
+
+void moments_free(struct moments *moments);

@@ -1,0 +1,10 @@
+/* The counts that a checkpoint carries for the calls that it leaves out. */
+#pragma once
+
+#include "analyzer/read/native/recording.h"
+
+/** Add the decoder's `folded` record to the recording's sums. */
+struct error *folded_read(struct recording *recording, const struct decoder *decoder);
+
+/** Give the counts to the trace and its processes, and say in a note what is gone. */
+struct error *folded_report(struct trace *trace, const recordings *all);
