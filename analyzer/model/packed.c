@@ -172,7 +172,7 @@ static const struct pack_field region_fields[] = {
     FIELD(region, parent, PACK_NUMBER),
 };
 
-// Not packed, since interning gives it: frame.id.
+// Not packed, since they are worked out again: frame.id and frame.interest.
 static const struct pack_field frame_fields[] = {
     FIELD(frame, function, PACK_TEXT),
     FIELD(frame, file, PACK_TEXT),

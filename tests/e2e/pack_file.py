@@ -55,7 +55,7 @@ def split(data):
     offset = len(HEADER)
     while offset < len(data):
         _, skipped, size = struct.unpack_from("<III", data, offset)
-        frame = data[offset + 8 + skipped :][:size]
+        frame = data[offset + 8 + skipped:][:size]
         length = zstd.ZSTD_getFrameContentSize(frame, ctypes.c_size_t(size))
         target = ctypes.create_string_buffer(length)
         assert zstd.ZSTD_decompress(target, ctypes.c_size_t(length), frame, ctypes.c_size_t(size)) == length

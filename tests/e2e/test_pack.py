@@ -127,6 +127,12 @@ def read(tmp_path, data, *command, status=0):
     return tool(*command, "input", cwd=tmp_path, status=status)
 
 
+def flip(data, place, bit):
+    changed = bytearray(data)
+    changed[place] ^= 1 << bit
+    return changed
+
+
 def test_many_blocks_read_back(tmp_path, workload):
     traced, data = workload
     report = json.loads(read(tmp_path, data, "report", "--json", "--top", 1000).stdout)
@@ -142,7 +148,7 @@ def test_a_flaw_among_the_events_leaves_those_before_it(tmp_path, workload, flaw
     flawed = {
         "cut inside": data[:middle],
         "cut between": data[:second],
-        "flipped": data[:middle] + bytes([data[middle] ^ 4]) + data[middle + 1 :],
+        "flipped": flip(data, middle, 2),
         "block lost": data[:second] + data[third:],
     }[flaw]
     health = json.loads(read(tmp_path, flawed, "report", "--json").stdout)["health"]
@@ -159,7 +165,7 @@ def test_no_cut_or_flipped_bit_changes_the_answer_in_silence(tmp_path):
     whole = read(tmp_path, data, "dump").stdout
     chooser = random.Random(1)
     for place in chooser.sample(range(len(data)), 60):
-        flipped = data[:place] + bytes([data[place] ^ 1 << chooser.randrange(8)]) + data[place + 1 :]
+        flipped = flip(data, place, chooser.randrange(8))
         for flawed in (data[:place], flipped):
             result = read(tmp_path, flawed, "dump", status=None)
             if result.returncode:
@@ -197,7 +203,8 @@ def test_a_file_written_from_the_specification_reads(tmp_path):
 def test_the_number_that_a_process_gave_its_gpu_survives(tmp_path):
     ordinals = ("ordinals", [{"process": 0, "device": 0, "ordinal": 57}])
     (tmp_path / "input").write_bytes(pack_file.build(*HEAD[:2], ordinals, *HEAD[2:], ("events", [ALLOCATION])))
-    assert "GPU 57" in tool("diff", "input", "input", cwd=pack_beside(tmp_path)).stdout
+    (tmp_path / "empty").write_bytes(pack_file.build(*HEAD))
+    assert "GPU 57" in tool("diff", "../empty", "input", cwd=pack_beside(tmp_path)).stdout
 
 
 @pytest.mark.parametrize(
