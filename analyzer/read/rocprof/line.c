@@ -209,8 +209,9 @@ static bool read_bracketed_argument(struct span arguments, const char *name, uin
     const char *text = arguments.start;
     while (!take_word(&text, name) || !take_word(&text, "(")) {
         text = text < arguments.end ? memchr(text, ' ', (size_t)(arguments.end - text)) : NULL;
-        if (!text++)
+        if (!text)
             return false;
+        text++;
     }
     return take_number(&text, result) || take_word(&text, "(nil)");
 }
