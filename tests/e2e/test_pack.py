@@ -201,10 +201,14 @@ def test_a_file_written_from_the_specification_reads(tmp_path):
 
 
 def test_the_number_that_a_process_gave_its_gpu_survives(tmp_path):
-    ordinals = ("ordinals", [{"process": 0, "device": 0, "ordinal": 57}])
-    (tmp_path / "input").write_bytes(pack_file.build(*HEAD[:2], ordinals, *HEAD[2:], ("events", [ALLOCATION])))
-    (tmp_path / "empty").write_bytes(pack_file.build(*HEAD))
-    assert "GPU 57" in tool("diff", "../empty", "input", cwd=pack_beside(tmp_path)).stdout
+    """`diff` pairs GPUs by that number: here the two runs swapped them, so nothing differs."""
+    processes = ("processes", [{"host": "node", "pid": 7, "rank": 0}])
+    for name, device in [("old", 0), ("input", 1)]:
+        devices = ("devices", [{"index": 0}, {"index": 1, "host_index": 1}])
+        ordinals = ("ordinals", [{"device": device, "ordinal": 57}])
+        events = ("events", [{**ALLOCATION, "device": device}])
+        (tmp_path / name).write_bytes(pack_file.build(processes, devices, ordinals, *HEAD[2:], events))
+    assert "no site differs" in tool("diff", "../old", "input", cwd=pack_beside(tmp_path)).stderr
 
 
 @pytest.mark.parametrize(
