@@ -70,6 +70,11 @@ def test_code_that_takes_a_dead_ones_address(python, tmp_path):
     assert_frames_equal(play(python, tmp_path, "short_lived", env={"GPUMEMTRACE_FREE_STACKS": "off"}))
 
 
+@pytest.mark.parametrize("version", ["3.9", "3.11"])
+def test_names_stay_right_when_another_tool_removes_our_destructor(version, tmp_path):
+    assert_frames_equal(play(conda_python(version), tmp_path, "displaced"))
+
+
 @pytest.mark.parametrize("unwind", ["cached", "libunwind"])
 def test_python_and_native_frames_are_in_call_order(python, unwind, tmp_path):
     [event] = allocations(play(python, tmp_path, "callbacks", env={"GPUMEMTRACE_UNWIND": unwind}))

@@ -9,6 +9,7 @@ import random
 import sys
 import threading
 import time
+import types
 from typing import Any, AsyncIterator, Callable, Generator
 
 from gpu import allocate, context, driver
@@ -144,6 +145,19 @@ def short_lived() -> None:
         function()
         del function
     assert len(addresses) < 500
+
+
+def displaced() -> None:
+    """Another tool gives code objects a destructor that does not call the one before it."""
+    destructor = ctypes.c_void_p.from_address(id(types.CodeType) + 48)
+    victim = compiled("def victim(): allocate()", "victim")
+    address, template = id(victim.__code__), victim.__code__.replace(co_name="heir")
+    for _ in range(2):  # One line calls both, so that only their names tell the stacks apart.
+        assert id(victim.__code__) == address
+        victim()
+        destructor.value = ctypes.cast(ctypes.pythonapi.PyObject_Free, ctypes.c_void_p).value
+        victim = None
+        victim = types.FunctionType(template.replace(), {"allocate": allocate})
 
 
 def forks() -> None:
