@@ -282,6 +282,9 @@ static void print_holders(const struct report *report)
     }
     if (entry)
         fputs("\nFor another GPU's sites, add --device N.\n", report->file);
+    if (report->summary->host.views[report->view].peak &&
+        !(report->summary->selection.memory & MEMORY_BIT(MEMORY_HOST)))
+        fputs("\nFor the host's sites, add --memory host.\n", report->file);
 }
 
 static void print_route(const struct report *report, const struct route *route)

@@ -123,6 +123,8 @@ def test_kokkos_host_views(tmp_path, how):
     assert (labels["mesh"], labels["residual"]) == (8 * MIB, 4 * MIB)
     assert regions[("setup",)] >= 8 * MIB and regions[("setup", "solve")] >= 4 * MIB
     assert report["host"]["end_allocated"] == 0
+    assert "add --memory host" in tool("report", traced.folder).stdout
+    assert "add --memory host" not in tool("report", traced.folder, "--memory", "host").stdout
     views = [event for event in traced.events if event["event"] == "allocate" and event["size"] >= MIB]
     header_size = 128
     assert [hex(int(view["address"], 16) + header_size) for view in views] == traced.stdout.split()[-2:]
