@@ -3,6 +3,7 @@ project(gpumemtrace VERSION 0.1.0 LANGUAGES C ASM)
 
 option(GPUMEMTRACE_WERROR "Treat compiler warnings as errors" OFF)
 option(GPUMEMTRACE_FUZZ "Build only the analyzer and its fuzz targets, with clang and its sanitizers" OFF)
+option(GPUMEMTRACE_CAPTURE_ONLY "Build only the library, the mocks and the programs to trace, which need only libc" OFF)
 set(GPUMEMTRACE_SANITIZE "" CACHE PATH "Build with ASan and UBSan, and test with the programs of this plain build")
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -35,7 +36,9 @@ endif()
 
 add_subdirectory(include)
 add_subdirectory(preload)
-add_subdirectory(analyzer)
+if(NOT GPUMEMTRACE_CAPTURE_ONLY)
+    add_subdirectory(analyzer)
+endif()
 add_subdirectory(tests)
 
 install(FILES README.md LICENSE DESTINATION share/doc/gpumemtrace)

@@ -13,6 +13,8 @@ declare -A PACKAGES=(
     [test]="binutils chromium clang dwz fonts-inter libcmocka-dev libtrilinos-kokkos-dev openmpi-bin python3-dbg python3-dev python3-hypothesis python3-jsonschema sqlite3 tmux"
     [install]="dpkg-dev file groff-base tmux zsh"
     [rocm]="hipcc libamdhip64-dev libhsa-runtime-dev"
+    ["glibc-2.28"]="binutils"
+    [aarch64]="binutils g++-aarch64-linux-gnu qemu-user-static"
     [npm]="npm"
     [bench]="heaptrack time"
     [fuzz]="clang libclang-rt-dev llvm"
@@ -90,12 +92,12 @@ configure() {
     cmake -S "$ROOT" -B "$@" --log-level=WARNING >/dev/null
 }
 
-# build [FOLDER [CMAKE OPTIONS]]: the compiler's output is shown only when it fails.
+# build [FOLDER [CMAKE OPTIONS]]: the compiler's output is shown only when it fails. BUILD_TARGET narrows it.
 build() {
     local folder=${1:-$GPUMEMTRACE_BUILD}
     say "building in $folder"
     configure "$folder" "${@:2}"
-    cmake --build "$folder" --parallel "$(nproc)" >"$folder/build.log" 2>&1 || {
+    cmake --build "$folder" --target "${BUILD_TARGET:-all}" --parallel "$(nproc)" >"$folder/build.log" 2>&1 || {
         cat "$folder/build.log" >&2
         die "the build failed"
     }

@@ -1,11 +1,22 @@
 # shellcheck shell=bash
 
+# shellcheck source=.dev/ports.sh
+source "$ROOT/.dev/ports.sh"
+
 main() {
-    install_packages build pytest test bundle install
-    install_vendor_toolkits
-    install_clients
-    build
-    local folder=$GPUMEMTRACE_BUILD
+    local folder=$GPUMEMTRACE_BUILD emulator=()
+    if [[ ${1:-} == --glibc-2.28 || ${1:-} == --aarch64 ]]; then
+        export GPUMEMTRACE_PORT=${1#--}
+        shift
+        folder=$ROOT/build-$GPUMEMTRACE_PORT
+        build_port "$GPUMEMTRACE_PORT" "$folder"
+        [[ $GPUMEMTRACE_PORT != aarch64 ]] || emulator=("$ROOT/.dev/ports/with-qemu")
+    else
+        install_packages build pytest test bundle install
+        install_vendor_toolkits
+        install_clients
+        build
+    fi
     if [[ ${1:-} == --sanitize ]]; then
         shift
         folder=$ROOT/build-sanitize
@@ -17,7 +28,7 @@ main() {
     rm -rf "$results"
     mkdir "$results"
     # The summary counts cmocka's cases in the tests' output, so none of it may be cut.
-    ctest --test-dir "$folder" --parallel "$(nproc)" --timeout 1200 --no-tests=error \
+    "${emulator[@]}" ctest --test-dir "$folder" --parallel "$(nproc)" --timeout 1200 --no-tests=error \
         --output-on-failure --output-junit "$results/ctest.xml" \
         --test-output-size-passed 10000000 --test-output-size-failed 10000000 "$@" || status=1
     "$SYSTEM_PYTHON" "$ROOT/.dev/summary.py" "$results" || status=1

@@ -1,18 +1,26 @@
 # The vendors' headers are optional: what needs them is left out, and its tests say so.
-find_path(CUDA_INCLUDE_DIR cuda.h HINTS ENV CUDA_HOME ENV CUDA_PATH PATHS /usr/local/cuda PATH_SUFFIXES include)
+find_path(CUDA_INCLUDE_DIR cuda.h HINTS ENV CUDA_HOME ENV CUDA_PATH PATHS /usr/local/cuda PATH_SUFFIXES include
+          CMAKE_FIND_ROOT_PATH_BOTH)
 find_path(HIP_INCLUDE_DIR hip/hip_runtime_api.h HINTS ENV ROCM_PATH PATHS /opt/rocm PATH_SUFFIXES include)
-find_path(HSA_INCLUDE_DIR hsa/hsa_ext_amd.h HINTS ENV ROCM_PATH PATHS /opt/rocm PATH_SUFFIXES include)
+find_path(HSA_INCLUDE_DIR hsa/hsa_ext_amd.h HINTS ENV ROCM_PATH PATHS /opt/rocm PATH_SUFFIXES include
+          CMAKE_FIND_ROOT_PATH_BOTH)
+# This machine's CUDA and HSA headers serve a cross build too, as long as the target's libc comes first.
+if(CMAKE_CROSSCOMPILING)
+    add_compile_options(-idirafter/usr/include)
+endif()
 if(CUDA_INCLUDE_DIR)
     file(STRINGS ${CUDA_INCLUDE_DIR}/cuda.h version_line REGEX "^#define CUDA_VERSION ")
     string(REGEX MATCH "[0-9]+" CUDA_HEADER_VERSION "${version_line}")
 endif()
 
 add_subdirectory(abi)
-add_subdirectory(ring)
 add_subdirectory(mock)
 add_subdirectory(programs)
-add_subdirectory(unit)
-add_subdirectory(fuzz)
+if(NOT GPUMEMTRACE_CAPTURE_ONLY)
+    add_subdirectory(ring)
+    add_subdirectory(unit)
+    add_subdirectory(fuzz)
+endif()
 
 # Each pytest file is one test, so that CTest runs them side by side. The distribution's Python comes first,
 # because that is the one that has its pytest.
@@ -41,6 +49,10 @@ if(GPUMEMTRACE_SANITIZE)
 endif()
 
 file(GLOB end_to_end_tests CONFIGURE_DEPENDS e2e/test_*.py)
+if(GPUMEMTRACE_CAPTURE_ONLY)
+    set(capture "harm_.*|(cuda|rocm)(_entry_points)?|cuda_mock|device_times|library|phases|stacks|tensors")
+    list(FILTER end_to_end_tests INCLUDE REGEX "/test_(${capture})\\.py$")
+endif()
 foreach(file IN LISTS end_to_end_tests)
     get_filename_component(name ${file} NAME_WE)
     string(REGEX REPLACE "^test_" "e2e_" name ${name})

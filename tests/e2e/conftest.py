@@ -24,3 +24,5 @@ def how(request):
 def pytest_configure(config):
     if "GPUMEMTRACE_ASAN_RUNTIME" in os.environ:
         config.pluginmanager.import_plugin("sanitizers")
+    if "GPUMEMTRACE_PORT" in os.environ:
+        config.pluginmanager.import_plugin("ports")

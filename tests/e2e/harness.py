@@ -29,6 +29,8 @@ PROGRAMS = PLAIN_BUILD / "tests/programs"
 ASAN_RUNTIME = None if LIBRARY.resolve().is_relative_to(PLAIN_BUILD) else os.environ.get("GPUMEMTRACE_ASAN_RUNTIME")
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
 DEPS = Path(os.environ.get("GPUMEMTRACE_DEPS") or CACHE / "gpumemtrace-dev")
+# The other system that the library and the programs are built for, if any. DEPS / PORT has its unwinders.
+PORT = os.environ.get("GPUMEMTRACE_PORT")
 
 TIMEOUT_SECONDS = 120
 
@@ -78,6 +80,8 @@ def environment(changes=None, command=()):
     merged = {name: value for name, value in os.environ.items() if not name.startswith("GPUMEMTRACE_")}
     merged.update(changes or {})
     merged = {name: str(value) for name, value in merged.items() if value is not None}
+    if PORT:
+        merged["LD_LIBRARY_PATH"] = joined(merged.get("LD_LIBRARY_PATH"), DEPS / PORT / "lib")
     paths = joined(merged.get("LD_PRELOAD"), merged.get("LD_LIBRARY_PATH"))
     if ASAN_RUNTIME and (str(LIBRARY.parent) in paths or (str(TOOL), "run") in zip(command, command[1:])):
         # UBSan's runtime would load the system's C++ library, which is too old for a HIP 6 that is opened later.

@@ -3,11 +3,19 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/programs)
 include_directories(${CMAKE_CURRENT_SOURCE_DIR})
 add_compile_options(-g)
 
-add_subdirectory(damage)
-add_subdirectory(symbols)
+if(TARGET analyzer)
+    add_subdirectory(damage)
+    add_subdirectory(symbols)
+endif()
 # The others hold none of the product's code, so a sanitized build takes them from the plain one.
 if(GPUMEMTRACE_SANITIZE)
     return()
+endif()
+
+include(CheckLanguage)
+check_language(CXX)
+if(CMAKE_CXX_COMPILER)
+    enable_language(CXX)
 endif()
 
 # The program takes the name "demo" in this build folder, so its own build files go elsewhere.

@@ -39,7 +39,7 @@ if(CUDA_HEADER_VERSION GREATER_EQUAL 13000)
 endif()
 
 find_program(NVCC nvcc HINTS ${CUDA_INCLUDE_DIR}/../bin ${CUDA_INCLUDE_DIR}/../../../bin)
-if(NOT NVCC)
+if(NOT NVCC OR CMAKE_CROSSCOMPILING)
     return()
 endif()
 # nvcc looks for its headers beside the path that it was started by, and conda adds a link elsewhere.

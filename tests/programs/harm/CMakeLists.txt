@@ -50,9 +50,6 @@ file(CONFIGURE OUTPUT versions.map CONTENT "GLIBC_2.34 { global: dlsym; };\n")
 target_link_options(harm_interposer_of_versioned_dlsym PRIVATE
                     LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/versions.map)
 
-include(CheckLanguage)
-check_language(CXX)
 if(CMAKE_CXX_COMPILER)
-    enable_language(CXX)
     harm_library(cxx_plugin cxx_plugin.cc LINK mock_cuda)
 endif()

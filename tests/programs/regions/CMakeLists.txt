@@ -1,4 +1,3 @@
-enable_language(CXX)
 include_directories(${CMAKE_CURRENT_SOURCE_DIR}/../stacks)
 
 add_executable(regions_header header.c)
@@ -16,7 +15,11 @@ endforeach()
 add_executable(regions_roctx roctx.c)
 target_link_libraries(regions_roctx PRIVATE mock_cuda ${CMAKE_DL_LIBS})
 
-find_path(NVTX_INCLUDE_DIR nvtx3/nvtx3.hpp HINTS ${CUDA_INCLUDE_DIR})
+if(NOT CMAKE_CXX_COMPILER)
+    return()
+endif()
+
+find_path(NVTX_INCLUDE_DIR nvtx3/nvtx3.hpp HINTS ${CUDA_INCLUDE_DIR} CMAKE_FIND_ROOT_PATH_BOTH)
 if(NVTX_INCLUDE_DIR)
     add_executable(regions_nvtx nvtx.cc nvtx_abi.c)
     target_include_directories(regions_nvtx SYSTEM PRIVATE ${NVTX_INCLUDE_DIR})

@@ -15,6 +15,14 @@ if(TARGET mock_hsa)
     endforeach()
 endif()
 
+add_library(hip_stub SHARED stub/runtime.c)
+set_target_properties(hip_stub PROPERTIES OUTPUT_NAME amdhip64 SOVERSION 7
+                      LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/stub)
+target_compile_options(hip_stub PRIVATE -Wno-unused-parameter)
+target_link_options(hip_stub PRIVATE LINKER:-Bsymbolic)
+add_executable(hip_7 stub/hip_7.c)
+target_link_libraries(hip_7 PRIVATE hip_stub)
+
 find_library(HIP_LIBRARY amdhip64 HINTS ENV ROCM_PATH PATHS /opt/rocm PATH_SUFFIXES lib)
 find_library(HIP6_LIBRARY libamdhip64.so.6 NO_DEFAULT_PATH PATH_SUFFIXES hip-6/lib
              PATHS ENV GPUMEMTRACE_DEPS $ENV{XDG_CACHE_HOME}/gpumemtrace-dev $ENV{HOME}/.cache/gpumemtrace-dev)
@@ -49,11 +57,3 @@ endforeach()
 foreach(name hip_shapes hip_lifetimes hip_capture)
     add_linked_hip_programs(${name} ${name}.c)
 endforeach()
-
-add_library(hip_stub SHARED stub/runtime.c)
-set_target_properties(hip_stub PROPERTIES OUTPUT_NAME amdhip64 SOVERSION 7
-                      LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/stub)
-target_compile_options(hip_stub PRIVATE -Wno-unused-parameter)
-target_link_options(hip_stub PRIVATE LINKER:-Bsymbolic)
-add_executable(hip_7 stub/hip_7.c)
-target_link_libraries(hip_7 PRIVATE hip_stub)
