@@ -3,7 +3,19 @@
 
 declare -A PORT_CLIENTS=(
     ["glibc-2.28"]="glibc-2.28 conda sysroot_linux-64=2.28 libgcc libstdcxx libunwind"
-    ["aarch64"]="aarch64 conda --platform linux-aarch64 libunwind"
+    ["aarch64"]="aarch64 apt_arm64 libunwind8 liblzma5"
+)
+
+# Unpack Debian's arm64 libraries. Package lists of its own keep that architecture out of this machine's dpkg.
+install_with_apt_arm64() (
+    mkdir -p "$1/lists/partial" "$1/lib" && cd "$1" || exit
+    local package options=(-qq -o APT::Architecture=arm64 -o APT::Architectures=arm64 -o Acquire::Languages=none
+        -o Dir::State::Lists="$1/lists" -o Dir::State::status=/dev/null -o Dir::Cache="$1/lists")
+    apt-get "${options[@]}" update && apt-get "${options[@]}" download "${@:2}" || exit
+    for package in *.deb; do
+        dpkg-deb --extract "$package" unpacked || exit
+    done
+    find unpacked -name '*.so.*' -exec cp -P -t lib {} + && rm -r lists unpacked ./*.deb
 )
 
 # build_port NAME FOLDER

@@ -8,6 +8,9 @@ find_path(HSA_INCLUDE_DIR hsa/hsa_ext_amd.h HINTS ENV ROCM_PATH PATHS /opt/rocm 
 if(CMAKE_CROSSCOMPILING)
     add_compile_options(-idirafter/usr/include)
 endif()
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+    add_compile_definitions(LITTLEENDIAN_CPU=) # Older HSA headers know only x86's byte order.
+endif()
 if(CUDA_INCLUDE_DIR)
     file(STRINGS ${CUDA_INCLUDE_DIR}/cuda.h version_line REGEX "^#define CUDA_VERSION ")
     string(REGEX MATCH "[0-9]+" CUDA_HEADER_VERSION "${version_line}")

@@ -1,5 +1,9 @@
 # This machine's GCC with conda-forge's glibc 2.28. The programs name that loader and that libc, and so run on them.
-set(prefix $ENV{GPUMEMTRACE_DEPS}/glibc-2.28)
+if(DEFINED ENV{GPUMEMTRACE_DEPS})
+    set(GPUMEMTRACE_DEPS $ENV{GPUMEMTRACE_DEPS} CACHE PATH "Where ./dev installs" FORCE)
+endif()
+list(APPEND CMAKE_TRY_COMPILE_PLATFORM_VARIABLES GPUMEMTRACE_DEPS)
+set(prefix ${GPUMEMTRACE_DEPS}/glibc-2.28)
 set(CMAKE_SYSTEM_NAME Linux)
 set(CMAKE_SYSTEM_PROCESSOR x86_64)
 set(CMAKE_SYSROOT ${prefix}/x86_64-conda-linux-gnu/sysroot)
