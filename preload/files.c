@@ -1,6 +1,7 @@
 #include "preload/files.h"
 
 #include <fcntl.h>
+#include <gpumemtrace/filesystem.h>
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -25,28 +26,12 @@ static int make_folders(char *path)
     return syscall(SYS_mkdirat, AT_FDCWD, path, 0777) == 0 || errno == EEXIST ? 0 : errno;
 }
 
-/**
- * Whether a store to a mapping of reserved space always succeeds there. Network file systems raise SIGBUS
- * when the server has trouble, and copy-on-write ones when the disk is full.
- */
 static bool can_map_from(const char *folder)
 {
-    static const uint32_t safe[] = {
-        0xef53,     // ext2, ext3, ext4
-        0x58465342, // XFS
-        0x01021994, // tmpfs
-        0x858458f6, // ramfs
-        0x794c7630, // overlayfs
-    };
     if (settings.filesystem != FILESYSTEM_AUTO)
         return settings.filesystem == FILESYSTEM_LOCAL;
     struct statfs status;
-    if (syscall(SYS_statfs, folder, &status) != 0)
-        return false;
-    for (size_t i = 0; i < COUNT(safe); i++)
-        if ((uint32_t)status.f_type == safe[i])
-            return true;
-    return false;
+    return syscall(SYS_statfs, folder, &status) == 0 && gmt_local_filesystem((uint32_t)status.f_type);
 }
 
 /** Create the hidden twin of @path with the current preamble in it. */

@@ -88,10 +88,14 @@ struct error *verb_check(int argc, char **argv, int *status)
         RUNS_FLAGS(runs),
         {0},
     };
-    const struct command command = {"check TRACE... BUDGET... [OPTIONS]",
-                                    "Exit with 1 and name the sites if a GPU breaks a budget.\n"
-                                    "An empty or lossy trace exits with 2.",
-                                    flags, .input = &runs.inputs[SIDE_NEW]};
+    const struct command command = {
+        "check TRACE... BUDGET... [OPTIONS]",
+        "Exit with 1 and name the sites if a GPU breaks a budget.\n"
+        "An empty or lossy trace exits with 2.",
+        flags,
+        .input = &runs.inputs[SIDE_NEW],
+        .example = "check trace --max-peak 8GiB --max-live-at-exit 512MiB",
+    };
     struct operands operands;
     TRY(options_parse(&command, argc, argv, &operands));
     TRY(complete_budgets(&budgets, baseline, growth));

@@ -35,7 +35,10 @@ struct error *verb_diff(int argc, char **argv, int *status)
         "diff OLD NEW [OPTIONS]",
         "Show which sites hold more or less than before, at the peak and at exit.\n"
         "Each run is a trace, or a file that `report --json` wrote.",
-        flags, .input = &runs.inputs[SIDE_NEW]};
+        flags,
+        .input = &runs.inputs[SIDE_NEW],
+        .example = "diff baseline.json trace",
+    };
     struct operands operands;
     TRY(options_parse(&command, argc, argv, &operands));
     if (operands.count != 2)

@@ -20,6 +20,7 @@ struct error *verb_dump(int argc, char **argv, int *status __attribute__((unused
             "included, and so is every kind of memory unless --memory says otherwise.",
         .flags = flags,
         .input = &input,
+        .example = "dump trace --json --device 0",
     };
     struct operands operands;
     TRY(options_parse(&command, argc, argv, &operands));

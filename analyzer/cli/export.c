@@ -263,8 +263,13 @@ static struct error *run_export(struct request *request, int argc, char **argv)
          .text = &request->path},
         {0},
     };
-    struct command command = {"export FORMAT TRACE... [OPTIONS]", description, flags,
-                              .input = &request->input};
+    struct command command = {
+        "export FORMAT TRACE... [OPTIONS]",
+        description,
+        flags,
+        .input = &request->input,
+        .example = "export speedscope trace -o trace.speedscope.json",
+    };
     struct operands operands;
     TRY(options_parse(&command, argc, argv, &operands));
 

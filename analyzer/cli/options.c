@@ -25,6 +25,7 @@ static void print_help(const struct command *command, const struct parser *parse
             width += flag->optional ? printf("[=%s]", flag->value) : printf(" %s", flag->value);
         printf("%*s%s\n", width < 28 ? 30 - width : 2, "", flag->help);
     }
+    printf("\nExample:\n  gpumemtrace %s\n", command->example);
 }
 
 /** Find the flag that @argument names, and the value that is attached to it, if any. */

@@ -36,6 +36,7 @@ struct command {
     const struct flag *flags; // Ends with {0}. May be NULL.
     struct input *input;      // If not NULL, the verb also takes the options of cli/input.h.
     bool stops_at_operand;    // Everything from the first operand on is an operand.
+    const char *example;      // "report trace --at end". The tests run it on a folder called trace.
 };
 
 struct operands {

@@ -42,6 +42,7 @@ struct error *verb_pack(int argc, char **argv, int *status __attribute__((unused
         .description = "Write the whole trace as one compressed file, with every symbol resolved. The other\n"
                        "verbs read that file on a machine that has none of the program's binaries.",
         .flags = flags,
+        .example = "pack trace -o trace.pack",
     };
     struct operands operands;
     TRY(options_parse(&command, argc, argv, &operands));

@@ -46,9 +46,13 @@ struct error *verb_report(int argc, char **argv, int *status)
         {0},
     };
     SCOPED_VALUE(input_close) struct input input = {0};
-    const struct command command = {"report TRACE... [OPTIONS]",
-                                    "Say who held each GPU's memory, and who moved it.", flags,
-                                    .input = &input};
+    const struct command command = {
+        "report TRACE... [OPTIONS]",
+        "Say who held each GPU's memory, and who moved it.",
+        flags,
+        .input = &input,
+        .example = "report trace --at peak --top 10",
+    };
     struct operands operands;
     TRY(options_parse(&command, argc, argv, &operands));
 

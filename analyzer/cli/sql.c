@@ -5,9 +5,8 @@
 #include "analyzer/write/sql/schema.h"
 
 static const char description[] =
-    "Answer one SQLite query about a trace. The query can only read. For example:\n"
-    "  SELECT function, line, peak_bytes FROM sites ORDER BY peak_bytes DESC LIMIT 5\n"
-    "  SELECT name, sql FROM sqlite_master     lists every table and view, with its columns";
+    "Answer one SQLite query about a trace. The query can only read.\n"
+    "`SELECT name, sql FROM sqlite_master` lists every table and view, with its columns.";
 
 typedef struct error *(*results_printer)(sqlite3_stmt *query, FILE *file);
 
@@ -38,13 +37,20 @@ struct error *verb_sql(int argc, char **argv, int *status)
         {0},
     };
     SCOPED_VALUE(input_close) struct input input = {0};
-    const struct command command = {"sql TRACE... QUERY [OPTIONS]", description, flags, .input = &input};
+    const struct command command = {
+        "sql TRACE... QUERY [OPTIONS]",
+        description,
+        flags,
+        .input = &input,
+        .example =
+            "sql trace \"SELECT function, line, peak_bytes FROM sites ORDER BY peak_bytes DESC LIMIT 5\"",
+    };
     struct operands operands;
     TRY(options_parse(&command, argc, argv, &operands));
     if (csv && json)
         return error_format("sql takes --csv or --json, not both");
     if (operands.count < 2)
-        return error_format("sql needs a trace and then a query; `gpumemtrace sql --help` has examples");
+        return error_format("sql needs a trace and then a query; `gpumemtrace sql --help` has an example");
 
     const char *text = operands.items[--operands.count];
     if (access(text, F_OK) == 0)

@@ -16,7 +16,8 @@
     X(export, "Write a database, a timeline or flame graphs for another tool") \
     X(pack, "Write one compressed file that needs none of the binaries") \
     X(sql, "Answer an SQL query about a trace") \
-    X(dump, "Print every event")
+    X(dump, "Print every event") \
+    X(doctor, "Check that tracing can work here")
 // clang-format on
 
 #define DECLARE_VERB(name, summary) struct error *verb_##name(int argc, char **argv, int *status);

@@ -9,9 +9,6 @@
 #include "analyzer/base/scoped.h"
 #include "gpumemtrace/launch.h"
 
-#define LIBRARY "libgpumemtrace.so"
-#define MOCK_FOLDER "gpumemtrace/mock"
-
 // The loader splits its lists at these or expands them, and has no way to quote one.
 #define LOADER_SPECIALS " :;$"
 
@@ -19,8 +16,7 @@
  * A search path loses to a program's RPATH, but a library that is already loaded under the wanted name does
  * not. A build leaves out a mock for which it lacks the headers.
  */
-static const char *const mocks[] = {"libcuda.so.1", "libcudart.so.12", "libcudart.so.13",
-                                    "libhsa-runtime64.so.1"};
+static const char *const mocks[] = {PRELOAD_MOCKS};
 
 static struct error *join_path(const char *folder, const char *name, char result[PATH_MAX])
 {
@@ -29,13 +25,13 @@ static struct error *join_path(const char *folder, const char *name, char result
     return NULL;
 }
 
-static struct error *find_libraries(char folder[PATH_MAX])
+struct error *preload_find_libraries(char folder[PATH_MAX])
 {
     char executable[PATH_MAX], library[PATH_MAX];
     if (!realpath("/proc/self/exe", executable))
-        return error_errno("cannot find " LIBRARY ": /proc/self/exe");
+        return error_errno("cannot find " PRELOAD_LIBRARY ": /proc/self/exe");
     TRY(join_path(dirname(dirname(executable)), "lib", folder));
-    TRY(join_path(folder, LIBRARY, library));
+    TRY(join_path(folder, PRELOAD_LIBRARY, library));
     return access(library, R_OK) == 0 ? NULL : error_errno("%s", library);
 }
 
@@ -85,7 +81,7 @@ static struct error *prepend(const char *variable, const char *item)
 static struct error *export_mocks(const char *libraries)
 {
     char folder[PATH_MAX], path[PATH_MAX];
-    TRY(join_path(libraries, MOCK_FOLDER, folder));
+    TRY(join_path(libraries, PRELOAD_MOCK_FOLDER, folder));
     bool found = false;
     for (size_t i = COUNT_OF(mocks); i-- > 0;) {
         TRY(join_path(folder, mocks[i], path));
@@ -102,12 +98,12 @@ static struct error *export_mocks(const char *libraries)
 struct error *preload_export(bool mock)
 {
     char folder[PATH_MAX], library[PATH_MAX];
-    TRY(find_libraries(folder));
+    TRY(preload_find_libraries(folder));
     if (strpbrk(folder, LOADER_SPECIALS))
         TRY(give_plain_name(folder));
     if (mock)
         TRY(export_mocks(folder));
-    TRY(join_path(folder, LIBRARY, library));
+    TRY(join_path(folder, PRELOAD_LIBRARY, library));
     TRY(prepend("LD_PRELOAD", library));
     // GCC's AddressSanitizer refuses to start behind another library. The user's own options come later and
     // win.

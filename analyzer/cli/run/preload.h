@@ -1,9 +1,17 @@
 /* The variables that make the dynamic loader put our libraries into a program. */
 #pragma once
 
+#include <limits.h>
 #include <stdbool.h>
 
 #include "analyzer/base/error.h"
+
+#define PRELOAD_LIBRARY "libgpumemtrace.so"
+#define PRELOAD_MOCK_FOLDER "gpumemtrace/mock" // Beside it.
+#define PRELOAD_MOCKS "libcuda.so.1", "libcudart.so.12", "libcudart.so.13", "libhsa-runtime64.so.1"
+
+/** Store the folder of the library that was installed with this executable. */
+struct error *preload_find_libraries(char folder[PATH_MAX]);
 
 /** Set them in our own environment. The libraries are those installed with this executable. */
 struct error *preload_export(bool mock);

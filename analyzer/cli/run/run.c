@@ -97,6 +97,7 @@ struct error *verb_run(int argc, char **argv, int *status)
             "Run COMMAND, record the GPU memory calls of it and its children, and end as it ended.",
         .flags = flags,
         .stops_at_operand = true,
+        .example = "run -o trace -- ./app",
     };
     struct operands operands;
     TRY(options_parse(&command, argc, argv, &operands));

@@ -1,0 +1,64 @@
+/* Our own files, and the unwinder that the library loads. */
+#include <dlfcn.h>
+#include <link.h>
+
+#include "analyzer/cli/doctor/checks.h"
+#include "analyzer/cli/run/preload.h"
+
+#define LIBUNWIND "libunwind.so.8"
+
+DEFINE_SCOPED(dlclose)
+
+void check_library(struct examination *examination)
+{
+    SCOPED(error_destroy) struct error *error = preload_find_libraries(examination->libraries);
+    if (!error) {
+        findings_add(&examination->findings, VERDICT_FINE, "library", "%s/" PRELOAD_LIBRARY,
+                     examination->libraries);
+        return;
+    }
+    examination->libraries[0] = '\0';
+    findings_add(&examination->findings, VERDICT_FAULT, "library", "%s", error->message);
+    findings_continue("Install gpumemtrace again. Its bin and lib folders must stay side by side.");
+}
+
+void check_mocks(struct examination *examination)
+{
+    static const char *const mocks[] = {PRELOAD_MOCKS};
+    char folder[PATH_MAX + 32], path[PATH_MAX + 64];
+    (void)snprintf(folder, sizeof folder, "%s/" PRELOAD_MOCK_FOLDER, examination->libraries);
+    bool whole = true;
+    for (size_t i = 0; i < COUNT_OF(mocks); i++) {
+        (void)snprintf(path, sizeof path, "%s/%s", folder, mocks[i]);
+        if (access(path, R_OK) == 0) {
+            examination->has_mock |= strcmp(mocks[i], "libcuda.so.1") == 0;
+            continue;
+        }
+        whole = false;
+        findings_add(&examination->findings, VERDICT_REMARK, "mocks", "%s is missing", path);
+        findings_continue("Only --mock-gpu needs it. %s", strstr(mocks[i], "hsa")
+                                                              ? "Build with the HSA headers installed."
+                                                              : "Install gpumemtrace again.");
+    }
+    if (whole)
+        findings_add(&examination->findings, VERDICT_FINE, "mocks", "CUDA and HSA, in %s", folder);
+}
+
+void check_unwinder(struct examination *examination)
+{
+    char bundled[PATH_MAX + 32];
+    (void)snprintf(bundled, sizeof bundled, "%s/gpumemtrace/" LIBUNWIND, examination->libraries);
+    SCOPED(dlclose) void *library = dlopen(LIBUNWIND, RTLD_NOW | RTLD_LOCAL);
+    SCOPED(free) char *cause = library ? NULL : strdup(dlerror());
+    if (!library && examination->libraries[0])
+        library = dlopen(bundled, RTLD_NOW | RTLD_LOCAL);
+
+    struct link_map *map;
+    if (library && dlsym(library, "unw_backtrace") && dlinfo(library, RTLD_DI_LINKMAP, (void *)&map) == 0) {
+        findings_add(&examination->findings, VERDICT_FINE, "libunwind", "%s", map->l_name);
+        return;
+    }
+    findings_add(&examination->findings, VERDICT_REMARK, "libunwind", "%s",
+                 cause ? cause : LIBUNWIND " has no unw_backtrace");
+    findings_continue("Some stacks will be slower to find. Install libunwind8 (Debian) or libunwind (RHEL).");
+}
