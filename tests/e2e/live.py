@@ -37,7 +37,8 @@ class Server:
 def started(command, env=None):
     command = [str(word) for word in command]
     pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
-    with subprocess.Popen(command, env=environment(env, command), text=True, start_new_session=True, **pipes) as process:
+    env = environment(env, command)
+    with subprocess.Popen(command, env=env, text=True, start_new_session=True, **pipes) as process:
         try:
             yield Server(process)
         finally:

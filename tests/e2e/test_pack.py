@@ -79,19 +79,19 @@ def header(name):
     return re.sub(r"//.*|/\*(?s:.*?)\*/", "", (SOURCE / "analyzer/model" / name).read_text())
 
 
-MODEL = "".join(header(name) for name in ["event.h", "trace.h", "stacks.h", "regions.h"])
+MODEL = "".join(header(name) for name in ["event.h", "trace.h", "stacks.h", "regions.h", "folded.h"])
 TABLES = (SOURCE / "analyzer/model/packed.c").read_text()
 
 
 def members(structure):
     body = re.search(rf"^struct {structure} {{(.*?)^}};", MODEL, re.MULTILINE | re.DOTALL)[1]
     for declaration in body.split(";"):
-        nested = re.match(r"\s*struct (copy_side|regions) ", declaration)
+        nested = re.match(r"\s*struct (copy_side|regions|folded_counts) ", declaration)
         for name in re.findall(r"(\w+)(?:\[.*\])?\s*(?:,|$)", declaration.strip()):
             yield from (f"{name}.{inner}" for inner in members(nested[1])) if nested else [name]
 
 
-@pytest.mark.parametrize("structure", ["event", "trace", "process", "device", "region", "frame"])
+@pytest.mark.parametrize("structure", ["event", "trace", "process", "device", "region", "frame", "folded_blocks"])
 def test_every_field_of_the_model_is_packed(structure):
     """A new field needs a row in analyzer/model/packed.c, or a comment there that says why it has none."""
     rows = re.findall(rf"(?:FIELD|NAMED)\({structure}, ([\w.]+),", TABLES)

@@ -53,8 +53,14 @@ def test_every_key(tmp_path):
     failure = {"device": 0, "time": 1.5, "size": 950, "memory": "device", "api": "cudaMalloc", "status": 2}
     assert report(tmp_path) == {
         "schema": 1,
-        "health": {"events": 8, "dropped": 0, "mock": False, "warnings": []},
-        "processes": [{**who, "command": "train --fast", "finished": True}],
+        "health": {
+            "events": 8,
+            "dropped": 0,
+            "folded": {"events": 0, "copies": 0, "copied_bytes": 0, "failures": 0},
+            "mock": False,
+            "warnings": [],
+        },
+        "processes": [{**who, "command": "train --fast", "finished": True, "running": False}],
         "devices": [
             {
                 **{"index": 0, "host": "node", "name": "Test GPU", "uuid": "GPU-a", "pci": "0000:3b:00.0"},
