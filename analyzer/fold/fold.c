@@ -14,7 +14,8 @@
 // A call is published a little after its instant, so the latest events of different processes are not yet
 // in their final order.
 #define SETTLING_TIME (250 * NANOSECONDS_PER_MILLISECOND)
-#define HISTORY_SHARE 4 // One in this many of a process's full segments stays whole.
+#define HISTORY_SHARE 4          // One in this many of a process's full segments stays whole,
+#define HISTORY_SHARE_OF_LIMIT 8 // as far as those of all processes fit in this part of the limit.
 
 /** Exit handlers can add to the last segment even after the end record. */
 static bool is_over(const struct recording *recording)
@@ -30,7 +31,7 @@ static int stem_length_of(const char *first_path)
 }
 
 /** How many of its first files to fold. Readers expect that only of a process that declared a limit. */
-static size_t choose_cut(const struct recording *recording)
+static size_t choose_cut(const struct recording *recording, size_t process_count)
 {
     if (recording->damage || !recording->identity.limit || !recording->segments.count)
         return 0;
@@ -42,7 +43,14 @@ static size_t choose_cut(const struct recording *recording)
         if (segment->preamble.schema != first->schema)
             return 0;
     size_t full = recording->segments.count - !is_over(recording);
-    return full - full / HISTORY_SHARE;
+    uint64_t history_size = 0;
+    size_t cut = full;
+    for (; full - cut < full / HISTORY_SHARE; cut--) {
+        history_size += recording->segments.items[cut - 1].end;
+        if (history_size > recording->identity.limit / HISTORY_SHARE_OF_LIMIT / process_count)
+            break;
+    }
+    return cut;
 }
 
 /** Lowest first, so that what a kill leaves adjoins the next fold's segments and goes with them. */
@@ -111,7 +119,7 @@ static struct error *fold_trace(struct trace *trace, uint64_t listed, struct ver
     for (size_t i = 0; i < all->count; i++) {
         if (!all->items[i].finished)
             horizon = listed - SETTLING_TIME;
-        cuts[i] = choose_cut(&all->items[i]);
+        cuts[i] = choose_cut(&all->items[i], all->count);
         TRY(checkpoint_count_calls(&all->items[i], cuts[i], &verdicts[i]));
         calls[i] = verdicts[i].cut;
     }

@@ -18,7 +18,8 @@
 #include "gpumemtrace/launch.h"
 
 #define PAUSE_MILLISECONDS 50
-#define PAUSE_PER_LISTING 100 // A folder of many ranks is slow to list, and is listed less often.
+#define PAUSE_PER_LISTING 10 // A folder of many ranks is slow to list, and is listed less often.
+#define PAUSE_MILLISECONDS_MAX 1000
 #define RETRY_TIME NANOSECONDS_PER_SECOND
 #define RETRIES_MAX 2
 #define FAILURES_MAX 3
@@ -91,8 +92,9 @@ static struct error *tend(struct duty *duty, bool is_last, int *pause)
 {
     uint64_t start = clock_nanoseconds();
     TRY(inventory_take(&duty->inventory));
-    *pause = PAUSE_MILLISECONDS +
-             (int)((clock_nanoseconds() - start) * PAUSE_PER_LISTING / NANOSECONDS_PER_MILLISECOND);
+    uint64_t wanted =
+        PAUSE_MILLISECONDS + (clock_nanoseconds() - start) * PAUSE_PER_LISTING / NANOSECONDS_PER_MILLISECOND;
+    *pause = wanted < PAUSE_MILLISECONDS_MAX ? (int)wanted : PAUSE_MILLISECONDS_MAX;
     duty->floor = duty->inventory.size < duty->floor ? duty->inventory.size : duty->floor;
     if (!is_due(duty, is_last) ||
         !lock_byte(duty->lock, is_last ? F_OFD_SETLKW : F_OFD_SETLK, F_WRLCK, GMT_KEEPER_FOLDING))
