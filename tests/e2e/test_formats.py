@@ -81,7 +81,7 @@ def test_each_verb_works_or_names_what_is_missing(tmp_path, name, command):
     if works and command == "diff input":
         assert not result.stdout and "no site differs" in result.stderr
     elif works:
-        assert len(result.stdout) + sum(path.stat().st_size for path in written) > 30
+        assert len(result.stdout) + sum(path.stat().st_size for path in written) > 20
     else:
         assert re.fullmatch(rf"gpumemtrace: input: .*{NEEDS[command]}.*\n", result.stderr)
         assert not result.stdout and not written

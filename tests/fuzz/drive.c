@@ -6,10 +6,13 @@
 #include "analyzer/read/open.h"
 #include "analyzer/read/reader.h"
 #include "analyzer/write/events.h"
+#include "analyzer/write/flame.h"
 #include "analyzer/write/memcopy.h"
+#include "analyzer/write/perfetto.h"
 #include "analyzer/write/records.h"
 #include "analyzer/write/regions.h"
 #include "analyzer/write/report.h"
+#include "analyzer/write/snapshot/snapshot.h"
 #include "analyzer/write/speedscope.h"
 
 #define FILE_LIMIT 4
@@ -68,13 +71,22 @@ static struct error *open_as(const char *target, const struct files *files, stru
     abort();
 }
 
+static struct error *flame(struct trace *trace, const struct selection *selection,
+                           const struct summary *summary, FILE *sink)
+{
+    SCOPED_VALUE(flame_free) struct flame flame = {0};
+    TRY(flame_build(&flame, trace, selection, summary));
+    folded_write(&flame, sink);
+    return pprof_write(&flame, trace, sink);
+}
+
 static struct error *report(struct trace *trace, const struct selection *selection, FILE *sink)
 {
     SCOPED_VALUE(summary_free) struct summary summary = {0};
     TRY(summary_build(&summary, trace, selection, (struct question){.kind = INSTANT_OOM}));
     report_write_json(&summary, SIZE_MAX, sink);
     report_write_text(&summary, 3, sink);
-    return NULL;
+    return flame(trace, selection, &summary, sink);
 }
 
 static struct error *flame_graphs(struct trace *trace, const struct selection *selection, FILE *sink)
@@ -105,7 +117,9 @@ static struct error *use(struct trace *trace, FILE *sink)
     if (trace->capabilities & HAS_COPIES)
         TRY(memcopy_write(trace, &selection, true, sink));
     if (!(trace->capabilities & HAS_ADDRESSES))
-        return NULL;
+        return flame(trace, &selection, NULL, sink);
+    TRY(perfetto_write(trace, &selection, sink));
+    TRY(snapshot_write(trace, &selection, sink));
     TRY(write_events(trace, &selection, true, sink));
     TRY(report(trace, &selection, sink));
     TRY(regions(trace, &selection, false, sink));
