@@ -1,7 +1,10 @@
 #include "preload/loader.h"
 
 #include <dlfcn.h>
+#include <limits.h>
 #include <link.h>
+#include <pthread.h>
+#include <stdlib.h>
 
 #include "preload/system.h"
 #include "preload/trace.h"
@@ -12,6 +15,8 @@ static _Atomic bool watching_unloads;
 
 // Where glibc 2.34 and later keep a thread's pending dlerror, from the thread pointer. 0 if unknown.
 static ptrdiff_t dlerror_offset;
+// Earlier ones keep it in a block from calloc, under this key of libdl's.
+static pthread_key_t dlerror_key = PTHREAD_KEYS_MAX;
 
 // A sanitizer calls dlsym while it starts, before its shadow memory and its own libc wrappers work.
 #define UNSANITIZED __attribute__((no_sanitize("address", "thread", "undefined")))
@@ -60,13 +65,46 @@ static char *thread_pointer(void)
 #endif
 }
 
+/** The key is the one without whose value dlerror knows nothing of a lookup that has just failed. */
+static void find_dlerror_key(void)
+{
+    for (pthread_key_t key = 0; key < PTHREAD_KEYS_MAX && dlerror_key == PTHREAD_KEYS_MAX; key++) {
+        void *value = pthread_getspecific(key);
+        if (!value)
+            continue;
+        (void)dlvsym(RTLD_NEXT, "no such symbol", "");
+        pthread_setspecific(key, NULL);
+        if (!dlerror())
+            dlerror_key = key;
+        pthread_setspecific(key, value);
+    }
+}
+
+/** Make @error the thread's record of its pending dlerror, and return the one that was. */
+static void *exchange_dlerror(void *error)
+{
+    void *before = NULL;
+    if (dlerror_offset) {
+        void **place = (void **)(thread_pointer() + dlerror_offset);
+        before = *place;
+        *place = error;
+    } else if (dlerror_key != PTHREAD_KEYS_MAX) {
+        before = pthread_getspecific(dlerror_key);
+        pthread_setspecific(dlerror_key, error);
+    }
+    return before;
+}
+
 void loader_initialize(void)
 {
     char *error = dlvsym(RTLD_NEXT, "__libc_dlerror_result", "GLIBC_PRIVATE");
-    if (error)
+    if (error) {
         dlerror_offset = error - thread_pointer();
-    else
-        dlerror();
+        return;
+    }
+    BLOCK_SIGNALS;
+    find_dlerror_key();
+    dlerror();
 }
 
 struct loader_state loader_save(void)
@@ -74,11 +112,7 @@ struct loader_state loader_save(void)
     struct loader_state state = {.error_number = errno};
     state.blocked_signals = signals_block().blocked;
     process_start();
-    if (dlerror_offset) {
-        void **error = (void **)(thread_pointer() + dlerror_offset);
-        state.error = *error;
-        *error = NULL;
-    }
+    state.error = exchange_dlerror(NULL);
     return state;
 }
 
@@ -87,8 +121,9 @@ void loader_restore(const struct loader_state *state)
     // The first call takes our own error, and the second frees it.
     dlerror();
     dlerror();
-    if (dlerror_offset)
-        *(void **)(thread_pointer() + dlerror_offset) = state->error;
+    void *ours = exchange_dlerror(state->error);
+    if (!dlerror_offset)
+        free(ours);
     signals_restore(&(struct signal_mask){state->blocked_signals});
     errno = state->error_number;
 }
