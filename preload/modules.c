@@ -51,6 +51,11 @@ static void describe(struct module *module, const ElfW(Phdr) * headers, size_t c
     }
 }
 
+static bool is_loader(const struct module *module)
+{
+    return module->bias && module->bias == getauxval(AT_BASE);
+}
+
 struct search {
     uintptr_t address;
     struct module *module;
@@ -63,7 +68,19 @@ static int match(struct dl_phdr_info *info, size_t size, void *data)
     *search->module =
         (struct module){.bias = info->dlpi_addr, .path = info->dlpi_name ? info->dlpi_name : ""};
     describe(search->module, info->dlpi_phdr, info->dlpi_phnum);
-    return search->module->span.end && span_holds(search->module->span, search->address);
+
+    // The kernel maps the program and the loader, and other libraries may come to lie between their segments.
+    bool may_have_gaps = !*search->module->path || is_loader(search->module);
+    for (const ElfW(Phdr) *header = info->dlpi_phdr; header < info->dlpi_phdr + info->dlpi_phnum; header++) {
+        uintptr_t start = info->dlpi_addr + header->p_vaddr;
+        struct span segment = {start, start + header->p_memsz};
+        if (header->p_type != PT_LOAD || !span_holds(segment, search->address))
+            continue;
+        if (may_have_gaps)
+            search->module->span = segment;
+        return true;
+    }
+    return false;
 }
 
 bool module_find(uintptr_t address, struct module *module)
@@ -100,11 +117,12 @@ static const ElfW(Phdr) * find_program_headers(const struct module *module, size
         if (program.dynamic == module->dynamic)
             return headers;
     }
-    const ElfW(Ehdr) *elf = (const void *)module->span.start;
+    uintptr_t start = is_loader(module) ? module->bias : module->span.start;
+    const ElfW(Ehdr) *elf = (const void *)start;
     bool mapped = memcmp(elf->e_ident, ELFMAG, SELFMAG) == 0 &&
                   elf->e_phoff + elf->e_phnum * sizeof(ElfW(Phdr)) <= GMT_RING_ALIGNMENT;
     *count = mapped ? elf->e_phnum : 0;
-    return (const void *)(module->span.start + (mapped ? elf->e_phoff : 0));
+    return (const void *)(start + (mapped ? elf->e_phoff : 0));
 }
 
 static void read_build_id_note(const char *notes, size_t size, size_t alignment, char *hex)
