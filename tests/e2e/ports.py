@@ -26,7 +26,8 @@ EVERYWHERE = {
 }
 LEFT_OUT = {
     "glibc-2.28": {
-        "this libc has no _Fork": [r"test_fork_under_load\[.*_Fork"],
+        "this libc lacks the function": [r"-(_Fork|execveat)\]"],
+        "a limit that docs/safety.md names": ["test_fork_while_another_thread_holds_the_loaders_lock"],
     },
     "aarch64": {
         "the test traces this machine's shell": [

@@ -46,7 +46,13 @@ endif()
 foreach(name interposer_of_dlsym interposer_of_versioned_dlsym)
     harm_library(${name} interposer.c DEFINE OF_DLSYM FIRST_DLSYM_VERSION="${version}")
 endforeach()
-file(CONFIGURE OUTPUT versions.map CONTENT "GLIBC_2.34 { global: dlsym; };\n")
+# dlsym got a second version when it moved into libc.
+include(CheckFunctionExists)
+check_function_exists(dlsym LIBC_HAS_DLSYM)
+if(LIBC_HAS_DLSYM)
+    set(version GLIBC_2.34)
+endif()
+file(CONFIGURE OUTPUT versions.map CONTENT "${version} { global: dlsym; };\n")
 target_link_options(harm_interposer_of_versioned_dlsym PRIVATE
                     LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/versions.map)
 
