@@ -4,6 +4,8 @@
  */
 #include "analyzer/model/packed.h"
 
+#include "analyzer/model/selection.h"
+
 // pack_field_get() and pack_field_set() know these sizes, and any other stops the build.
 #define CHECKED_SIZE(size) sizeof(char[(size) == 1 || (size) == 4 || (size) == 8 ? (int)(size) : -1])
 #define NAMED(structure, member, called, ...)                                                          \
@@ -135,13 +137,15 @@ static const struct pack_field trace_fields[] = {
     FIELD(trace, lossy, PACK_BOOLEAN),
 };
 
+// Not packed, since it would not stay true: process.running.
 static const struct pack_field process_fields[] = {
-    FIELD(process, host, PACK_REQUIRED_TEXT),   FIELD(process, command, PACK_REQUIRED_TEXT),
-    FIELD(process, pid, PACK_SIGNED),           FIELD(process, parent, PACK_SIGNED),
-    FIELD(process, rank, PACK_SIGNED),          FIELD(process, start, PACK_NUMBER),
-    FIELD(process, finished, PACK_BOOLEAN),     FIELD(process, running, PACK_BOOLEAN),
-    FIELD(process, folded_events, PACK_NUMBER),
+    FIELD(process, host, PACK_REQUIRED_TEXT), FIELD(process, command, PACK_REQUIRED_TEXT),
+    FIELD(process, pid, PACK_SIGNED),         FIELD(process, parent, PACK_SIGNED),
+    FIELD(process, rank, PACK_SIGNED),        FIELD(process, start, PACK_NUMBER),
+    FIELD(process, finished, PACK_BOOLEAN),   FIELD(process, folded_events, PACK_NUMBER),
 };
+
+_Static_assert(VIEW_ALLOCATED == 0 && VIEW_RESERVED == 1, "packed traces hold these as bits, in `views`");
 
 // Not packed, since it belongs to the file that was read: folded_blocks.device_id.
 static const struct pack_field folded_blocks_fields[] = {

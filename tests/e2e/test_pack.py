@@ -140,7 +140,7 @@ def test_many_blocks_read_back(tmp_path, workload):
     assert report["health"]["events"] == EVENTS
 
 
-@pytest.mark.parametrize("flaw", ["cut inside", "cut between", "flipped", "block lost"])
+@pytest.mark.parametrize("flaw", ["cut inside", "cut between", "overwritten", "block lost"])
 def test_a_flaw_among_the_events_leaves_those_before_it(tmp_path, workload, flaw):
     data = workload[1]
     _, second, third, *_ = (offset for offset, content in pack_file.split(data) if content[1:8] == b"events\0")
@@ -148,7 +148,7 @@ def test_a_flaw_among_the_events_leaves_those_before_it(tmp_path, workload, flaw
     flawed = {
         "cut inside": data[:middle],
         "cut between": data[:second],
-        "flipped": flip(data, middle, 2),
+        "overwritten": data[:middle] + b"x" * 32 + data[middle + 32:],
         "block lost": data[:second] + data[third:],
     }[flaw]
     health = json.loads(read(tmp_path, flawed, "report", "--json").stdout)["health"]
