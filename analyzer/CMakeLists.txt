@@ -19,7 +19,13 @@ if(GPUMEMTRACE_PLOTS AND CAIRO_FOUND)
 else()
   list(FILTER analyzer_sources EXCLUDE REGEX "/write/plot/")
 endif()
-add_library(analyzer STATIC ${analyzer_sources})
+
+file(GLOB page_files CONFIGURE_DEPENDS write/html/page/*)
+set(page_source ${CMAKE_CURRENT_BINARY_DIR}/html_assets.c)
+add_custom_command(OUTPUT ${page_source} DEPENDS write/html/embed.cmake ${page_files} VERBATIM
+  COMMAND ${CMAKE_COMMAND} -DOUTPUT=${page_source} -P ${CMAKE_CURRENT_SOURCE_DIR}/write/html/embed.cmake)
+
+add_library(analyzer STATIC ${analyzer_sources} ${page_source})
 
 # Only the demangler is wanted from the C++ runtime, so no C++ compiler has to be installed.
 target_link_libraries(analyzer PUBLIC PkgConfig::ANALYZER_LIBRARIES -l:libstdc++.so.6 m Threads::Threads ${CMAKE_DL_LIBS})

@@ -10,6 +10,7 @@
 #define VERBS(X) \
     X(run, "Trace a program") \
     X(report, "Say who held each GPU's memory, and who moved it") \
+    X(html, "Draw a trace as one web page") \
     X(top, "Watch a running job") \
     X(diff, "Show which sites hold more or less than in another run") \
     X(check, "Fail if a run breaks a memory budget") \

@@ -1,0 +1,44 @@
+#include "analyzer/write/html/html.h"
+
+#include "analyzer/base/output.h"
+#include "analyzer/cli/input.h"
+#include "analyzer/cli/message.h"
+#include "analyzer/cli/verbs.h"
+
+#define DEFAULT_PATH "gpumemtrace.html"
+
+static struct error *write_page(const struct input *input, const char *path)
+{
+    TRY(trace_require(input->trace, HAS_ADDRESSES, "html"));
+    SCOPED(output_close) struct output *output = NULL;
+    TRY(output_open(path, &output));
+
+    SCOPED_VALUE(summary_free) struct summary summary = {0};
+    SCOPED_VALUE(overview_free) struct overview overview = {0};
+    TRY(summary_build(&summary, input->trace, &input->selection, (struct question){.kind = INSTANT_OOM}));
+    TRY(overview_build(&overview, input->trace, &summary));
+    TRY(html_write(&overview, output_file(output)));
+    return output_publish(output);
+}
+
+struct error *verb_html(int argc, char **argv, int *status)
+{
+    (void)status;
+    const char *path = NULL;
+    const struct flag flags[] = {
+        {"output", 'o', "FILE", "Where to write (default: " DEFAULT_PATH "; - is standard output)", .text = &path},
+        {0},
+    };
+    SCOPED_VALUE(input_close) struct input input = {0};
+    const struct command command = {"html TRACE... [OPTIONS]",
+                                    "Draw the trace as one web page, which needs no network.", flags,
+                                    .input = &input};
+    struct operands operands;
+    TRY(options_parse(&command, argc, argv, &operands));
+    TRY(input_open(&input, operands.items, operands.count));
+    TRY(write_page(&input, path ? path : DEFAULT_PATH));
+    input_print_messages(&input);
+    if (!path)
+        message_print("wrote ", DEFAULT_PATH);
+    return NULL;
+}

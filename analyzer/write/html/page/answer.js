@@ -1,0 +1,107 @@
+// The top of the page: the trace's health, the OOM or the peak, and what else stands out. All of it is the report's.
+
+/** @import {Child} from './dom.js' */
+/** @import {Device, Failure, Overview, Report, Stack} from './types.js' */
+import { byId, element, fill } from './dom.js';
+import { functionName, ownFrames, placeName, stackView, withDistances } from './stacks.js';
+import { adviceText } from './tables.js';
+import { baseName, counted, countText, deviceName, durationText, percentText, processesName, processName, sizeText } from './words.js';
+
+/** @param {Overview} overview @param {Report} report */
+export function showHealth(overview, { health, processes }) {
+    const chip = (/** @type {string} */ text, className = '') => element('li', className, text);
+    const unfinished = processes.filter((process) => !process.finished).length;
+    const lost = health.dropped ? `${countText(health.dropped)} dropped` : overview.lossy ? 'some lost' : '';
+    fill(
+        byId('health'),
+        chip(counted(processes.length, 'process', 'processes')),
+        unfinished > 0 && chip(`${countText(unfinished)} killed or still running`, 'warning'),
+        chip(counted(health.events, 'event')),
+        lost ? chip(lost, 'danger') : chip('none dropped', 'good'),
+        health.mock && chip('mock GPU', 'warning'),
+        overview.format !== 'gpumemtrace' && chip(overview.format),
+    );
+    const warnings = health.warnings.map((warning) => element('li', '', warning));
+    fill(byId('warnings'), ...warnings).hidden = !warnings.length;
+    byId('trace').textContent = baseName(overview.path);
+    byId('trace').title = processes[0]?.command ?? '';
+    document.title = `${baseName(overview.path)} · gpumemtrace`;
+}
+
+/** @param {Overview} overview @param {Failure} oom @param {number} others */
+function oomAnswer(overview, oom, others) {
+    const onGpu = oom.device !== null && oom.memory !== 'pinned' && oom.memory !== 'host';
+    const free = oom.free === null ? '' : `, with ${sizeText(oom.free)} free`;
+    const when = oom.time === null ? '' : ` at ${durationText(oom.time)}`;
+    const more = others ? ` ${counted(others, 'other process', 'other processes')} ran out later.` : '';
+    return [
+        element('p', 'eyebrow danger', 'Out of memory'),
+        element('h1', '', `${sizeText(oom.size)} did not fit ${onGpu ? `on ${deviceName(oom.device)}` : `in ${oom.memory} memory`}${free}`),
+        element('p', 'muted', `${oom.api ?? 'The allocation'} failed in ${processName(overview, oom)}${when}.${more}`),
+        stackView(withDistances(overview, oom.stack), 4),
+    ];
+}
+
+/** @param {Overview} overview @param {Device} device */
+function peakAnswer(overview, device) {
+    const peak = device[`peak_${overview.view}`];
+    const [site] = device.sites;
+    const capacity = device.capacity ? ` of ${sizeText(device.capacity)}` : '';
+    const when = device.at.time === null ? '' : ` at ${durationText(device.at.time)}`;
+    const headline = element('h1', '', `${deviceName(device.index ?? null)} peaked at ${sizeText(peak)}`, element('span', 'muted', capacity));
+    headline.title = `${countText(peak)} bytes`;
+    const share = site?.stack.length && `${sizeText(site.bytes)} (${percentText(site.bytes, peak)}) in ${counted(site.count, 'block')}`;
+    return [
+        element('p', 'eyebrow', `Peak${when}`),
+        headline,
+        share ? element('p', 'muted', `The largest site held ${share}:`) : null,
+        share ? stackView(withDistances(overview, site.stack), 4) : null,
+    ];
+}
+
+/** @param {Overview} overview */
+function emptyAnswer({ idle }) {
+    const why = idle
+        ? 'A GPU library was loaded, but no event arrived.'
+        : 'Only GPU memory is shown, unless --memory all asks for host memory too.';
+    return [element('h1', '', 'No allocation to show'), element('p', 'muted', why)];
+}
+
+/** @param {Overview} overview @param {Report} report @param {?Device} device The one that matters most. */
+export function showAnswer(overview, report, device) {
+    const ooms = report.failures.filter((failure) => failure.oom);
+    if (ooms.length) fill(byId('verdict'), ...oomAnswer(overview, ooms[0], ooms.length - 1));
+    else fill(byId('verdict'), ...(device?.allocations ? peakAnswer(overview, device) : emptyAnswer(overview)));
+    byId('answer').classList.toggle('failed', ooms.length > 0);
+    const cards = findings(overview, report, device);
+    fill(byId('findings'), ...cards).hidden = !cards.some(Boolean);
+}
+
+/** "step train.py:88", or nothing. @param {Overview} overview @param {Stack} stack */
+export function whereText(overview, stack) {
+    const [frame] = ownFrames(withDistances(overview, stack));
+    return frame ? `${functionName(frame)} ${placeName(frame)}`.trim() : '';
+}
+
+/** @param {Overview} overview @param {Report} report @param {?Device} device @returns {Child[]} */
+function findings(overview, report, device) {
+    /** @type {(title: string, figure: string, stack: Stack, detail: string) => HTMLElement} */
+    const card = (title, figure, stack, detail) => {
+        const where = element('span', 'function', whereText(overview, stack));
+        return element('li', '', element('span', 'eyebrow', title), element('strong', '', figure), where, element('span', 'muted', detail));
+    };
+    const growing = report.growth.find(({ trend }) => trend === 'growing');
+    const [stray] = report.job.stray_contexts;
+    const [copy] = report.copies.sites;
+    const { arena, cache } = device ?? {};
+    const gap = cache?.largest_gap == null ? '' : `The largest free gap was ${sizeText(cache.largest_gap)}.`;
+    return [
+        growing && card('Keeps growing', sizeText(growing.held), growing.stack, `${sizeText(growing.live_at_exit)} was live at exit.`),
+        stray &&
+            card('Stray contexts', stray.bytes ? sizeText(stray.bytes) : countText(stray.count), stray.stack,
+                `Opened on GPU ${stray.devices.join(', ')} by ${processesName(overview, stray.processes)}, and never used.`),
+        cache?.unused ? card('Cached but unused', sizeText(cache.unused), [], gap) : null,
+        arena && card('Opaque arena', sizeText(arena.bytes), arena.stack, arena.remedy ? `To see inside: ${arena.remedy}` : ''),
+        copy?.blocked && copy.advice.length ? card('Slowest copies', durationText(copy.blocked), copy.stack, adviceText(copy)) : null,
+    ];
+}

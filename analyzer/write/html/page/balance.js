@@ -1,0 +1,64 @@
+// The balance of the chosen device: rows that add up to what it used, and a bar of them against its capacity.
+
+/** @import {Device, Overview} from './types.js' */
+/** @import {State} from './state.js' */
+import { whereText } from './answer.js';
+import { bar, byId, element, fill, swatch } from './dom.js';
+import { deviceName, durationText, processesName, processName, sizeText } from './words.js';
+
+/** @typedef {{name: string, note: string, bytes: number, colour: string}} Entry */
+
+const ENTRIES_MAX = 5; // Of each kind.
+
+/** @param {Entry[]} entries @param {string} name Of the rest together. */
+function abridge(entries, name) {
+    const bytes = entries.slice(ENTRIES_MAX).reduce((sum, entry) => sum + entry.bytes, 0);
+    return [...entries.slice(0, ENTRIES_MAX), { name, note: '', bytes, colour: 'other' }];
+}
+
+/** @param {Overview} overview @param {Device} device @returns {Entry[]} */
+function balanceEntries(overview, { balance, at }) {
+    const owners = balance?.owners ?? [{ name: 'allocated', bytes: at.reserved, cached: Math.max(at.reserved - at.allocated, 0) }];
+    const libraries = owners.flatMap(({ name, bytes, cached }, rank) => [
+        { name, note: cached ? 'in use' : '', bytes: bytes - cached, colour: `owner-${Math.min(rank, 2)}` },
+        { name, note: 'cached', bytes: cached, colour: 'cached' },
+    ]);
+    const contexts = (balance?.contexts ?? []).map(({ stray, count, processes, bytes, stack }) => {
+        const whose = overview.processes.length > 1 ? ` of ${processesName(overview, processes)}` : '';
+        const name = `${stray ? 'stray ' : ''}${count === 1 ? 'context' : 'contexts'}${whose}`;
+        const note = stray && stack.length ? `estimated, ${whereText(overview, stack)}` : 'estimated';
+        return { name, note, bytes: bytes ?? 0, colour: stray ? 'stray' : 'other' };
+    });
+    const mapped = (balance?.still_mapped ?? []).map((group) => {
+        return { name: `freed by ${processName(overview, group)}`, note: 'still mapped by peers', bytes: group.bytes, colour: 'stray' };
+    });
+    const entries = [
+        ...abridge(libraries.filter(({ bytes }) => bytes), 'other libraries'),
+        ...abridge(contexts, 'other contexts'),
+        ...abridge(mapped, 'other memory that peers map'),
+    ].filter(({ bytes }) => bytes);
+    if (at.unexplained !== null) entries.push({ name: 'unexplained', note: '', bytes: at.unexplained, colour: 'muted' });
+    return entries;
+}
+
+/** @param {State} state */
+export function showBalance({ overview, device, track }) {
+    const { at, capacity, balance } = device;
+    const entries = balanceEntries(overview, device);
+    const total = entries.reduce((sum, { bytes }) => sum + bytes, 0);
+    const meter = element('div', 'meter', ...entries.map(({ bytes, colour }) => bar(bytes / Math.max(capacity ?? 0, total), colour)));
+    if (capacity && capacity > total) {
+        const name = at.used === null ? 'free, or not seen' : 'free';
+        entries.push({ name, note: '', bytes: capacity - total, colour: 'grid' });
+    }
+    const lines = entries.map(({ name, note, bytes, colour }) => {
+        const label = element('span', 'name', name, ' ', element('span', 'muted', note));
+        return element('li', '', swatch(colour), label, element('span', 'figure', sizeText(bytes)));
+    });
+
+    const figure = element('span', 'figure', `${sizeText(total)} ${at.used === null ? 'accounted for' : 'used'}`);
+    const title = element('h2', '', `${deviceName(track.device)} at ${at.kind === 'oom' ? 'the OOM' : 'its peak'}`);
+    const read = balance?.reading_time == null ? null : `read at ${durationText(balance.reading_time)}`;
+    const about = [device.name, capacity && sizeText(capacity), read].filter(Boolean).join(' · ');
+    fill(byId('balance'), element('header', '', title, figure), meter, element('ul', 'legend', ...lines), element('p', 'hint', about));
+}

@@ -1,0 +1,125 @@
+// Each allocation as a rectangle, from when it was made until it was freed.
+
+/** @import {Block} from './types.js' */
+/** @import {State} from './state.js' */
+import { AXIS_HEIGHT, Chart, pointText } from './chart.js';
+import { byId, element, fill, onKeys, showTip } from './dom.js';
+import { layOut } from './layout.js';
+import { frameMatches, framesOf, functionName, ownFrames, stackView } from './stacks.js';
+import { countText, durationText, processName, regionName, sizeText } from './words.js';
+
+const BLOCKS_HEIGHT = 280;
+const EQUAL_HEIGHT_MAX = 24;
+const REACH = 3;
+
+export class Blocks {
+    /** @param {State} state */
+    constructor(state) {
+        this.state = state;
+        const draw = () => this.draw();
+        this.chart = new Chart('blocks', state, draw, (event) => state.set({ block: this.blockAt(event) }));
+        /** @type {{item: Block, bottom: number, top: number}[]} */
+        this.placed = [];
+        /** @type {{block: Block, x: number, y: number, width: number, height: number}[]} */
+        this.shapes = [];
+        state.watch(['track', 'equalBlocks'], () => {
+            this.placed = layOut(state.track.blocks, (block) => (state.equalBlocks ? 1 : block.size));
+        });
+        state.watch(['bands', 'range', 'moment', 'block', 'equalBlocks', 'search', 'looks'], draw);
+        state.watch(['block'], () => fill(byId('block-detail'), ...this.describe(state.block)));
+
+        const { canvas } = this.chart;
+        canvas.addEventListener('pointermove', (event) => {
+            const block = this.chart.drag ? null : this.blockAt(event);
+            showTip(event, block && element('strong', '', sizeText(block.size)), block && ` ${this.nameOf(block)}`);
+        });
+        const inOrder = () => this.placed.map(({ item }) => item);
+        const bySize = () => inOrder().sort((left, right) => right.size - left.size);
+        onKeys(canvas, {
+            ArrowLeft: () => this.advance(inOrder(), -1),
+            ArrowRight: () => this.advance(inOrder(), 1),
+            ArrowUp: () => this.advance(bySize(), -1),
+            ArrowDown: () => this.advance(bySize(), 1),
+            Escape: () => state.set({ block: null }),
+        });
+    }
+
+    /** @param {Block[]} blocks @param {number} direction */
+    advance(blocks, direction) {
+        const { state } = this;
+        const block = blocks[state.block ? blocks.indexOf(state.block) + direction : 0];
+        if (!block) return;
+        state.set({ block });
+        if (!this.chart.extentOf(block)) state.reveal(block.begin);
+    }
+
+    /** The nearest block within reach. @param {MouseEvent} event */
+    blockAt({ offsetX, offsetY }) {
+        let [nearest, least] = [/** @type {?Block} */ (null), REACH];
+        for (const { block, x, y, width, height } of this.shapes) {
+            const distance = Math.max(x - offsetX, offsetX - x - width, y - offsetY, offsetY - y - height, 0);
+            if (distance < least) [nearest, least] = [block, distance];
+        }
+        return nearest;
+    }
+
+    /** @param {Block} block */
+    nameOf(block) {
+        const [frame] = ownFrames(framesOf(this.state.overview, block.stack));
+        return block.label ?? (frame ? functionName(frame) : block.address);
+    }
+
+    /** @param {?Block} block */
+    describe(block) {
+        if (!block) return [];
+        const { state } = this;
+        const { overview } = state;
+        const lived = overview.timed ? `, ${durationText(block.end.time - block.begin.time)} later` : '';
+        const facts = [
+            ['Size', `${sizeText(block.size)} (${countText(block.size)} bytes)`],
+            ['Label', block.label],
+            ['Region', regionName(overview, block.region)],
+            ['Allocated', pointText(state, block.begin)],
+            ['Freed', block.liveAtExit ? 'never: live at exit' : pointText(state, block.end) + lived],
+            ['Address', block.address],
+            ['Process', overview.processes.length > 1 ? processName(overview, overview.processes[block.process]) : null],
+        ];
+        const rows = facts.flatMap(([term, value]) => (value ? [element('dt', '', term), element('dd', '', value)] : []));
+        return [element('dl', '', ...rows), stackView(framesOf(overview, block.stack), 6)];
+    }
+
+    /** Whether each block is one that the search asks for. */
+    matcher() {
+        const { overview, search } = this.state;
+        if (!search) return () => true;
+        const frames = overview.frames.map((frame) => frameMatches(frame, search));
+        return (/** @type {Block} */ block) => {
+            return block.label?.toLowerCase().includes(search) || overview.stacks[block.stack].some((frame) => frames[frame]);
+        };
+    }
+
+    draw() {
+        const { chart, state } = this;
+        chart.clear(BLOCKS_HEIGHT + AXIS_HEIGHT);
+        const visible = this.placed.filter(({ item }) => chart.extentOf(item));
+        const ceiling = visible.reduce((most, { top }) => Math.max(most, top), 1);
+        const scale = Math.min((BLOCKS_HEIGHT - 2) / ceiling, state.equalBlocks ? EQUAL_HEIGHT_MAX : Infinity);
+        this.shapes = visible.map(({ item, bottom, top }) => {
+            const extent = chart.extentOf(item) ?? { x: 0, width: 0 };
+            return { block: item, ...extent, y: BLOCKS_HEIGHT - top * scale, height: (top - bottom) * scale };
+        });
+
+        const matches = this.matcher();
+        for (const { block, x, y, width, height } of this.shapes) {
+            const { colour } = state.bands.ofHolder[block.holder];
+            const [inner, tall] = [width > 3 ? width - 1 : width, height > 2 ? height - 0.8 : height * 0.8];
+            chart.box(colour, x, y + height - tall, inner, tall, matches(block) ? 0.8 : 0.12);
+            if (height < 14 || width < 60) continue;
+            chart.text('ink', `${this.nameOf(block)}  ${sizeText(block.size)}`, x + 6, y + height / 2 + 1, 'left', width - 12);
+        }
+        const chosen = this.shapes.find(({ block }) => block === state.block);
+        if (chosen) chart.outline('ink', chosen.x, chosen.y, chosen.width, chosen.height);
+        chart.drawAxis(BLOCKS_HEIGHT);
+        chart.drawCursor(0, BLOCKS_HEIGHT);
+    }
+}

@@ -1,0 +1,51 @@
+// Looking things up among a track's moments.
+
+/** @import {Moment, Track} from './types.js' */
+
+/**
+ * The place of the last of the sorted `items` whose key is at most `value`, or 0.
+ * @template Item
+ * @param {Item[]} items
+ * @param {(item: Item) => number} key
+ * @param {number} value
+ */
+export function lastAtOrBefore(items, key, value) {
+    let [low, high] = [0, items.length - 1];
+    while (low < high) {
+        const middle = (low + high + 1) >> 1;
+        if (key(items[middle]) <= value) low = middle;
+        else high = middle - 1;
+    }
+    return low;
+}
+
+/** @param {Moment} moment @param {(holder: number, bytes: number, count: number) => void} visit */
+export function forEachChange({ changes }, visit) {
+    for (let place = 0; place < changes.length; place += 3) visit(changes[place], changes[place + 1], changes[place + 2]);
+}
+
+/** The bytes and blocks of each holder. @param {Track} track @param {number} moment */
+export function holdingsAt(track, moment) {
+    const holdings = track.holders.map(() => ({ bytes: 0, count: 0 }));
+    for (let place = 0; place <= moment; place++) {
+        forEachChange(track.moments[place], (holder, bytes, count) => {
+            holdings[holder].bytes = bytes;
+            holdings[holder].count = count;
+        });
+    }
+    return holdings;
+}
+
+/** The place of the highest `value` from `first` to `last`. @param {number} first @param {number} last @param {(place: number) => number} value */
+export function highestBetween(first, last, value) {
+    let highest = first;
+    for (let place = first + 1; place <= last; place++) if (value(place) > value(highest)) highest = place;
+    return highest;
+}
+
+/** The device's latest reading before the moment after `moment`, or null. @param {Track} track @param {number} moment */
+export function readingFor({ moments, readings }, moment) {
+    const until = (moments[moment + 1]?.step ?? Infinity) - 1;
+    const reading = readings[lastAtOrBefore(readings, ({ at }) => at.step, until)];
+    return reading?.at.step <= until ? reading : null;
+}

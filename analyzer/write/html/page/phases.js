@@ -1,0 +1,58 @@
+// The strip beneath the timeline: the regions and marks of the processes that use the chosen device.
+
+/** @import {Chart} from './chart.js' */
+/** @import {State} from './state.js' */
+import { layOut } from './layout.js';
+import { durationText, regionName } from './words.js';
+
+const LANE_HEIGHT = 19;
+export const LANES_MAX = 6;
+
+export class PhaseStrip {
+    /** @param {State} state */
+    constructor({ overview, track }) {
+        const users = new Set(track.holders.map((holder) => holder.process));
+        const spans = layOut(overview.spans.filter((span) => users.has(span.process)), () => 1);
+        this.overview = overview;
+        this.spans = spans.filter(({ bottom }) => bottom < LANES_MAX);
+        this.hiddenSpans = spans.length - this.spans.length;
+        this.marks = overview.marks.filter((mark) => users.has(mark.process));
+        this.marks.sort((left, right) => left.at.step - right.at.step);
+        this.regionsHeight = LANE_HEIGHT * this.spans.reduce((most, { top }) => Math.max(most, top), 0);
+        this.height = this.regionsHeight + (this.marks.length ? LANE_HEIGHT : 0);
+    }
+
+    /** @param {Chart} chart @param {number} y */
+    draw(chart, y) {
+        if (this.spans.length) chart.text('muted', 'regions', 0, y + LANE_HEIGHT / 2);
+        for (const { item, bottom } of this.spans) {
+            const extent = chart.extentOf(item);
+            if (!extent) continue;
+            const top = y + bottom * LANE_HEIGHT;
+            chart.box('region', extent.x, top, Math.max(extent.width - 1, 0.5), LANE_HEIGHT - 2);
+            if (extent.width < 24) continue;
+            chart.text('ink', this.overview.regions[item.region].name, extent.x + 4, top + 9, 'left', extent.width - 8);
+        }
+
+        const middle = y + this.regionsHeight + LANE_HEIGHT / 2;
+        if (this.marks.length) chart.text('muted', 'marks', 0, middle);
+        this.marks.forEach((mark, place) => {
+            const x = chart.visibleX(mark.at);
+            if (x === null) return;
+            const next = this.marks[place + 1];
+            chart.dot('accent', x, middle, 3.5);
+            const room = Math.min(next ? chart.xOf(next.at) : Infinity, chart.width) - x - 14;
+            chart.text('ink', mark.label ?? '', x + 7, middle, 'left', Math.max(room, 0));
+        });
+    }
+
+    /** What is at `x`, and `y` below the strip's top. @param {Chart} chart @param {number} x @param {number} y */
+    describe(chart, x, y) {
+        if (y >= this.regionsHeight) return this.marks.find((mark) => Math.abs(chart.xOf(mark.at) - x) < 5)?.label;
+        const span = this.spans.find(({ item, bottom }) => {
+            return bottom === Math.floor(y / LANE_HEIGHT) && chart.xOf(item.begin) <= x + 1 && chart.xOf(item.end) >= x - 1;
+        })?.item;
+        const duration = span && this.overview.timed ? `, ${durationText(span.end.time - span.begin.time)}` : '';
+        return span && regionName(this.overview, span.region) + duration;
+    }
+}

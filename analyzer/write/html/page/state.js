@@ -1,0 +1,110 @@
+// What the reader has chosen to look at. Views watch the parts that they draw, and are redrawn once a frame.
+
+/** @import {Block, Device, Overview, Point, Report, Track} from './types.js' */
+/** @import {Grouping} from './bands.js' */
+import { groupBands } from './bands.js';
+import { holdingsAt, lastAtOrBefore } from './moments.js';
+
+// Time is a poor axis if nearly everything happens in a small part of it.
+const AXIS_PARTS = 100;
+const BUSY_PARTS_MIN = 25;
+
+const MARGIN = 0.015;
+
+export class State {
+    /** @param {Overview} overview @param {Report} report @param {Track} track */
+    constructor(overview, report, track) {
+        this.overview = overview;
+        this.report = report;
+        this.track = track;
+        this.axis = preferredAxis(overview, track);
+        this.range = this.wholeRange();
+        this.moment = this.momentOfStep(track.reportStep);
+        this.holdings = holdingsAt(track, this.moment);
+        /** @type {Grouping} */
+        this.grouping = 'site';
+        this.bands = groupBands(overview, track, this.grouping);
+        /** @type {?Block} */
+        this.block = null;
+        this.search = '';
+        this.allFrames = false;
+        this.equalBlocks = false;
+        /** Counts the changes of theme and window size. */
+        this.looks = 0;
+        /** @type {{keys: (keyof State)[], draw: () => void, stale: boolean}[]} */
+        this.watchers = [];
+    }
+
+    /** Call `draw` now, and whenever one of `keys` has changed. @param {(keyof State)[]} keys @param {() => void} draw */
+    watch(keys, draw) {
+        this.watchers.push({ keys, draw, stale: false });
+        draw();
+    }
+
+    /** @param {Partial<State>} changes */
+    set(changes) {
+        Object.assign(this, changes);
+        if (changes.track) {
+            this.set({ moment: this.momentOfStep(this.track.reportStep), grouping: this.grouping, block: null });
+        }
+        if (changes.axis) this.set({ range: this.wholeRange() });
+        if (changes.grouping) this.set({ bands: groupBands(this.overview, this.track, this.grouping) });
+        if ('moment' in changes) this.holdings = holdingsAt(this.track, this.moment);
+
+        for (const watcher of this.watchers.filter(({ keys, stale }) => !stale && keys.some((key) => key in changes))) {
+            watcher.stale = true;
+            requestAnimationFrame(() => {
+                watcher.stale = false;
+                watcher.draw();
+            });
+        }
+    }
+
+    /** @param {number} step */
+    momentOfStep(step) {
+        return lastAtOrBefore(this.track.moments, (moment) => moment.step, step);
+    }
+
+    /** @returns {[number, number]} */
+    wholeRange() {
+        return [0, (this.overview.end[this.axis] || 1) * (1 + MARGIN)];
+    }
+
+    /** Show `width` of the axis from `start`, as nearly as the trace allows. @param {number} start @param {number} width */
+    showRange(start, width) {
+        const whole = this.wholeRange()[1];
+        const allowed = Math.min(Math.max(width, this.axis === 'time' ? 1e-7 : 4), whole);
+        const from = Math.min(Math.max(start + (width - allowed) / 2, 0), whole - allowed);
+        this.set({ range: [from, from + allowed] });
+    }
+
+    /** Pan, if need be, until `point` can be seen. @param {Point} point */
+    reveal(point) {
+        const [from, to] = this.range;
+        const place = point[this.axis];
+        if (place < from || place > to) this.showRange(place - (to - from) / 2, to - from);
+    }
+
+    /** @param {number} moment */
+    goTo(moment) {
+        this.set({ moment: Math.min(Math.max(moment, 0), this.track.moments.length - 1) });
+        this.reveal(this.track.moments[this.moment]);
+    }
+
+    /** The report's entry for the chosen track. */
+    get device() {
+        return deviceOf(this.report, this.track);
+    }
+}
+
+/** @param {Report} report @param {Track} track */
+export function deviceOf(report, track) {
+    return /** @type {Device} */ (report.devices.find(({ index }) => index === track.device) ?? report.no_device);
+}
+
+/** @param {Overview} overview @param {Track} track @returns {keyof Point} */
+function preferredAxis(overview, { moments }) {
+    if (!overview.timed || !overview.end.time) return 'step';
+    const busy = new Set(moments.map(({ time }) => Math.floor((AXIS_PARTS * time) / overview.end.time)));
+    return moments.length > AXIS_PARTS && busy.size < BUSY_PARTS_MIN ? 'step' : 'time';
+}

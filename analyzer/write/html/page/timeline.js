@@ -1,0 +1,219 @@
+// Memory over time: the stacked bands, with the other totals and the failures drawn over them.
+
+/** @import {State} from './state.js' */
+import { AXIS_HEIGHT, Chart, pan, pointText } from './chart.js';
+import { element, onKeys, showTip } from './dom.js';
+import { legendEntries } from './legend.js';
+import { highestBetween, lastAtOrBefore, readingFor } from './moments.js';
+import { PhaseStrip } from './phases.js';
+import { sizeText } from './words.js';
+
+const PLOT_TOP = 28;
+const PLOT_BOTTOM = 280;
+const HEADROOM = 1.06;
+const CAPACITY_IN_SIGHT = 1.5; // Times the highest figure. Any more would flatten the bands.
+const SNAP = 3;
+
+export class Timeline {
+    /** @param {State} state */
+    constructor(state) {
+        this.state = state;
+        const draw = () => this.draw();
+        this.chart = new Chart('timeline', state, draw, (event) => state.set({ moment: this.momentNear(event.offsetX) }));
+        this.strip = new PhaseStrip(state);
+        this.ceiling = 1;
+        state.watch(['track'], () => (this.strip = new PhaseStrip(state)));
+        state.watch(['bands', 'range', 'moment', 'looks'], draw);
+
+        this.chart.canvas.addEventListener('pointermove', (event) => this.hover(event));
+        const sideways = (/** @type {number} */ direction) => (/** @type {KeyboardEvent} */ event) => {
+            if (event.shiftKey) pan(state, direction / 4);
+            else state.goTo(state.moment + direction);
+        };
+        const leap = (/** @type {number} */ direction) => () => {
+            state.goTo(state.moment + direction * Math.ceil(state.track.moments.length / 20));
+        };
+        onKeys(this.chart.canvas, {
+            ArrowLeft: sideways(-1),
+            ArrowRight: sideways(1),
+            PageUp: leap(-1),
+            PageDown: leap(1),
+            Home: () => state.goTo(0),
+            End: () => state.goTo(state.momentOfStep(state.track.finalStep)),
+        });
+    }
+
+    /** The moment that is in force at `x`. @param {number} x */
+    momentAt(x) {
+        const { track, axis } = this.state;
+        return lastAtOrBefore(track.moments, (moment) => moment[axis], this.chart.placeAt(x));
+    }
+
+    /** The fullest one nearby, so that a thin spike can be hit. @param {number} x */
+    momentNear(x) {
+        const { track, overview } = this.state;
+        return highestBetween(this.momentAt(x - SNAP), this.momentAt(x + SNAP), (at) => track.moments[at][overview.view]);
+    }
+
+    /** @param {PointerEvent} event */
+    hover(event) {
+        const { state, chart } = this;
+        const below = event.offsetY - PLOT_BOTTOM - AXIS_HEIGHT;
+        if (chart.drag || event.offsetX < chart.left) return showTip(event);
+        if (below >= 0) return showTip(event, this.strip.describe(chart, event.offsetX, below));
+        const moment = this.momentNear(event.offsetX);
+        const heading = element('strong', '', pointText(state, state.track.moments[moment]));
+        showTip(event, heading, element('ul', 'legend', ...legendEntries(state, moment, true)));
+    }
+
+    /** @param {number} bytes */
+    yOf(bytes) {
+        return PLOT_BOTTOM - (Math.min(bytes, this.ceiling) / this.ceiling) * (PLOT_BOTTOM - PLOT_TOP);
+    }
+
+    /** For each column of pixels, the place of its highest `value`. @param {(moment: number) => number} value */
+    columns(value) {
+        const { chart, state } = this;
+        const last = Math.min(chart.width, chart.xAt(state.wholeRange()[1]));
+        return Array.from({ length: Math.max(Math.floor(last - chart.left), 0) }, (_, column) => {
+            // Nothing is in force before the left edge, and yet some moments may lie right on it.
+            const first = column || state.range[0] ? this.momentAt(chart.left + column) : 0;
+            return highestBetween(first, this.momentAt(chart.left + column + 1), value);
+        });
+    }
+
+    /** The device's own figure: the latest reading, carried along by what was reserved since. @param {number} moment */
+    usedAt(moment) {
+        const { track } = this.state;
+        const reading = readingFor(track, moment);
+        return reading ? reading.used - reading.reserved + track.moments[moment].reserved : NaN;
+    }
+
+    /** The failures on this device, each with the level that its request would have gone on top of. */
+    failures() {
+        const { report, overview, track } = this.state;
+        return report.failures.flatMap((failure, place) => {
+            const point = overview.failurePoints[place];
+            const x = this.chart.visibleX(point);
+            if (failure.device !== track.device || x === null) return [];
+            const { capacity } = this.state.device;
+            const known = capacity && failure.free !== null;
+            const level = known ? capacity - Number(failure.free) : track.moments[this.state.momentOfStep(point.step)].reserved;
+            return [{ failure, x, level }];
+        });
+    }
+
+    draw() {
+        const { chart, state } = this;
+        const { moments } = state.track;
+        const { view } = state.overview;
+        chart.clear(PLOT_BOTTOM + AXIS_HEIGHT + this.strip.height);
+        const other = view === 'allocated' ? 'reserved' : 'allocated';
+        const stacked = this.columns((moment) => moments[moment][view]);
+        const others = this.columns((moment) => moments[moment][other]).map((moment) => moments[moment][other]);
+        const used = this.columns((moment) => moments[moment].reserved).map((moment) => this.usedAt(moment));
+        const failures = this.failures();
+
+        const own = stacked.map((moment) => moments[moment][view]);
+        const highest = Math.max(1, ...own, ...others, ...used.filter(Number.isFinite));
+        const capacity = state.device.capacity ?? 0;
+        const wanted = failures.filter(({ failure }) => failure.oom).map(({ failure, level }) => level + failure.size);
+        const base = wanted.length || capacity < highest * CAPACITY_IN_SIGHT ? Math.max(highest, capacity) : highest;
+        this.ceiling = HEADROOM * Math.min(Math.max(base, ...wanted), base * CAPACITY_IN_SIGHT);
+
+        this.drawGrid();
+        this.drawBands(stacked);
+        if (others.some((bytes, column) => bytes !== own[column])) this.drawLevels('ink', others, []);
+        this.drawUsed(used);
+        if (capacity && capacity < this.ceiling) this.drawCapacity(capacity);
+        chart.drawAxis(PLOT_BOTTOM);
+        this.strip.draw(chart, PLOT_BOTTOM + AXIS_HEIGHT);
+        chart.drawCursor(PLOT_TOP - 8, PLOT_BOTTOM);
+        this.drawFailures(failures);
+        this.drawFlag();
+    }
+
+    drawGrid() {
+        const { chart } = this;
+        const spacing = Math.max(2 ** Math.ceil(Math.log2(this.ceiling / 6)), 1);
+        for (let bytes = 0; bytes < this.ceiling; bytes += spacing) {
+            const y = Math.round(this.yOf(bytes));
+            chart.box('grid', chart.left, y, chart.width, 1);
+            chart.text('muted', sizeText(bytes).replace(/\.0+ |(\.\d)0 /, '$1 '), chart.left - 8, y, 'right');
+        }
+    }
+
+    /** The corners of a line that steps from each column's level to the next. @param {number[]} levels */
+    staircase(levels) {
+        return levels.flatMap((bytes, column) => {
+            const [x, y] = [this.chart.left + column, this.yOf(bytes)];
+            return Number.isNaN(bytes) ? [] : [[x, y], [x + 1, y]];
+        });
+    }
+
+    /** The highest band is painted first and right down to the axis, so no seams show. @param {number[]} columns */
+    drawBands(columns) {
+        const { pen, left } = this.chart;
+        const { list } = this.state.bands;
+        const levels = columns.map((moment) => list.reduce((sum, band) => sum + band.bytes[moment], 0));
+        for (const band of [...list].reverse()) {
+            pen.beginPath();
+            pen.moveTo(left, PLOT_BOTTOM);
+            for (const [x, y] of this.staircase(levels)) pen.lineTo(x, y);
+            pen.lineTo(left + columns.length, PLOT_BOTTOM);
+            pen.fillStyle = this.chart.colour(band.colour);
+            pen.fill();
+            columns.forEach((moment, column) => (levels[column] -= band.bytes[moment]));
+        }
+    }
+
+    /** @param {string} colour @param {number[]} levels @param {number[]} dashes */
+    drawLevels(colour, levels, dashes) {
+        this.chart.line(colour, this.staircase(levels), 1.25, dashes);
+    }
+
+    /** @param {number[]} levels */
+    drawUsed(levels) {
+        const { readings } = this.state.track;
+        if (readings.some(({ used, reserved }) => used !== reserved)) this.drawLevels('muted', levels, [2, 3]);
+        for (const { at, used } of readings) {
+            const x = this.chart.visibleX(at);
+            if (x !== null) this.chart.dot('muted', x, this.yOf(used), 2.5);
+        }
+    }
+
+    /** @param {number} capacity */
+    drawCapacity(capacity) {
+        const { chart } = this;
+        const y = this.yOf(capacity);
+        chart.line('danger', [[chart.left, y], [chart.width, y]], 1, [6, 4]);
+        chart.text('danger', `capacity ${sizeText(capacity)}`, chart.left + 6, y - 9);
+    }
+
+    /** An OOM is drawn as the block that did not fit. @param {ReturnType<Timeline['failures']>} failures */
+    drawFailures(failures) {
+        const { chart } = this;
+        for (const { failure, x, level } of failures) {
+            const [top, bottom] = [this.yOf(level + failure.size), this.yOf(level)];
+            const colour = failure.recovered ? 'warning' : 'danger';
+            chart.line(colour, [[x - 4, bottom - 4], [x + 4, bottom + 4]], 2);
+            chart.line(colour, [[x - 4, bottom + 4], [x + 4, bottom - 4]], 2);
+            if (!failure.oom) continue;
+            chart.box('danger', x - 7, top, 14, bottom - top, 0.25);
+            chart.outline('danger', x - 7, top, 14, bottom - top);
+            if (failure !== failures.find((entry) => entry.failure.oom)?.failure) continue;
+            const onLeft = x > chart.width / 2;
+            chart.text('danger', `wanted ${sizeText(failure.size)}`, onLeft ? x - 13 : x + 13, top + 7, onLeft ? 'right' : 'left');
+        }
+    }
+
+    drawFlag() {
+        const { state, chart } = this;
+        const moment = state.track.moments[state.moment];
+        const x = chart.visibleX(moment);
+        if (x === null) return;
+        const isOom = moment.step === state.track.reportStep && state.device.at.kind === 'oom';
+        const name = isOom ? 'out of memory' : moment.step === state.track.peakStep ? 'peak' : pointText(state, moment);
+        chart.flag(isOom ? 'danger' : 'ink', `${name} · ${sizeText(moment[state.overview.view])}`, x, 10);
+    }
+}

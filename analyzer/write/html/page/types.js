@@ -1,0 +1,54 @@
+// The two documents that a page carries. Sizes are bytes, and times are seconds from the start.
+
+// The overview, as data.c writes it. A number that names something is its place in the list of that name.
+/**
+ * @typedef {{step: number, time: number}} Point
+ * @typedef {{host: ?string, pid: ?number, rank: ?number}} Process
+ * @typedef {{function: ?string, file: ?string, line: ?number, module: ?string, distance: number}} Frame
+ *     Its distance is 0 if it is the user's own, and grows towards the allocator.
+ * @typedef {{library: string, stack: number, peak: number, allocations: number, bytes: number}} Site
+ * @typedef {{site: ?number, process: ?number, region?: ?number}} Holder
+ *     A site or a process of null was merged, and so was a region that is missing.
+ * @typedef {Point & {allocated: number, reserved: number, changes: number[]}} Moment
+ *     Its changes are triples: a holder, and the bytes and blocks that it now has.
+ * @typedef {{at: Point, used: number, reserved: number}} Reading
+ * @typedef {{begin: Point, end: Point}} Interval
+ * @typedef {Interval & {region: number, process: number}} Span
+ * @typedef {Interval & {address: string, size: number, label: ?string, holder: number, stack: number,
+ *     region: ?number, process: number, liveAtExit: boolean}} Block
+ * @typedef {{device: ?number, reportStep: number, peakStep: number, finalStep: number,
+ *     sites: Site[], siteCount: number, holders: Holder[], regionsMerged: boolean,
+ *     moments: Moment[], changeCount: number, momentsMerged: boolean,
+ *     blocks: Block[], blockCount: number, readings: Reading[], readingCount: number}} Track
+ * @typedef {{version: string, path: string, format: string, view: 'allocated' | 'reserved',
+ *     timed: boolean, lossy: boolean, idle: boolean, end: Point, notes: string[],
+ *     processes: Process[], ranks: {process: number, peak: number}[], failurePoints: Point[], tracks: Track[],
+ *     spans: Span[], spanCount: number, marks: {at: Point, label: ?string, process: number}[], markCount: number,
+ *     regions: {name: string, parent: ?number}[], stacks: number[][], frames: Frame[]}} Overview
+ */
+
+// The parts of `report --json` that the page shows. docs/outputs.md describes them.
+/**
+ * @typedef {Omit<Frame, 'distance'>[]} Stack
+ * @typedef {{bytes: number, count: number, stack: Stack}} Share
+ * @typedef {{bytes: ?number, count: number, processes: Process[], stack: Stack}} Contexts
+ * @typedef {{reading_time: ?number, owners: {name: string, bytes: number, cached: number}[],
+ *     contexts: (Contexts & {stray: boolean})[], still_mapped: (Share & Process)[]}} Balance
+ * @typedef {{index?: number, host?: ?string, name?: ?string, capacity?: ?number, allocations: number,
+ *     peak_allocated: number, peak_reserved: number, end_allocated: number, end_reserved: number,
+ *     at: {kind: string, time: ?number, allocated: number, reserved: number, used: ?number, unexplained: ?number},
+ *     sites: Share[], balance?: ?Balance, cache: {unused: number, largest_gap: ?number},
+ *     arena: ?(Share & {framework: ?string, remedy: ?string})}} Device
+ * @typedef {Process & {device: ?number, time: ?number, size: number, free: ?number, memory: string, api: ?string,
+ *     status: number, recovered: boolean, oom: boolean, stack: Stack}} Failure
+ * @typedef {{trend: string, device: ?number, bytes: number, bytes_per_second: ?number, held: number,
+ *     live_at_exit: number, allocations: number, stack: Stack}} Growth
+ * @typedef {Share & {source_type: string, destination_type: string, blocked: ?number, advice: string[]}} CopySite
+ * @typedef {{health: {events: number, dropped: number, mock: boolean, warnings: string[]},
+ *     processes: (Process & {command: ?string, finished: boolean})[], devices: Device[], no_device: ?Device,
+ *     copies: {count: number, bytes: number, blocked: ?number, sites: CopySite[]}, growth: Growth[],
+ *     job: {stray_contexts: (Contexts & {devices: number[]})[]},
+ *     failures: Failure[], failures_omitted: number}} Report
+ */
+
+export {};
