@@ -1,7 +1,3 @@
-#include <sys/stat.h>
-
-#include <gpumemtrace/format.h>
-
 #include "analyzer/analysis/timeline.h"
 #include "analyzer/base/output.h"
 #include "analyzer/cli/export_regions.h"
@@ -203,27 +199,6 @@ static struct error *unknown_format(const char *name)
     return error_format("export has no format \"%s\"; the formats are %s", name, names);
 }
 
-static bool is_trace_file(const char *path)
-{
-    char start[sizeof GMT_MAGIC] = "";
-    SCOPED(fclose) FILE *file = fopen(path, "re");
-    return file && fread(start, 1, sizeof start - 1, file) && strcmp(start, GMT_MAGIC) == 0;
-}
-
-/** A slip of the hand after -o must not cost a trace. */
-static struct error *protect_inputs(const char *path, char *const *inputs, size_t count)
-{
-    struct stat output, input;
-    if (!path || stat(path, &output) != 0 || !S_ISREG(output.st_mode))
-        return NULL;
-
-    bool is_input = is_trace_file(path);
-    for (size_t i = 0; i < count; i++)
-        is_input |=
-            stat(inputs[i], &input) == 0 && input.st_dev == output.st_dev && input.st_ino == output.st_ino;
-    return is_input ? error_format("%s: will not write over a trace", path) : NULL;
-}
-
 static struct error *write_format(const struct format *format, const struct request *request)
 {
     char purpose[64];
@@ -290,7 +265,7 @@ static struct error *run_export(struct request *request, int argc, char **argv)
                             format->name);
     TRY(question_parse(request->at, &(struct question){0}));
 
-    TRY(protect_inputs(request->path, operands.items + 1, operands.count - 1));
+    TRY(input_protect(request->path, operands.items + 1, operands.count - 1));
     TRY(input_open(&request->input, operands.items + 1, operands.count - 1));
     TRY(write_format(format, request));
     input_print_messages(&request->input);

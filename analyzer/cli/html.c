@@ -1,5 +1,6 @@
 #include "analyzer/write/html/html.h"
 
+#include "analyzer/analysis/suppress.h"
 #include "analyzer/base/output.h"
 #include "analyzer/cli/input.h"
 #include "analyzer/cli/message.h"
@@ -7,15 +8,18 @@
 
 #define DEFAULT_PATH "gpumemtrace.html"
 
-static struct error *write_page(const struct input *input, const char *path)
+static struct error *write_page(const struct input *input, const char *path, const char *suppressions_path)
 {
     TRY(trace_require(input->trace, HAS_ADDRESSES, "html"));
     SCOPED(output_close) struct output *output = NULL;
     TRY(output_open(path, &output));
 
+    SCOPED_VALUE(suppressions_free) struct suppressions suppressions = {0};
+    TRY(suppressions_read(&suppressions, suppressions_path));
     SCOPED_VALUE(summary_free) struct summary summary = {0};
     SCOPED_VALUE(overview_free) struct overview overview = {0};
     TRY(summary_build(&summary, input->trace, &input->selection, (struct question){.kind = INSTANT_OOM}));
+    summary_suppress(&summary, &suppressions);
     TRY(overview_build(&overview, input->trace, &summary));
     TRY(html_write(&overview, output_file(output)));
     return output_publish(output);
@@ -24,9 +28,11 @@ static struct error *write_page(const struct input *input, const char *path)
 struct error *verb_html(int argc, char **argv, int *status)
 {
     (void)status;
-    const char *path = NULL;
+    const char *path = NULL, *suppressions = NULL;
     const struct flag flags[] = {
-        {"output", 'o', "FILE", "Where to write (default: " DEFAULT_PATH "; - is standard output)", .text = &path},
+        {"output", 'o', "FILE", "Where to write (default: " DEFAULT_PATH "; - is standard output)",
+         .text = &path},
+        SUPPRESSIONS_FLAG(&suppressions),
         {0},
     };
     SCOPED_VALUE(input_close) struct input input = {0};
@@ -35,8 +41,9 @@ struct error *verb_html(int argc, char **argv, int *status)
                                     .input = &input};
     struct operands operands;
     TRY(options_parse(&command, argc, argv, &operands));
+    TRY(input_protect(path ? path : DEFAULT_PATH, operands.items, operands.count));
     TRY(input_open(&input, operands.items, operands.count));
-    TRY(write_page(&input, path ? path : DEFAULT_PATH));
+    TRY(write_page(&input, path ? path : DEFAULT_PATH, suppressions));
     input_print_messages(&input);
     if (!path)
         message_print("wrote ", DEFAULT_PATH);

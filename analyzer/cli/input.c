@@ -2,6 +2,9 @@
 
 #include <inttypes.h>
 #include <strings.h>
+#include <sys/stat.h>
+
+#include <gpumemtrace/format.h>
 
 #include "analyzer/base/parse.h"
 #include "analyzer/cli/message.h"
@@ -129,6 +132,26 @@ struct error *input_open(struct input *input, char *const *paths, size_t count)
     if (input->device)
         TRY(find_device(input->trace, input->device, &input->selection.device));
     return input->pid || input->rank ? check_processes(input) : NULL;
+}
+
+static bool is_trace_file(const char *path)
+{
+    char start[sizeof GMT_MAGIC] = "";
+    SCOPED(fclose) FILE *file = fopen(path, "re");
+    return file && fread(start, 1, sizeof start - 1, file) && strcmp(start, GMT_MAGIC) == 0;
+}
+
+struct error *input_protect(const char *path, char *const *inputs, size_t count)
+{
+    struct stat output, input;
+    if (!path || stat(path, &output) != 0 || !S_ISREG(output.st_mode))
+        return NULL;
+
+    bool is_input = is_trace_file(path);
+    for (size_t i = 0; i < count; i++)
+        is_input |=
+            stat(inputs[i], &input) == 0 && input.st_dev == output.st_dev && input.st_ino == output.st_ino;
+    return is_input ? error_format("%s: will not write over a trace", path) : NULL;
 }
 
 void input_print_messages(const struct input *input)

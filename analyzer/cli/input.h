@@ -32,6 +32,10 @@ struct error *input_parse(struct input *input);
  * error. */
 struct error *input_open(struct input *input, char *const *paths, size_t count);
 
+/** Refuse an output @path, which may be NULL, that is a trace. A slip of the hand after -o must not cost one.
+ */
+struct error *input_protect(const char *path, char *const *inputs, size_t count);
+
 /** Print the trace's notes and warnings on stderr. Call it last, and only on success: an error is one line.
  */
 void input_print_messages(const struct input *input);

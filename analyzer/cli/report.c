@@ -1,6 +1,10 @@
 #include "analyzer/write/report.h"
+
+#include <ctype.h>
+
 #include "analyzer/analysis/suppress.h"
 #include "analyzer/base/output.h"
+#include "analyzer/base/text.h"
 #include "analyzer/cli/question.h"
 #include "analyzer/cli/verbs.h"
 
@@ -9,9 +13,33 @@
 struct request {
     const char *at;           // Or NULL.
     const char *suppressions; // Or NULL.
+    struct operands traces;
     uint64_t top;
     bool top_given, json;
 };
+
+/** So that a shell reads it back as one word. */
+static void print_quoted(FILE *file, const char *word)
+{
+    bool plain = true;
+    for (const char *letter = word; *letter; letter++)
+        plain &= isalnum((unsigned char)*letter) || strchr("+,-./:=@_", *letter);
+    fputs(plain ? " " : " '", file);
+    for (const char *quote; (quote = strchr(word, '\'')); word = quote + 1) {
+        text_print_bytes(file, word, (size_t)(quote - word));
+        fputs("'\\''", file);
+    }
+    text_print(file, word);
+    fputs(plain ? "" : "'", file);
+}
+
+static void print_next(FILE *file, const struct operands *traces)
+{
+    fputs("\nNext: gpumemtrace html", file);
+    for (size_t i = 0; i < traces->count; i++)
+        print_quoted(file, traces->items[i]);
+    putc('\n', file);
+}
 
 static struct error *report(const struct request *request, const struct input *input)
 {
@@ -25,10 +53,12 @@ static struct error *report(const struct request *request, const struct input *i
 
     SCOPED(output_close) struct output *output = NULL;
     TRY(output_open(NULL, &output));
-    if (request->json)
+    if (request->json) {
         report_write_json(&summary, request->top_given ? request->top : SIZE_MAX, output_file(output));
-    else
+    } else {
         report_write_text(&summary, request->top, output_file(output));
+        print_next(output_file(output), &request->traces);
+    }
     return output_publish(output);
 }
 
@@ -53,8 +83,7 @@ struct error *verb_report(int argc, char **argv, int *status)
         .input = &input,
         .example = "report trace --at peak --top 10",
     };
-    struct operands operands;
-    TRY(options_parse(&command, argc, argv, &operands));
+    TRY(options_parse(&command, argc, argv, &request.traces));
 
     TRY(question_parse(request.at, &(struct question){0}));
     TRY(input_open(&input, operands.items, operands.count));

@@ -24,6 +24,7 @@ NEEDS = {
     "diff input": "allocations",
     "diff --json input": "allocations",
     "check --max-peak 1T --max-growth 0 --baseline input": "allocations",
+    "html -o output": "allocations",
     "dump": "allocations",
     "dump --raw": "records",
     "export timeline": "allocations",

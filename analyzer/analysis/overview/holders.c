@@ -19,7 +19,8 @@ typedef VECTOR(struct candidate) candidates;
 
 void holders_start(struct holders *holders)
 {
-    *holders = (struct holders){.accounts = MAP_OF(struct account), .all_sites = MAP_OF(struct lifelong_site)};
+    *holders =
+        (struct holders){.accounts = MAP_OF(struct account), .all_sites = MAP_OF(struct lifelong_site)};
 }
 
 static uint64_t account_key(uint32_t stack, uint32_t region)
@@ -103,7 +104,8 @@ static struct error *choose_sites(struct holders *holders, size_t limit)
     SCOPED_VALUE(vector_free) candidates ranked = {0};
     TRY(rank_by_peak(&holders->all_sites, &ranked));
     for (size_t i = 0; i < ranked.count && i < limit; i++) {
-        struct lifelong_site *site = (struct lifelong_site *)holders->all_sites.values + ranked.items[i].place;
+        struct lifelong_site *site =
+            (struct lifelong_site *)holders->all_sites.values + ranked.items[i].place;
         site->place = (uint32_t)i;
         TRY_MEMORY(vector_push(&holders->sites, *site));
     }
@@ -149,7 +151,8 @@ struct error *holders_find(const struct holders *holders, const struct trace *tr
                            const struct block *block, uint32_t *place)
 {
     const struct map *accounts = &holders->accounts;
-    const struct account *account = map_find(accounts, account_key(block->stack, block->region), block->process);
+    const struct account *account =
+        map_find(accounts, account_key(block->stack, block->region), block->process);
     if (!account)
         account = map_find(accounts, account_key(block->stack, MERGED), block->process);
     if (!account)

@@ -27,8 +27,8 @@ struct site_holder {
 };
 
 struct holders {
-    struct map accounts;   // By stack and region, and process.
-    struct map all_sites;  // By number in `frame_lists`.
+    struct map accounts;  // By stack and region, and process.
+    struct map all_sites; // By number in `frame_lists`.
     struct interner frame_lists;
 
     // Set by holders_choose().

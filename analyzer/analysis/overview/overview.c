@@ -136,15 +136,18 @@ static struct error *plan(const struct overview *overview, appointments *list)
     return NULL;
 }
 
-static struct error *end_lifetime(const struct overview *overview, struct track *track, const struct step *step)
+static struct error *end_lifetime(const struct overview *overview, struct track *track,
+                                  const struct step *step)
 {
     const struct block *block = step->block;
     uint64_t looked_at = track->summary->at->step;
     bool was_there = block->serial <= looked_at && looked_at < step->number;
-    uint64_t width = was_there ? overview->end.step : step->number - block->serial + overview->end.step / PIXELS;
+    uint64_t width =
+        was_there ? overview->end.step : step->number - block->serial + overview->end.step / PIXELS;
     struct lifetime lifetime = {
         // The fraction breaks ties, so that equal blocks are drawn from all over the trace.
-        .score = (double)block->size * (double)width * (1 + (double)(hash_word(block->serial) >> 32) * 0x1p-40),
+        .score =
+            (double)block->size * (double)width * (1 + (double)(hash_word(block->serial) >> 32) * 0x1p-40),
         .begin = {block->serial, block->time},
         .end = {step->number, step->time},
         .address = block->address,
@@ -159,7 +162,8 @@ static struct error *end_lifetime(const struct overview *overview, struct track 
     return shortlist_offer(&track->lifetimes, &lifetime);
 }
 
-static struct error *follow_block(const struct overview *overview, struct track *track, const struct step *step)
+static struct error *follow_block(const struct overview *overview, struct track *track,
+                                  const struct step *step)
 {
     struct block *block = step->block;
     bool added = step->change == CHANGE_ALLOCATED;
@@ -194,7 +198,8 @@ static struct error *take_moment(struct track *track, const struct totals *total
     return NULL;
 }
 
-static struct error *keep_appointments(struct overview *overview, struct trace *trace, const appointments *list)
+static struct error *keep_appointments(struct overview *overview, struct trace *trace,
+                                       const appointments *list)
 {
     SCOPED(playback_close) struct playback *playback = NULL;
     TRY(playback_open(trace, &overview->summary->selection, &playback));

@@ -1,4 +1,5 @@
-/* The stacks, frames and regions that a page refers to. Each is numbered when first used, and written once. */
+/* The stacks, frames and regions that a page refers to. Each is numbered when first used, and written once.
+ */
 #pragma once
 
 #include "analyzer/base/json.h"

@@ -118,7 +118,8 @@ static void write_readings(const struct writer *writer, const struct device *dev
     static const struct gpu_occupancy none;
     struct json *json = writer->json;
     const struct gpu_occupancy *gpu =
-        device ? &writer->overview->summary->occupancy.gpus.items[device - writer->trace->devices.items] : &none;
+        device ? &writer->overview->summary->occupancy.gpus.items[device - writer->trace->devices.items]
+               : &none;
     size_t count = gpu->readings.count, run = count / overview_share(writer->overview, READINGS_MAX) + 1;
     json_unsigned(json, "readingCount", count);
     json_begin_array(json, "readings");
@@ -219,6 +220,19 @@ static void write_run(const struct writer *writer)
     json_end_array(json);
 }
 
+/** The page folds the report's stacks as it does the overview's, so it needs to know their frames too. */
+static void catalog_report(struct catalog *catalog, const struct summary *summary, size_t top)
+{
+    VECTOR_FOR_EACH(failure, &summary->failures.all)
+        catalog_stack(catalog, failure->event.stack);
+    VECTOR_FOR_EACH(group, &summary->job.strays.groups)
+        catalog_stack(catalog, group->stack_id);
+    for (size_t i = 0; i < summary->copies.sites.count && i < top; i++)
+        catalog_stack(catalog, summary->copies.sites.items[i].site->stack_id);
+    for (size_t i = 0; i < summary->growth.sites.count && i < top; i++)
+        catalog_stack(catalog, summary->growth.sites.items[i].stack_id);
+}
+
 struct error *html_write_data(const struct overview *overview, FILE *file)
 {
     struct json json = {.file = file, .style = JSON_COMPACT};
@@ -234,6 +248,7 @@ struct error *html_write_data(const struct overview *overview, FILE *file)
     json_end_array(&json);
     write_spans(&writer, &overview->phases.spans);
     write_marks(&writer, &overview->phases.marks);
+    catalog_report(&catalog, overview->summary, HTML_REPORT_TOP_MAX);
     TRY(catalog_write(&catalog, &json));
     json_begin_array(&json, "notes");
     VECTOR_FOR_EACH(note, &writer.trace->notes)

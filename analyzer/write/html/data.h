@@ -5,4 +5,6 @@
 
 #include "analyzer/analysis/overview/overview.h"
 
+#define HTML_REPORT_TOP_MAX 100 // The longest that a list in the page's report can be.
+
 struct error *html_write_data(const struct overview *overview, FILE *file);

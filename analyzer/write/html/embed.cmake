@@ -1,8 +1,9 @@
 # cmake -DOUTPUT=FILE -P embed.cmake: write the files of page/ as the C of assets.h.
 #
-# The modules are joined into one by dropping their imports and exports. So an import takes one line and renames
-# nothing, no two modules declare the same name, and only main.js, which comes last, does anything as it loads.
+# The modules are joined into one by dropping their imports and exports. So an import renames nothing, and no two
+# modules declare the same name.
 
+cmake_minimum_required(VERSION 3.18)
 set(page "${CMAKE_CURRENT_LIST_DIR}/page")
 
 function(append_asset name text)
@@ -13,14 +14,23 @@ function(append_asset name text)
   set(source "${source}const struct asset ${name} = {(const unsigned char[]){${bytes}0}, {${digest}}};\n" PARENT_SCOPE)
 endfunction()
 
-file(GLOB modules RELATIVE "${page}" "${page}/*.js")
-list(REMOVE_ITEM modules main.js types.js)
-set(script "")
-foreach(module ${modules} main.js)
-  file(READ "${page}/${module}" text)
-  string(APPEND script "\n${text}")
-endforeach()
-string(REGEX REPLACE "\nimport [^\n]*" "" script "${script}")
+# Add a module to `script`, after those that it imports.
+function(append_module name)
+  if(NOT name IN_LIST joined)
+    list(APPEND joined ${name})
+    file(READ "${page}/${name}" text)
+    string(REGEX MATCHALL "} from '\\./[a-z]+\\.js';" imports "${text}")
+    string(REGEX MATCHALL "[a-z]+\\.js" imports "${imports}")
+    foreach(import ${imports})
+      append_module(${import})
+    endforeach()
+    set(joined ${joined} PARENT_SCOPE)
+    set(script "${script}\n${text}" PARENT_SCOPE)
+  endif()
+endfunction()
+
+append_module(main.js)
+string(REGEX REPLACE "\nimport [^;]*;" "" script "${script}")
 string(REPLACE "\nexport " "\n" script "${script}")
 
 file(READ "${page}/body.html" body)

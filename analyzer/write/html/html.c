@@ -5,9 +5,7 @@
 #include "analyzer/write/html/packing.h"
 #include "analyzer/write/report.h"
 
-// The length of each list in the report. The devices share the first.
-#define REPORT_TOP_IN_ALL 400
-#define REPORT_TOP_MAX 100
+#define REPORT_TOP_IN_ALL 800 // The devices share it.
 
 static void allow(FILE *file, const char *directive, const struct asset *asset)
 {
@@ -33,7 +31,7 @@ static void write_head(FILE *file)
 static struct error *write_report(const struct overview *overview, FILE *file)
 {
     size_t top = overview_share(overview, REPORT_TOP_IN_ALL);
-    report_write_json(overview->summary, top < REPORT_TOP_MAX ? top : REPORT_TOP_MAX, file);
+    report_write_json(overview->summary, top < HTML_REPORT_TOP_MAX ? top : HTML_REPORT_TOP_MAX, file);
     return NULL;
 }
 
