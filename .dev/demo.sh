@@ -17,8 +17,9 @@ main() {
     mkdir "$out"
     step $tool run --mock-gpu -o $out/trace build/tests/programs/demo
     step $tool report $out/trace
+    step $tool html $out/trace -o $out/page.html
     step $tool export timeline $out/trace -o $out/timeline
     step $tool export memcopy $out/trace -o $out/memcopy.csv
     step $tool export speedscope $out/trace -o $out/speedscope.json
-    printf '\nThe trace and its three exports are in %s\n' "$ROOT/$out"
+    printf '\nThe trace, its page and its three exports are in %s\n' "$ROOT/$out"
 }

@@ -26,6 +26,12 @@ clang_tidy() {
         sed -E '/^[0-9]+ warnings? generated/d'
 }
 
+# The page's modules import one another, so their types are checked together.
+tsc_page() {
+    tsc --allowJs --checkJs --noEmit --strict --noUnusedLocals --skipLibCheck --target es2023 --module es2022 \
+        --lib es2023,dom,dom.iterable analyzer/write/html/page/*.js
+}
+
 main() {
     local file files=() failed=()
     for file; do
@@ -45,11 +51,18 @@ main() {
         install_vendor_toolkits
         build "$LINT_BUILD" -DGPUMEMTRACE_WERROR=ON
     fi
+    if [[ "${files[*]} " =~ \.m?js\  ]]; then
+        install_client "$(printf '%s\n' "${CLIENTS[@]}" | grep '^npm ')"
+        export NODE_PATH=$GPUMEMTRACE_DEPS/npm/node_modules PATH=$GPUMEMTRACE_DEPS/npm/node_modules/.bin:$PATH
+    fi
     local shell='^dev$|^\.ci/run$|\.(ba)?sh$'
     check '\.(c|h|cc|cpp|cu|hip)$' clang-format --dry-run --Werror
     check '\.c$' clang_tidy
     check "$shell" shellcheck --external-sources
     check "$shell" shfmt --indent 4 --diff
+    check '\.m?js$' prettier --print-width 120 --tab-width 4 --single-quote --log-level warn --check
+    check '\.m?js$' eslint --config .dev/eslint.config.mjs
+    check '/html/page/.*\.js$' tsc_page
     check '\.py$' flake8
     check '^(\.dev|tests/bench)/.*\.py$' mypy --strict --cache-dir "$LINT_BUILD/mypy"
 

@@ -70,3 +70,10 @@ const char *stack_owner(const struct stack *stack)
     }
     return NULL;
 }
+
+const char *owner_name(const struct trace *trace, const struct stack *stack)
+{
+    // A snapshot holds nothing but PyTorch's memory, and its stacks may not show that.
+    const char *name = strcmp(trace->format, "PyTorch snapshot") == 0 ? OWNER_PYTORCH : stack_owner(stack);
+    return name ? name : OWNER_PROGRAM;
+}

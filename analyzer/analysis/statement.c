@@ -24,10 +24,7 @@ static struct error *find_owner(struct draft *draft, uint32_t stack_id, struct o
 {
     struct stack stack;
     TRY(stacks_resolve(draft->trace->stacks, stack_id, &stack));
-    // A snapshot holds nothing but PyTorch's memory, and its stacks may not show that.
-    const char *name =
-        strcmp(draft->trace->format, "PyTorch snapshot") == 0 ? OWNER_PYTORCH : stack_owner(&stack);
-    name = name ? name : OWNER_PROGRAM;
+    const char *name = owner_name(draft->trace, &stack);
     struct statement *statement = draft->statement;
     size_t place = 0;
     while (place < statement->owners.count && strcmp(statement->owners.items[place].name, name) != 0)

@@ -2,15 +2,14 @@
 
 #include "analyzer/analysis/suppress.h"
 #include "analyzer/base/output.h"
-#include "analyzer/cli/input.h"
 #include "analyzer/cli/message.h"
+#include "analyzer/cli/question.h"
 #include "analyzer/cli/verbs.h"
 
 #define DEFAULT_PATH "gpumemtrace.html"
 
 static struct error *write_page(const struct input *input, const char *path, const char *suppressions_path)
 {
-    TRY(trace_require(input->trace, HAS_ADDRESSES, "html"));
     SCOPED(output_close) struct output *output = NULL;
     TRY(output_open(path, &output));
 
@@ -18,7 +17,7 @@ static struct error *write_page(const struct input *input, const char *path, con
     TRY(suppressions_read(&suppressions, suppressions_path));
     SCOPED_VALUE(summary_free) struct summary summary = {0};
     SCOPED_VALUE(overview_free) struct overview overview = {0};
-    TRY(summary_build(&summary, input->trace, &input->selection, (struct question){.kind = INSTANT_OOM}));
+    TRY(question_answer(NULL, input, "html", &summary));
     summary_suppress(&summary, &suppressions);
     TRY(overview_build(&overview, input->trace, &summary));
     TRY(html_write(&overview, output_file(output)));

@@ -34,9 +34,8 @@ static struct error *write_sites(const struct writer *writer, const struct holde
     VECTOR_FOR_EACH(site, &holders->sites) {
         struct stack stack;
         TRY(stacks_resolve(writer->trace->stacks, site->stack, &stack));
-        const char *owner = stack_owner(&stack);
         json_begin_object(json, NULL);
-        catalog_write_name(json, "library", owner ? owner : OWNER_PROGRAM);
+        catalog_write_name(json, "library", owner_name(writer->trace, &stack));
         json_unsigned(json, "stack", catalog_stack(writer->catalog, site->stack));
         json_unsigned(json, "peak", site->extent.peak);
         json_unsigned(json, "allocations", site->allocations);

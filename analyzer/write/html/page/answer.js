@@ -5,7 +5,17 @@
 import { byId, element, fill } from './dom.js';
 import { functionName, ownFrames, placeName, stackView, withDistances } from './stacks.js';
 import { adviceText } from './tables.js';
-import { baseName, counted, countText, deviceName, durationText, percentText, processesName, processName, sizeText } from './words.js';
+import {
+    baseName,
+    counted,
+    countText,
+    deviceName,
+    durationText,
+    percentText,
+    processesName,
+    processName,
+    sizeText,
+} from './words.js';
 
 /** @param {Overview} overview @param {Report} report */
 export function showHealth(overview, { health, processes }) {
@@ -36,7 +46,11 @@ function oomAnswer(overview, oom, others) {
     const more = others ? ` ${counted(others, 'other process', 'other processes')} ran out later.` : '';
     return [
         element('p', 'eyebrow danger', 'Out of memory'),
-        element('h1', '', `${sizeText(oom.size)} did not fit ${onGpu ? `on ${deviceName(oom.device)}` : `in ${oom.memory} memory`}${free}`),
+        element(
+            'h1',
+            '',
+            `${sizeText(oom.size)} did not fit ${onGpu ? `on ${deviceName(oom.device)}` : `in ${oom.memory} memory`}${free}`,
+        ),
         element('p', 'muted', `${oom.api ?? 'The allocation'} failed in ${processName(overview, oom)}${when}.${more}`),
         stackView(withDistances(overview, oom.stack), 4),
     ];
@@ -45,16 +59,24 @@ function oomAnswer(overview, oom, others) {
 /** @param {Overview} overview @param {Device} device */
 function peakAnswer(overview, device) {
     const peak = device[`peak_${overview.view}`];
-    const [site] = device.sites;
+    const site = device.sites.find(({ stack }) => stack.length);
     const capacity = device.capacity ? ` of ${sizeText(device.capacity)}` : '';
     const when = device.at.time === null ? '' : ` at ${durationText(device.at.time)}`;
-    const headline = element('h1', '', `${deviceName(device.index ?? null)} peaked at ${sizeText(peak)}`, element('span', 'muted', capacity));
+    const headline = element(
+        'h1',
+        '',
+        `${deviceName(device.index ?? null)} peaked at ${sizeText(peak)}`,
+        element('span', 'muted', capacity),
+    );
     headline.title = `${countText(peak)} bytes`;
-    const share = site?.stack.length && `${sizeText(site.bytes)} (${percentText(site.bytes, peak)}) in ${counted(site.count, 'block')}`;
+    const share =
+        site && `${sizeText(site.bytes)} (${percentText(site.bytes, peak)}) in ${counted(site.count, 'block')}`;
     return [
-        element('p', 'eyebrow', `Peak${when}`),
+        element('p', 'eyebrow', 'Peak', element('span', 'when', when)),
         headline,
-        share ? element('p', 'muted', `The largest site held ${share}:`) : null,
+        share
+            ? element('p', 'muted', `The largest ${site === device.sites[0] ? '' : 'known '}site held ${share}:`)
+            : null,
         share ? stackView(withDistances(overview, site.stack), 4) : null,
     ];
 }
@@ -77,7 +99,11 @@ export function showAnswer(overview, report, device) {
     fill(byId('findings'), ...cards).hidden = !cards.some(Boolean);
 }
 
-/** "step train.py:88", or nothing. @param {Overview} overview @param {Stack} stack */
+/**
+ * "step train.py:88", or nothing.
+ * @param {Overview} overview
+ * @param {Stack} stack
+ */
 export function whereText(overview, stack) {
     const [frame] = ownFrames(withDistances(overview, stack));
     return frame ? `${functionName(frame)} ${placeName(frame)}`.trim() : '';
@@ -88,7 +114,14 @@ function findings(overview, report, device) {
     /** @type {(title: string, figure: string, stack: Stack, detail: string) => HTMLElement} */
     const card = (title, figure, stack, detail) => {
         const where = element('span', 'function', whereText(overview, stack));
-        return element('li', '', element('span', 'eyebrow', title), element('strong', '', figure), where, element('span', 'muted', detail));
+        return element(
+            'li',
+            '',
+            element('span', 'eyebrow', title),
+            element('strong', '', figure),
+            where,
+            element('span', 'muted', detail),
+        );
     };
     const growing = report.growth.find(({ trend }) => trend === 'growing');
     const [stray] = report.job.stray_contexts;
@@ -96,12 +129,30 @@ function findings(overview, report, device) {
     const { arena, cache } = device ?? {};
     const gap = cache?.largest_gap == null ? '' : `The largest free gap was ${sizeText(cache.largest_gap)}.`;
     return [
-        growing && card('Keeps growing', sizeText(growing.held), growing.stack, `${sizeText(growing.live_at_exit)} was live at exit.`),
+        growing &&
+            card(
+                'Keeps growing',
+                sizeText(growing.held),
+                growing.stack,
+                `${sizeText(growing.live_at_exit)} was live at exit.`,
+            ),
         stray &&
-            card('Stray contexts', stray.bytes ? sizeText(stray.bytes) : countText(stray.count), stray.stack,
-                `Opened on GPU ${stray.devices.join(', ')} by ${processesName(overview, stray.processes)}, and never used.`),
+            card(
+                'Stray contexts',
+                stray.bytes ? sizeText(stray.bytes) : countText(stray.count),
+                stray.stack,
+                `Opened on GPU ${stray.devices.join(', ')} by ${processesName(overview, stray.processes)}, and never used.`,
+            ),
         cache?.unused ? card('Cached but unused', sizeText(cache.unused), [], gap) : null,
-        arena && card('Opaque arena', sizeText(arena.bytes), arena.stack, arena.remedy ? `To see inside: ${arena.remedy}` : ''),
-        copy?.blocked && copy.advice.length ? card('Slowest copies', durationText(copy.blocked), copy.stack, adviceText(copy)) : null,
+        arena &&
+            card(
+                'Opaque arena',
+                sizeText(arena.bytes),
+                arena.stack,
+                arena.remedy ? `To see inside: ${arena.remedy}` : 'Nothing is reported of what lies inside it.',
+            ),
+        copy?.blocked && copy.advice.length
+            ? card('Slowest copies', durationText(copy.blocked), copy.stack, adviceText(copy))
+            : null,
     ];
 }

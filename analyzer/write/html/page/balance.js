@@ -18,7 +18,9 @@ function abridge(entries, name) {
 
 /** @param {Overview} overview @param {Device} device @returns {Entry[]} */
 function balanceEntries(overview, { balance, at }) {
-    const owners = balance?.owners ?? [{ name: 'allocated', bytes: at.reserved, cached: Math.max(at.reserved - at.allocated, 0) }];
+    const owners = balance?.owners ?? [
+        { name: 'allocated', bytes: at.reserved, cached: Math.max(at.reserved - at.allocated, 0) },
+    ];
     const libraries = owners.flatMap(({ name, bytes, cached }, rank) => [
         { name, note: cached ? 'in use' : '', bytes: bytes - cached, colour: `owner-${Math.min(rank, 2)}` },
         { name, note: 'cached', bytes: cached, colour: 'cached' },
@@ -30,14 +32,23 @@ function balanceEntries(overview, { balance, at }) {
         return { name, note, bytes: bytes ?? 0, colour: stray ? 'stray' : 'other' };
     });
     const mapped = (balance?.still_mapped ?? []).map((group) => {
-        return { name: `freed by ${processName(overview, group)}`, note: 'still mapped by peers', bytes: group.bytes, colour: 'stray' };
+        return {
+            name: `freed by ${processName(overview, group)}`,
+            note: 'still mapped by peers',
+            bytes: group.bytes,
+            colour: 'stray',
+        };
     });
     const entries = [
-        ...abridge(libraries.filter(({ bytes }) => bytes), 'other libraries'),
+        ...abridge(
+            libraries.filter(({ bytes }) => bytes),
+            'other libraries',
+        ),
         ...abridge(contexts, 'other contexts'),
         ...abridge(mapped, 'other memory that peers map'),
     ].filter(({ bytes }) => bytes);
-    if (at.unexplained !== null) entries.push({ name: 'unexplained', note: '', bytes: at.unexplained, colour: 'muted' });
+    if (at.unexplained !== null)
+        entries.push({ name: 'unexplained', note: '', bytes: at.unexplained, colour: 'muted' });
     return entries;
 }
 
@@ -46,7 +57,11 @@ export function showBalance({ overview, device, track }) {
     const { at, capacity, balance } = device;
     const entries = balanceEntries(overview, device);
     const total = entries.reduce((sum, { bytes }) => sum + bytes, 0);
-    const meter = element('div', 'meter', ...entries.map(({ bytes, colour }) => bar(bytes / Math.max(capacity ?? 0, total), colour)));
+    const meter = element(
+        'div',
+        'meter',
+        ...entries.map(({ bytes, colour }) => bar(bytes / Math.max(capacity ?? 0, total), colour)),
+    );
     if (capacity && capacity > total) {
         const name = at.used === null ? 'free, or not seen' : 'free';
         entries.push({ name, note: '', bytes: capacity - total, colour: 'grid' });
@@ -59,6 +74,12 @@ export function showBalance({ overview, device, track }) {
     const figure = element('span', 'figure', `${sizeText(total)} ${at.used === null ? 'accounted for' : 'used'}`);
     const title = element('h2', '', `${deviceName(track.device)} at ${at.kind === 'oom' ? 'the OOM' : 'its peak'}`);
     const read = balance?.reading_time == null ? null : `read at ${durationText(balance.reading_time)}`;
-    const about = [device.name, capacity && sizeText(capacity), read].filter(Boolean).join(' · ');
-    fill(byId('balance'), element('header', '', title, figure), meter, element('ul', 'legend', ...lines), element('p', 'hint', about));
+    const about = [device.name, capacity && `capacity ${sizeText(capacity)}`, read].filter(Boolean).join(' · ');
+    fill(
+        byId('balance'),
+        element('header', '', title, figure),
+        meter,
+        element('ul', 'legend', ...lines),
+        element('p', 'hint', about),
+    );
 }

@@ -12,9 +12,15 @@ import { processName, regionName } from './words.js';
  * @typedef {{list: Band[], ofHolder: Band[]}} Bands The list starts at the bottom.
  */
 
-const BAND_COLOURS = 9;
+const BAND_COLOURS = 11;
 
-/** Null if what the holder would go by was merged. @param {Overview} overview @param {Track} track @param {Holder} holder @param {Grouping} grouping */
+/**
+ * Null if what the holder would go by was merged.
+ * @param {Overview} overview
+ * @param {Track} track
+ * @param {Holder} holder
+ * @param {Grouping} grouping
+ */
 function identify(overview, track, holder, grouping) {
     const named = (/** @type {string} */ name) => ({ key: name, name, frames: [] });
     if (holder.site === null) return null;
@@ -31,7 +37,12 @@ function identify(overview, track, holder, grouping) {
     return { key, name: frames.length ? functionName(frames[0]) : 'no stack', frames };
 }
 
-/** The group of each holder, with its peak. @param {Overview} overview @param {Track} track @param {Grouping} grouping */
+/**
+ * The group of each holder, with its peak.
+ * @param {Overview} overview
+ * @param {Track} track
+ * @param {Grouping} grouping
+ */
 function measureGroups(overview, track, grouping) {
     /** @type {Map<string, Group>} */
     const groups = new Map();
@@ -57,7 +68,11 @@ function measureGroups(overview, track, grouping) {
     return { groups: [...groups.values()], ofHolder };
 }
 
-/** Where a site is, and the nearest caller that tells it from the others there. @param {Group} group @param {Group[]} shown */
+/**
+ * Where a site is, and the nearest caller that tells it from the others there.
+ * @param {Group} group
+ * @param {Group[]} shown
+ */
 function distinguish(group, shown) {
     const { frames } = group;
     if (!frames.length) return '';
@@ -88,7 +103,9 @@ export function groupBands(overview, track, grouping) {
     /** @type {(name: string, place: string, colour: string) => Band} */
     const create = (name, place, colour) => ({ name, place, colour, bytes: new Float64Array(track.moments.length) });
     const other = create('everything else', '', 'other');
-    const bands = new Map(shown.map((group, rank) => [group, create(group.name, distinguish(group, shown), `band-${rank}`)]));
+    const bands = new Map(
+        shown.map((group, rank) => [group, create(group.name, distinguish(group, shown), `band-${rank}`)]),
+    );
     const ofHolder = measured.ofHolder.map((group) => (group && bands.get(group)) ?? other);
 
     // The steadiest go at the bottom, where they do not shake those above.

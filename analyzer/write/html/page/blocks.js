@@ -53,7 +53,10 @@ export class Blocks {
         if (!this.chart.extentOf(block)) state.reveal(block.begin);
     }
 
-    /** The nearest block within reach. @param {MouseEvent} event */
+    /**
+     * The nearest block within reach.
+     * @param {MouseEvent} event
+     */
     blockAt({ offsetX, offsetY }) {
         let [nearest, least] = [/** @type {?Block} */ (null), REACH];
         for (const { block, x, y, width, height } of this.shapes) {
@@ -74,7 +77,7 @@ export class Blocks {
         if (!block) return [];
         const { state } = this;
         const { overview } = state;
-        const lived = overview.timed ? `, ${durationText(block.end.time - block.begin.time)} later` : '';
+        const lived = overview.timed ? `, after ${durationText(block.end.time - block.begin.time)}` : '';
         const facts = [
             ['Size', `${sizeText(block.size)} (${countText(block.size)} bytes)`],
             ['Label', block.label],
@@ -82,9 +85,14 @@ export class Blocks {
             ['Allocated', pointText(state, block.begin)],
             ['Freed', block.liveAtExit ? 'never: live at exit' : pointText(state, block.end) + lived],
             ['Address', block.address],
-            ['Process', overview.processes.length > 1 ? processName(overview, overview.processes[block.process]) : null],
+            [
+                'Process',
+                overview.processes.length > 1 ? processName(overview, overview.processes[block.process]) : null,
+            ],
         ];
-        const rows = facts.flatMap(([term, value]) => (value ? [element('dt', '', term), element('dd', '', value)] : []));
+        const rows = facts.flatMap(([term, value]) =>
+            value ? [element('dt', '', term), element('dd', '', value)] : [],
+        );
         return [element('dl', '', ...rows), stackView(framesOf(overview, block.stack), 6)];
     }
 
@@ -94,7 +102,10 @@ export class Blocks {
         if (!search) return () => true;
         const frames = overview.frames.map((frame) => frameMatches(frame, search));
         return (/** @type {Block} */ block) => {
-            return block.label?.toLowerCase().includes(search) || overview.stacks[block.stack].some((frame) => frames[frame]);
+            return (
+                block.label?.toLowerCase().includes(search) ||
+                overview.stacks[block.stack].some((frame) => frames[frame])
+            );
         };
     }
 
@@ -112,10 +123,17 @@ export class Blocks {
         const matches = this.matcher();
         for (const { block, x, y, width, height } of this.shapes) {
             const { colour } = state.bands.ofHolder[block.holder];
-            const [inner, tall] = [width > 3 ? width - 1 : width, height > 2 ? height - 0.8 : height * 0.8];
-            chart.box(colour, x, y + height - tall, inner, tall, matches(block) ? 0.8 : 0.12);
+            const [inner, tall] = [width > 3 ? width - 1 : width, height > 3 ? height - 0.8 : Math.max(height, 0.3)];
+            chart.box(colour, x, y + height - tall, inner, tall, matches(block) ? (height < 14 ? 1 : 0.75) : 0.12);
             if (height < 14 || width < 60) continue;
-            chart.text('ink', `${this.nameOf(block)}  ${sizeText(block.size)}`, x + 6, y + height / 2 + 1, 'left', width - 12);
+            chart.text(
+                'ink',
+                `${this.nameOf(block)}  ${sizeText(block.size)}`,
+                x + 6,
+                y + height / 2 + 1,
+                'left',
+                width - 12,
+            );
         }
         const chosen = this.shapes.find(({ block }) => block === state.block);
         if (chosen) chart.outline('ink', chosen.x, chosen.y, chosen.width, chosen.height);

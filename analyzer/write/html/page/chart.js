@@ -11,7 +11,12 @@ const TICK_SPACING = 110;
 const DRAG_MIN = 4;
 export const AXIS_HEIGHT = 24;
 
-/** Zoom in by `factor`, about a place on the axis or else the chosen moment. @param {State} state @param {number} factor @param {number} [centre] */
+/**
+ * Zoom in by `factor`, about a place on the axis or else the chosen moment.
+ * @param {State} state
+ * @param {number} factor
+ * @param {number} [centre]
+ */
 export function zoom(state, factor, centre = state.track.moments[state.moment][state.axis]) {
     const [from, to] = state.range;
     const fixed = centre >= from && centre <= to ? centre : (from + to) / 2;
@@ -74,7 +79,10 @@ export class Chart extends Surface {
         });
     }
 
-    /** A plain wheel is left to scroll the page. A pinch arrives with Ctrl. @param {WheelEvent} event */
+    /**
+     * A plain wheel is left to scroll the page. A pinch arrives with Ctrl.
+     * @param {WheelEvent} event
+     */
     followWheel(event) {
         const pixels = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : 30;
         if (event.ctrlKey || event.metaKey) {
@@ -104,13 +112,19 @@ export class Chart extends Surface {
         return this.xAt(point[this.state.axis]);
     }
 
-    /** The x of `point`, or null if it is out of sight. @param {Point} point */
+    /**
+     * The x of `point`, or null if it is out of sight.
+     * @param {Point} point
+     */
     visibleX(point) {
         const x = this.xOf(point);
         return x >= this.left && x <= this.width ? x : null;
     }
 
-    /** The visible part of an interval, at least a pixel wide, or null. @param {{begin: Point, end: Point}} interval */
+    /**
+     * The visible part of an interval, at least a pixel wide, or null.
+     * @param {{begin: Point, end: Point}} interval
+     */
     extentOf({ begin, end }) {
         const [from, to] = [Math.max(this.xOf(begin), this.left), Math.min(this.xOf(end), this.width)];
         return to < from ? null : { x: from, width: Math.max(to - from, 1) };
@@ -132,11 +146,24 @@ export class Chart extends Surface {
         if (axis === 'step') this.text('muted', 'step', 0, y + 15);
     }
 
-    /** The chosen moment, and the range that is being dragged out. @param {number} top @param {number} bottom */
+    /**
+     * The chosen moment, and the range that is being dragged out.
+     * @param {number} top
+     * @param {number} bottom
+     */
     drawCursor(top, bottom) {
         const { drag, state } = this;
         const x = this.visibleX(state.track.moments[state.moment]);
-        if (x !== null) this.line('ink', [[x, top], [x, bottom]], 1, [3, 3]);
+        if (x !== null)
+            this.line(
+                'ink',
+                [
+                    [x, top],
+                    [x, bottom],
+                ],
+                1,
+                [3, 3],
+            );
         if (drag && !drag.pans) this.box('accent', drag.start, top, drag.now - drag.start, bottom - top, 0.2);
     }
 }

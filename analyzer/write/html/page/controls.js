@@ -18,14 +18,22 @@ function offerDevices(state) {
     const options = overview.tracks.map((track) => {
         const ranOut = report.failures.some((failure) => failure.oom && failure.device === track.device);
         const { capacity, host, name } = deviceOf(report, track);
-        const meter = element('span', 'meter', bar(peakOf(track) / (capacity || highest), ranOut ? 'danger' : 'accent'));
+        const meter = element(
+            'span',
+            'meter',
+            bar(peakOf(track) / (capacity || highest), ranOut ? 'danger' : 'accent'),
+        );
         const title = element('strong', '', deviceName(track.device), ranOut && element('span', 'danger', ' OOM'));
         const card = element('span', '', title, element('span', 'muted', `peak ${sizeText(peakOf(track))}`), meter);
         card.title = [name, host].filter(Boolean).join(' on ');
         return [track, card];
     });
     offer('devices', options, state.track, (track) => state.set({ track }));
-    const note = element('span', 'muted', ` ${overview.view} over ${state.axis === 'time' ? 'time' : 'the run, step by step'}`);
+    const note = element(
+        'span',
+        'muted',
+        ` ${overview.view} over ${state.axis === 'time' ? 'time' : 'the run, step by step'}`,
+    );
     fill(byId('timeline-title'), deviceName(state.track.device), note);
 }
 
@@ -33,15 +41,37 @@ function offerDevices(state) {
 function offerViews(state) {
     const { track, overview } = state;
     /** @type {[Grouping, string][]} */
-    const groupings = [['site', 'Site'], ['library', 'Library']];
+    const groupings = [
+        ['site', 'Site'],
+        ['library', 'Library'],
+    ];
     if (overview.regions.length) groupings.push(['region', 'Region']);
     if (overview.processes.length > 1) groupings.push(['process', 'Process']);
     offer('grouping', track.holders.length ? groupings : [], state.grouping, (grouping) => state.set({ grouping }));
     /** @type {[keyof Point, string][]} */
-    const axes = [['time', 'Time'], ['step', 'Steps']];
+    const axes = [
+        ['time', 'Time'],
+        ['step', 'Steps'],
+    ];
     offer('axis', overview.timed ? axes : [], state.axis, (axis) => state.set({ axis }));
-    offer('frames', [[false, 'Your frames'], [true, 'All']], state.allFrames, (allFrames) => state.set({ allFrames }));
-    offer('heights', [[false, 'By size'], [true, 'Equal']], state.equalBlocks, (equalBlocks) => state.set({ equalBlocks }));
+    offer(
+        'frames',
+        [
+            [false, 'Your frames'],
+            [true, 'All'],
+        ],
+        state.allFrames,
+        (allFrames) => state.set({ allFrames }),
+    );
+    offer(
+        'heights',
+        [
+            [false, 'By size'],
+            [true, 'Equal'],
+        ],
+        state.equalBlocks,
+        (equalBlocks) => state.set({ equalBlocks }),
+    );
 }
 
 /** @param {State} state */
@@ -49,12 +79,20 @@ function describeMoment(state) {
     const { track, overview } = state;
     const moment = track.moments[state.moment];
     /** @type {[number, string, string][]} */
-    const landmarks = [[track.peakStep, 'Peak', 'the peak'], [track.finalStep, 'Last change', 'the last change']];
+    const landmarks = [
+        [track.peakStep, 'Peak', 'the peak'],
+        [track.finalStep, 'Last change', 'the last change'],
+    ];
     if (state.device.at.kind === 'oom') landmarks.unshift([track.reportStep, 'OOM', 'the OOM']);
     const here = landmarks.find(([step]) => step === moment.step);
-    offer('landmarks', landmarks.map((landmark) => [landmark, landmark[1]]), here, (landmark) => {
-        state.goTo(state.momentOfStep(landmark?.[0] ?? 0));
-    });
+    offer(
+        'landmarks',
+        landmarks.map((landmark) => [landmark, landmark[1]]),
+        here,
+        (landmark) => {
+            state.goTo(state.momentOfStep(landmark?.[0] ?? 0));
+        },
+    );
 
     const blocks = state.holdings.reduce((sum, { count }) => sum + count, 0);
     const when = here ? `${here[2]} (${pointText(state, moment)})` : pointText(state, moment);

@@ -1,6 +1,6 @@
 // Building the page. Names from a trace only ever become text nodes.
 
-/** @typedef {Node | string | null | false | undefined} Child */
+/** @typedef {Node | string | null | false | undefined | 0} Child */
 
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
@@ -77,7 +77,11 @@ export function bar(fraction, colour) {
     return result;
 }
 
-/** Show `content` beside the pointer. With none, hide it. @param {MouseEvent} event @param {Child[]} content */
+/**
+ * Show `content` beside the pointer. With none, hide it.
+ * @param {MouseEvent} event
+ * @param {Child[]} content
+ */
 export function showTip(event, ...content) {
     const tip = fill(byId('tip'), ...content);
     tip.hidden = !tip.firstChild;

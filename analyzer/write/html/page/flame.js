@@ -25,12 +25,25 @@ const ROWS_MAX = 400; // A taller canvas is more than browsers allow.
 
 /** @param {?Call} parent @param {?Frame} frame @param {string} name @param {string} colour @returns {Call} */
 function createCall(parent, frame, name, colour) {
-    const call = { name, frame, parent, children: [], depth: parent ? parent.depth + 1 : 0, start: 0, bytes: 0, count: 0, colour };
+    const call = {
+        name,
+        frame,
+        parent,
+        children: [],
+        depth: parent ? parent.depth + 1 : 0,
+        start: 0,
+        bytes: 0,
+        count: 0,
+        colour,
+    };
     parent?.children.push(call);
     return call;
 }
 
-/** Every call, each after its caller, and the bytes whose stacks match the search. @param {State} state */
+/**
+ * Every call, each after its caller, and the bytes whose stacks match the search.
+ * @param {State} state
+ */
 function buildCalls({ overview, track, holdings, bands, allFrames, search }) {
     const root = createCall(null, null, 'all', 'other');
     let matched = 0;
@@ -41,7 +54,9 @@ function buildCalls({ overview, track, holdings, bands, allFrames, search }) {
         const whole = site === null ? [] : framesOf(overview, track.sites[site].stack);
         if (search && whole.some((frame) => frameMatches(frame, search))) matched += bytes;
         const path = [root];
-        for (const frame of whole.length ? (allFrames ? whole : ownFrames(whole)).reverse().slice(0, ROWS_MAX) : [null]) {
+        for (const frame of whole.length
+            ? (allFrames ? whole : ownFrames(whole)).reverse().slice(0, ROWS_MAX)
+            : [null]) {
             const parent = path[path.length - 1];
             const name = frame ? functionName(frame) : site === null ? 'smaller sites, merged' : 'no stack';
             const known = parent.children.find((child) => child.frame === frame && child.name === name);
@@ -137,7 +152,11 @@ export class Flame {
         if (!call) return [];
         const share = `${sizeText(call.bytes)} (${percentText(call.bytes, this.calls[0].bytes)})`;
         const place = element('span', 'place', call.frame && ` ${placeName(call.frame)} `);
-        return [element('strong', 'function', call.name), place, element('div', '', `${share} in ${counted(call.count, 'block')}`)];
+        return [
+            element('strong', 'function', call.name),
+            place,
+            element('div', '', `${share} in ${counted(call.count, 'block')}`),
+        ];
     }
 
     draw() {
@@ -151,9 +170,18 @@ export class Flame {
             const [y, width] = [call.depth * ROW_HEIGHT, Math.max(extent.width - 1, 0.5)];
             const matches = search && call.frame && frameMatches(call.frame, search);
             const faded = search || call.depth < this.focus.depth;
-            surface.box(matches ? 'match' : call.colour, extent.x, y, width, ROW_HEIGHT - 1, matches ? 1 : faded ? 0.2 : 0.55);
-            if (call === this.cursor && call.parent) surface.outline('ink', extent.x + 1, y + 1, width - 2, ROW_HEIGHT - 3);
-            if (width > 24) this.label(call, matches ? 'on-match' : 'ink', extent.x + 6, y + ROW_HEIGHT / 2, width - 10);
+            surface.box(
+                matches ? 'match' : call.colour,
+                extent.x,
+                y,
+                width,
+                ROW_HEIGHT - 1,
+                matches ? 1 : faded ? 0.2 : 0.55,
+            );
+            if (call === this.cursor && call.parent)
+                surface.outline('ink', extent.x + 1, y + 1, width - 2, ROW_HEIGHT - 3);
+            if (width > 24)
+                this.label(call, matches ? 'on-match' : 'ink', extent.x + 6, y + ROW_HEIGHT / 2, width - 10);
         }
     }
 

@@ -2,7 +2,7 @@
 
 /** @import {State} from './state.js' */
 import { element, swatch } from './dom.js';
-import { readingFor } from './moments.js';
+import { hasOverhead, usedAt } from './moments.js';
 import { sizeText } from './words.js';
 
 /** @param {HTMLElement} symbol @param {string} name @param {string} place @param {number} bytes */
@@ -13,7 +13,7 @@ function legendEntry(symbol, name, place, bytes) {
 }
 
 /** @param {State} state @param {number} place Of the moment. @param {boolean} brief Leave out what holds nothing. */
-export function legendEntries({ overview, track, bands }, place, brief) {
+export function legendEntries({ overview, track, bands, device }, place, brief) {
     const moment = track.moments[place];
     const shown = bands.list.filter((band) => !brief || band.bytes[place]).reverse();
     const entries = shown.map((band) => legendEntry(swatch(band.colour), band.name, band.place, band.bytes[place]));
@@ -23,7 +23,9 @@ export function legendEntries({ overview, track, bands }, place, brief) {
     if (brief) entries.unshift(legendEntry(element('span', 'swatch'), overview.view, '', moment[overview.view]));
     if (pooled) entries.push(legendEntry(element('span', 'stroke'), other, '', moment[other]));
 
-    const reading = readingFor(track, place);
-    if (reading) entries.push(legendEntry(element('span', 'stroke dotted'), 'used', 'last reading', reading.used));
+    const used = (moment.step === track.reportStep && device.at.used) || usedAt(track, place, 'step', moment.step);
+    if (used && hasOverhead(track)) {
+        entries.push(legendEntry(element('span', 'stroke dotted'), 'used', 'estimated between readings', used));
+    }
     return entries;
 }

@@ -19,7 +19,11 @@ function unpack(id) {
     return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream('gzip'))).text();
 }
 
-/** The one that ran out first, or else the fullest. @param {Overview} overview @param {Report} report */
+/**
+ * The one that ran out first, or else the fullest.
+ * @param {Overview} overview
+ * @param {Report} report
+ */
 function mainTrack({ tracks, view }, report) {
     const oom = report.failures.find((failure) => failure.oom);
     const peakOf = (/** @type {Track} */ track) => deviceOf(report, track)[`peak_${view}`];

@@ -1,6 +1,6 @@
 // Looking things up among a track's moments.
 
-/** @import {Moment, Track} from './types.js' */
+/** @import {Moment, Point, Track} from './types.js' */
 
 /**
  * The place of the last of the sorted `items` whose key is at most `value`, or 0.
@@ -21,10 +21,15 @@ export function lastAtOrBefore(items, key, value) {
 
 /** @param {Moment} moment @param {(holder: number, bytes: number, count: number) => void} visit */
 export function forEachChange({ changes }, visit) {
-    for (let place = 0; place < changes.length; place += 3) visit(changes[place], changes[place + 1], changes[place + 2]);
+    for (let place = 0; place < changes.length; place += 3)
+        visit(changes[place], changes[place + 1], changes[place + 2]);
 }
 
-/** The bytes and blocks of each holder. @param {Track} track @param {number} moment */
+/**
+ * The bytes and blocks of each holder.
+ * @param {Track} track
+ * @param {number} moment
+ */
 export function holdingsAt(track, moment) {
     const holdings = track.holders.map(() => ({ bytes: 0, count: 0 }));
     for (let place = 0; place <= moment; place++) {
@@ -36,16 +41,34 @@ export function holdingsAt(track, moment) {
     return holdings;
 }
 
-/** The place of the highest `value` from `first` to `last`. @param {number} first @param {number} last @param {(place: number) => number} value */
+/**
+ * The place of the highest `value` from `first` to `last`.
+ * @param {number} first
+ * @param {number} last
+ * @param {(place: number) => number} value
+ */
 export function highestBetween(first, last, value) {
     let highest = first;
     for (let place = first + 1; place <= last; place++) if (value(place) > value(highest)) highest = place;
     return highest;
 }
 
-/** The device's latest reading before the moment after `moment`, or null. @param {Track} track @param {number} moment */
-export function readingFor({ moments, readings }, moment) {
-    const until = (moments[moment + 1]?.step ?? Infinity) - 1;
-    const reading = readings[lastAtOrBefore(readings, ({ at }) => at.step, until)];
-    return reading?.at.step <= until ? reading : null;
+/**
+ * The device's own figure: its latest reading, carried along by what was reserved since. NaN before the first.
+ * @param {Track} track
+ * @param {number} moment
+ * @param {keyof Point} axis
+ * @param {number} place On that axis, while `moment` is in force.
+ */
+export function usedAt({ moments, readings }, moment, axis, place) {
+    const reading = readings[lastAtOrBefore(readings, ({ at }) => at[axis], place)];
+    return reading?.at[axis] <= place ? reading.used - reading.reserved + moments[moment].reserved : NaN;
+}
+
+/**
+ * Whether the device ever used anything but what was reserved.
+ * @param {Track} track
+ */
+export function hasOverhead({ readings }) {
+    return readings.some(({ used, reserved }) => used !== reserved);
 }

@@ -12,7 +12,10 @@ export class PhaseStrip {
     /** @param {State} state */
     constructor({ overview, track }) {
         const users = new Set(track.holders.map((holder) => holder.process));
-        const spans = layOut(overview.spans.filter((span) => users.has(span.process)), () => 1);
+        const spans = layOut(
+            overview.spans.filter((span) => users.has(span.process)),
+            () => 1,
+        );
         this.overview = overview;
         this.spans = spans.filter(({ bottom }) => bottom < LANES_MAX);
         this.hiddenSpans = spans.length - this.spans.length;
@@ -46,11 +49,18 @@ export class PhaseStrip {
         });
     }
 
-    /** What is at `x`, and `y` below the strip's top. @param {Chart} chart @param {number} x @param {number} y */
+    /**
+     * What is at `x`, and `y` below the strip's top.
+     * @param {Chart} chart
+     * @param {number} x
+     * @param {number} y
+     */
     describe(chart, x, y) {
         if (y >= this.regionsHeight) return this.marks.find((mark) => Math.abs(chart.xOf(mark.at) - x) < 5)?.label;
         const span = this.spans.find(({ item, bottom }) => {
-            return bottom === Math.floor(y / LANE_HEIGHT) && chart.xOf(item.begin) <= x + 1 && chart.xOf(item.end) >= x - 1;
+            return (
+                bottom === Math.floor(y / LANE_HEIGHT) && chart.xOf(item.begin) <= x + 1 && chart.xOf(item.end) >= x - 1
+            );
         })?.item;
         const duration = span && this.overview.timed ? `, ${durationText(span.end.time - span.begin.time)}` : '';
         return span && regionName(this.overview, span.region) + duration;

@@ -9,7 +9,10 @@ export function functionName(frame) {
     return frame.function ?? '??';
 }
 
-/** "train.c:93", or the module. @param {Stack[number]} frame */
+/**
+ * "train.c:93", or the module.
+ * @param {Stack[number]} frame
+ */
 export function placeName(frame) {
     return baseName(frame.file || frame.module || '') + (frame.line ? `:${frame.line}` : '');
 }
@@ -19,7 +22,10 @@ export function framesOf(overview, stack) {
     return overview.stacks[stack].map((frame) => overview.frames[frame]);
 }
 
-/** The frames that are nearest to being the user's. @param {Frame[]} frames */
+/**
+ * The frames that are nearest to being the user's.
+ * @param {Frame[]} frames
+ */
 export function ownFrames(frames) {
     const nearest = frames.reduce((least, frame) => Math.min(least, frame.distance), Infinity);
     return frames.filter((frame) => frame.distance === nearest);
@@ -38,7 +44,11 @@ function frameLine(frame, className) {
     return line;
 }
 
-/** The first `limit` of the user's frames, and a button for the whole. @param {Frame[]} frames @param {number} limit */
+/**
+ * The first `limit` of the user's frames, and a button for the whole.
+ * @param {Frame[]} frames
+ * @param {number} limit
+ */
 export function stackView(frames, limit) {
     if (!frames.length) return element('div', 'stack muted', 'no stack');
     const own = ownFrames(frames);
@@ -65,7 +75,11 @@ function frameKey(frame) {
 /** @type {Map<string, number>} */
 const distances = new Map();
 
-/** A stack of the report, with the distances that the overview knows. @param {Overview} overview @param {Stack} stack */
+/**
+ * A stack of the report, with the distances that the overview knows.
+ * @param {Overview} overview
+ * @param {Stack} stack
+ */
 export function withDistances(overview, stack) {
     if (!distances.size) overview.frames.forEach((frame) => distances.set(frameKey(frame), frame.distance));
     return stack.map((frame) => ({ ...frame, distance: distances.get(frameKey(frame)) ?? 2 }));

@@ -9,7 +9,7 @@ import { holdingsAt, lastAtOrBefore } from './moments.js';
 const AXIS_PARTS = 100;
 const BUSY_PARTS_MIN = 25;
 
-const MARGIN = 0.015;
+const MARGIN = 0.02;
 
 export class State {
     /** @param {Overview} overview @param {Report} report @param {Track} track */
@@ -25,7 +25,7 @@ export class State {
         this.grouping = 'site';
         this.bands = groupBands(overview, track, this.grouping);
         /** @type {?Block} */
-        this.block = null;
+        this.block = largestBlock(track);
         this.search = '';
         this.allFrames = false;
         this.equalBlocks = false;
@@ -35,7 +35,11 @@ export class State {
         this.watchers = [];
     }
 
-    /** Call `draw` now, and whenever one of `keys` has changed. @param {(keyof State)[]} keys @param {() => void} draw */
+    /**
+     * Call `draw` now, and whenever one of `keys` has changed.
+     * @param {(keyof State)[]} keys
+     * @param {() => void} draw
+     */
     watch(keys, draw) {
         this.watchers.push({ keys, draw, stale: false });
         draw();
@@ -45,7 +49,11 @@ export class State {
     set(changes) {
         Object.assign(this, changes);
         if (changes.track) {
-            this.set({ moment: this.momentOfStep(this.track.reportStep), grouping: this.grouping, block: null });
+            this.set({
+                moment: this.momentOfStep(this.track.reportStep),
+                grouping: this.grouping,
+                block: largestBlock(this.track),
+            });
         }
         if (changes.axis) this.set({ range: this.wholeRange() });
         if (changes.grouping) this.set({ bands: groupBands(this.overview, this.track, this.grouping) });
@@ -70,7 +78,11 @@ export class State {
         return [0, (this.overview.end[this.axis] || 1) * (1 + MARGIN)];
     }
 
-    /** Show `width` of the axis from `start`, as nearly as the trace allows. @param {number} start @param {number} width */
+    /**
+     * Show `width` of the axis from `start`, as nearly as the trace allows.
+     * @param {number} start
+     * @param {number} width
+     */
     showRange(start, width) {
         const whole = this.wholeRange()[1];
         const allowed = Math.min(Math.max(width, this.axis === 'time' ? 1e-7 : 4), whole);
@@ -78,7 +90,10 @@ export class State {
         this.set({ range: [from, from + allowed] });
     }
 
-    /** Pan, if need be, until `point` can be seen. @param {Point} point */
+    /**
+     * Pan, if need be, until `point` can be seen.
+     * @param {Point} point
+     */
     reveal(point) {
         const [from, to] = this.range;
         const place = point[this.axis];
@@ -106,5 +121,14 @@ export function deviceOf(report, track) {
 function preferredAxis(overview, { moments }) {
     if (!overview.timed || !overview.end.time) return 'step';
     const busy = new Set(moments.map(({ time }) => Math.floor((AXIS_PARTS * time) / overview.end.time)));
-    return moments.length > AXIS_PARTS && busy.size < BUSY_PARTS_MIN ? 'step' : 'time';
+    return busy.size < Math.min(BUSY_PARTS_MIN, moments.length / 2) ? 'step' : 'time';
+}
+
+/**
+ * The largest that is live at the report's instant.
+ * @param {Track} track
+ */
+function largestBlock({ blocks, reportStep }) {
+    const live = blocks.filter(({ begin, end }) => begin.step <= reportStep && reportStep < end.step);
+    return live.sort((left, right) => right.size - left.size).at(0) ?? null;
 }

@@ -13,7 +13,10 @@ export class Surface {
         this.colours = {};
     }
 
-    /** Begin a drawing. @param {number} height */
+    /**
+     * Begin a drawing.
+     * @param {number} height
+     */
     clear(height) {
         this.canvas.style.height = `${height}px`;
         [this.width, this.height, this.colours] = [this.canvas.clientWidth, height, {}];
@@ -50,7 +53,13 @@ export class Surface {
 
     /** @param {string} colour @param {number} x @param {number} y @param {number} width @param {number} height */
     outline(colour, x, y, width, height, dashes = [0]) {
-        const corners = [[x, y], [x + width, y], [x + width, y + height], [x, y + height], [x, y]];
+        const corners = [
+            [x, y],
+            [x + width, y],
+            [x + width, y + height],
+            [x, y + height],
+            [x, y],
+        ];
         this.line(colour, corners, 1.5, dashes);
     }
 
@@ -64,7 +73,11 @@ export class Surface {
 
     /**
      * Write `words`, cut to `room`, and return the width taken.
-     * @param {string} colour @param {string} words @param {number} x @param {number} y @param {CanvasTextAlign} [align]
+     * @param {string} colour
+     * @param {string} words
+     * @param {number} x
+     * @param {number} y
+     * @param {CanvasTextAlign} [align]
      */
     text(colour, words, x, y, align = 'left', room = Infinity) {
         const { pen } = this;
@@ -80,7 +93,13 @@ export class Surface {
         return pen.measureText(shown).width;
     }
 
-    /** A label on a rounded ground, as near to `x` as fits. @param {string} colour @param {string} words @param {number} x @param {number} y */
+    /**
+     * A label on a rounded ground, as near to `x` as fits.
+     * @param {string} colour
+     * @param {string} words
+     * @param {number} x
+     * @param {number} y
+     */
     flag(colour, words, x, y) {
         const width = this.pen.measureText(words).width + 16;
         const left = Math.max(Math.min(x - width / 2, this.width - width), 0);

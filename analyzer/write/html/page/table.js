@@ -9,7 +9,7 @@ import { countText } from './words.js';
  * @typedef {{title: string, value: (row: Row) => number | string, show?: (row: Row) => Child}} Column
  */
 
-const FIRST_ROWS = 8;
+const FIRST_ROWS = 10;
 const MORE_ROWS = 100;
 
 /**
@@ -21,7 +21,11 @@ const MORE_ROWS = 100;
  * @returns {Column<Row>}
  */
 export function figureColumn(title, value, word) {
-    return { title, value: (row) => value(row) ?? -1, show: (row) => (value(row) === null ? '–' : word(Number(value(row)))) };
+    return {
+        title,
+        value: (row) => value(row) ?? -1,
+        show: (row) => (value(row) === null ? '–' : word(Number(value(row)))),
+    };
 }
 
 /** @template Row */
@@ -37,7 +41,13 @@ export class Table {
         this.descending = true;
         this.limit = FIRST_ROWS;
 
-        this.headings = columns.map((column) => element('th', '', button('', () => this.sortBy(column), column.title)));
+        this.headings = columns.map((column) =>
+            element(
+                'th',
+                '',
+                button('', () => this.sortBy(column), column.title),
+            ),
+        );
         this.body = element('tbody');
         this.more = button('link more', () => {
             this.limit += MORE_ROWS;
@@ -47,7 +57,10 @@ export class Table {
         this.section.append(element('div', 'scroll', table), this.more);
     }
 
-    /** Numbers start from the largest, and words from A. @param {Column<Row>} column */
+    /**
+     * Numbers start from the largest, and words from A.
+     * @param {Column<Row>} column
+     */
     sortBy(column) {
         const numeric = this.rows.length > 0 && typeof column.value(this.rows[0]) === 'number';
         this.descending = column === this.sorted ? !this.descending : numeric;
@@ -63,7 +76,9 @@ export class Table {
     show(rows) {
         this.rows = rows;
         const keyed = rows.map((row) => ({ row, key: this.sorted?.value(row) ?? 0 }));
-        keyed.sort((left, right) => (left.key < right.key ? -1 : Number(left.key > right.key)) * (this.descending ? -1 : 1));
+        keyed.sort(
+            (left, right) => (left.key < right.key ? -1 : Number(left.key > right.key)) * (this.descending ? -1 : 1),
+        );
         const lines = keyed.slice(0, this.limit).map(({ row }) => {
             const cells = this.columns.map(({ value, show }, place) => {
                 const className = typeof value(row) === 'number' ? 'figure' : '';
@@ -74,6 +89,6 @@ export class Table {
         });
         fill(this.body, ...lines);
         this.more.hidden = rows.length <= this.limit;
-        this.more.textContent = `Show more of the ${countText(rows.length)}`;
+        this.more.textContent = `Show more (${countText(rows.length)} in all)`;
     }
 }

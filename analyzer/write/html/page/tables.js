@@ -41,7 +41,13 @@ function showTable(id, rows, columns) {
 
 /** @param {State} state */
 function siteRows({ overview, track, holdings, bands, search }) {
-    const rows = track.sites.map((site) => ({ site, frames: framesOf(overview, site.stack), live: 0, count: 0, colour: '' }));
+    const rows = track.sites.map((site) => ({
+        site,
+        frames: framesOf(overview, site.stack),
+        live: 0,
+        count: 0,
+        colour: '',
+    }));
     track.holders.forEach(({ site }, holder) => {
         if (site === null) return;
         const [row, { colour }] = [rows[site], bands.ofHolder[holder]];
@@ -62,7 +68,13 @@ export function showSites(state) {
         {
             title: 'Live then',
             value: (row) => row.live,
-            show: (row) => element('span', 'share', element('span', 'meter', bar(row.live / total(), row.colour)), sizeText(row.live)),
+            show: (row) =>
+                element(
+                    'span',
+                    'share',
+                    element('span', 'meter', bar(row.live / total(), row.colour)),
+                    sizeText(row.live),
+                ),
         },
         figureColumn('Blocks', (row) => row.count, countText),
         figureColumn('Own peak', (row) => row.site.peak, sizeText),
@@ -83,7 +95,11 @@ function showGrowth(overview, report) {
         { title: 'Trend', value: (row) => row.trend },
         { title: 'On', value: (row) => deviceName(row.device) },
         figureColumn('Gained', (row) => row.bytes, sizeText),
-        figureColumn('Rate', (row) => row.bytes_per_second, (rate) => `${sizeText(rate)}/s`),
+        figureColumn(
+            'Rate',
+            (row) => row.bytes_per_second,
+            (rate) => `${sizeText(rate)}/s`,
+        ),
         figureColumn('Reached', (row) => row.held, sizeText),
         figureColumn('Live at exit', (row) => row.live_at_exit, sizeText),
     ];
@@ -96,7 +112,11 @@ function showCopies(overview, { copies }) {
     /** @type {Column<CopySite>[]} */
     const columns = [
         reportSiteColumn(overview),
-        { title: 'Route', value: route, show: (row) => element('div', '', route(row), element('div', 'advice', adviceText(row))) },
+        {
+            title: 'Route',
+            value: route,
+            show: (row) => element('div', '', route(row), element('div', 'advice', adviceText(row))),
+        },
         figureColumn('Host blocked', (row) => row.blocked, durationText),
         figureColumn('Bytes', (row) => row.bytes, sizeText),
         figureColumn('Copies', (row) => row.count, countText),
@@ -112,7 +132,11 @@ function showRanks(overview, report) {
     const unfinished = new Set(report.processes.filter((process) => !process.finished).map(identity));
     const rows = overview.ranks.map(({ process, peak }) => ({ ...overview.processes[process], peak })).reverse();
     const outcome = (/** @type {Process} */ row) => {
-        return ranOut.has(identity(row)) ? 'out of memory' : unfinished.has(identity(row)) ? 'killed or still running' : 'finished';
+        return ranOut.has(identity(row))
+            ? 'out of memory'
+            : unfinished.has(identity(row))
+              ? 'killed or still running'
+              : 'finished';
     };
     const colour = (/** @type {Process} */ row) => (ranOut.has(identity(row)) ? 'danger' : 'accent');
     showTable('ranks', rows.length > 1 ? rows : [], [
@@ -123,7 +147,13 @@ function showRanks(overview, report) {
         {
             title: 'Peak',
             value: (row) => row.peak,
-            show: (row) => element('span', 'share', element('span', 'meter', bar(row.peak / rows[0].peak, colour(row))), sizeText(row.peak)),
+            show: (row) =>
+                element(
+                    'span',
+                    'share',
+                    element('span', 'meter', bar(row.peak / rows[0].peak, colour(row))),
+                    sizeText(row.peak),
+                ),
         },
     ]);
 }
@@ -133,14 +163,21 @@ function showFailures(overview, report) {
     /** @type {Column<Failure>[]} */
     const columns = [
         reportSiteColumn(overview),
-        { title: 'Outcome', value: (row) => (row.oom ? 'out of memory' : row.recovered ? 'recovered' : `status ${row.status}`) },
+        {
+            title: 'Outcome',
+            value: (row) => (row.oom ? 'out of memory' : row.recovered ? 'recovered' : `status ${row.status}`),
+        },
         { title: 'Process', value: (row) => processName(overview, row) },
         { title: 'On', value: (row) => deviceName(row.device) },
         figureColumn('Time', (row) => row.time, durationText),
         figureColumn('Wanted', (row) => row.size, sizeText),
         figureColumn('Free', (row) => row.free, sizeText),
     ];
-    showTable('failures', [...report.failures].sort((left, right) => Number(right.oom) - Number(left.oom)), columns);
+    showTable(
+        'failures',
+        [...report.failures].sort((left, right) => Number(right.oom) - Number(left.oom)),
+        columns,
+    );
 }
 
 /** @param {Overview} overview @param {Report} report */

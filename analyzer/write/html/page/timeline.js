@@ -4,7 +4,7 @@
 import { AXIS_HEIGHT, Chart, pan, pointText } from './chart.js';
 import { element, onKeys, showTip } from './dom.js';
 import { legendEntries } from './legend.js';
-import { highestBetween, lastAtOrBefore, readingFor } from './moments.js';
+import { hasOverhead, highestBetween, lastAtOrBefore, usedAt } from './moments.js';
 import { PhaseStrip } from './phases.js';
 import { sizeText } from './words.js';
 
@@ -19,7 +19,9 @@ export class Timeline {
     constructor(state) {
         this.state = state;
         const draw = () => this.draw();
-        this.chart = new Chart('timeline', state, draw, (event) => state.set({ moment: this.momentNear(event.offsetX) }));
+        this.chart = new Chart('timeline', state, draw, (event) =>
+            state.set({ moment: this.momentNear(event.offsetX) }),
+        );
         this.strip = new PhaseStrip(state);
         this.ceiling = 1;
         state.watch(['track'], () => (this.strip = new PhaseStrip(state)));
@@ -43,16 +45,26 @@ export class Timeline {
         });
     }
 
-    /** The moment that is in force at `x`. @param {number} x */
+    /**
+     * The moment that is in force at `x`.
+     * @param {number} x
+     */
     momentAt(x) {
         const { track, axis } = this.state;
         return lastAtOrBefore(track.moments, (moment) => moment[axis], this.chart.placeAt(x));
     }
 
-    /** The fullest one nearby, so that a thin spike can be hit. @param {number} x */
+    /**
+     * The fullest one nearby, so that a thin spike can be hit.
+     * @param {number} x
+     */
     momentNear(x) {
         const { track, overview } = this.state;
-        return highestBetween(this.momentAt(x - SNAP), this.momentAt(x + SNAP), (at) => track.moments[at][overview.view]);
+        return highestBetween(
+            this.momentAt(x - SNAP),
+            this.momentAt(x + SNAP),
+            (at) => track.moments[at][overview.view],
+        );
     }
 
     /** @param {PointerEvent} event */
@@ -71,22 +83,18 @@ export class Timeline {
         return PLOT_BOTTOM - (Math.min(bytes, this.ceiling) / this.ceiling) * (PLOT_BOTTOM - PLOT_TOP);
     }
 
-    /** For each column of pixels, the place of its highest `value`. @param {(moment: number) => number} value */
+    /**
+     * For each column of pixels, the place of its highest `value`.
+     * @param {(moment: number) => number} value
+     */
     columns(value) {
         const { chart, state } = this;
-        const last = Math.min(chart.width, chart.xAt(state.wholeRange()[1]));
+        const last = Math.min(chart.width, chart.xOf(state.overview.end) + 1);
         return Array.from({ length: Math.max(Math.floor(last - chart.left), 0) }, (_, column) => {
             // Nothing is in force before the left edge, and yet some moments may lie right on it.
             const first = column || state.range[0] ? this.momentAt(chart.left + column) : 0;
             return highestBetween(first, this.momentAt(chart.left + column + 1), value);
         });
-    }
-
-    /** The device's own figure: the latest reading, carried along by what was reserved since. @param {number} moment */
-    usedAt(moment) {
-        const { track } = this.state;
-        const reading = readingFor(track, moment);
-        return reading ? reading.used - reading.reserved + track.moments[moment].reserved : NaN;
     }
 
     /** The failures on this device, each with the level that its request would have gone on top of. */
@@ -98,7 +106,9 @@ export class Timeline {
             if (failure.device !== track.device || x === null) return [];
             const { capacity } = this.state.device;
             const known = capacity && failure.free !== null;
-            const level = known ? capacity - Number(failure.free) : track.moments[this.state.momentOfStep(point.step)].reserved;
+            const level = known
+                ? capacity - Number(failure.free)
+                : track.moments[this.state.momentOfStep(point.step)].reserved;
             return [{ failure, x, level }];
         });
     }
@@ -111,7 +121,9 @@ export class Timeline {
         const other = view === 'allocated' ? 'reserved' : 'allocated';
         const stacked = this.columns((moment) => moments[moment][view]);
         const others = this.columns((moment) => moments[moment][other]).map((moment) => moments[moment][other]);
-        const used = this.columns((moment) => moments[moment].reserved).map((moment) => this.usedAt(moment));
+        const used = this.columns((moment) => moments[moment].reserved).map((moment, column) => {
+            return usedAt(state.track, moment, state.axis, chart.placeAt(chart.left + column + 1));
+        });
         const failures = this.failures();
 
         const own = stacked.map((moment) => moments[moment][view]);
@@ -124,7 +136,7 @@ export class Timeline {
         this.drawGrid();
         this.drawBands(stacked);
         if (others.some((bytes, column) => bytes !== own[column])) this.drawLevels('ink', others, []);
-        this.drawUsed(used);
+        if (hasOverhead(state.track)) this.drawUsed(used);
         if (capacity && capacity < this.ceiling) this.drawCapacity(capacity);
         chart.drawAxis(PLOT_BOTTOM);
         this.strip.draw(chart, PLOT_BOTTOM + AXIS_HEIGHT);
@@ -143,15 +155,26 @@ export class Timeline {
         }
     }
 
-    /** The corners of a line that steps from each column's level to the next. @param {number[]} levels */
+    /**
+     * The corners of a line that steps from each column's level to the next.
+     * @param {number[]} levels
+     */
     staircase(levels) {
         return levels.flatMap((bytes, column) => {
             const [x, y] = [this.chart.left + column, this.yOf(bytes)];
-            return Number.isNaN(bytes) ? [] : [[x, y], [x + 1, y]];
+            return Number.isNaN(bytes)
+                ? []
+                : [
+                      [x, y],
+                      [x + 1, y],
+                  ];
         });
     }
 
-    /** The highest band is painted first and right down to the axis, so no seams show. @param {number[]} columns */
+    /**
+     * The highest band is painted first and right down to the axis, so no seams show.
+     * @param {number[]} columns
+     */
     drawBands(columns) {
         const { pen, left } = this.chart;
         const { list } = this.state.bands;
@@ -174,11 +197,10 @@ export class Timeline {
 
     /** @param {number[]} levels */
     drawUsed(levels) {
-        const { readings } = this.state.track;
-        if (readings.some(({ used, reserved }) => used !== reserved)) this.drawLevels('muted', levels, [2, 3]);
-        for (const { at, used } of readings) {
+        this.drawLevels('muted', levels, [2, 3]);
+        for (const { at, used } of this.state.track.readings) {
             const x = this.chart.visibleX(at);
-            if (x !== null) this.chart.dot('muted', x, this.yOf(used), 2.5);
+            if (x !== null) this.chart.dot('muted', x, this.yOf(used), 2);
         }
     }
 
@@ -186,24 +208,52 @@ export class Timeline {
     drawCapacity(capacity) {
         const { chart } = this;
         const y = this.yOf(capacity);
-        chart.line('danger', [[chart.left, y], [chart.width, y]], 1, [6, 4]);
+        chart.line(
+            'danger',
+            [
+                [chart.left, y],
+                [chart.width, y],
+            ],
+            1,
+            [6, 4],
+        );
         chart.text('danger', `capacity ${sizeText(capacity)}`, chart.left + 6, y - 9);
     }
 
-    /** An OOM is drawn as the block that did not fit. @param {ReturnType<Timeline['failures']>} failures */
+    /**
+     * An OOM is drawn as the block that did not fit.
+     * @param {ReturnType<Timeline['failures']>} failures
+     */
     drawFailures(failures) {
         const { chart } = this;
         for (const { failure, x, level } of failures) {
             const [top, bottom] = [this.yOf(level + failure.size), this.yOf(level)];
             const colour = failure.recovered ? 'warning' : 'danger';
-            chart.line(colour, [[x - 4, bottom - 4], [x + 4, bottom + 4]], 2);
-            chart.line(colour, [[x - 4, bottom + 4], [x + 4, bottom - 4]], 2);
+            chart.line(
+                colour,
+                [
+                    [x - 4, bottom - 4],
+                    [x + 4, bottom + 4],
+                ],
+                2,
+            );
+            chart.line(
+                colour,
+                [
+                    [x - 4, bottom + 4],
+                    [x + 4, bottom - 4],
+                ],
+                2,
+            );
             if (!failure.oom) continue;
             chart.box('danger', x - 7, top, 14, bottom - top, 0.25);
             chart.outline('danger', x - 7, top, 14, bottom - top);
             if (failure !== failures.find((entry) => entry.failure.oom)?.failure) continue;
-            const onLeft = x > chart.width / 2;
-            chart.text('danger', `wanted ${sizeText(failure.size)}`, onLeft ? x - 13 : x + 13, top + 7, onLeft ? 'right' : 'left');
+            const label = `wanted ${sizeText(failure.size)}`;
+            const width = chart.pen.measureText(label).width;
+            const [left, middle] = [x > chart.width / 2 ? x - 14 - width : x + 14, (top + bottom) / 2];
+            chart.box('card', left - 3, middle - 8, width + 6, 16, 0.9);
+            chart.text('danger', label, left, middle);
         }
     }
 

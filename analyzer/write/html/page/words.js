@@ -56,7 +56,11 @@ export function processName({ processes }, process) {
     return (name || 'the process') + (severalHosts ? ` on ${process.host}` : '');
 }
 
-/** "ranks 1–7", or the first few names. @param {Overview} overview @param {Process[]} processes */
+/**
+ * "ranks 1–7", or the first few names.
+ * @param {Overview} overview
+ * @param {Process[]} processes
+ */
 export function processesName(overview, processes) {
     const first = processes[0]?.rank ?? NaN;
     if (processes.length > 1 && processes.every((process, place) => process.rank === first + place)) {
@@ -66,7 +70,11 @@ export function processesName(overview, processes) {
     return names.join(', ') + (processes.length > names.length ? ' and others' : '');
 }
 
-/** The whole path of a region. @param {Overview} overview @param {?number} region */
+/**
+ * The whole path of a region.
+ * @param {Overview} overview
+ * @param {?number} region
+ */
 export function regionName(overview, region) {
     const names = [];
     for (; region !== null; region = overview.regions[region].parent) names.unshift(overview.regions[region].name);
