@@ -5,8 +5,11 @@
 
 struct error *growth_start(struct growth *growth, const struct trace *trace)
 {
-    *growth = (struct growth){.tracks = MAP_OF(struct growth_track)};
+    *growth = (struct growth){.tracks = MAP_OF(struct growth_track), .folded_until = trace->folded.until};
     TRY_MEMORY(vector_resize(&growth->processes, trace->processes.count));
+    // Most of what is folded is an allocation, which ticks, or its free, which does not.
+    for (size_t i = 0; i < trace->processes.count; i++)
+        growth->processes.items[i].folded_ticks = trace->processes.items[i].folded_events / 2;
     return NULL;
 }
 
@@ -36,6 +39,38 @@ static inline struct growth_track *track_of(struct growth *growth, const struct 
     return look_up_track(growth, block);
 }
 
+static void count_survivors(struct growth_track *track, const struct step *step, uint64_t folded_until)
+{
+    if (step->time <= folded_until)
+        track->survivors = track->history.live;
+    else if (step->change == CHANGE_ALLOCATED)
+        track->replaced = track->retired;
+    else if (step->block->time <= folded_until)
+        track->retired += step->block->size;
+}
+
+/**
+ * Folding keeps only the blocks that were still live, so a queue of steady length seems to have risen from
+ * nothing. What gives it away is that since then it has only replaced them.
+ */
+static bool only_seems_to_grow(const struct growth_track *track)
+{
+    return track->replaced && track->history.held <= track->survivors + track->replaced;
+}
+
+/** Spread the folded work evenly over its time, or days of it would pass as a moment of warm-up. */
+static void restore_ticks(struct growth_process *process, uint64_t time, uint64_t folded_until)
+{
+    if (!process->work.ticks || time <= process->end)
+        return;
+    uint64_t ticks = process->folded_ticks;
+    if (time < folded_until)
+        ticks = (uint64_t)((unsigned __int128)ticks * (time - process->end) / (folded_until - process->end));
+    process->folded_ticks -= ticks;
+    process->work.ticks += ticks;
+    process->work.frees += ticks;
+}
+
 static struct error *observe_block(struct growth *growth, struct work *work, const struct step *step,
                                    bool ticks)
 {
@@ -52,6 +87,8 @@ static struct error *observe_block(struct growth *growth, struct work *work, con
         track->highest = history->live;
     if (step->change == CHANGE_ENDED)
         track->ended += size;
+    if (growth->folded_until)
+        count_survivors(track, step, growth->folded_until);
     return NULL;
 }
 
@@ -62,6 +99,8 @@ struct error *growth_observe(struct growth *growth, const struct step *step)
     // Blocks that are older than the history arrive in an order that means nothing.
     bool ticks =
         (step->change == CHANGE_ALLOCATED || event->kind == EVENT_COPY) && !(event->flags & EVENT_INFERRED);
+    if (process->folded_ticks)
+        restore_ticks(process, step->time, growth->folded_until);
     if (!process->work.ticks)
         process->start = step->time;
     process->end = step->time;
@@ -122,7 +161,7 @@ struct error *growth_finish(struct growth *growth, struct trace *trace)
         const struct growth_track *track = &tracks[i];
         const struct growth_process *process = &growth->processes.items[track->process];
         struct trend trend = history_trend(&track->history, &process->work, process->start, process->end);
-        if (trend.kind == TREND_NONE)
+        if (trend.kind == TREND_NONE || (trend.kind == TREND_GROWING && only_seems_to_grow(track)))
             continue;
         struct growing_site site = {
             .device = track->device,

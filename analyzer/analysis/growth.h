@@ -18,7 +18,8 @@ struct growing_site {
 
 struct growth_process {
     struct work work;
-    uint64_t start, end; // The times of its first tick and of its end.
+    uint64_t start, end;   // The times of its first tick and of its end.
+    uint64_t folded_ticks; // An estimate of those that a size limit removed and `work` does not have yet.
 };
 
 /** What one process allocated on one device from one stack. */
@@ -27,6 +28,9 @@ struct growth_track {
     int32_t device;
     struct history history;
     uint64_t highest, ended;
+    // The blocks that outlived the folded time, and how many bytes of them went since: so far, and by the
+    // site's latest allocation.
+    uint64_t survivors, retired, replaced;
 };
 
 struct growth {
@@ -34,6 +38,7 @@ struct growth {
     VECTOR(struct growth_process) processes;
     struct map tracks;
     VECTOR(uint32_t) recent; // By stack: the place of the track that had it last.
+    uint64_t folded_until;   // 0 if nothing was folded.
 };
 
 /** @growth can be freed whether or not this succeeds. */

@@ -1,0 +1,60 @@
+"""Growth in a trace whose first days were folded, so that only the blocks that outlived them are left."""
+
+import pytest
+from sites import MIB, Program, as_json, name
+from trace_writer import SCHEMA
+
+HOUR = 3600
+WORK_PER_HOUR = 300
+
+
+def after_folding(hours, survivors):
+    """A process with a block from each of its last `survivors` folded hours, and those blocks."""
+    run = Program(schema={**SCHEMA, "folded": "events time"})
+    run.allocate("model", 1024 * MIB)
+    run.pause((hours - survivors) * HOUR)
+    blocks = []
+    for _ in range(survivors):
+        blocks.append(run.allocate("site", 2 * MIB))
+        run.pause(HOUR)
+    run.process.record("folded", time=run.process.now, events=2 * WORK_PER_HOUR * hours)
+    return run, blocks
+
+
+def trends(run, folder):
+    return {name(site): site for site in as_json("report", run.write(folder))["growth"]}
+
+
+def live_an_hour(run):
+    run.work(WORK_PER_HOUR)
+    run.pause(HOUR)
+
+
+@pytest.mark.parametrize("later", [0, 1, 4])
+def test_a_leak_is_measured_over_the_folded_time_too(tmp_path, later):
+    run, _ = after_folding(100, survivors=100)
+    run.work(WORK_PER_HOUR // 2)
+    for _ in range(later):
+        run.allocate("site", 2 * MIB)
+        live_an_hour(run)
+    site = trends(run, tmp_path)["site"]
+    assert site["trend"] == "growing" and 140 * MIB <= site["bytes"] <= 180 * MIB
+    assert site["bytes_per_second"] == pytest.approx(2 * MIB / HOUR, rel=0.1)
+
+
+@pytest.mark.parametrize("hours", [50, 1000])
+@pytest.mark.parametrize("later", [2, 10])
+def test_a_queue_of_steady_length_is_no_leak(tmp_path, hours, later):
+    run, blocks = after_folding(hours, survivors=40)
+    for oldest in blocks[:later]:
+        run.free(oldest)
+        run.allocate("site", 2 * MIB)
+        live_an_hour(run)
+    assert "growing" not in [site["trend"] for site in trends(run, tmp_path).values()]
+
+
+def test_a_leak_that_is_cleaned_up_at_exit_is_still_one(tmp_path):
+    run, blocks = after_folding(100, survivors=100)
+    blocks.append(run.allocate("site", 2 * MIB))
+    run.free(*blocks)
+    assert trends(run, tmp_path)["site"]["trend"] == "growing"
