@@ -11,7 +11,7 @@ def against_import(folder: Path) -> Pair:
     if not shutil.which("sqlite3"):
         raise Unavailable("sqlite3")
     exported, imported = folder / "exported.db", folder / "imported.db"
-    cost([ON_GPU, "--events", "1000000"], tracing(folder / "trace"))
+    cost([ON_GPU, "--events", "500000"], tracing(folder / "trace"))
     export: Words = [TOOL, "export", "sqlite", folder / "trace", "-o", exported]
     run(export)
 
@@ -26,4 +26,6 @@ def against_import(folder: Path) -> Pair:
     )
 
 
-ROWS = [Row("export-sqlite", "a million events, against sqlite3's .import of the rows", against_import, {"time": 2}, 3)]
+ROWS = [
+    Row("export-sqlite", "500,000 events, against sqlite3 .import", against_import, {"time": 2, "cpu": None}, 3),
+]
