@@ -35,9 +35,13 @@ struct error *verb_html(int argc, char **argv, int *status)
         {0},
     };
     SCOPED_VALUE(input_close) struct input input = {0};
-    const struct command command = {"html TRACE... [OPTIONS]",
-                                    "Draw the trace as one web page, which needs no network.", flags,
-                                    .input = &input};
+    const struct command command = {
+        "html TRACE... [OPTIONS]",
+        "Draw the trace as one web page, which needs no network.",
+        flags,
+        .input = &input,
+        .example = "html trace -o page.html",
+    };
     struct operands operands;
     TRY(options_parse(&command, argc, argv, &operands));
     TRY(input_protect(path ? path : DEFAULT_PATH, operands.items, operands.count));

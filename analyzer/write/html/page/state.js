@@ -59,12 +59,15 @@ export class State {
         if (changes.grouping) this.set({ bands: groupBands(this.overview, this.track, this.grouping) });
         if ('moment' in changes) this.holdings = holdingsAt(this.track, this.moment);
 
-        for (const watcher of this.watchers.filter(({ keys, stale }) => !stale && keys.some((key) => key in changes))) {
-            watcher.stale = true;
-            requestAnimationFrame(() => {
-                watcher.stale = false;
-                watcher.draw();
-            });
+        for (const watcher of this.watchers) watcher.stale ||= watcher.keys.some((key) => key in changes);
+        requestAnimationFrame(() => this.redraw());
+    }
+
+    /** In the order in which they began to watch, since one may prepare what the next one draws. */
+    redraw() {
+        for (const watcher of this.watchers.filter(({ stale }) => stale)) {
+            watcher.stale = false;
+            watcher.draw();
         }
     }
 
