@@ -1,3 +1,4 @@
+#include "analyzer/write/sql/export.h"
 #include "analyzer/analysis/timeline.h"
 #include "analyzer/base/output.h"
 #include "analyzer/cli/export_regions.h"
@@ -8,10 +9,9 @@
 #include "analyzer/cli/verbs.h"
 #include "analyzer/write/flame.h"
 #include "analyzer/write/memcopy.h"
-#include "analyzer/write/perfetto.h"
+#include "analyzer/write/perfetto/perfetto.h"
 #include "analyzer/write/snapshot/snapshot.h"
 #include "analyzer/write/speedscope.h"
-#include "analyzer/write/sql/export.h"
 #include "analyzer/write/timeline.h"
 
 #define LARGE_OUTPUT 1e9

@@ -8,7 +8,7 @@
 #include "analyzer/write/events.h"
 #include "analyzer/write/flame.h"
 #include "analyzer/write/memcopy.h"
-#include "analyzer/write/perfetto.h"
+#include "analyzer/write/perfetto/perfetto.h"
 #include "analyzer/write/records.h"
 #include "analyzer/write/regions.h"
 #include "analyzer/write/report.h"

@@ -20,8 +20,9 @@ static int authorize(void *context, int action, const char *first, const char *s
     case SQLITE_RECURSIVE:
         return SQLITE_OK;
     case SQLITE_FUNCTION: // These two take a library's path and a code address.
-        return strcasecmp(second, "load_extension") && strcasecmp(second, "fts3_tokenizer") ? SQLITE_OK
-                                                                                            : SQLITE_DENY;
+        if (strcasecmp(second, "load_extension") == 0 || strcasecmp(second, "fts3_tokenizer") == 0)
+            return SQLITE_DENY;
+        return SQLITE_OK;
     case SQLITE_PRAGMA:
         return describes_schema(first) ? SQLITE_OK : SQLITE_DENY;
     case SQLITE_UPDATE: // SQLite asks this when it sets up a table-valued function, and then updates nothing.

@@ -31,7 +31,7 @@ struct rows {
 
 static void rows_keep(struct rows *rows, size_t cell_count)
 {
-    while (rows->cells.count > cell_count)
+    while (rows->cells.items && rows->cells.count > cell_count)
         free(rows->cells.items[--rows->cells.count].text);
 }
 
@@ -69,12 +69,13 @@ static struct cell read_cell(sqlite3_stmt *query, int column)
 
 static struct error *add_row(struct rows *rows, bool names)
 {
-    TRY_MEMORY(vector_reserve(&rows->cells, rows->cells.count + rows->width));
+    size_t first = rows->cells.count;
+    TRY_MEMORY(vector_resize(&rows->cells, first + rows->width));
     for (int column = 0; column < (int)rows->width; column++) {
         const char *name = sqlite3_column_name(rows->query, column);
         TRY_MEMORY(name);
         struct cell cell = names ? (struct cell){CELL_TEXT, strdup(name)} : read_cell(rows->query, column);
-        rows->cells.items[rows->cells.count++] = cell;
+        rows->cells.items[first + (size_t)column] = cell;
         TRY_MEMORY(cell.text);
     }
     return NULL;
