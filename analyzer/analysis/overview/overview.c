@@ -89,7 +89,9 @@ static struct error *survey(struct overview *overview, struct trace *trace)
     for (const struct step *step; (step = playback_next(playback));) {
         TRY(step->block ? survey_block(overview, ledger, step)
                         : phases_observe(&overview->phases, &trace->regions, step));
-        overview->end = (struct point){step->number, step->time};
+        overview->end.time = step->time;
+        if (step->event->kind != EVENT_PROCESS_END)
+            overview->end.step = step->number + 1;
     }
     TRY(playback_finish(playback));
     return phases_finish(&overview->phases, overview->end);
@@ -147,7 +149,7 @@ static struct error *end_lifetime(const struct overview *overview, struct track 
     struct lifetime lifetime = {
         // The fraction breaks ties, so that equal blocks are drawn from all over the trace.
         .score =
-            (double)block->size * (double)width * (1 + (double)(hash_word(block->serial) >> 32) * 0x1p-40),
+            (double)block->size * (double)width * (1 + (double)(hash_word(block->serial) >> 32) * 0x1p-52),
         .begin = {block->serial, block->time},
         .end = {step->number, step->time},
         .address = block->address,

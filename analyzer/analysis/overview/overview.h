@@ -53,7 +53,7 @@ struct overview {
     VECTOR(struct track) tracks;
     VECTOR(struct track *) by_device; // From NO_DEVICE on. NULL for a device that is not selected.
     struct phases phases;
-    struct point end;
+    struct point end; // Its step leaves out the last ends of processes, which only empty the ledger.
 };
 
 /** @overview starts as all zeros, and must be freed even after an error. @summary must outlive it. */

@@ -41,16 +41,13 @@ export function showHealth(overview, { health, processes }) {
 /** @param {Overview} overview @param {Failure} oom @param {number} others */
 function oomAnswer(overview, oom, others) {
     const onGpu = oom.device !== null && oom.memory !== 'pinned' && oom.memory !== 'host';
+    const where = onGpu ? `on ${deviceName(oom.device)}` : `in ${oom.memory} memory`;
     const free = oom.free === null ? '' : `, with ${sizeText(oom.free)} free`;
     const when = oom.time === null ? '' : ` at ${durationText(oom.time)}`;
     const more = others ? ` ${counted(others, 'other process', 'other processes')} ran out later.` : '';
     return [
         element('p', 'eyebrow danger', 'Out of memory'),
-        element(
-            'h1',
-            '',
-            `${sizeText(oom.size)} did not fit ${onGpu ? `on ${deviceName(oom.device)}` : `in ${oom.memory} memory`}${free}`,
-        ),
+        element('h1', '', `${sizeText(oom.size)} did not fit ${where}${free}`),
         element('p', 'muted', `${oom.api ?? 'The allocation'} failed in ${processName(overview, oom)}${when}.${more}`),
         stackView(withDistances(overview, oom.stack), 4),
     ];
@@ -125,6 +122,7 @@ function findings(overview, report, device) {
     };
     const growing = report.growth.find(({ trend }) => trend === 'growing');
     const [stray] = report.job.stray_contexts;
+    const openers = stray && processesName(overview, stray.processes);
     const [copy] = report.copies.sites;
     const { arena, cache } = device ?? {};
     const gap = cache?.largest_gap == null ? '' : `The largest free gap was ${sizeText(cache.largest_gap)}.`;
@@ -141,7 +139,7 @@ function findings(overview, report, device) {
                 'Stray contexts',
                 stray.bytes ? sizeText(stray.bytes) : countText(stray.count),
                 stray.stack,
-                `Opened on GPU ${stray.devices.join(', ')} by ${processesName(overview, stray.processes)}, and never used.`,
+                `Opened on GPU ${stray.devices.join(', ')} by ${openers}, and never used.`,
             ),
         cache?.unused ? card('Cached but unused', sizeText(cache.unused), [], gap) : null,
         arena &&

@@ -109,6 +109,32 @@ export class Blocks {
         };
     }
 
+    /** Edges fall on whole pixels, or thin neighbours would blend into a colour that no band has. */
+    drawShapes() {
+        const { chart, state } = this;
+        const matches = this.matcher();
+        const rowsOf = (/** @type {Blocks['shapes'][number]} */ { y, height }) =>
+            Math.round(y + height) - Math.round(y);
+        // Those too thin for a pixel go first, and faintly.
+        const ordered = [...this.shapes].sort((left, right) => Math.sign(rowsOf(left)) - Math.sign(rowsOf(right)));
+        for (const shape of ordered) {
+            const { block, x, y, width } = shape;
+            const rows = rowsOf(shape);
+            const opacity = !matches(block) ? 0.12 : !rows ? 0.2 : rows < 14 ? 1 : 0.75;
+            const [inner, tall] = [width > 3 ? width - 1 : width, rows > 3 ? rows - 1 : rows || 1];
+            chart.box(state.bands.ofHolder[block.holder].colour, x, Math.round(y), inner, tall, opacity);
+            if (rows < 14 || width < 60) continue;
+            chart.text(
+                'ink',
+                `${this.nameOf(block)}  ${sizeText(block.size)}`,
+                x + 6,
+                y + rows / 2,
+                'left',
+                width - 12,
+            );
+        }
+    }
+
     draw() {
         const { chart, state } = this;
         chart.clear(BLOCKS_HEIGHT + AXIS_HEIGHT);
@@ -120,21 +146,7 @@ export class Blocks {
             return { block: item, ...extent, y: BLOCKS_HEIGHT - top * scale, height: (top - bottom) * scale };
         });
 
-        const matches = this.matcher();
-        for (const { block, x, y, width, height } of this.shapes) {
-            const { colour } = state.bands.ofHolder[block.holder];
-            const [inner, tall] = [width > 3 ? width - 1 : width, height > 3 ? height - 0.8 : Math.max(height, 0.3)];
-            chart.box(colour, x, y + height - tall, inner, tall, matches(block) ? (height < 14 ? 1 : 0.75) : 0.12);
-            if (height < 14 || width < 60) continue;
-            chart.text(
-                'ink',
-                `${this.nameOf(block)}  ${sizeText(block.size)}`,
-                x + 6,
-                y + height / 2 + 1,
-                'left',
-                width - 12,
-            );
-        }
+        this.drawShapes();
         const chosen = this.shapes.find(({ block }) => block === state.block);
         if (chosen) chart.outline('ink', chosen.x, chosen.y, chosen.width, chosen.height);
         chart.drawAxis(BLOCKS_HEIGHT);

@@ -7,7 +7,7 @@ import { Surface } from './surface.js';
 import { countText, durationText } from './words.js';
 
 const GUTTER = 58;
-const TICK_SPACING = 110;
+const TICK_SPACING = 95;
 const DRAG_MIN = 4;
 export const AXIS_HEIGHT = 24;
 

@@ -1,0 +1,218 @@
+"""html: the page in a real browser."""
+
+import re
+import shlex
+
+import pytest
+from browser import CONTROL, SHIFT, open_page
+from harness import program, shared, tool, trace
+from job import MIB, costs, library, script
+from kokkos_writer import POP, allocate, free, mem_events, push
+from pages import embedded, holdings, opened, write_page
+from snapshots import event, frames, save, segment
+from test_formats import SAMPLES, sample
+
+HOSTILE = "</script><img src=x onerror=alert(1)>"
+SPY = """window.drawn = new Set();
+    const fillText = CanvasRenderingContext2D.prototype.fillText;
+    CanvasRenderingContext2D.prototype.fillText = function (text, ...rest) {
+        drawn.add(`${this.canvas.id}: ${text}`);
+        fillText.call(this, text, ...rest);
+    };
+    dispatchEvent(new Event('resize'));"""
+
+
+def canvas_text(page):
+    """What the canvases write when they are next drawn, each as "ID: TEXT"."""
+    page.evaluate(f"{{ {SPY} }}")
+    page.settle()
+    return page.evaluate("[...drawn]")
+
+
+def column(page, table, place):
+    return page.on(f"#{table} tbody", f"[...it.rows].map(row => row.cells[{place}].innerText.trim())")
+
+
+def choose(page, group, label):
+    place = page.on(f"#{group}", f"[...it.children].findIndex(child => child.innerText.startsWith('{label}'))")
+    page.click(f"#{group} > :nth-child({place + 1})")
+
+
+@pytest.fixture(scope="module")
+def page():
+    with open_page() as browser:
+        yield browser
+
+
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("demo")
+    return write_page(trace([program("demo")], folder).folder, folder)
+
+
+@pytest.fixture
+def stairs(tmp_path):
+    """1, 2, 4 and 8 MiB come at 2, 3, 4 and 5 ms, and all but the first go at 7, 8 and 9."""
+    names = ["mesh", "field", "halo", "scratch"]
+    blocks = [((place + 1) << 32, MIB << place, name) for place, name in enumerate(names)]
+    records = [push("solve"), *(allocate(*block) for block in blocks), POP, *(free(*block) for block in blocks[:0:-1])]
+    (tmp_path / "run.mem_events").write_bytes(mem_events([*records, push("end")]))
+    return write_page(tmp_path / "run.mem_events", tmp_path)
+
+
+def test_the_demo_leads_with_the_answer_and_sorts_its_tables(page, demo):
+    with opened(page, demo):
+        assert page.text("h1") == "GPU 0 peaked at 4.54 GiB of 16.0 GiB"
+        assert page.text("#health").split("\n") == ["1 process", "731 events", "none dropped", "mock GPU"]
+        assert re.search(r"2.00 GiB.*attention.*forward.*evaluate.*main", page.text("#verdict"), re.S)
+        assert re.search(r"288 MiB\s+log_loss.*load_checkpoint", page.text("#findings"), re.S)
+        assert column(page, "growth", 0)[0].startswith("log_loss")
+        assert not [text for text in canvas_text(page) if "_start" in text]
+        choose(page, "frames", "All")
+        assert "flame: _start" in canvas_text(page)
+
+        page.click("#copies th:last-child button")
+        assert column(page, "copies", 4) == ["24", "24", "1"]
+        page.press("Enter")
+        assert column(page, "copies", 4) == ["1", "24", "24"]
+
+
+def test_search_finds_frames_in_the_flame_graph_and_the_sites(page, demo):
+    with opened(page, demo):
+        page.press("/", *"LOG_loss")
+        assert page.text("#matches") == "288 MiB (6%) matches"
+        assert column(page, "sites", 1) == ["288 MiB"]
+        page.press("x")
+        assert (page.text("#matches"), column(page, "sites", 1)) == ("nothing live matches", [])
+
+
+def test_the_mouse_picks_a_moment_zooms_and_pans(page, stairs):
+    with opened(page, stairs):
+        assert "timeline: solve" in canvas_text(page)
+        assert "15.0 MiB in 4 blocks" in page.text("#moment-title")
+        page.click("#timeline", x=0.97)
+        assert "1.00 MiB in 1 block" in page.text("#moment-title")
+        assert "flame: halo" not in canvas_text(page)
+
+        page.drag("#timeline", 0.6, 0.8)
+        assert 4.5 < float(page.text("#zoom-reset")[:-1]) < 5
+        assert "timeline: 0 s" not in canvas_text(page)
+        page.click("#timeline", x=0.1)
+        assert "15.0 MiB" in page.text("#moment-title")
+        page.drag("#timeline", 0.9, 0.1, modifiers=SHIFT)
+        page.click("#timeline", x=0.1)
+        assert "7.00 MiB" in page.text("#moment-title")
+
+        page.click("#zoom-reset")
+        page.wheel("#timeline", -200, modifiers=CONTROL)
+        page.wait("document.querySelector('#zoom-reset').innerText != '1×'")
+        page.click("#zoom-reset")
+        page.click("#blocks", x=0.5, y=0.8)
+        assert re.search(r"2,097,152 bytes.*field.*solve.*0x200000000", page.text("#block-detail"), re.S)
+        choose(page, "grouping", "Region")
+        assert page.text("#legend").split() == ["solve", "7.00", "MiB"]
+
+
+def test_the_keyboard_reaches_everything(page, stairs):
+    def tab_to(name):
+        for _ in range(30):
+            page.press("Tab")
+            if page.evaluate("document.activeElement.id") == name:
+                return
+        pytest.fail(f"Tab never reaches {name}")
+
+    with opened(page, stairs):
+        tab_to("theme")
+        light = page.on("body", "getComputedStyle(it).backgroundColor")
+        page.press("Enter")
+        assert page.on("body", "getComputedStyle(it).backgroundColor") != light
+        tab_to("timeline")
+        page.press("ArrowLeft", "ArrowLeft", "+", "+")
+        assert "3.00 MiB in 2 blocks" in page.text("#moment-title") and page.text("#zoom-reset") == "4×"
+        page.press("0")
+        tab_to("flame")
+        page.press("ArrowDown", "ArrowDown", "ArrowRight", "Enter")
+        assert re.match(r"mesh\s+1.00 MiB \(33%\)", page.text("#flame-detail"))
+        assert "flame: field" not in canvas_text(page)
+        tab_to("blocks")
+        page.press("Escape", "ArrowRight")
+        assert re.search(r"mesh.*live at exit", page.text("#block-detail"), re.S)
+
+
+def test_a_narrow_dark_window_needs_no_scrolling_sideways(page, demo):
+    with opened(page, demo, width=360, dark=True):
+        assert page.evaluate("document.documentElement.scrollWidth") == 360
+        assert page.on("html", "getComputedStyle(it).colorScheme") == "dark"
+
+
+def test_a_hostile_name_stays_text_and_the_policy_stops_requests(page, tmp_path):
+    stack = frames(HOSTILE, "<!--<script>")
+    history = [event("alloc", 0x1000, 512, stack), event("oom", 0, 4096, stack)]
+    snapshot = {"segments": [segment(0x1000, 1024, [(0x1000, 512, stack)])], "device_traces": [history]}
+    path = write_page(save(tmp_path, snapshot, name="<img src=x onerror=alert(2)>"), tmp_path)
+    with opened(page, path):
+        page.hover("#flame", y=0.9)
+        for part in "#verdict", "#legend", "#sites", "#failures", "#block-detail", "#tip":
+            assert HOSTILE in page.text(part)
+        assert f"flame: {HOSTILE}" in canvas_text(page)
+        assert page.evaluate("document.images.length") == 0
+
+        page.evaluate(f"new Promise(done => Object.assign(new Image, {{onerror: () => done(), src: '{path.name}?'}}))")
+        page.settle()
+        assert "Content Security Policy" in page.errors.pop()
+        page.requests.clear()
+
+
+def test_a_job_shows_its_oom_its_balance_and_its_ranks(page, tmp_path):
+    steps = [
+        f"use 0 {library('nccl', 200)} allocate 5000 post first await second fail 4096 post over",
+        "await first use 0 allocate 1000 pin 1 post second await over",
+    ]
+    masks = ["0", "1,0"]
+    commands = [
+        f"RANK={rank} CUDA_VISIBLE_DEVICES={masks[rank]} {shlex.join(map(str, script(steps[rank])))}" for rank in (0, 1)
+    ]
+    command = ["sh", "-c", " & ".join(commands) + "; wait"]
+    job = trace(command, tmp_path, gpus=2, memory=8192 * MIB, env=costs(400, shared=tmp_path))
+    with opened(page, write_page(job.folder, tmp_path)):
+        assert page.text("h1") == "4.00 GiB did not fit on GPU 0, with 2.14 GiB free"
+        assert re.search(r"rank 0.*attention", page.text("#verdict"), re.S)
+        assert re.search(r"5.86 GiB used.*NCCL\s+200 MiB", page.text("#balance"), re.S)
+        assert re.search(r"stray context of rank 1.*\s400 MiB", page.text("#balance"))
+        assert {"timeline: wanted 4.00 GiB", "timeline: capacity 8.00 GiB"} <= set(canvas_text(page))
+        assert (column(page, "ranks", 0), column(page, "ranks", 4)) == (["0", "1"], ["5.08 GiB", "1000 MiB"])
+        choose(page, "grouping", "Library")
+        assert re.search(r"NCCL\s+200 MiB", page.text("#legend"))
+        choose(page, "devices", "GPU 1")
+        assert "1000 MiB in 1 block" in page.text("#moment-title") and "GPU 1" in page.text("#balance")
+
+
+def assert_each_is_drawn(page, paths, tmp_path, *options):
+    for path in paths:
+        with opened(page, write_page(path, tmp_path, *options)):
+            assert not re.search(r"NaN|undefined|null\b|\[object", page.text() + " ".join(canvas_text(page))), path
+
+
+@pytest.mark.parametrize("options", [(), ("--memory", "all", "--view", "reserved"), ("--memory", "managed")])
+def test_every_format_is_drawn(page, tmp_path, options):
+    paths = [sample(name) for name in SAMPLES if "allocations" in SAMPLES[name][1]]
+    assert_each_is_drawn(page, paths, tmp_path, *options)
+
+
+def test_real_files_are_drawn(page, tmp_path):
+    names = ["torch/training.pickle", "torch/no_frames.pickle", "torch/segments_only.pickle", "legion/flexflow_gpu.gz"]
+    assert_each_is_drawn(page, [shared(f"corpus/{name}") for name in names], tmp_path)
+
+
+def test_ten_million_events_give_a_small_page_with_the_reports_peak(page, tmp_path):
+    traced = trace([program("workload_gpu"), "--events", 10_000_000], tmp_path, timeout=600)
+    path, report = write_page(traced.folder, tmp_path), traced.report()
+    assert report["health"]["events"] >= 10_000_000 and path.stat().st_size < 20_000_000
+    peak = report["devices"][0]["peak_allocated"]
+    assert max(sum(held.values()) for _, held in holdings(embedded(path, "overview")["tracks"][0])) == peak
+    with opened(page, path):
+        assert page.on("h1", "it.title") == f"{peak:,} bytes"
+        size = re.search(r"at the peak.*: (.*)", tool("report", traced.folder).stdout)[1]
+        assert f"timeline: peak · {size}" in canvas_text(page)
+        assert re.match(r"10,000,\d+ changes were merged into", page.text("#timeline-note"))
+        assert re.search(r"20,000 of 5,000,\d+ blocks", page.text("#blocks-note"))
