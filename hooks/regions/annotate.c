@@ -1,7 +1,7 @@
 /* The library's side of the annotation header. */
 #include <gpumemtrace/annotate.h>
 
-#include "preload/regions.h"
+#include "preload/preload.h"
 
 EXPORT gpumemtrace_entry gpumemtrace_annotate;
 

@@ -1,6 +1,6 @@
 #include "hooks/regions/handles.h"
 
-#include "preload/regions.h"
+#include "preload/preload.h"
 
 #define SLOTS (1u << 16)
 #define PROBES 64

@@ -1,5 +1,5 @@
 /* The Kokkos Tools interface. It has no kernel callbacks here, since those make Kokkos fence. */
-#include "preload/regions.h"
+#include "preload/preload.h"
 
 struct space {
     char name[64];

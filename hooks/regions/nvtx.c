@@ -2,7 +2,7 @@
  * slots. */
 #include "hooks/regions/handles.h"
 #include "hooks/regions/nvtx_types.h"
-#include "preload/regions.h"
+#include "preload/preload.h"
 
 // Room for the whole character that passes the limit, and the terminator.
 struct buffer {

@@ -1,6 +1,6 @@
 /* ROCTx, under both its libraries' names. Every call goes on to the real one, whose result it returns. */
 #include "hooks/route.h"
-#include "preload/regions.h"
+#include "preload/preload.h"
 
 static const char *const no_queries[] = {NULL};
 

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-pytest.register_assert_rewrite("harm", "harness")
+pytest.register_assert_rewrite("harm", "harness", "manual")
 
 try:
     from hypothesis import settings

@@ -1,8 +1,18 @@
 """Jobs made of tests/programs/job/script.c, and what every balance must satisfy."""
 
-from harness import program
+from harness import executable, program
 
 MIB = 1 << 20
+LAUNCHER_VARIABLES = dict.fromkeys(["RANK", "SLURM_JOB_ID", "SLURM_STEP_ID", "SLURM_PROCID", "PMIX_NAMESPACE"])
+TORCHRUN_ON_LOOPBACK = (
+    "-m torch.distributed.run --rdzv-backend c10d --rdzv-endpoint 127.0.0.1:0 --local-addr 127.0.0.1".split()
+)
+
+
+def mpirun(*arguments):
+    """On this machine alone, and on its loopback interface."""
+    options = "--allow-run-as-root --oversubscribe --bind-to none --host localhost --mca oob_tcp_if_include lo"
+    return [executable("mpirun"), *options.split(), "--mca", "plm", "isolated", *arguments]
 
 
 def script(steps):

@@ -5,7 +5,7 @@ import re
 import shutil
 
 import pytest
-from harness import SOURCE, TOOL, program, run, tool, trace
+from harness import SOURCE, program, tool, trace
 from sites import MIB, Program, as_json, name
 
 PEAK = (512 + 256 + 4096 + 192 + 60) * MIB  # The model, its index, the arena, a full queue and 30 reloads.
@@ -196,21 +196,3 @@ def test_bad_saved_reports(tmp_path, change, cause):
     good, saved = write(tmp_path / "good", {"site": 5}), tmp_path / "old.json"
     saved.write_text(change(save(good, saved).read_text()))
     assert re.match(rf"gpumemtrace: {re.escape(str(saved))}: .*{cause}", refusal("diff", saved, good))
-
-
-def test_the_commands_of_the_ci_page(tmp_path):
-    page = (SOURCE / "docs/ci.md").read_text()
-    record, gate = re.findall(r"```sh\n(.*?)```", page, re.DOTALL)
-    (tmp_path / "known.txt").write_text(re.search(r"```text\n(.*?)```", page, re.DOTALL)[1])
-
-    def attempt(commands, binary, index, status):
-        shutil.rmtree(tmp_path / "trace", ignore_errors=True)
-        (tmp_path / "server").write_text(f'#!/bin/sh\nexec "{program(binary)}" 30 {index}\n')
-        (tmp_path / "server").chmod(0o755)
-        script = f'gpumemtrace() {{ "{TOOL}" "$@"; }}\n{commands}'
-        return run(["sh", "-ec", script], cwd=tmp_path, status=status).stdout
-
-    attempt(record, "budget_server", 256, 0)
-    attempt(gate, "budget_server_moved", 256, 0)
-    shown = re.search(r"```console\n(.*?)```", page, re.DOTALL)[1]
-    assert attempt(gate, "budget_server_moved", 512, 1) == shown

@@ -77,6 +77,7 @@ def test_cmake_finds_the_header_and_the_command(prefix, tmp_path):
 def test_the_man_page_renders_cleanly(prefix):
     page = run([executable("groff"), "-man", "-ww", "-Tascii", "-P-cbu", prefix / "share/man/man1/gpumemtrace.1"])
     assert page.stderr == ""
+    assert re.search("Example:\n +gpumemtrace run -o trace -- ./app\n", page.stdout)
     for line in ("report", "export", "-o, --output DIR", "--mock-memory SIZE", "EXIT STATUS"):
         assert re.search(f"^ *{line}$", page.stdout, re.MULTILINE)
 

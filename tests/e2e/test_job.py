@@ -4,18 +4,22 @@ import json
 import shlex
 import signal
 
-from harness import LIBRARY, TOOL, dependency, executable, mock_environment, run, tool
-from job import MIB, assert_adds_up, functions, library, owners, ranks, script
+from harness import LIBRARY, TOOL, dependency, mock_environment, run, tool
+from job import (
+    LAUNCHER_VARIABLES,
+    MIB,
+    TORCHRUN_ON_LOOPBACK,
+    assert_adds_up,
+    functions,
+    library,
+    mpirun,
+    owners,
+    ranks,
+    script,
+)
 from trace_writer import Process
 
 RANKS = 8
-LAUNCHER_VARIABLES = dict.fromkeys(["RANK", "SLURM_JOB_ID", "SLURM_STEP_ID", "SLURM_PROCID", "PMIX_NAMESPACE"])
-
-
-def mpirun(*arguments):
-    """On this machine alone, and on its loopback interface."""
-    options = "--allow-run-as-root --oversubscribe --bind-to none --host localhost --mca oob_tcp_if_include lo"
-    return [executable("mpirun"), *options.split(), "--mca", "plm", "isolated", *arguments]
 
 
 def launch(command, folder, env=None, gpus=1, **options):
@@ -81,8 +85,7 @@ def test_ranks_under_open_mpi_find_one_folder_with_the_library_alone(tmp_path):
 
 
 def test_ranks_under_torchrun_find_one_folder(tmp_path):
-    torchrun = [dependency("torch") / "bin/python", "-m", "torch.distributed.run", "--no-python"]
-    torchrun += "--nproc-per-node 3 --rdzv-backend c10d --rdzv-endpoint 127.0.0.1:0 --local-addr 127.0.0.1".split()
+    torchrun = [dependency("torch") / "bin/python", *TORCHRUN_ON_LOOPBACK, "--no-python", "--nproc-per-node", "3"]
     _, report = launch([*torchrun, *preloaded("use 0 allocate 5")], tmp_path)
     assert ranks(report["processes"]) == [0, 1, 2]
 

@@ -190,7 +190,7 @@ struct error *verb_top(int argc, char **argv, int *status)
         "top TRACE... [OPTIONS]",
         "Watch a running job's GPU memory. Without a terminal, print one frame.\n"
         "Keys: q quits, p pauses, d or the arrows choose a GPU, and v switches the view.",
-        .input = &input};
+        .input = &input, .example = "top trace"};
     struct operands paths;
     TRY(options_parse(&command, argc, argv, &paths));
     TRY(paths.count ? input_parse(&input) : input_open(&input, NULL, 0));

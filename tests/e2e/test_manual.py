@@ -1,0 +1,110 @@
+"""What the README, the guides and each --help show must work as shown."""
+
+import json
+import re
+import shutil
+
+import pytest
+from harness import SOURCE, dependency, program, tool
+from job import TORCHRUN_ON_LOOPBACK, mpirun, ranks, script
+from manual import Desk, blocks
+
+pytestmark = pytest.mark.plain_library("a shell starts the traced processes")
+
+VERBS = re.findall(r"^ +X\((\w+), ", (SOURCE / "analyzer/cli/verbs.h").read_text(), re.MULTILINE)
+PAGES = ["README.md", *sorted(f"docs/{page.name}" for page in (SOURCE / "docs").glob("*.md"))]
+
+
+@pytest.fixture
+def desk(tmp_path):
+    desk = Desk(tmp_path)
+    shutil.copy(program("demo"), desk.folder / "app")
+    shutil.copy(SOURCE / "tests/programs/torch/guide.py", desk.folder / "train.py")
+    return desk
+
+
+def use_stand_in_allocator(desk):
+    desk.env["GPUMEMTRACE_MOCK_MEMORY"] = 2**30
+    desk.env["STAND_IN_ALLOCATOR"] = program("torch/libc10_cuda.so")
+
+
+def without_chance(text):
+    return re.sub(r"[\d.]+ [num]?s\b|pid \d+", "...", text)
+
+
+@pytest.mark.parametrize("verb", VERBS)
+def test_help_ends_with_an_example_that_works(desk, verb):
+    *_, gap, heading, example = tool(verb, "--help").stdout.splitlines()
+    assert (gap, heading) == ("", "Example:") and example.startswith(f"  gpumemtrace {verb} ")
+    desk.type("gpumemtrace run -o trace ./app; gpumemtrace report trace --json > baseline.json")
+    before = set(desk.folder.rglob("*"))
+    result = desk.type(example)
+    assert result.stdout or set(desk.folder.rglob("*")) > before or (verb == "diff" and result.stderr)
+
+
+def test_the_readme(desk):
+    outputs = desk.follow(
+        "README.md",
+        cannot_run={"./dev ": "it installs packages and runs these tests; test_dev.py covers it"},
+    )
+    assert any("attention" in output for output in outputs.values())
+
+
+def test_the_pytorch_guide(desk):
+    use_stand_in_allocator(desk)
+    torch = dependency("torch") / "bin/python"
+    desk.provide("python", torch)
+    shutil.copy(SOURCE / "tests/programs/torch/host_training.py", desk.folder / "on_cpu.py")
+    outputs = desk.follow("docs/pytorch.md")
+    (shown,) = blocks("docs/pytorch.md", "console")
+    assert without_chance(shown) in without_chance(outputs["gpumemtrace report trace --top 3"])
+    assert "train.py:" in outputs["gpumemtrace diff trace after --view reserved"]
+    assert "on_cpu.py:" in outputs["gpumemtrace report cpu --memory host"]
+
+
+def test_the_jobs_guide(desk):
+    use_stand_in_allocator(desk)
+    desk.provide("./app", *script("use 0 allocate 5"))
+    desk.provide("mpirun", *mpirun())
+    desk.provide("torchrun", dependency("torch") / "bin/python", *TORCHRUN_ON_LOOPBACK)
+    desk.type("RANK=0 gpumemtrace run -o node1/trace --run-id job ./app")
+    desk.type("RANK=1 gpumemtrace run -o node2/trace --run-id job ./app")
+    outputs = desk.follow(
+        "docs/jobs.md",
+        cannot_run={"srun ": "it needs a Slurm cluster; test_job.py sets the variables that srun would"},
+    )
+    assert outputs["gpumemtrace report trace"].startswith("4 processes")
+    assert outputs["gpumemtrace report trace --rank 3"].startswith("1 process")
+    assert outputs["gpumemtrace report node1/trace node2/trace"].startswith("2 processes")
+    for trace, expected in (("job.pack", [0, 1, 2, 3]), ("training", [0, 1])):
+        assert ranks(json.loads(tool("report", desk.folder / trace, "--json").stdout)["processes"]) == expected
+
+
+def test_the_ci_guide(desk):
+    record, gate = blocks("docs/ci.md", "sh")
+    (desk.folder / "known.txt").write_text(blocks("docs/ci.md", "text")[0])
+
+    def attempt(commands, binary, index, status):
+        shutil.rmtree(desk.folder / "trace", ignore_errors=True)
+        desk.provide("./server", program(binary), 30, index)
+        return desk.type(commands, status).stdout
+
+    attempt(record, "budget_server", 256, 0)
+    attempt(gate, "budget_server_moved", 256, 0)
+    assert [attempt(gate, "budget_server_moved", 512, 1)] == blocks("docs/ci.md", "console")
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_links_and_source_paths_lead_somewhere(page):
+    page = SOURCE / page
+    text = page.read_text()
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text):
+        target = page.parent / path if path else page
+        assert target.exists() and (not anchor or anchor in anchors(target)), f"{path}#{anchor}"
+    paths = re.findall(r"`((?:analyzer|hooks|preload|include|tests)/[\w./]*)`", text)
+    assert [path for path in paths if not (SOURCE / path).exists()] == []
