@@ -81,7 +81,7 @@ function distinguish(group, shown) {
     const caller = frames[Math.max(...depths)];
     if (!caller) return placeName(frames[0]);
     const sameName = twins.some((twin) => twin.frames[Math.max(...depths)]?.function === caller.function);
-    return `${placeName(frames[0])} ← ${sameName ? placeName(caller) : functionName(caller)}`;
+    return `${placeName(frames[0])} ← ${(sameName && placeName(caller)) || functionName(caller)}`;
 }
 
 /** @param {Track} track @param {Bands} bands */
