@@ -56,6 +56,8 @@ struct error *footprint_build(struct footprint *footprint, const struct summary 
     VECTOR_FOR_EACH(process, &trace->processes)
         footprint->unfinished_processes +=
             selection_has_process(&summary->selection, process) && !process->finished;
+    VECTOR_FOR_EACH(failure, &summary->failures.all)
+        footprint->processes_out_of_memory += failure->is_oom;
 
     SCOPED_VALUE(map_free) struct map weights = MAP_OF(uint64_t);
     TRY(weigh_users(&weights, &summary->growth));

@@ -39,6 +39,10 @@ static struct error *vet_runs(struct runs *runs, bool compared)
     if (new->unfinished_processes)
         TRY(trace_warn(trace, "%s: %s killed or still running, so the figures stop short", new->path,
                        text_counted(new->unfinished_processes, "process was", "processes were").text));
+    if (new->processes_out_of_memory)
+        TRY(trace_warn(trace,
+                       "%s: %s ran out of memory, and what was refused is in no figure; `report` says more",
+                       new->path, text_counted(new->processes_out_of_memory, "process", "processes").text));
     if (!compared)
         return NULL;
 

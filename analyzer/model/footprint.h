@@ -38,7 +38,7 @@ struct footprint_device {
 struct footprint {
     const char *path;
     struct selection selection; // Its device says only whether one was selected.
-    uint64_t events, unfinished_processes;
+    uint64_t events, unfinished_processes, processes_out_of_memory;
     bool lossy;
     VECTOR(struct footprint_device) devices; // Those that had selected memory.
 };

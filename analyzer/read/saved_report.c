@@ -157,7 +157,8 @@ static struct error *read_baseline(struct loader *loader, sqlite3_stmt *row)
     uint64_t lossy;
     if (strcmp(view, view_name(selection->view)) != 0 || !optional_at(row, 1, &selection->pid) ||
         !optional_at(row, 2, &selection->rank) || !number_at(row, 3, &footprint->events) ||
-        !number_at(row, 4, &footprint->unfinished_processes) || !number_at(row, 5, &lossy))
+        !number_at(row, 4, &footprint->unfinished_processes) || !number_at(row, 5, &lossy) ||
+        (text_at(row, 9) && !number_at(row, 9, &footprint->processes_out_of_memory)))
         return malformed(loader, "baseline");
     footprint->lossy = lossy;
     TRY(for_each_row(loader, "SELECT value FROM json_each(?1)", text_at(row, 6), "baseline.memory",
@@ -176,7 +177,7 @@ static struct error *read_report(struct loader *loader, sqlite3_stmt *row)
     // clang-format off
     static const char baseline[] =
         "SELECT " TOP("view") "," TOP("pid") "," TOP("rank") "," TOP("events") "," TOP("unfinished_processes") ","
-        TOP("lossy") "," TOP("memory") "," TOP("stacks") "," TOP("devices");
+        TOP("lossy") "," TOP("memory") "," TOP("stacks") "," TOP("devices") "," TOP("processes_out_of_memory");
     // clang-format on
     uint64_t schema;
     bool whole = number_at(row, 0, &schema);

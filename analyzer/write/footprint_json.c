@@ -56,6 +56,7 @@ void footprint_write_json(struct json *json, const struct footprint *footprint)
     write_selection(json, &footprint->selection);
     json_unsigned(json, "events", footprint->events);
     json_unsigned(json, "unfinished_processes", footprint->unfinished_processes);
+    json_unsigned(json, "processes_out_of_memory", footprint->processes_out_of_memory);
     json_boolean(json, "lossy", footprint->lossy);
     json_begin_array(json, "devices");
     VECTOR_FOR_EACH(device, &footprint->devices)

@@ -172,6 +172,18 @@ def test_check_never_passes_what_it_cannot_see(tmp_path):
     assert "two runs" in refusal("diff", good)
 
 
+@pytest.mark.parametrize("retried", [False, True])
+def test_a_peak_that_an_oom_cut_short_gets_a_warning(tmp_path, retried):
+    process = Program()
+    process.allocate("model", 5)
+    process.allocate("batch", 900, status=2)
+    if retried:
+        process.allocate("batch", 900)
+    folder = process.write(tmp_path / "trace")
+    for path in folder, save(folder, tmp_path / "saved.json"):
+        assert ("1 process ran out of memory" in tool("check", path, "--max-peak", 1000).stderr) != retried
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_report_that_other_tools_rewrote(runs, tmp_path, encoding):
     text = json.dumps(as_json("report", runs[0]), sort_keys=True, indent="\t").replace("\n", "\r\n")

@@ -93,7 +93,7 @@ def test_every_key(tmp_path):
         **{"growth": [], "suppressions": []},
         "baseline": {
             **{"view": "allocated", "memory": ["device", "managed"], "pid": None, "rank": None},
-            **{"events": 8, "unfinished_processes": 0, "lossy": False},
+            **{"events": 8, "unfinished_processes": 0, "processes_out_of_memory": 1, "lossy": False},
             "devices": [
                 {
                     **{"index": 0, "rank": 3, "ordinal": 0},
