@@ -7,6 +7,7 @@ from ctypes.util import find_library
 import pytest
 
 from harness import SOURCE, dependency, need, program, run, tool, trace, untraced
+from job import assert_adds_up, costs
 
 MIB = 2**20
 SCRIPTS = SOURCE / "tests/programs/torch"
@@ -99,6 +100,15 @@ def test_small_blocks_keep_segments_alive(tmp_path):
     text = tool("report", traced.folder, "--at", "end").stdout
     _, cached = text.split("Cached but unused: 14.0 MiB, and the largest free gap is 7.00 MiB\n14.0 MiB of it")
     assert cached.count("keep_statistic") == 2
+
+
+@both_kinds
+def test_the_balance_names_pytorch_and_splits_tensors_from_cache(tmp_path, segments):
+    traced = trace(command(segments, "fragment"), tmp_path, gpus=2, memory=64 * MIB, env=costs(context=4))
+    (owner,) = the_gpu(traced.report("--at", "end"))["balance"]["owners"]
+    assert owner == {"name": "PyTorch", "bytes": 16 * MIB, "cached": 14 * MIB}
+    assert_adds_up(the_gpu(traced.report()))
+    assert "16.0 MiB  PyTorch: 2.00 MiB in use, 14.0 MiB cached" in tool("report", traced.folder, "--at", "end").stdout
 
 
 def test_a_gap_lies_across_the_pages_of_an_expandable_segment(tmp_path):
