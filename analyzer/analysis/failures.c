@@ -5,12 +5,16 @@ enum {
     STATUS_HSA_OUT_OF_RESOURCES = 0x1008,
 };
 
-bool failure_could_be_oom(const struct failure *failure)
+bool failure_lacked_memory(const struct failure *failure)
 {
     int64_t status = failure->event.status;
-    return !failure->recovered &&
-           (status == STATUS_OUT_OF_MEMORY || status == STATUS_HSA_INVALID_ALLOCATION ||
-            status == STATUS_HSA_OUT_OF_RESOURCES);
+    return status == STATUS_OUT_OF_MEMORY || status == STATUS_HSA_INVALID_ALLOCATION ||
+           status == STATUS_HSA_OUT_OF_RESOURCES;
+}
+
+bool failure_could_be_oom(const struct failure *failure)
+{
+    return !failure->recovered && failure_lacked_memory(failure);
 }
 
 static const struct failure *find_oom(const struct process_failures *process)
@@ -112,8 +116,9 @@ static bool may_recover(const struct event *failed, const struct event *success)
     return !for_pool || (failed->memory == MEMORY_HOST) == (success->memory == MEMORY_HOST);
 }
 
-static void recover(struct process_failures *process, const struct event *success)
+static void recover(struct process_failures *process, const struct step *step)
 {
+    const struct event *success = step->event;
     process->any_open = false;
     process->reading.fresh = false;
     VECTOR_FOR_EACH(failure, &process->kept) {
@@ -121,6 +126,8 @@ static void recover(struct process_failures *process, const struct event *succes
             failure->recovered = awaits_report(failure, success) || is_retry(failure, success);
             failure->awaits_retry = false;
         }
+        if (success->memory == failure->event.memory && success->device == failure->event.device)
+            failure->went_on = step->time;
         process->any_open |= !failure->recovered;
     }
 }
@@ -139,7 +146,7 @@ struct error *failures_observe(struct failures *failures, const struct selection
         return selection_has_device(selection, event->device) ? add_failure(failures, ledger, step) : NULL;
 
     if (event->process < failures->by_process.count && failures->by_process.items[event->process].any_open)
-        recover(&failures->by_process.items[event->process], event);
+        recover(&failures->by_process.items[event->process], step);
     return NULL;
 }
 

@@ -10,8 +10,9 @@
 struct failure {
     struct event event;
     uint64_t step, time;
-    uint64_t held; // The bytes reserved on its device at that moment.
-    uint64_t used; // The device's own figure then.
+    uint64_t went_on; // When its process last got such memory on that device after it, or 0.
+    uint64_t held;    // The bytes reserved on its device at that moment.
+    uint64_t used;    // The device's own figure then.
     bool has_used;
     bool recovered;
     bool awaits_retry; // Its thread has allocated nothing since.
@@ -52,3 +53,6 @@ bool failure_could_be_oom(const struct failure *failure);
 int64_t failure_free_bytes(const struct failure *failure, const struct trace *trace);
 
 void failures_free(struct failures *failures);
+
+/** Whether its status means a lack of memory, and not a bad argument, say. */
+bool failure_lacked_memory(const struct failure *failure);

@@ -95,7 +95,7 @@ static void print_failure(const struct report *report, const struct failure *fai
     if (event->memory != MEMORY_DEVICE)
         fprintf(file, " of %s memory", memory_kind_name(event->memory));
     int64_t free_bytes = device ? failure_free_bytes(failure, report->trace) : -1;
-    if (!failure->is_oom)
+    if (!failure_lacked_memory(failure))
         fprintf(file, " and got status %" PRId64, event->status);
     else if (free_bytes >= 0)
         fprintf(file, ", with %s of %s free", text_size((uint64_t)free_bytes).text,
@@ -113,6 +113,9 @@ static void print_ooms(const struct report *report)
         if (failure->is_oom && count++ < OOMS_SHOWN) {
             fputs("\nOUT OF MEMORY  ", report->file);
             print_failure(report, failure);
+            if (failure->went_on > failure->time)
+                fprintf(report->file, "  The process went on, and still got memory there %s later.\n",
+                        text_duration(failure->went_on - failure->time).text);
         }
     }
     if (count > OOMS_SHOWN)

@@ -1,10 +1,12 @@
 """A GPU's balance: the device's own figure, and how libraries, contexts and peers add up to it."""
 
+import itertools
 import json
 import shlex
 
 import pytest
 from harness import tool, trace, untraced
+from hook_table import hooks
 from job import MIB, assert_adds_up, costs, functions, library, owners, script
 from rocm import VERSIONS, hip_command, mock_preloaded
 from trace_writer import IMPORTED, NESTED, Process
@@ -101,9 +103,18 @@ def test_a_steady_loop_is_read_rarely(tmp_path):
     assert times and all(later - earlier > 9_900_000 for earlier, later in zip(times, times[1:]))
 
 
-def test_nothing_is_read_during_a_capture(tmp_path):
-    steps = "use 0 capture begin allocate 1100 fail 99999 context 0 capture end fail 99999"
-    assert readings(trace(script(steps), tmp_path)) == [(CONTEXT, 0), (FAILURE, 1100)]
+def test_nothing_is_read_during_a_capture_however_it_begins_and_ends(tmp_path):
+    watchers = {name for name, hook in hooks("cuda").items() if hook.kind == "WATCHES"}
+    ends = {name for name in watchers if "End" in name}
+    assert ends and watchers - ends
+    for begin, end in itertools.product(watchers - ends, ends):
+        steps = f"use 0 capture {begin} allocate 1100 fail 99999 context 0 capture {end} fail 99999"
+        assert readings(trace(script(steps), tmp_path)) == [(CONTEXT, 0), (FAILURE, 1100)], (begin, end)
+
+
+def test_a_reading_leaves_the_thread_s_capture_mode(tmp_path):
+    traced = trace(script("use 0 mode 1 allocate 1100 fail 99999 mode 0"), tmp_path)
+    assert (len(readings(traced)), traced.stdout.split()) == (3, ["0", "1"])
 
 
 @pytest.mark.parametrize("version", VERSIONS)
@@ -194,3 +205,16 @@ def test_the_mock_gives_back_a_killed_process_s_share_and_leaves_nothing(tmp_pat
 def test_the_mock_refuses_a_shared_folder_that_is_not_there(tmp_path):
     result = untraced(script("use 0"), env=costs(shared=tmp_path / "absent"), status=1)
     assert "GPUMEMTRACE_MOCK_SHARED must be a folder" in result.stderr
+
+
+def test_a_recovered_failure_says_what_was_free(tmp_path):
+    traced = trace(script("use 0 allocate 700 fail 500 free - allocate 500"), tmp_path, memory=1000 * MIB)
+    text = tool("report", traced.folder).stdout
+    assert "OUT OF MEMORY" not in text
+    assert "wanted 500 MiB, with 300 MiB of 1000 MiB free" in text.split("recovered by a retry:")[1]
+
+
+@pytest.mark.parametrize("later, went_on", [("", False), ("use 1 allocate 5", False), ("allocate 5", True)])
+def test_an_oom_that_the_process_outlived_says_so(tmp_path, later, went_on):
+    traced = trace(script(f"use 0 allocate 1 fail 99999 {later}"), tmp_path, gpus=2)
+    assert ("The process went on" in tool("report", traced.folder).stdout.split("\n\n")[1]) == went_on

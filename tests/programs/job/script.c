@@ -110,15 +110,32 @@ static void launch(const char *name)
     CHECK(cuLaunchKernel(function, 1, 1, 1, 1, 1, 1, 0, NULL, NULL, NULL));
 }
 
-static void capture(const char *phase)
+/** @name is the exported name of a function that begins or ends a capture. */
+static void capture(const char *name)
 {
+    void *function = dlsym(RTLD_DEFAULT, name);
+    CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
     CUgraph graph;
-    if (strcmp(phase, "end") == 0) {
-        CHECK(cuStreamEndCapture(captured, &graph));
+    REQUIRE(function);
+    if (strstr(name, "End")) {
+        CHECK(((typeof(cuStreamEndCapture) *)function)(captured, &graph));
         return;
     }
     CHECK(cuStreamCreate(&captured, CU_STREAM_NON_BLOCKING));
-    CHECK(cuStreamBeginCapture(captured, CU_STREAM_CAPTURE_MODE_RELAXED));
+    if (strstr(name, "ToGraph")) {
+        CHECK(cuGraphCreate(&graph, 0));
+        CHECK(((typeof(cuStreamBeginCaptureToGraph) *)function)(captured, graph, NULL, NULL, 0, mode));
+    } else {
+        CHECK(((typeof(cuStreamBeginCapture) *)function)(captured, mode));
+    }
+}
+
+/** Print the thread's capture mode, and then set it. */
+static void exchange_mode(const char *number)
+{
+    CUstreamCaptureMode mode = (CUstreamCaptureMode)strtol(number, NULL, 10);
+    CHECK(cuThreadExchangeStreamCaptureMode(&mode));
+    dprintf(STDOUT_FILENO, "%d\n", (int)mode);
 }
 
 static void print_free(const char *label)
@@ -227,6 +244,7 @@ static const struct step {
     {"launch", launch},
     {"library", call_library},
     {"capture", capture},
+    {"mode", exchange_mode},
     {"print", print_free},
     {"post", post},
     {"await", await},

@@ -38,6 +38,8 @@ typedef struct pool *CUmemoryPool;
 typedef struct array *CUarray;
 typedef struct mipmap *CUmipmappedArray;
 typedef struct graph *CUgraph, *CUgraphExec;
+typedef struct node *CUgraphNode;
+typedef struct edge CUgraphEdgeData;
 typedef struct access CUmemAccessDesc;
 typedef struct copy_hints CUmemcpyAttributes;
 typedef struct external *CUexternalMemory;

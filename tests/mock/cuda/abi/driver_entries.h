@@ -188,8 +188,10 @@
     \
     TWO(cuStreamBeginCapture, , 10000, _ptsz, 10000, (CUstream)) \
     TWO(cuStreamBeginCapture, _v2, 10010, _ptsz, 10010, (CUstream, CUstreamCaptureMode)) \
+    TWO(cuStreamBeginCaptureToGraph, , 12030, _ptsz, 12030, (CUstream, CUgraph, const CUgraphNode *, const CUgraphEdgeData *, size_t, CUstreamCaptureMode)) \
     TWO(cuStreamEndCapture, , 10000, _ptsz, 10000, (CUstream, CUgraph *)) \
     ONE(cuThreadExchangeStreamCaptureMode, , 10010, (CUstreamCaptureMode *)) \
+    ONE(cuGraphCreate, , 10000, (CUgraph *, unsigned)) \
     ONE(cuGraphInstantiateWithFlags, , 11040, (CUgraphExec *, CUgraph, unsigned long long)) \
     TWO(cuGraphLaunch, , 10000, _ptsz, 10000, (CUgraphExec, CUstream)) \
     ONE(cuGraphDestroy, , 10000, (CUgraph)) \

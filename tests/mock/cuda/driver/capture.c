@@ -13,7 +13,7 @@ static struct capture {
     struct graph *graph;
     CUstreamCaptureMode mode;
     pthread_t thread;
-    bool ruined;
+    bool ruined, owns_graph;
     struct capture *next;
 } * captures;
 static atomic_int capture_count; // spares other programs the lock
@@ -103,7 +103,8 @@ CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode *mode)
     return CUDA_SUCCESS;
 }
 
-static CUresult begin(CUstream stream, CUstreamCaptureMode mode)
+/** @given is the program's own graph, or NULL for a new one. */
+static CUresult begin(CUstream stream, struct graph *given, CUstreamCaptureMode mode)
 {
     CUcontext context;
     TRY(stream_context(stream, &context));
@@ -116,12 +117,13 @@ static CUresult begin(CUstream stream, CUstreamCaptureMode mode)
         return CUDA_ERROR_ILLEGAL_STATE;
 
     struct capture *capture = malloc(sizeof *capture);
-    struct graph *graph = capture ? graph_create() : NULL;
-    if (!graph) {
+    struct graph *graph = capture && !given ? graph_create() : given;
+    if (!capture || !graph) {
         free(capture);
         return CUDA_ERROR_OUT_OF_MEMORY;
     }
-    *capture = (struct capture){stream_object(stream), context, graph, mode, pthread_self(), false, captures};
+    *capture = (struct capture){stream_object(stream), context, graph,  mode,
+                                pthread_self(),        false,   !given, captures};
     captures = capture;
     capture_count++;
     return CUDA_SUCCESS;
@@ -135,7 +137,7 @@ void capture_abandon(CUstream stream)
         return;
     *link = capture->next;
     capture_count--;
-    if (capture->graph)
+    if (capture->graph && capture->owns_graph)
         cuGraphDestroy(capture->graph);
     free(capture);
 }
@@ -177,9 +179,15 @@ static CUresult get_status(CUstream stream, CUstreamCaptureStatus *status)
 }
 
 TWINS(cuStreamBeginCapture, _ptsz, (CUstream stream),
-      begin(OR_NULL_STREAM(stream), CU_STREAM_CAPTURE_MODE_GLOBAL))
+      begin(OR_NULL_STREAM(stream), NULL, CU_STREAM_CAPTURE_MODE_GLOBAL))
 TWINS(cuStreamBeginCapture_v2, _ptsz, (CUstream stream, CUstreamCaptureMode mode),
-      begin(OR_NULL_STREAM(stream), mode))
+      begin(OR_NULL_STREAM(stream), NULL, mode))
+// The mock hands out no nodes, so there is none to depend on.
+TWINS(cuStreamBeginCaptureToGraph, _ptsz,
+      (CUstream stream, CUgraph graph, const CUgraphNode *dependencies, const CUgraphEdgeData *edges,
+       size_t count, CUstreamCaptureMode mode),
+      ((void)dependencies, (void)edges, !graph || count) ? CUDA_ERROR_INVALID_VALUE
+                                                         : begin(OR_NULL_STREAM(stream), graph, mode))
 TWINS(cuStreamEndCapture, _ptsz, (CUstream stream, CUgraph *graph), end(OR_NULL_STREAM(stream), graph))
 TWINS(cuStreamIsCapturing, _ptsz, (CUstream stream, CUstreamCaptureStatus *status),
       get_status(OR_NULL_STREAM(stream), status))

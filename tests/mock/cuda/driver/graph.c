@@ -30,6 +30,14 @@ struct graph *graph_create(void)
     return calloc(1, sizeof(struct graph));
 }
 
+CUresult cuGraphCreate(CUgraph *graph, unsigned flags)
+{
+    if (!graph || flags)
+        return CUDA_ERROR_INVALID_VALUE;
+    *graph = graph_create();
+    return *graph ? CUDA_SUCCESS : CUDA_ERROR_OUT_OF_MEMORY;
+}
+
 static CUresult add_node(struct graph *graph, struct node node)
 {
     LOCK_SCOPE();
