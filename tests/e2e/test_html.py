@@ -11,6 +11,7 @@ from kokkos_writer import POP, allocate, free, mem_events, push
 from pages import embedded, holdings, opened, write_page
 from snapshots import event, frames, save, segment
 from test_formats import SAMPLES, sample
+from trace_writer import SCHEMA, Process
 
 HOSTILE = "</script><img src=x onerror=alert(1)>"
 SPY = """window.drawn = new Set();
@@ -185,6 +186,19 @@ def test_a_job_shows_its_oom_its_balance_and_its_ranks(page, tmp_path):
         assert re.search(r"NCCL\s+200 MiB", page.text("#legend"))
         choose(page, "devices", "GPU 1")
         assert "1000 MiB in 1 block" in page.text("#moment-title") and "GPU 1" in page.text("#balance")
+
+
+def test_marks_and_a_recovered_failure_are_shown(page, tmp_path):
+    process = Process(schema={**SCHEMA, "mark": "time name thread"})
+    gpu = process.device(0)
+    process.record("mark", time=process.allocate(0x1000, MIB, device=gpu), name=process.name("warm"), thread=100)
+    process.allocate(0, 2 * MIB, device=gpu, status=2)
+    process.allocate(0x4000000, 2 * MIB, device=gpu)
+    process.end()
+    process.write(tmp_path / "trace")
+    with opened(page, write_page(tmp_path / "trace", tmp_path)):
+        assert "timeline: warm" in canvas_text(page)
+        assert page.text("h1").startswith("GPU 0 peaked at 3.00 MiB") and column(page, "failures", 1) == ["recovered"]
 
 
 def assert_each_is_drawn(page, paths, tmp_path, *options):
