@@ -81,6 +81,22 @@ static int ask_libunwind(void **frames, int capacity)
     return count;
 }
 
+#if defined(__aarch64__) && (__GNUC__ >= 9 || defined(__clang__))
+#define SIGNS_RETURN_ADDRESS __attribute__((target("branch-protection=pac-ret")))
+#else
+#define SIGNS_RETURN_ADDRESS
+#endif
+
+/** On aarch64, older releases stop at the first return address that carries a signature. */
+SIGNS_RETURN_ADDRESS __attribute__((noinline)) static bool libunwind_finds_caller(void)
+{
+    void *frames[8];
+    for (int count = ask_libunwind(frames, COUNT(frames)); count > 0; count--)
+        if (frames[count - 1] == __builtin_return_address(0))
+            return true;
+    return false;
+}
+
 static bool pipe_is_intact(void)
 {
     struct stat status;
@@ -101,18 +117,16 @@ static bool start_libunwind(void)
     for (int i = 0; i < found; i++)
         file_close(libunwind.pipe[i]);
 
-    void *frames[4];
     struct stat status = {0};
-    if (found == 2) {
-        ask_libunwind(frames, COUNT(frames));
+    bool works = found == 2 && libunwind_finds_caller();
+    if (works)
         file_status(libunwind.pipe[0], &status);
-    }
     for (int i = 0; i < count; i++)
         if (probes[i] <= STDERR_FILENO)
             file_close(probes[i]);
     libunwind.pipe_inode = status.st_ino;
     libunwind.generation = loader_generation();
-    return found == 2 && pipe_is_intact();
+    return works && pipe_is_intact();
 }
 
 /*
