@@ -31,6 +31,7 @@ CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
 DEPS = Path(os.environ.get("GPUMEMTRACE_DEPS") or CACHE / "gpumemtrace-dev")
 # The other system that the library and the programs are built for, if any. DEPS / PORT has its unwinders.
 PORT = os.environ.get("GPUMEMTRACE_PORT")
+UNDER_QEMU = PORT == "aarch64"
 
 TIMEOUT_SECONDS = 120
 

@@ -30,6 +30,7 @@ LEFT_OUT = {
         "a limit that docs/safety.md names": ["test_fork_while_another_thread_holds_the_loaders_lock"],
     },
     "aarch64": {
+        "there is no stack cache to verify": ["test_verify_mode", "test_more_stacks_than_the_cache_holds"],
         "the test traces this machine's shell": [
             "test_a_real_disk_that_fills_up",
             "test_the_children_of_bash",

@@ -2,7 +2,7 @@
 
 import pytest
 from harm import STUB, assert_unharmed, assert_whole, built, calls, compare, functions, said, scenario, sizes
-from harness import MOCK, trace
+from harness import MOCK, UNDER_QEMU, trace
 
 
 @pytest.fixture(params=["cached", "libunwind"])
@@ -35,7 +35,7 @@ def test_a_hook_is_no_cancellation_point(tmp_path, unwinder):
 def test_stacks_are_right_after_a_library_takes_the_place_of_another(tmp_path, unwinder):
     command = scenario("loader", "reload", built("plugin_small.so"), built("plugin_large.so"))
     traced = assert_unharmed(command, tmp_path, env=unwinder)
-    assert "address reused 1" in said(traced)
+    assert "address reused 1" in said(traced) or UNDER_QEMU  # Which never gives an address out twice.
     for event in calls(traced)[::2]:
         inner = {256: "small_frame", 1024: "large_frame"}[event["size"]]
         assert functions(event)[:2] == [inner, "enter"] and "main" in functions(event)
