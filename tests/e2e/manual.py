@@ -8,7 +8,9 @@ from harness import LIBRARY, SOURCE, TOOL, joined, mock_environment, run
 from job import LAUNCHER_VARIABLES
 
 # An indented line is a command, rather than output, if it starts like one.
-COMMAND = re.compile(r"(\w+=\S* )*(gpumemtrace|\./\w+|build/\S+|sudo|git|cd|cmake|tar|export|mpirun|srun|python3?)( |$)")
+COMMAND = re.compile(r"(\w+=\S* )*(gpumemtrace|\./\w+|build/\S+|cd|tar|export|mpirun|srun|python3?)( |$)")
+# What would change this machine, or reach beyond it, is never typed.
+OUTSIDE = re.compile(r"\b(sudo|apt|apt-get|dpkg|git|cmake|curl|wget|pip)( |$)|\./dev ")
 
 
 def blocks(page, language):
@@ -21,7 +23,7 @@ def commands(page):
     found = []
     text = re.sub(r" *\\\n *", " ", (SOURCE / page).read_text())
     for language, block, indented in re.findall(r"(?ms)^```(\w*)\n(.*?)^```|^    (\S[^\n]*)", text):
-        if language == "sh" or COMMAND.match(indented):
+        if language == "sh" or COMMAND.match(indented) or OUTSIDE.match(indented):
             found += [re.sub(r"(^| +)# .*", "", line) for line in (block or indented).splitlines()]
     return [command for command in found if command]
 
@@ -56,6 +58,7 @@ class Desk:
         outputs = {}
         for command in shown:
             if not command.startswith(starts):
+                assert not OUTSIDE.search(command), f"{page}: list `{command}` in cannot_run, with the reason"
                 outputs[command] = self.type(command).stdout
         assert outputs, f"{page} shows no command"
         return outputs
