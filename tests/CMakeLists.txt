@@ -53,7 +53,7 @@ endif()
 
 file(GLOB end_to_end_tests CONFIGURE_DEPENDS e2e/test_*.py)
 if(GPUMEMTRACE_CAPTURE_ONLY)
-    set(capture "harm_.*|(cuda|rocm)(_entry_points)?|cuda_mock|device_times|library|phases|stacks|tensors")
+    set(capture "harm_.*|(cuda|rocm)(_entry_points)?|cuda_mock|device_times|library|phases|stacks")
     list(FILTER end_to_end_tests INCLUDE REGEX "/test_(${capture})\\.py$")
 endif()
 foreach(file IN LISTS end_to_end_tests)

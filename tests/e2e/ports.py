@@ -2,7 +2,8 @@
 
 import re
 
-from harness import PORT
+import pytest
+from harness import DEPS, PORT, program, run
 
 # For each reason, regular expressions that are searched for in FILE::TEST[PARAMETERS].
 EVERYWHERE = {
@@ -19,7 +20,7 @@ EVERYWHERE = {
     ],
     "so are Python and Kokkos": [
         "python|pycuda|test_cuda_core|test_import_torch|from_the_future",
-        r"test_tensors\.py::test_(host_tensors|results_and_profiler|a_rocm_builds)",
+        "test_regions_alone_make_no_file",
         "test_kokkos_",
     ],
     "the test compiles a program for this machine": ["test_sanitized_programs", "test_the_header_needs_no_linking"],
@@ -30,6 +31,10 @@ LEFT_OUT = {
         "a limit that docs/safety.md names": ["test_fork_while_another_thread_holds_the_loaders_lock"],
     },
     "aarch64": {
+        "qemu's mremap cannot duplicate a mapping, as the mock's cuMemMap does": ["virtual_memory|test_random_threads"],
+        "qemu's memory and thread count as the program's": ["have_their_own_identity", "test_no_thread_handler"],
+        "qemu lacks execveat, and the MADV_WIPEONFORK that _Fork relies on": [r"-(_Fork|execveat)\]"],
+        "this libunwind is passed over": ["test_a_child_can_load_libraries_though_its_parent_was_unwinding"],
         "there is no stack cache to verify": ["test_verify_mode", "test_more_stacks_than_the_cache_holds"],
         "the test traces this machine's shell": [
             "test_a_real_disk_that_fills_up",
@@ -40,6 +45,12 @@ LEFT_OUT = {
         ],
     },
 }
+
+
+@pytest.fixture(scope="session", autouse=True)
+def programs_run_on_the_other_libc():
+    loaded = run([program("demo")], env={"LD_TRACE_LOADED_OBJECTS": 1}).stdout
+    assert f"libc.so.6 => {'/usr/aarch64-linux-gnu' if PORT == 'aarch64' else DEPS / PORT}/" in loaded
 
 
 def pytest_collection_modifyitems(config, items):
