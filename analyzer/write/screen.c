@@ -142,7 +142,7 @@ static int compare_processes(const void *left_item, const void *right_item, void
     return order ? order : COMPARE(left, right);
 }
 
-static void write_processes(struct pen *pen, size_t rows)
+static void write_processes(struct pen *pen, const struct glance_device *device, size_t rows)
 {
     size_t count = pen->glance->processes.count;
     SCOPED(free) const struct glance_process **sorted = calloc(count + 1, sizeof(void *));
@@ -153,8 +153,9 @@ static void write_processes(struct pen *pen, size_t rows)
     qsort_r(sorted, count, sizeof(void *), compare_processes, (void *)pen->screen);
 
     put(pen, false, "");
-    line(pen, true, "%11s %8s %5s  %-10s  %s", "held", "pid", "rank", "state",
-         text_counted(count, "process", "processes").text);
+    line(pen, true, "%11s %8s %5s  %-10s  %s%s%s", "held", "pid", "rank", "state",
+         text_counted(count, "process", "processes").text, device ? ", by share of " : "",
+         device ? device->name : "");
     for (size_t i = 0; i < least(rows, count); i++) {
         const struct process *process = &sorted[i]->process;
         char pid[24] = "-", rank[24] = "-";
@@ -207,7 +208,7 @@ static void write_tables(struct pen *pen)
     if (device && sites)
         write_sites(pen, device, sites);
     if (processes)
-        write_processes(pen, processes + left);
+        write_processes(pen, device, processes + left);
     if (failures)
         write_failures(pen, failures);
 }

@@ -126,6 +126,7 @@ def test_one_plain_frame_without_a_terminal(tmp_path):
     assert frame.isascii() and "\033" not in frame and KEYS not in frame and "GPU 0" not in frame
     assert frame.startswith("1 running") and "17 events" in frame
     assert re.search(r"GPU 1 +3.00 MiB +3.00 MiB +1.00 GiB", frame)
+    assert re.search(r"1 process, by share of GPU 1\n +3.00 MiB", frame)
 
 
 def test_no_waiting_without_a_terminal(tmp_path):
