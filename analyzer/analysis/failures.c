@@ -54,6 +54,7 @@ static struct error *keep_reading(struct failures *failures, const struct event 
     struct process_failures *process = process_of(failures, event);
     TRY_MEMORY(process);
     process->reading.fresh = event->handle == USAGE_FAILURE;
+    process->reading.taken = false;
     process->reading.device = event->device;
     process->reading.used = event->size;
     return NULL;
@@ -71,8 +72,9 @@ static struct error *add_failure(struct failures *failures, const struct ledger 
     struct failure failure = {
         .event = *event, .step = step->number, .time = step->time, .awaits_retry = true};
     failure.held = ledger_device_totals(ledger, event->device)->views[VIEW_RESERVED].live;
-    failure.has_used =
-        process->reading.fresh && process->reading.device == event->device && event->memory == MEMORY_DEVICE;
+    failure.has_used = process->reading.fresh && (!process->reading.taken || event->layer == LAYER_POOL) &&
+                       process->reading.device == event->device && event->memory == MEMORY_DEVICE;
+    process->reading.taken = true;
     failure.used = process->reading.used;
     TRY_MEMORY(vector_push(&process->kept, failure));
     process->any_open = true;

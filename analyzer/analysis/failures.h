@@ -28,6 +28,7 @@ struct process_failures {
     bool any_open; // One of them may yet be recovered.
     struct {
         bool fresh; // The process has allocated nothing since.
+        bool taken; // By a failure. Only a pool's report of the same request shares it.
         int32_t device;
         uint64_t used;
     } reading; // After its last failure.

@@ -112,6 +112,12 @@ def test_nothing_is_read_during_a_capture_however_it_begins_and_ends(tmp_path):
         assert readings(trace(script(steps), tmp_path)) == [(CONTEXT, 0), (FAILURE, 1100)], (begin, end)
 
 
+def test_a_failure_without_a_reading_does_not_borrow_an_earlier_one(tmp_path):
+    steps = "use 0 allocate 700 fail 2000 free - capture cuStreamBeginCapture_v2 fail 2000"
+    failures = trace(script(steps), tmp_path, memory=1000 * MIB).report()["failures"]
+    assert [failure["free"] for failure in failures] == [300 * MIB, None]
+
+
 def test_a_reading_leaves_the_thread_s_capture_mode(tmp_path):
     traced = trace(script("use 0 mode 1 allocate 1100 fail 99999 mode 0"), tmp_path)
     assert (len(readings(traced)), traced.stdout.split()) == (3, ["0", "1"])
