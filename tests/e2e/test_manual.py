@@ -45,7 +45,10 @@ def test_help_ends_with_an_example_that_works(desk, verb):
 def test_the_readme(desk):
     outputs = desk.follow(
         "README.md",
-        cannot_run={"./dev ": "it installs packages and runs these tests; test_dev.py covers it"},
+        cannot_run={
+            "./dev ": "it installs packages and runs these tests; test_dev.py covers it",
+            "cmake ": "it builds and installs; test_install.py covers it",
+        },
     )
     assert any("attention" in output for output in outputs.values())
 
