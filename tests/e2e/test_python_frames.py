@@ -102,11 +102,11 @@ def test_a_very_deep_stack_keeps_its_innermost_frames(python, tmp_path):
     assert event["stack"][0]["module"] and not event["stack"][-1]["module"]
 
 
-def test_calls_during_shutdown_get_native_stacks_and_a_note(python, tmp_path):
+def test_calls_during_shutdown_get_native_stacks_and_no_message(python, tmp_path):
     traced = play(python, tmp_path, "shutdown")
     [late] = [event for event in allocations(traced) if event["size"] == 777777]
     assert late["stack"] and not python_frames(late)
-    assert "Python was shutting down" in tool("report", traced.folder).stderr
+    assert "Python" not in tool("report", traced.folder).stderr
 
 
 @pytest.mark.parametrize("build", ["free-threaded", "debug"])

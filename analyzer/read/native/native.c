@@ -184,8 +184,8 @@ static struct error *report_blind_spot(struct trace *trace, const struct blind_s
     case GMT_NOTE_UNKNOWN_PYTHON:
         return trace_warn(trace, "stacks have no Python frames: those of Python %s cannot be read",
                           spot->name);
-    case GMT_NOTE_PYTHON_EXITING:
-        return trace_note(trace, "calls made once Python was shutting down have no Python frames");
+    case GMT_NOTE_PYTHON_EXITING: // Any program that still holds a tensor at its end frees it then.
+        return NULL;
     case GMT_NOTE_OTHER_TOOL:
         return trace_warn(trace, "%s names another tool, so the regions that go to it are not recorded",
                           spot->name);
