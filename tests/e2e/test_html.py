@@ -164,6 +164,14 @@ def test_a_hostile_name_stays_text_and_the_policy_stops_requests(page, tmp_path)
         page.requests.clear()
 
 
+def test_a_function_with_a_very_long_name_is_still_the_users(page, tmp_path):
+    stack = [{"filename": "solver.py", "line": 7, "name": "kernel" + "_of_T" * 300}, *frames("main")]
+    history = [event("alloc", 0x1000, 512, stack), event("oom", 0, 4096, stack)]
+    snapshot = {"segments": [segment(0x1000, 1024, [(0x1000, 512, stack)])], "device_traces": [history]}
+    with opened(page, write_page(save(tmp_path, snapshot), tmp_path)):
+        assert "kernel_of_T" in page.text("#verdict") and "kernel_of_T" in page.text("#failures")
+
+
 def test_a_job_shows_its_oom_its_balance_and_its_ranks(page, tmp_path):
     steps = [
         f"use 0 {library('nccl', 200)} allocate 5000 post first await second fail 4096 post over",

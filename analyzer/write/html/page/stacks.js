@@ -67,9 +67,13 @@ export function stackView(frames, limit) {
     return view;
 }
 
+// The overview cuts a name at 1,024 bytes and the report does not. So many characters are the same in both.
+const NAME_IN_COMMON = 256;
+
 /** @param {Stack[number]} frame */
 function frameKey(frame) {
-    return JSON.stringify([frame.function, frame.file, frame.line, frame.module]);
+    const names = [frame.function, frame.file, frame.module].map((name) => name?.slice(0, NAME_IN_COMMON));
+    return JSON.stringify([frame.line, ...names]);
 }
 
 /** @type {Map<string, number>} */
