@@ -20,6 +20,8 @@ static struct error *answer(const char *text, struct input *input, struct operan
     TRY(database_open(&database, NULL));
     TRY(schema_create(&database));
     TRY(query_prepare(&database, text, &query));
+    if (print == results_print_json)
+        TRY(results_check_keys(query));
 
     TRY(input_open(input, traces.items, traces.count));
     TRY(schema_fill(&database, input->trace, &input->selection, text));

@@ -217,6 +217,7 @@ def test_a_query_can_only_read(tmp_path, query):
         ([" ; "], "empty"),
         (["SELECT load_extension('none')"], "not authorized"),
         (["SELECT abs(-9223372036854775807 - 1)"], "integer overflow"),
+        (["SELECT b.size, c.step, c.size FROM blocks b, copies c", "--json"], 'two columns are named "size"'),
         (["SELECT 1", "--csv", "--json"], "not both"),
         ([], "needs a trace and then a query"),
         ([AUSTIN], "needs the query last"),

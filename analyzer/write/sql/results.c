@@ -202,6 +202,19 @@ static void print_json_row(void *context, const struct rows *rows, const struct 
     json_end_object(json);
 }
 
+struct error *results_check_keys(sqlite3_stmt *query)
+{
+    for (int column = 0; column < sqlite3_column_count(query); column++) {
+        const char *name = sqlite3_column_name(query, column);
+        TRY_MEMORY(name);
+        for (int earlier = 0; earlier < column; earlier++)
+            if (strcmp(name, sqlite3_column_name(query, earlier)) == 0)
+                return error_format("query: two columns are named \"%s\"; for --json, rename one with AS",
+                                    name);
+    }
+    return NULL;
+}
+
 struct error *results_print_json(sqlite3_stmt *query, FILE *file)
 {
     struct json json = {.file = file, .style = JSON_INDENTED, .indent = 2};

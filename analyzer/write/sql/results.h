@@ -10,3 +10,6 @@ struct error *results_print_csv(sqlite3_stmt *query, FILE *file);
 
 /** An array with an object for each row. */
 struct error *results_print_json(sqlite3_stmt *query, FILE *file);
+
+/** Refuse columns that share a name: a reader of JSON would keep only one of them. */
+struct error *results_check_keys(sqlite3_stmt *query);
