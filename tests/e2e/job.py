@@ -16,7 +16,9 @@ def mpirun(*arguments):
 
 
 def script(steps):
-    return [program("job_script", "the CUDA 13 toolkit"), *steps.split()]
+    path = program("job_script", "the CUDA 13 toolkit")
+    # Left to the loader, $ORIGIN would be the folder of a sanitizer that wraps dlopen.
+    return [path, *(step.replace("$ORIGIN", str(path.parent)) for step in steps.split())]
 
 
 def library(name, mebibytes):

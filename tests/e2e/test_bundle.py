@@ -40,7 +40,9 @@ def test_the_gpu_suite_passes_on_the_mock(bundle, tmp_path):
     assert "Ran on: gpumemtrace mock" in table
     assert re.search(r"hipcc +nvcc_shared +nvcc_static +python\n", table)
     assert re.search(r"kernel result unchanged +ok +ok +skipped +-\n", table)
-    assert sorted(re.findall(r"skipped \d+ for (.*)", table)) == [
+    reasons = set(re.findall(r"skipped \d+ for (.*)", table))
+    reasons.discard("hipcc: needs a GPU: with HIP 6 or later")  # Device times, where the machine's hipcc is older.
+    assert sorted(reasons) == [
         "nvcc_static: needs a GPU: NVIDIA's static runtime does not run on the mock",
         *(f"python: needs a GPU: {name} is not rehearsed on the mock" for name in ("cupy", "jax", "numba", "torch")),
     ]
