@@ -30,6 +30,11 @@ void modules_prepare(void)
     find_object = dlvsym(RTLD_NEXT, "_dl_find_object", "GLIBC_2.35");
 }
 
+bool modules_need_lock(void)
+{
+    return !find_object;
+}
+
 bool address_is_ours(uintptr_t address)
 {
     return span_holds((struct span){(uintptr_t)__ehdr_start, (uintptr_t)__etext}, address);
@@ -86,8 +91,10 @@ static int match(struct dl_phdr_info *info, size_t size, void *data)
 bool module_find(uintptr_t address, struct module *module)
 {
     struct found_object found;
-    if (!find_object)
+    if (modules_need_lock()) {
+        BLOCK_SIGNALS;
         return dl_iterate_phdr(match, &(struct search){address, module});
+    }
     if (find_object(address, &found) != 0)
         return false;
     *module = (struct module){

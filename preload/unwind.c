@@ -9,6 +9,7 @@
 #include <unwind.h>
 
 #include "preload/loader.h"
+#include "preload/modules.h"
 #include "preload/notice.h"
 #include "preload/system.h"
 #include "preload/trace.h"
@@ -165,6 +166,16 @@ void unwind_after_fork(void)
     libunwind.forks--;
 }
 
+static void ask_libgcc(_Unwind_Trace_Fn visit, void *data)
+{
+    if (modules_need_lock()) {
+        BLOCK_SIGNALS;
+        libgcc.backtrace(visit, data);
+    } else {
+        libgcc.backtrace(visit, data);
+    }
+}
+
 struct collection {
     uintptr_t *frames;
     size_t count, capacity;
@@ -202,7 +213,7 @@ size_t unwind(uintptr_t *frames, size_t capacity)
                                                                  : "have only their innermost frame");
     struct collection collection = {frames, 0, capacity};
     if (libgcc.backtrace)
-        libgcc.backtrace(collect, &collection);
+        ask_libgcc(collect, &collection);
     return collection.count;
 }
 
@@ -227,7 +238,7 @@ bool unwind_disproves(const struct call *outer)
     KEEP_ERRNO;
     struct inquiry inquiry = {.outer = outer};
     if (libgcc.backtrace)
-        libgcc.backtrace(inquire, &inquiry);
+        ask_libgcc(inquire, &inquiry);
     return inquiry.disproved;
 }
 
@@ -248,5 +259,5 @@ static _Unwind_Reason_Code show(struct _Unwind_Context *context, void *data)
 void unwind_visit(bool (*visit)(void *data, uintptr_t address, uintptr_t stack_pointer), void *data)
 {
     if (libgcc.backtrace)
-        libgcc.backtrace(show, &(struct visitor){visit, data});
+        ask_libgcc(show, &(struct visitor){visit, data});
 }
