@@ -8,8 +8,8 @@
 #include <stddef.h>
 
 #define ASSERT_SIZE(type, size) _Static_assert(sizeof(type) == (size), "the size of " #type);
-#define ASSERT_FIELD(type, field, offset, size)                                               \
-    _Static_assert(offsetof(type, field) == (offset) && sizeof(((type *)0)->field) == (size), \
+#define ASSERT_FIELD(type, field, offset, size)                                                           \
+    _Static_assert(offsetof(type, field) == (offset) && sizeof(__typeof__(((type *)0)->field)) == (size), \
                    "the place of " #field " in " #type);
 #define ASSERT_VALUE(name, value) _Static_assert((name) == (value), "the value of " #name);
 

@@ -59,10 +59,9 @@ void cuda_use_stream(struct call *call, CUstream stream)
 
 static bool is_unknown_memory_function(const char *name)
 {
-#define ONLY_NAME(name, reason) #name "\0"
-    static const char left_out[] = CUDA_DRIVER_LEFT_OUT(ONLY_NAME);
-    for (const char *known = left_out; *known; known += strlen(known) + 1)
-        if (strcmp(known, name) == 0)
+    static const char *const left_out[] = {CUDA_DRIVER_LEFT_OUT(QUERY_NAME)};
+    for (size_t i = 0; i < COUNT(left_out); i++)
+        if (strcmp(left_out[i], name) == 0)
             return false;
     return strncmp(name, "cuMem", 5) == 0 || strncmp(name, "cuArray", 7) == 0 ||
            strncmp(name, "cuMipmappedArray", 16) == 0;

@@ -89,7 +89,7 @@ def test_a_session(terminal, tmp_path):
     terminal.type("q")
     eventually(terminal.state, before.__eq__)
     terminal.type("echo status $?", "Enter")
-    terminal.shows("^status 0")
+    terminal.shows("status 0$")  # The prompt may come between what was typed and its answer.
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGABRT])
