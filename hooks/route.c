@@ -154,22 +154,33 @@ struct route route_find(struct hook *hook, uintptr_t caller)
     return route;
 }
 
+// Inlined, and not through a returned copy, which every event would stall on.
+__attribute__((always_inline)) static inline void take_route(struct hook *hook, void *caller,
+                                                             struct route *route)
+{
+    const struct caller_route *first = hook->routes;
+    if (route_taken && route_taken->hook == hook) {
+        *route = *route_taken;
+        route_taken = NULL;
+    } else if (first && !hook->library->per_caller) {
+        *route = first->route;
+    } else {
+        *route = route_find(hook, (uintptr_t)caller);
+    }
+}
+
 struct route hook_route(struct hook *hook, void *caller)
 {
-    if (route_taken && route_taken->hook == hook) {
-        struct route route = *route_taken;
-        route_taken = NULL;
-        return route;
-    }
-    const struct caller_route *first = hook->routes;
-    return first && !hook->library->per_caller ? first->route : route_find(hook, (uintptr_t)caller);
+    struct route route;
+    take_route(hook, caller, &route);
+    return route;
 }
 
 void hook_begin(struct hooked_call *hooked, struct hook *hook, void *caller, void *frame)
 {
     struct library *library = hook->library;
     struct route *route = &hooked->route;
-    *route = hook_route(hook, caller);
+    take_route(hook, caller, route);
     if (!route->real)
         route->real = library->missing;
     else if (!route->instance) // Another interposer, which may have loaded the library since.

@@ -102,7 +102,7 @@ def test_a_signal_ends_it_with_the_screen_restored(terminal, number):
     terminal.shows(r"ready> *\n*\Z")
     assert terminal.state() == before
     terminal.type("echo status $?", "Enter")
-    terminal.shows(f"^status {128 + number}")
+    terminal.shows(f"status {128 + number}$")
 
 
 def test_suspending_and_resuming(terminal):
