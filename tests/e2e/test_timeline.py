@@ -130,6 +130,8 @@ def test_each_row_has_the_line_of_its_allocation(tmp_path):
     made = [call for call in traced.expected if call["event"] == "allocate" and not call["status"]]
     _, rows, _ = export(traced.folder, "--memory", "device,managed")
     made = [call for call in made if call["memory"] != "pinned" and call.get("device", 0) == 0]
+    # Threads print in another order than they allocate, but no two of them use the same size.
+    rows, made = sorted(rows, key=lambda row: row[1]), sorted(made, key=lambda call: call["size"])
     assert made and [row[1] for row in rows] == [call["size"] for call in made]
     for row, call in zip(rows, made):
         assert f"{call['file']}:{call['line']}:" in row[4]
