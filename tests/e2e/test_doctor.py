@@ -9,7 +9,18 @@ import time
 from pathlib import Path
 
 import pytest
-from harness import LIBRARY, MOCK, TOOL, dependency, environment, executable, mock_environment, program, run
+from harness import (
+    LIBRARY,
+    MOCK,
+    PLAIN_BUILD,
+    TOOL,
+    dependency,
+    environment,
+    executable,
+    mock_environment,
+    program,
+    run,
+)
 from rocm import hip_command
 
 pytestmark = pytest.mark.plain_library("doctor itself starts the traced processes")
@@ -212,7 +223,8 @@ def test_pythons_whose_frames_are_not_read(doctor, tmp_path):
 @pytest.mark.parametrize("way, function", [("of_dlsym", "dlsym"), ("by_next", "cuMemAlloc_v2")])
 def test_a_competing_preload(doctor, tmp_path, way, function):
     shutil.copy(program(f"harm/interposer_{way}.so"), tmp_path / "rival.so")
-    found = doctor(env={"LD_PRELOAD": f"libm.so.6 {tmp_path}/rival.so"})
+    # Any program that is built with ASan hangs at its start under this interposer of dlsym.
+    found = doctor(env={"LD_PRELOAD": f"libm.so.6 {tmp_path}/rival.so"}, tool=[PLAIN_BUILD / "bin/gpumemtrace"])
     assert f"does not compete note {tmp_path}/rival.so, in LD_PRELOAD, also defines {function} Put" in found["preloads"]
 
 
