@@ -11,12 +11,7 @@ static int open_lowest(const char *path, int flags, mode_t mode)
     return (int)syscall(SYS_openat, AT_FDCWD, path, flags | O_CLOEXEC | O_NOCTTY, mode);
 }
 
-int file_open(const char *path, int flags)
-{
-    return open_lowest(path, flags, 0);
-}
-
-int file_open_to_write(const char *path, int flags, mode_t mode)
+static int open_past_standard_streams(const char *path, int flags, mode_t mode)
 {
     // A write to an O_PATH descriptor fails just as it does on a closed one.
     int plugs[STDERR_FILENO + 2], count = 0;
@@ -26,10 +21,20 @@ int file_open_to_write(const char *path, int flags, mode_t mode)
     if (plugs[--count] >= 0)
         file_close(plugs[count]);
 
-    int file = open_lowest(path, flags | O_RDWR, mode);
+    int file = open_lowest(path, flags, mode);
     while (count)
         file_close(plugs[--count]);
     return file;
+}
+
+int file_open(const char *path, int flags)
+{
+    return flags & O_PATH ? open_lowest(path, flags, 0) : open_past_standard_streams(path, flags, 0);
+}
+
+int file_open_to_write(const char *path, int flags, mode_t mode)
+{
+    return open_past_standard_streams(path, flags | O_RDWR, mode);
 }
 
 void file_close(int file)

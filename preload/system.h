@@ -9,11 +9,8 @@
 
 #include "preload/preload.h"
 
-/** Opens close-on-exec. */
+/** These open close-on-exec and, but for O_PATH, never as a standard stream that the program has closed. */
 int file_open(const char *path, int flags);
-
-/** The same, but never as a standard stream that the program has closed and another thread still prints to.
- */
 int file_open_to_write(const char *path, int flags, mode_t mode);
 
 void file_close(int file);
