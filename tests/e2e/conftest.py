@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-pytest.register_assert_rewrite("harm", "harness", "manual")
+pytest.register_assert_rewrite("expectations", "harm", "harness", "manual")
 
 try:
     from hypothesis import settings
@@ -19,6 +19,11 @@ else:
 def how(request):
     """Both ways to trace a program, for harness.trace(how=...)."""
     return request.param
+
+
+@pytest.fixture
+def in_temporary_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
 
 
 def pytest_configure(config):

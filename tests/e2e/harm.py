@@ -3,17 +3,8 @@
 import json
 from pathlib import Path
 
-from harness import (
-    MOCK,
-    PROGRAMS,
-    Traced,
-    assert_events,
-    joined,
-    preload_environment,
-    program,
-    run,
-    tool,
-)
+from expectations import assert_events, said
+from harness import MOCK, PROGRAMS, Traced, joined, preload_environment, program, run, tool
 
 STUB = PROGRAMS / "harm/stub"
 
@@ -24,10 +15,6 @@ def built(name):
 
 def scenario(name, *arguments):
     return [built(f"harm_{name}"), *arguments]
-
-
-def said(result):
-    return [line for line in result.stdout.splitlines() if not line.startswith("expect ")]
 
 
 def compare(command, parent, *, driver=MOCK, before=None, after=None, env=None, tracer_env=None, complaint=None):
@@ -48,7 +35,7 @@ def compare(command, parent, *, driver=MOCK, before=None, after=None, env=None, 
         assert_one_line(result.stderr, complaint)
     else:
         assert result.stderr == ""
-    return Traced(parent / (env.get("GPUMEMTRACE_OUTPUT") or "."), 0, result.stdout, result.stderr)
+    return Traced(parent / (env.get("GPUMEMTRACE_OUTPUT") or "."), result.stdout, result.stderr)
 
 
 def assert_one_line(stderr, words):
@@ -61,10 +48,6 @@ def calls(traced):
 
 def sizes(traced):
     return [event["size"] for event in traced.events if event["event"] == "allocate"]
-
-
-def functions(event):
-    return [frame["function"] for frame in event["stack"]]
 
 
 def assert_whole(traced, idle_parent=False):

@@ -1,7 +1,7 @@
-"""Run the product and the test programs, and compare a trace with what its program said it did.
+"""Run the product and the test programs, and read what they say.
 
     def test_copies(tmp_path):
-        traced = trace([program("cuda_copies")], tmp_path)
+        traced = trace([program("cuda_shapes")], tmp_path)
         assert_exact(traced)
 """
 
@@ -11,12 +11,13 @@ import shutil
 import signal
 import subprocess
 import tempfile
-from collections import defaultdict
+import time
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 import pytest
+from expectations import parse_expectations
 
 SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("GPUMEMTRACE_BUILD", SOURCE / "build")).resolve()
@@ -34,6 +35,8 @@ PORT = os.environ.get("GPUMEMTRACE_PORT")
 UNDER_QEMU = PORT == "aarch64"
 
 TIMEOUT_SECONDS = 120
+PATIENCE_SECONDS = 60
+KIB, MIB, GIB = 2**10, 2**20, 2**30
 
 
 def need(present, name):
@@ -123,6 +126,71 @@ def tool(*arguments, **options):
     return run([TOOL, *arguments], **options)
 
 
+def assert_refused(result, *words):
+    """Assert that a command printed nothing but one line on stderr, which has each of the `words`."""
+    assert result.stdout == "" and result.stderr.count("\n") == len(result.stderr.splitlines()) == 1, result.stderr
+    assert all(word in result.stderr for word in words), result.stderr
+
+
+def refusal(*arguments, **options):
+    """The one line with which `gpumemtrace ARGUMENTS` exits 2."""
+    result = tool(*arguments, status=2, **options)
+    assert_refused(result)
+    return result.stderr
+
+
+def as_json(*arguments, **options):
+    text = tool(*arguments, "--json", **options).stdout
+    assert text.isascii()
+    return json.loads(text)
+
+
+def json_lines(text):
+    return [json.loads(line) for line in text.splitlines()]
+
+
+def report_of(*arguments):
+    return as_json("report", *arguments)
+
+
+def dump(*arguments):
+    return json_lines(tool("dump", "--json", *arguments).stdout)
+
+
+def raw_records(path, kind):
+    return [record for record in dump(path, "--raw") if record["record"] == kind]
+
+
+def columns(rows, *keys):
+    """Each row's value for one key, or its tuple for several."""
+    return [row[keys[0]] if len(keys) == 1 else tuple(row[key] for key in keys) for row in rows]
+
+
+def by_device(report, *keys):
+    return {device["index"]: tuple(device[key] for key in keys) for device in report["devices"]}
+
+
+def functions(holder):
+    """The names in the stack of an event, a site or a failure, innermost first."""
+    return [frame["function"] for frame in holder["stack"]]
+
+
+def eventually(look, holds):
+    """The first result of `look` that `holds`."""
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while not holds(seen := look()):
+        assert time.monotonic() < deadline, seen
+        time.sleep(0.05)
+    return seen
+
+
+def install(prefix):
+    """Copy the product to `prefix`, and return the copy of the tool."""
+    (prefix / "bin").mkdir(parents=True)
+    shutil.copytree(BUILD / "lib", prefix / "lib", symlinks=True)
+    return shutil.copy(TOOL, prefix / "bin")
+
+
 def joined(*paths):
     return ":".join(str(path) for path in paths if path)
 
@@ -158,14 +226,13 @@ class Traced:
     """A finished program and its trace."""
 
     folder: Path
-    returncode: int
-    stdout: str
-    stderr: str
+    stdout: str = ""
+    stderr: str = ""
 
     @cached_property
     def all_events(self):
         """The objects of `dump --json`, nested ones included."""
-        return [json.loads(line) for line in tool("dump", self.folder, "--json").stdout.split("\n") if line]
+        return dump(self.folder)
 
     @property
     def events(self):
@@ -178,7 +245,7 @@ class Traced:
         return parse_expectations(self.stdout)
 
     def report(self, *arguments):
-        return json.loads(tool("report", self.folder, "--json", *arguments).stdout)
+        return report_of(self.folder, *arguments)
 
 
 def trace(command, parent, *, how="run", mock=True, gpus=1, memory=None, env=None, **options):
@@ -198,61 +265,4 @@ def trace(command, parent, *, how="run", mock=True, gpus=1, memory=None, env=Non
         assert how == "preload"
         env = mock_environment(gpus, memory, env) if mock else env
         result = run(command, env=preload_environment(folder, env), **options)
-    return Traced(folder, result.returncode, result.stdout, result.stderr)
-
-
-def plain(value):
-    """One spelling for what printf and JSON write differently: 0x10 and 16, (nil) and 0, true and 1."""
-    if not isinstance(value, str):
-        return value
-    try:
-        return int(value, 0)
-    except ValueError:
-        return {"true": True, "false": False, "null": None, "(nil)": 0}.get(value, value)
-
-
-def parse_expectations(stdout):
-    """The `expect` lines of tests/programs/expect.h, as dictionaries with the keys of `dump --json`."""
-    expectations = []
-    for line in stdout.splitlines():
-        if line.startswith("expect "):
-            _, event, *pairs = line.split()
-            fields = (pair.split("=", 1) for pair in pairs)
-            expectations.append({"event": event, **{key: plain(value) for key, value in fields}})
-    return expectations
-
-
-def differences(expectation, event):
-    """{key: (expected, recorded)} for each key that differs. The line is the innermost one in the file."""
-    recorded = dict(event, file=None, line=None)
-    for frame in event["stack"]:
-        if frame["file"] and Path(frame["file"]).name == expectation.get("file"):
-            recorded.update(file=expectation["file"], line=frame["line"])
-            break
-    pairs = {key: (value, plain(recorded.get(key, "(no such key)"))) for key, value in expectation.items()}
-    return {key: pair for key, pair in pairs.items() if pair[0] != pair[1]}
-
-
-def by_thread(events):
-    threads = defaultdict(list)
-    for event in events:
-        threads[event["pid"], event["tid"]].append(event)
-    return threads
-
-
-def assert_events(expectations, events):
-    """Assert that `events` are the `expectations` and nothing else: once each, in each thread's order."""
-    assert expectations, "the program expected no event"
-    expected, recorded = by_thread(expectations), by_thread(events)
-    for thread in sorted(expected.keys() | recorded.keys()):
-        wanted, found = expected[thread], recorded[thread]
-        for index, (expectation, event) in enumerate(zip(wanted, found)):
-            wrong = differences(expectation, event)
-            assert not wrong, f"event {index} of {thread}: (expected, recorded) {wrong}\n{expectation}\n{event}"
-        assert len(found) >= len(wanted), f"thread {thread} lacks {wanted[len(found)]}"
-        assert len(found) <= len(wanted), f"thread {thread} has the extra {found[len(wanted)]}"
-
-
-def assert_exact(traced):
-    """Assert that the trace holds exactly the events that its program said it made."""
-    assert_events(traced.expected, traced.events)
+    return Traced(folder, result.stdout, result.stderr)

@@ -4,12 +4,11 @@ Every list macro of table.h whose name ends in HOOKS is a table of wrapped funct
 left_out.h has rows X(name, "reason").
 """
 
-import json
 import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from harness import SOURCE, executable, run, tool
+from harness import SOURCE, dump, executable, run
 
 NOTE_OF_A_CALL = 1
 CLASSES = ("ALLOCATES", "FREES", "COPIES", "MAPS", "MANAGES", "LOOKS_UP", "UNSEEN", "WATCHES")
@@ -75,7 +74,7 @@ def unaccounted(vendor, library, pattern):
 
 def names_seen(traced):
     """The wrapped functions that a trace shows to have been called: in a record, or named as a blind spot."""
-    records = [json.loads(line) for line in tool("dump", traced.folder, "--raw", "--json").stdout.splitlines()]
+    records = dump(traced.folder, "--raw")
     return {
         record["text"]
         for record in records

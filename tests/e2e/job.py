@@ -1,8 +1,7 @@
 """Jobs made of tests/programs/job/script.c, and what every balance must satisfy."""
 
-from harness import executable, program
+from harness import MIB, executable, program
 
-MIB = 1 << 20
 LAUNCHER_VARIABLES = dict.fromkeys(["RANK", "SLURM_JOB_ID", "SLURM_STEP_ID", "SLURM_PROCID", "PMIX_NAMESPACE"])
 TORCHRUN_ON_LOOPBACK = (
     "-m torch.distributed.run --rdzv-backend c10d --rdzv-endpoint 127.0.0.1:0 --local-addr 127.0.0.1".split()
@@ -41,10 +40,6 @@ def owners(device):
 
 def ranks(processes):
     return [process["rank"] for process in processes]
-
-
-def functions(stack):
-    return [frame["function"] for frame in stack]
 
 
 def assert_adds_up(device):

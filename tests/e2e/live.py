@@ -1,16 +1,11 @@
 """tests/programs/live/server.c, traced and under a test's control."""
 
-import json
 import os
 import signal
 import subprocess
-import time
 from contextlib import contextmanager, suppress
 
-from harness import TOOL, environment, program, tool
-
-KIB, MIB = 2**10, 2**20
-PATIENCE_SECONDS = 30
+from harness import PATIENCE_SECONDS, TOOL, environment, program
 
 
 class Server:
@@ -49,16 +44,3 @@ def started(command, env=None):
 def serving(folder, *options, arguments=(), env=None):
     command = [TOOL, "run", "-o", folder, "--mock-gpu=2", "--mock-memory=1G", *options, "--", program("live_server")]
     return started([*command, *arguments], env)
-
-
-def report(folder, *options):
-    return json.loads(tool("report", folder, "--json", *options).stdout)
-
-
-def eventually(look, holds):
-    """The first result of `look` that `holds`."""
-    deadline = time.monotonic() + PATIENCE_SECONDS
-    while not holds(seen := look()):
-        assert time.monotonic() < deadline, seen
-        time.sleep(0.05)
-    return seen

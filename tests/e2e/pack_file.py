@@ -3,13 +3,11 @@
 import ctypes
 import struct
 
+from trace_writer import varint
+
 SKIPPABLE = 0x184D2A5A
 HEADER = struct.pack("<II", SKIPPABLE, 19) + b"gpumemtrace pack 1\n"
 WORD = 2**64
-
-
-def number(value):
-    return bytes([value]) if value < 128 else bytes([value & 127 | 128]) + number(value >> 7)
 
 
 def text(value):
@@ -21,7 +19,7 @@ def column(name, kind, values):
     values = [value % WORD for value in values]
     base, width = (values[0], 0) if len(set(values)) == 1 else (0, 8)
     planes = bytes(value >> 8 * plane & 255 for plane in range(width) for value in values)
-    return text(name) + text(kind) + number(0) + number(base) + number(0) + number(width) + planes
+    return text(name) + text(kind) + varint(0) + varint(base) + varint(0) + varint(width) + planes
 
 
 def content(place, table, rows):
@@ -34,7 +32,7 @@ def content(place, table, rows):
         else:
             signed = name.endswith("device") or name in ("status", "pid", "parent", "rank", "ordinal")
             columns += column(name, "signed" if signed else "unsigned", [value or 0 for value in values])
-    return number(place) + text(table) + number(len(rows)) + number(len(texts)) + b"".join(map(text, texts)) + columns
+    return varint(place) + text(table) + varint(len(rows)) + varint(len(texts)) + b"".join(map(text, texts)) + columns
 
 
 def block(data):

@@ -1,10 +1,12 @@
 """The two real HIP runtimes that the tests run on the mock HSA runtime, and the doors into them."""
 
+import pytest
 from harness import MOCK, dependency, need, program
 
 VERSIONS = ["system", "6.3"]
 # hipGetProcAddress, the "lookup" door, is new in 6.1.
 DOORS = [(version, door) for version in VERSIONS for door in ("linked", "dlsym")] + [("6.3", "lookup")]
+on_every_hip = pytest.mark.parametrize("version", VERSIONS)
 
 
 def mock_hsa():

@@ -1,11 +1,7 @@
 """Hand-written traces whose sites have names."""
 
-import json
-
-from harness import tool
+from harness import MIB
 from trace_writer import Process
-
-MIB = 2**20
 
 
 class Program:
@@ -49,7 +45,3 @@ def name(site):
     """The innermost frame that is the program's own."""
     frame = next(frame for frame in site["stack"] if "/lib/" not in (frame["module"] or ""))
     return frame["function"].split("+")[0]
-
-
-def as_json(*arguments, **options):
-    return json.loads(tool(*arguments, "--json", **options).stdout)

@@ -1,11 +1,6 @@
-"""Make PyTorch memory snapshots with Python's own pickle, and read the timeline of one."""
+"""Make PyTorch memory snapshots with Python's own pickle."""
 
-import json
 import pickle
-import sqlite3
-from contextlib import closing
-
-from harness import tool
 
 EPOCH_US = 1_750_000_000_000_000
 
@@ -46,15 +41,3 @@ def save(folder, data, protocol=4, name="snapshot.pickle"):
     path = folder / name
     path.write_bytes(data if isinstance(data, bytes) else pickle.dumps(data, protocol))
     return path
-
-
-def report(path, *options):
-    return json.loads(tool("report", path, "--json", *options).stdout)
-
-
-def timeline(path, folder, *options):
-    """The bytes of allocations.json, the rows of elements.db, and what went to stderr."""
-    notes = tool("export", "timeline", path, "-o", folder / "timeline", *options).stderr
-    with closing(sqlite3.connect(folder / "timeline/elements.db")) as database:
-        rows = database.execute("SELECT * FROM allocs ORDER BY idx").fetchall()
-    return (folder / "timeline/allocations.json").read_bytes(), rows, notes

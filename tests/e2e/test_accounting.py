@@ -1,20 +1,14 @@
 """What virtual memory, pools, registrations and contexts do to the totals, on traces that trace_writer.py makes."""
 
-import json
-
 import pytest
-
 import trace_writer as tw
-from harness import tool
+from harness import dump, report_of
 
 
-class Program(tw.Process):
+class Program(tw.OnOneGpu):
     def __init__(self, folder):
         super().__init__()
-        self.folder, self.gpu = folder, self.device(0)
-
-    def call(self, record, api="call", **fields):
-        return super().call(record, api, device=self.gpu, **fields)
+        self.folder = folder
 
     def create(self, handle, size, address=None):
         self.allocate(handle, size, flags=tw.HANDLE)
@@ -26,7 +20,7 @@ class Program(tw.Process):
 
     def report(self):
         self.write(self.folder, pending=0)
-        return json.loads(tool("report", self.folder, "--json").stdout)
+        return report_of(self.folder)
 
     def held(self, view="allocated"):
         return self.report()["devices"][0][f"end_{view}"]
@@ -66,7 +60,7 @@ def test_a_mapping_is_device_memory_to_a_copy_and_a_handle_is_not(program):
     program.create(0x9000, 100, address=0x1000)
     program.copy(0x9000, 0x1063, 1)
     program.report()
-    assert json.loads(tool("dump", program.folder, "--json").stdout.splitlines()[-1])["direction"] == "HtoD"
+    assert dump(program.folder)[-1]["direction"] == "HtoD"
 
 
 def test_a_pool_reserves_and_its_blocks_allocate(program):

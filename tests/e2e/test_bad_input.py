@@ -5,18 +5,11 @@ import os
 import random
 
 import pytest
-
 import trace_writer as tw
-from harness import TOOL, run, tool
+from harness import TOOL, refusal, run, tool
 from trace_writer import Process
 
 SIZES = [1, 2, 3, 4, 5, 6]
-
-
-def refused(*arguments):
-    result = tool(*arguments, status=2)
-    assert result.stdout == "" and result.stderr.count("\n") == 1, result.stderr
-    return result.stderr
 
 
 def small_process(**keys):
@@ -181,17 +174,17 @@ def test_nonsense_under_a_good_checksum_never_crashes(tmp_path):
 )
 def test_a_bad_file_is_refused_by_name(tmp_path, content, cause):
     (tmp_path / "my file").write_bytes(content)
-    message = refused("dump", tmp_path / "my file")
+    message = refusal("dump", tmp_path / "my file")
     assert message.startswith(f"gpumemtrace: {tmp_path}/my file: ") and cause in message
 
 
 def test_bad_paths(tmp_path):
-    assert "holds no trace" in refused("dump", tmp_path)
-    assert "new\\x0aline: No such file" in refused("dump", tmp_path / "new\nline")
+    assert "holds no trace" in refusal("dump", tmp_path)
+    assert "new\\x0aline: No such file" in refusal("dump", tmp_path / "new\nline")
     os.mkfifo(tmp_path / "pipe")
-    assert "regular file" in refused("dump", tmp_path / "pipe")
-    assert "no TRACE" in refused("dump")
-    assert "not a verb" in refused("frobnicate")
+    assert "regular file" in refusal("dump", tmp_path / "pipe")
+    assert "no TRACE" in refusal("dump")
+    assert "not a verb" in refusal("frobnicate")
 
 
 @pytest.mark.parametrize(
@@ -212,7 +205,7 @@ def test_bad_paths(tmp_path):
 )
 def test_bad_options(tmp_path, options, cause):
     busy_process().write(tmp_path)
-    assert cause in refused("dump", tmp_path, *options)
+    assert cause in refusal("dump", tmp_path, *options)
 
 
 def test_a_full_disk_is_an_error(tmp_path):

@@ -1,36 +1,26 @@
 """A GPU's balance: the device's own figure, and how libraries, contexts and peers add up to it."""
 
 import itertools
-import json
 import shlex
 
 import pytest
-from harness import tool, trace, untraced
+from harness import MIB, functions, raw_records, report_of, tool, trace, untraced
 from hook_table import hooks
-from job import MIB, assert_adds_up, costs, functions, library, owners, script
-from rocm import VERSIONS, hip_command, mock_preloaded
+from job import assert_adds_up, costs, library, owners, script
+from rocm import hip_command, mock_preloaded, on_every_hip
 from trace_writer import IMPORTED, NESTED, Process
 
 BEFORE_CONTEXT, CONTEXT, FAILURE, ALLOCATION = 1, 2, 3, 4
 
 
-def records(traced, name):
-    lines = tool("dump", traced.folder, "--raw", "--json").stdout.splitlines()
-    return [record for record in map(json.loads, lines) if record["record"] == name]
-
-
 def readings(traced):
-    return [(record["reason"], record["used"] / MIB) for record in records(traced, "usage")]
+    return [(record["reason"], record["used"] / MIB) for record in raw_records(traced.folder, "usage")]
 
 
 def together(*commands):
     """One command that runs these at once, and fails if any does."""
     started = "".join(f"{shlex.join(map(str, command))} & jobs=\"$jobs $!\"; " for command in commands)
     return ["sh", "-c", started + "for job in $jobs; do wait $job || exit; done"]
-
-
-def report_of(folder, *arguments):
-    return json.loads(tool("report", folder, "--json", *arguments).stdout)
 
 
 def test_libraries_cache_context_and_kernels_add_up_at_the_oom(tmp_path, how):
@@ -43,7 +33,7 @@ def test_libraries_cache_context_and_kernels_add_up_at_the_oom(tmp_path, how):
     assert owners(device) == {"the program": 1032, "NCCL": 300, "cuBLAS": 32, "libcustom_stand_in.so": 7}
     assert [owner["cached"] for owner in device["balance"]["owners"]] == [12 * MIB, 0, 0, 0]
     (context,) = device["balance"]["contexts"]
-    assert (context["bytes"], context["stray"], "use" in functions(context["stack"])) == (400 * MIB, False, True)
+    assert (context["bytes"], context["stray"], "use" in functions(context)) == (400 * MIB, False, True)
     assert (device["at"]["used"], device["at"]["unexplained"]) == (1921 * MIB, 150 * MIB)
     assert (failure["size"], failure["free"], failure["oom"]) == (3000 * MIB, 2175 * MIB, True)
 
@@ -99,7 +89,7 @@ def test_readings_can_be_turned_off(tmp_path):
 
 
 def test_a_steady_loop_is_read_rarely(tmp_path):
-    times = [record["time"] for record in records(trace(script("use 0 churn 50000"), tmp_path), "usage")]
+    times = [record["time"] for record in raw_records(trace(script("use 0 churn 50000"), tmp_path).folder, "usage")]
     assert times and all(later - earlier > 9_900_000 for earlier, later in zip(times, times[1:]))
 
 
@@ -123,7 +113,7 @@ def test_a_reading_leaves_the_thread_s_capture_mode(tmp_path):
     assert (len(readings(traced)), traced.stdout.split()) == (3, ["0", "1"])
 
 
-@pytest.mark.parametrize("version", VERSIONS)
+@on_every_hip
 def test_rocm_is_read_through_hsa(tmp_path, version):
     traced = trace(hip_command("hip_failures", version), tmp_path, how="preload", env=mock_preloaded())
     report = traced.report()
@@ -134,10 +124,10 @@ def test_rocm_is_read_through_hsa(tmp_path, version):
     assert failures and all(0 <= device["capacity"] - failure["free"] < 64 * MIB for failure in failures)
 
 
-@pytest.mark.parametrize("version", VERSIONS)
+@on_every_hip
 def test_hip_s_export_and_import_have_one_key(tmp_path, version):
     traced = trace(hip_command("hip_lifetimes", version), tmp_path, how="preload", gpus=2, env=mock_preloaded())
-    shares = [record for record in records(traced, "share") if not record["flags"] & NESTED]
+    shares = [record for record in raw_records(traced.folder, "share") if not record["flags"] & NESTED]
     assert sorted(record["flags"] & IMPORTED for record in shares) == [0, IMPORTED]
     assert len({record["key"] for record in shares}) == 1
 
@@ -152,7 +142,7 @@ def test_a_block_that_two_peers_still_map_counts_once(tmp_path):
     assert_adds_up(device)
     (kept,) = device["balance"]["still_mapped"]
     assert (kept["bytes"], kept["count"], len(kept["peers"])) == (32 * MIB, 1, 2)
-    assert "allocate" in functions(kept["stack"]) and kept["pid"] not in [peer["pid"] for peer in kept["peers"]]
+    assert "allocate" in functions(kept) and kept["pid"] not in [peer["pid"] for peer in kept["peers"]]
     assert device["at"]["reserved"] == 64 * MIB
     assert f"32.0 MiB  freed by pid {kept['pid']} but still mapped by pids" in tool("report", traced.folder).stdout
 

@@ -5,8 +5,8 @@ import re
 import shutil
 
 import pytest
-from harness import SOURCE, program, tool, trace
-from sites import MIB, Program, as_json, name
+from harness import MIB, SOURCE, as_json, program, refusal, report_of, tool, trace
+from sites import Program, name
 
 PEAK = (512 + 256 + 4096 + 192 + 60) * MIB  # The model, its index, the arena, a full queue and 30 reloads.
 LIVE_AT_EXIT = (4096 + 192 + 60) * MIB
@@ -34,12 +34,6 @@ def write(folder, sizes, **keys):
     for site, size in sizes.items():
         process.allocate(site, size)
     return process.write(folder)
-
-
-def refusal(*arguments):
-    result = tool(*arguments, status=2)
-    assert not result.stdout and result.stderr.count("\n") == 1
-    return result.stderr
 
 
 @pytest.mark.parametrize("other", [1, 2])
@@ -186,7 +180,7 @@ def test_a_peak_that_an_oom_cut_short_gets_a_warning(tmp_path, retried):
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_report_that_other_tools_rewrote(runs, tmp_path, encoding):
-    text = json.dumps(as_json("report", runs[0]), sort_keys=True, indent="\t").replace("\n", "\r\n")
+    text = json.dumps(report_of(runs[0]), sort_keys=True, indent="\t").replace("\n", "\r\n")
     (tmp_path / "old").write_bytes(text.encode(encoding))
     assert tool("diff", tmp_path / "old", runs[1]).stdout == ""
 

@@ -1,10 +1,11 @@
 """CUDA programs on the mock give exactly the events that they say they made."""
 
 import pytest
-from harness import SOURCE, assert_exact, dependency, program, trace, untraced
+from expectations import assert_exact
+from harness import SOURCE, dependency, program, trace, untraced
+from nvidia import both_streams
 
 DOORS = ["linked", "dlsym", "lookup", "first_lookup", "runtime"]
-both_streams = pytest.mark.parametrize("stream", ["", "_per_thread"], ids=["legacy", "per_thread"])
 
 
 def assert_exact_on_two_devices(traced):

@@ -1,20 +1,17 @@
 """Every CUDA function in the hook table is called by a test program, and each is accounted for by its rules."""
 
-import json
-
 import pytest
-from harness import assert_exact, dependency, preload_environment, program, run, tool, trace, untraced
+from expectations import assert_exact
+from harness import MIB, by_device, dependency, preload_environment, program, run, tool, trace, untraced
 from hook_table import exported_functions, hooks, left_out, names_seen, unaccounted
+from nvidia import STREAMS, both_streams, read_books, real_driver_folder
 
-MIB = 1 << 20
-STREAMS = ["", "_per_thread"]
 LIFETIMES = ["pools", "virtual_memory", "contexts", "imports", "registration", "capture"]
 DRIVER_MEMORY_FUNCTIONS = (
     r"^cu(Mem|Array|MipmappedArray|Multicast|Ipc.*Mem|\w*ExternalMemory|\w*Ctx(Create|Destroy|Attach|Detach)"
     r"|DevicePrimaryCtx|Device\w*MemPool|DeviceGraphMem|GraphAdd(Mem|Node)|GraphLaunch|StreamAttachMem"
     r"|G\w*(Map|Unmap)(Resources|BufferObject))"
 )
-both_streams = pytest.mark.parametrize("stream", STREAMS, ids=["legacy", "per_thread"])
 
 
 @pytest.fixture(scope="module")
@@ -29,10 +26,6 @@ def traced(tmp_path_factory):
         return known[name, arguments]
 
     return get
-
-
-def figures(report, *keys):
-    return {device["index"]: tuple(device[key] for key in keys) for device in report["devices"]}
 
 
 @both_streams
@@ -59,7 +52,7 @@ def test_every_lookup_function_is_the_only_way_in_for_some_program():
 
 
 def test_every_memory_function_of_the_real_driver_is_wrapped_or_left_out():
-    driver = dependency("cuda-compat") / "cuda-compat/libcuda.so.1"
+    driver = real_driver_folder() / "libcuda.so.1"
     assert unaccounted("cuda", driver, DRIVER_MEMORY_FUNCTIONS) == []
     assert not hooks("cuda").keys() & left_out("cuda").keys()
     listed = {name for name in (*hooks("cuda"), *left_out("cuda")) if not name.startswith("cuda")}
@@ -75,7 +68,7 @@ def test_every_allocation_free_and_copy_of_the_real_runtime_is_wrapped_or_left_o
 
 def test_what_a_pool_gave_back_unseen_makes_no_false_peak(traced):
     report = traced("lifetimes", "pools").report()
-    assert figures(report, "peak_allocated", "peak_reserved", "end_reserved") == {
+    assert by_device(report, "peak_allocated", "peak_reserved", "end_reserved") == {
         0: (60 * MIB, 64 * MIB, 0),
         1: (MIB, 32 * MIB, 0),
     }
@@ -84,25 +77,25 @@ def test_what_a_pool_gave_back_unseen_makes_no_false_peak(traced):
 
 def test_virtual_memory_lasts_until_its_last_reference_and_mapping(traced):
     report = traced("lifetimes", "virtual_memory").report()
-    assert figures(report, "allocations", "peak_reserved", "end_reserved")[1] == (2, 6 * MIB, 4 * MIB)
+    assert by_device(report, "allocations", "peak_reserved", "end_reserved")[1] == (2, 6 * MIB, 4 * MIB)
     assert report["health"]["events"] == 6, "mappings are not counted as events"
 
 
 def test_contexts_take_their_memory_with_them(traced):
     report = traced("lifetimes", "contexts").report()
-    assert figures(report, "peak_allocated", "end_allocated") == {0: (2 * MIB, 0), 1: (MIB, 0)}
-    assert figures(traced("runtime_shapes").report(), "end_allocated") == {0: (0,)}
+    assert by_device(report, "peak_allocated", "end_allocated") == {0: (2 * MIB, 0), 1: (MIB, 0)}
+    assert by_device(traced("runtime_shapes").report(), "end_allocated") == {0: (0,)}
 
 
 def test_imports_are_in_no_total(traced):
     report = traced("lifetimes", "imports").report()
-    assert figures(report, "allocations", "peak_allocated") == {0: (2, 12288 + 4096), 1: (1, 2 * MIB)}
+    assert by_device(report, "allocations", "peak_allocated") == {0: (2, 12288 + 4096), 1: (1, 2 * MIB)}
 
 
 def test_captured_calls_are_in_no_total_and_the_report_says_why(traced):
     captured = traced("lifetimes", "capture")
     report = captured.report()
-    assert figures(report, "allocations", "peak_allocated") == {0: (1, 100)}
+    assert by_device(report, "allocations", "peak_allocated") == {0: (1, 100)}
     assert (report["copies"]["count"], report["copies"]["bytes"]) == (1, 10)
     result = tool("report", captured.folder)
     assert (result.stdout + result.stderr).count("graph launches are not itemised") == 1
@@ -125,7 +118,7 @@ def test_bad_arguments_get_the_drivers_own_answer_and_change_no_total(traced, ca
 
 
 def test_bad_arguments_on_the_real_driver(tmp_path):
-    real = {"LD_LIBRARY_PATH": dependency("cuda-compat") / "cuda-compat"}
+    real = {"LD_LIBRARY_PATH": real_driver_folder()}
     command = [program("cuda_refusals", "the CUDA 13 toolkit"), "early"]
     assert run(command, env=preload_environment(tmp_path, real)).stdout == run(command, env=real).stdout
 
@@ -157,7 +150,7 @@ def test_random_threads_agree_with_the_mocks_own_books(seed, mode, tmp_path):
     path = tmp_path / "books"
     command = [program("cuda_random", "the CUDA 13 toolkit"), seed, mode]
     result = trace(command, tmp_path, gpus=2, env={"GPUMEMTRACE_MOCK_BOOKS": path})
-    books = {(row["device"], row["memory"]): row for row in map(json.loads, path.read_text().splitlines())}
+    books = read_books(path)
     spare = [int(line.split()[1]) for line in result.stdout.splitlines() if line.startswith("spare")]
     assert len(books) == 6
     for memory in ("device", "managed", "pinned"):

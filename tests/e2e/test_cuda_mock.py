@@ -1,21 +1,15 @@
 """The mock CUDA driver itself, and the demo that runs on it."""
 
-import json
 import uuid
 
 import pytest
-from harness import program, trace, untraced
-
-MIB, GIB = 1 << 20, 1 << 30
+from harness import GIB, MIB, functions, program, trace, untraced
+from nvidia import read_books
 
 
 def devices(**options):
     """(uuid, pci, capacity, name) of each device that a program sees."""
     return [tuple(line.split("\t")) for line in untraced([program("cuda_mock_machine")], **options).stdout.splitlines()]
-
-
-def read_books(path):
-    return {(row["device"], row["memory"]): row for row in map(json.loads, path.read_text().splitlines())}
 
 
 @pytest.mark.parametrize("case", ["pools", "virtual_memory", "teardown", "boxes", "capture", "ruined_capture"])
@@ -71,9 +65,6 @@ def test_demo_has_a_peak_a_leak_and_a_pageable_copy(tmp_path):
     (device,) = traced.report()["devices"]
     keys = {"allocations": "allocations", "frees": "frees", "peak_allocated": "peak", "end_allocated": "live"}
     assert {key: device[key] for key in keys} == {key: books[name] for key, name in keys.items()}
-
-    def functions(entry):
-        return [frame["function"] for frame in entry["stack"]]
 
     assert {"attention", "evaluate"} <= set(functions(device["sites"][0]))
     (leak,) = traced.report("--at", "end")["devices"][0]["sites"]

@@ -4,17 +4,18 @@ import re
 from pathlib import Path
 
 import pytest
-from harness import LIBRARY, MOCK, SOURCE, dependency, executable, preload_environment, program, run
+from harness import LIBRARY, MOCK, SOURCE, preload_environment, program, run
+from hook_table import exported_functions
+from nvidia import real_driver_folder
 
 
 @pytest.fixture
 def real():
-    return {"LD_LIBRARY_PATH": dependency("cuda-compat") / "cuda-compat"}
+    return {"LD_LIBRARY_PATH": real_driver_folder()}
 
 
 def driver_exports(library):
-    symbols = run([executable("nm"), "--dynamic", "--defined-only", library]).stdout
-    return set(re.findall(r" (cu[A-Z]\w+)", symbols))
+    return {name for name in exported_functions(library) if re.match("cu[A-Z]", name)}
 
 
 def base_names(exports):

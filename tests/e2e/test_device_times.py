@@ -1,14 +1,12 @@
 """Device times are the mock's own, and taking them changes nothing that a program can see."""
 
 import csv
-import json
 
 import pytest
-from harness import program, tool, trace, untraced
+from harness import MIB, dump, program, tool, trace, untraced
 from rocm import hip_command, mock_preloaded
 from trace_writer import ASYNC, HOST_TO_DEVICE, SCHEMA, Process
 
-MIB = 1 << 20
 BANDWIDTH = 100 * MIB
 REACH = 4096
 CUDA = ["cuda_timed_streams", "cuda_timed_streams_per_thread"]
@@ -147,6 +145,6 @@ def test_a_record_finds_its_copy_from_anywhere_within_reach(tmp_path):
             write_times(1)
     process.end()
     process.write(tmp_path)
-    events = [json.loads(line) for line in tool("dump", tmp_path, "--json").stdout.splitlines()]
+    events = dump(tmp_path)
     durations = [event["device_duration"] and round(event["device_duration"] * 1e9) for event in events]
     assert durations == [None if number in lost else number for number in range(1, count + 1)]

@@ -5,7 +5,6 @@ import re
 import shutil
 import signal
 import subprocess
-import time
 from pathlib import Path
 
 import pytest
@@ -14,13 +13,16 @@ from harness import (
     MOCK,
     PLAIN_BUILD,
     TOOL,
-    dependency,
     environment,
+    eventually,
     executable,
+    install,
     mock_environment,
     program,
+    refusal,
     run,
 )
+from nvidia import real_driver_folder
 from rocm import hip_command
 
 pytestmark = pytest.mark.plain_library("doctor itself starts the traced processes")
@@ -76,12 +78,8 @@ def broken_driver(tmp_path, fault):
 
 @pytest.fixture
 def installation(tmp_path):
-    prefix = tmp_path / "prefix"
-    shutil.copytree(MOCK, prefix / "lib/gpumemtrace/mock")
-    shutil.copy(LIBRARY, prefix / "lib")
-    (prefix / "bin").mkdir()
-    shutil.copy(TOOL, prefix / "bin")
-    return prefix
+    install(tmp_path / "prefix")
+    return tmp_path / "prefix"
 
 
 def test_a_machine_without_a_gpu_is_healthy(doctor, home):
@@ -105,7 +103,7 @@ def test_both_vendors_on_the_mocks_through_the_search_path(doctor):
 
 
 def test_nvidias_driver_without_a_gpu(doctor):
-    folder = dependency("cuda-compat") / "cuda-compat"
+    folder = real_driver_folder()
     found = doctor(env={"LD_LIBRARY_PATH": folder})
     assert found["CUDA driver"].startswith(f"ok {folder}/libcuda.so.1, version 13.2 note it finds no GPU")
 
@@ -149,8 +147,7 @@ def test_a_driver_that_hangs_is_killed(doctor, tmp_path):
 def test_a_signal_leaves_nothing_behind(home, tmp_path):
     env, pid = environment({**QUIET, **broken_driver(tmp_path, "hang")}), tmp_path / "pid"
     with subprocess.Popen([TOOL, "doctor"], cwd=home, env=env, stdout=subprocess.DEVNULL) as process:
-        while process.poll() is None and not (pid.exists() and pid.read_text()):
-            time.sleep(0.02)
+        eventually(lambda: pid.exists() and pid.read_text(), bool)
         assert list(home.iterdir()), "the trial has a folder"
         process.terminate()
     assert process.returncode == -signal.SIGTERM
@@ -245,5 +242,4 @@ def test_another_tool_has_the_regions(doctor, variable):
 
 @pytest.mark.parametrize("words", ["trace", "--timeout 0", "--timeout 99999999999", "--output="])
 def test_bad_usage(words):
-    result = run([TOOL, "doctor", *words.split()], status=2)
-    assert (result.stdout, len(result.stderr.splitlines())) == ("", 1)
+    assert refusal("doctor", *words.split()).startswith("gpumemtrace: ")

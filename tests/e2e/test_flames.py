@@ -5,9 +5,9 @@ from collections import Counter
 
 import pytest
 from browser import open_page
-from harness import dependency, executable, run, tool
+from harness import MIB, dependency, executable, functions, run, tool
 from kokkos_writer import allocate, mem_events, push
-from varied import AUSTIN, HOSTILE, MIB, TRACES, WITH_STACKS, device_name, export, hostile, job, report
+from varied import AUSTIN, HOSTILE, TRACES, WITH_STACKS, device_name, export, hostile, job, whole_report
 
 
 def pprof(path, *options):
@@ -38,7 +38,7 @@ def by_root(lines):
 @pytest.mark.parametrize("name", WITH_STACKS)
 def test_they_show_the_totals_of_the_report(tmp_path, name, options):
     path = TRACES[name](tmp_path)
-    devices = report(path, *options)["devices"]
+    devices = whole_report(path, *options)["devices"]
     held = {device_name(device): device["at"][device["at"]["view"]] for device in devices}
     held = {name: size for name, size in held.items() if size}
     counts = {device_name(device): device["allocations"] for device in devices if device["allocations"]}
@@ -66,9 +66,9 @@ def test_at_picks_the_instant(tmp_path):
 
 def test_frames_run_from_the_outermost(tmp_path):
     path = TRACES["demo"](tmp_path)
-    largest = report(path)["devices"][0]["sites"][0]
+    largest = whole_report(path)["devices"][0]["sites"][0]
     stack = next(stack for stack, weight in folded(path) if weight == largest["bytes"])
-    names = [frame["function"] for frame in largest["stack"]]
+    names = functions(largest)
     assert [frame.split(" (")[0] for frame in stack[:0:-1]] == names
     own = next(frame for frame in largest["stack"] if frame["function"] == "main")
     assert f"main ({own['file']}:{own['line']})" in stack
@@ -116,7 +116,7 @@ def test_a_name_that_ends_in_a_number_is_not_taken_for_a_weight(tmp_path):
 @pytest.mark.parametrize("name, function", [("demo", "_start"), ("hostile", "</script><img src=x onerror=alert(1)>")])
 def test_speedscope_shows_the_peak_of_the_report(tmp_path, name, function):
     path = TRACES[name](tmp_path)
-    peak, unit = report(path)["devices"][0]["peak_allocated"] / 1024, "KB"
+    peak, unit = whole_report(path)["devices"][0]["peak_allocated"] / 1024, "KB"
     for larger in "MB", "GB":
         peak, unit = (peak / 1024, larger) if peak >= 1024 else (peak, unit)
     with open_page(dependency("npm") / "node_modules/speedscope/dist/release/index.html") as page:

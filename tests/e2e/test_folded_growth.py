@@ -1,7 +1,8 @@
 """Growth in a trace whose first days were folded, so that only the blocks that outlived them are left."""
 
 import pytest
-from sites import MIB, Program, as_json, name
+from harness import MIB, report_of
+from sites import Program, name
 from trace_writer import SCHEMA
 
 HOUR = 3600
@@ -22,7 +23,7 @@ def after_folding(hours, survivors):
 
 
 def trends(run, folder):
-    return {name(site): site for site in as_json("report", run.write(folder))["growth"]}
+    return {name(site): site for site in report_of(run.write(folder))["growth"]}
 
 
 def live_an_hour(run):

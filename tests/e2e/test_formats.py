@@ -6,37 +6,9 @@ import shutil
 import zlib
 
 import pytest
+from formats import NEEDS, SAMPLES, sample
 from harness import SOURCE, tool
 
-SEEDS = SOURCE / "tests/fuzz/seeds"
-SAMPLES = {
-    "pack": ("native", {"allocations", "stacks", "copies"}),
-    "native": ("segment", {"allocations", "stacks", "copies", "records"}),
-    "torch": ("snapshot", {"allocations", "stacks"}),
-    "kokkos": ("regions.txt", {"allocations", "stacks"}),
-    "legion": ("ascii.txt", {"allocations", "stacks", "copies", "records"}),
-    "rocprof": ("mixed.txt", {"allocations", "copies"}),
-    "austin": ("full.txt", {"stacks"}),
-}
-NEEDS = {
-    "report": "allocations",
-    "report --json": "allocations",
-    "diff input": "allocations",
-    "diff --json input": "allocations",
-    "check --max-peak 1T --max-growth 0 --baseline input": "allocations",
-    "html -o output": "allocations",
-    "dump": "allocations",
-    "dump --raw": "records",
-    "export timeline": "allocations",
-    "export memcopy": "copies",
-    "export speedscope": "stacks",
-    "export regions": "allocations",
-    "export sqlite": None,
-    "export perfetto": "allocations",
-    "export snapshot": "allocations",
-    "export pprof": "stacks",
-    "export folded": "stacks",
-}
 TEXT_FORMATS = ["kokkos", "legion", "rocprof", "austin"]
 UNTIDY = {
     "crlf": lambda text: text.replace(b"\n", b"\r\n"),
@@ -52,10 +24,6 @@ UNTIDY = {
     "gzip": gzip.compress,
     "joined gzip": lambda text: gzip.compress(text[:99]) + gzip.compress(text[99:]),
 }
-
-
-def sample(name):
-    return SEEDS / name / SAMPLES[name][0]
 
 
 def read(tmp_path, name, data, status=0):

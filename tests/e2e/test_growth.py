@@ -3,8 +3,8 @@
 import random
 
 import pytest
-from harness import program, tool, trace
-from sites import MIB, Program, as_json, name
+from harness import MIB, program, report_of, tool, trace
+from sites import Program, name
 from trace_writer import ASYNC, HOST_TO_DEVICE, PINNED
 
 
@@ -14,11 +14,11 @@ def server(tmp_path_factory):
 
 
 def growing(folder):
-    return {name(site): site for site in as_json("report", folder)["growth"] if site["trend"] == "growing"}
+    return {name(site): site for site in report_of(folder)["growth"] if site["trend"] == "growing"}
 
 
 def test_a_small_leak_ranks_above_a_large_arena_and_a_sawtooth_is_not_flagged(server):
-    leak, arena = as_json("report", server)["growth"]
+    leak, arena = report_of(server)["growth"]
     assert (name(leak), leak["trend"], leak["live_at_exit"], leak["allocations"]) == ("reload", "growing", 60 * MIB, 30)
     assert 40 * MIB <= leak["bytes"] <= 50 * MIB
     assert (name(arena), arena["trend"], arena["held"], arena["bytes"]) == ("grow_arena", "levelled", 4096 * MIB, 0)
@@ -201,7 +201,7 @@ def test_workers_that_start_one_after_another_are_no_leak(tmp_path):
 def test_suppressions_say_what_they_hid_and_change_no_total(server, tmp_path):
     path = tmp_path / "known.txt"
     path.write_bytes(b"\xef\xbb\xbf# On purpose\r\n\r\n  leak: ^rel*d$  # a table\r\ngrow_\r\n^load$")
-    plain, result = as_json("report", server), as_json("report", server, "--suppressions", path)
+    plain, result = report_of(server), report_of(server, "--suppressions", path)
     assert result["suppressions"] == [
         {"pattern": "^rel*d$", "line": 3, "bytes": 60 * MIB, "count": 30, "growing_sites": 1},
         {"pattern": "grow_", "line": 4, "bytes": 4096 * MIB, "count": 32, "growing_sites": 0},
@@ -221,7 +221,7 @@ def test_only_the_star_and_the_anchors_are_special(tmp_path, pattern, hidden):
     run = Program()
     run.allocate("a[1]#2", MIB)
     (tmp_path / "known").write_text(pattern)
-    result = as_json("report", run.write(tmp_path / "trace"), "--suppressions", tmp_path / "known")
+    result = report_of(run.write(tmp_path / "trace"), "--suppressions", tmp_path / "known")
     assert result["suppressions"][0]["count"] == hidden
 
 
@@ -236,7 +236,7 @@ def test_bad_suppressions(server, tmp_path, text, cause):
 
 
 def test_copy_advice_on_the_mock(server):
-    sites = {name(site): site for site in as_json("report", server)["copies"]["sites"]}
+    sites = {name(site): site for site in report_of(server)["copies"]["sites"]}
     keys = ["direction", "source_type", "destination_type", "count", "async", "tiny", "advice"]
     assert {site: [sites[site][key] for key in keys] for site in sites} == {
         "upload_request": ["HtoD", "pageable", "device", 240, 240, 0, ["pageable_async"]],
@@ -257,7 +257,7 @@ def test_copies_rank_by_blocked_time_and_advice_outlasts_top(tmp_path):
     copy("good", pinned, MIB, 900, flags=ASYNC)
     copy("few", pinned, 4, 8, count=99)
     copy("storm", pinned, 4, 7, count=100)
-    sites = as_json("report", run.write(tmp_path))["copies"]["sites"]
+    sites = report_of(run.write(tmp_path))["copies"]["sites"]
     assert [(name(site), site["advice"]) for site in sites] == [
         ("good", []), ("few", []), ("storm", ["tiny"]), ("large", ["pageable"])
     ]
@@ -274,6 +274,6 @@ def test_bandwidth_comes_only_from_device_times(tmp_path):
         "200:700 0:0 CopyHostToDevice:3:7\n"
         "800:810 7:7 hipMemcpyAsync(dst=0x8000, src=0x1000, sizeBytes=4000, kind=2, stream=0x5) :4\n"
     )
-    timed, untimed = as_json("report", path)["copies"]["sites"]
+    timed, untimed = report_of(path)["copies"]["sites"]
     assert (timed["bytes_per_second"], untimed["bytes_per_second"]) == (8 * 10**9, None)
     assert tool("report", path).stdout.count("7.45 GiB/s on the device") == 1

@@ -1,9 +1,9 @@
 """When recording fails, the program runs on, one line says why, and each call is recorded or counted."""
 
 import pytest
-from harm import STUB, assert_one_line, assert_unharmed, built, calls, compare, functions, said, scenario
-from harm import shared_rings, sizes
-from harness import Traced, preload_environment, run
+from expectations import said
+from harm import STUB, assert_one_line, assert_unharmed, built, calls, compare, scenario, shared_rings, sizes
+from harness import Traced, functions, preload_environment, run
 
 BLOCKS = 30000
 CALLS = 2 * (BLOCKS + 1)
@@ -47,7 +47,7 @@ def test_a_real_disk_that_fills_up(tmp_path, kibibytes):
     result = run(command, env=env, cwd=tmp_path)
     assert said(result) == ["errno 0", "done"]
     assert_one_line(result.stderr, "no space left on device")
-    assert_accounted_for(Traced(folder, 0, "", ""))
+    assert_accounted_for(Traced(folder))
 
 
 def test_a_file_size_limit(tmp_path):

@@ -3,7 +3,8 @@
 import re
 
 import pytest
-from harm import STUB, assert_unharmed, built, compare, said, scenario, sizes
+from expectations import said
+from harm import STUB, assert_unharmed, built, compare, scenario, sizes
 from harness import LIBRARY, MOCK, PLAIN_BUILD, SOURCE, dependency, executable, need, run
 
 

@@ -3,11 +3,10 @@
 import os
 import signal
 import stat
-import time
 
 import pytest
 from harm import STUB, scenario, shared_rings, sizes
-from harness import Traced, preload_environment, run, tool
+from harness import Traced, eventually, preload_environment, run, tool
 
 BURST = 3000
 ENV = {"LD_LIBRARY_PATH": STUB, "GPUMEMTRACE_FILESYSTEM": "network"}
@@ -20,10 +19,6 @@ def folder(tmp_path):
         ring.unlink()
 
 
-def read(folder):
-    return Traced(folder, 0, "", "")
-
-
 def all_sizes(blocks):
     return [*range(100, 100 + blocks), 99]
 
@@ -34,13 +29,13 @@ def kill_after(blocks, folder):
 
 
 def warnings(folder):
-    return "\n".join(read(folder).report()["health"]["warnings"])
+    return "\n".join(Traced(folder).report()["health"]["warnings"])
 
 
 def test_rare_events_survive_a_kill_without_the_ring(folder):
     kill_after(200, folder)
     assert list(folder.glob("*.ring")) == []
-    assert sizes(read(folder)) == all_sizes(200)
+    assert sizes(Traced(folder)) == all_sizes(200)
 
 
 def test_the_report_says_that_a_tail_may_be_missing_and_where_it_is(folder):
@@ -53,14 +48,14 @@ def test_the_report_says_that_a_tail_may_be_missing_and_where_it_is(folder):
 def test_a_normal_exit_leaves_nothing_in_shared_memory(folder):
     run(scenario("failures", "works", BURST, 0), env=preload_environment(folder, ENV))
     assert shared_rings(folder) == []
-    assert sizes(read(folder)) == all_sizes(BURST)
+    assert sizes(Traced(folder)) == all_sizes(BURST)
 
 
 def test_run_salvages_the_ring_of_a_killed_process(folder):
     command = scenario("failures", "works_then_dies", BURST, 0)
     tool("run", "-o", folder, "--filesystem", "network", *command, env={"LD_LIBRARY_PATH": STUB}, status=-9)
     assert shared_rings(folder) == []
-    assert sizes(read(folder)) == all_sizes(BURST)
+    assert sizes(Traced(folder)) == all_sizes(BURST)
     assert "did not finish" in warnings(folder) and "may be missing" not in warnings(folder)
 
 
@@ -68,7 +63,7 @@ def test_a_later_run_salvages_what_an_earlier_one_left(folder):
     kill_after(BURST, folder)
     tool("run", "-o", folder, "true")
     assert shared_rings(folder) == []
-    assert sizes(read(folder)) == all_sizes(BURST)
+    assert sizes(Traced(folder)) == all_sizes(BURST)
 
 
 def test_run_takes_no_file_but_the_segments_own_ring(folder, tmp_path):
@@ -86,7 +81,5 @@ def test_run_leaves_the_ring_of_a_process_that_lives_on(folder, tmp_path):
     kept = shared_rings(folder)
     gate.read_bytes()
     assert len(kept) == 1 and list(folder.glob("*.ring")) == []
-    deadline = time.monotonic() + 60
-    while shared_rings(folder) and time.monotonic() < deadline:
-        time.sleep(0.01)
-    assert sizes(read(folder)) == [100, 101]
+    eventually(lambda: shared_rings(folder), lambda rings: not rings)
+    assert sizes(Traced(folder)) == [100, 101]

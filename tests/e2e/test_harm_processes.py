@@ -4,8 +4,9 @@ import ctypes
 import shutil
 
 import pytest
-from harm import STUB, assert_unharmed, assert_whole, built, calls, compare, said, scenario, shared_rings, sizes
-from harness import Traced, assert_events, by_thread, need
+from expectations import assert_events, by_thread, said
+from harm import STUB, assert_unharmed, assert_whole, built, calls, compare, scenario, shared_rings, sizes
+from harness import Traced, need
 
 EXEC_FORMS = ["execl", "execlp", "execle", "execv", "execvp", "execve", "execvpe", "fexecve", "execveat"]
 
@@ -75,7 +76,7 @@ def test_the_children_of_bash_share_its_default_folder(tmp_path):
     result = compare(command, tmp_path, tracer_env={"GPUMEMTRACE_OUTPUT": None})
     [folder] = tmp_path.iterdir()
     assert folder.name.startswith("gpumemtrace.bash.")
-    traced = Traced(folder, 0, result.stdout, "")
+    traced = Traced(folder, result.stdout)
     assert_events(traced.expected, calls(traced))
     assert len(traced.report()["processes"]) == 3
 

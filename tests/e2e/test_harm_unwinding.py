@@ -1,8 +1,9 @@
 """Taking stacks disturbs nobody else's unwinding, and works wherever a call is made."""
 
 import pytest
-from harm import STUB, assert_unharmed, assert_whole, built, calls, compare, functions, said, scenario, sizes
-from harness import MOCK, UNDER_QEMU, trace
+from expectations import said
+from harm import STUB, assert_unharmed, assert_whole, built, calls, compare, scenario, sizes
+from harness import MOCK, UNDER_QEMU, functions, trace
 
 
 @pytest.fixture(params=["cached", "libunwind"])

@@ -3,7 +3,8 @@
 import subprocess
 
 import pytest
-from harness import assert_events, need, parse_expectations, run
+from expectations import assert_events, parse_expectations
+from harness import need, run
 
 PRINTED = """\
 expect allocate address=0x1000 size=64 status=0 pid=7 tid=7 file=a.c line=10

@@ -5,12 +5,12 @@ import shlex
 
 import pytest
 from browser import CONTROL, SHIFT, open_page
-from harness import program, shared, tool, trace
-from job import MIB, costs, library, script
+from formats import SAMPLES, sample
+from harness import MIB, program, shared, tool, trace
+from job import costs, library, script
 from kokkos_writer import POP, allocate, free, mem_events, push
 from pages import embedded, holdings, opened, write_page
 from snapshots import event, frames, save, segment
-from test_formats import SAMPLES, sample
 from trace_writer import SCHEMA, Process
 
 HOSTILE = "</script><img src=x onerror=alert(1)>"

@@ -1,11 +1,10 @@
 """html: the file, and what stays exact when a trace is cut down to fit in it."""
 
-import json
 import random
 import shlex
 from collections import Counter
 
-from harness import program, tool, trace
+from harness import program, report_of, tool, trace
 from kokkos_writer import POP, allocate, free, mem_events, push
 from pages import embedded, holdings, write_page
 from trace_writer import Process
@@ -78,7 +77,7 @@ def test_an_oom_is_a_moment_on_each_gpu(tmp_path):
         if number == 20_001:
             process.allocate(0, 1 << 40, device=gpus[0], status=2)
     process.write(tmp_path / "trace")
-    report = json.loads(tool("report", tmp_path / "trace", "--json").stdout)
+    report = report_of(tmp_path / "trace")
     assert report["failures"][0]["oom"]
     for parity, track in enumerate(embedded(write_page(tmp_path / "trace", tmp_path), "overview")["tracks"]):
         at_oom = [sum(held.values()) for moment, held in holdings(track) if moment["step"] == track["reportStep"]]

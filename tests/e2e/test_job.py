@@ -4,19 +4,8 @@ import json
 import shlex
 import signal
 
-from harness import LIBRARY, TOOL, dependency, mock_environment, run, tool
-from job import (
-    LAUNCHER_VARIABLES,
-    MIB,
-    TORCHRUN_ON_LOOPBACK,
-    assert_adds_up,
-    functions,
-    library,
-    mpirun,
-    owners,
-    ranks,
-    script,
-)
+from harness import LIBRARY, MIB, TOOL, dependency, functions, mock_environment, report_of, run, tool
+from job import LAUNCHER_VARIABLES, TORCHRUN_ON_LOOPBACK, assert_adds_up, library, mpirun, owners, ranks, script
 from trace_writer import Process
 
 RANKS = 8
@@ -26,7 +15,7 @@ def launch(command, folder, env=None, gpus=1, **options):
     """Run a launcher whose ranks choose the trace folder themselves. Returns the report of the only one."""
     run(command, cwd=folder, env=mock_environment(gpus, env={**LAUNCHER_VARIABLES, **(env or {})}), **options)
     (trace,) = folder.glob("gpumemtrace.*")
-    return trace, json.loads(tool("report", trace, "--json").stdout)
+    return trace, report_of(trace)
 
 
 def preloaded(steps):
@@ -55,14 +44,14 @@ def test_eight_ranks_under_open_mpi_of_which_one_runs_out(tmp_path):
     (failure,) = report["failures"]
     used = 200 + 1000 + 2000 + 64 + RANKS * 400
     assert (failure["rank"], failure["device"], failure["size"], failure["oom"]) == (0, 0, 2048 * MIB, True)
-    assert (failure["free"], "attention" in functions(failure["stack"])) == ((8192 - used) * MIB, True)
+    assert (failure["free"], "attention" in functions(failure)) == ((8192 - used) * MIB, True)
 
     first, *others = report["devices"]
     assert (first["at"]["kind"], first["at"]["used"], first["at"]["unexplained"]) == ("oom", used * MIB, 64 * MIB)
     assert owners(first) == {"the program": 3000, "NCCL": 200}
     stray, own = first["balance"]["contexts"]
     assert (stray["stray"], stray["bytes"], ranks(stray["processes"])) == (True, 2800 * MIB, list(range(1, RANKS)))
-    assert "pin_batches" in functions(stray["stack"])
+    assert "pin_batches" in functions(stray)
     assert (own["stray"], own["bytes"], ranks(own["processes"])) == (False, 400 * MIB, [0])
     assert ranks(first["balance"]["holders"]) == list(range(RANKS))
     assert [owners(device)["the program"] for device in others] == list(range(1100, 1800, 100))

@@ -1,10 +1,9 @@
 """Reading Kokkos memory events."""
 
 import gzip
-import json
 
 import pytest
-from harness import shared, tool
+from harness import functions, json_lines, report_of, shared, tool
 from kokkos_writer import HEADER, POP, allocate, free, mem_events, push
 
 RECORDS = [
@@ -20,16 +19,12 @@ def read(tmp_path, content, *arguments):
     path = tmp_path / "my run.txt"
     path.write_bytes(content)
     result = tool("dump", path, "--json", "--memory", "all", *arguments)
-    return [json.loads(line) for line in result.stdout.splitlines()], result.stderr
-
-
-def names(event):
-    return [frame["function"] for frame in event["stack"]]
+    return json_lines(result.stdout), result.stderr
 
 
 def test_events(tmp_path):
     events, messages = read(tmp_path, mem_events(RECORDS))
-    assert [(e["event"], e["time"], e["address"], e["size"], names(e)) for e in events] == [
+    assert [(e["event"], e["time"], e["address"], e["size"], functions(e)) for e in events] == [
         ("allocate", 0.002, "0x1000", 100, ["Kokkos::Serial::scratch_mem", "set up"]),
         ("allocate", 0.004, "0x2000", 20, ["température"]),
         ("free", 0.005, "0x1000", 100, ["Kokkos::Serial::scratch_mem"]),
@@ -49,7 +44,7 @@ def test_events(tmp_path):
 def test_spaces(tmp_path, memory, spaces):
     records = [allocate(0x100 * place, 8, "Cuda", space) for place, space in enumerate(spaces, 1)]
     events, messages = read(tmp_path, mem_events(records))
-    assert [(event["memory"], names(event)) for event in events] == [(memory, ["Cuda"])] * len(spaces)
+    assert [(event["memory"], functions(event)) for event in events] == [(memory, ["Cuda"])] * len(spaces)
     assert ('"my own space" is taken for host memory' in messages) == (memory == "host")
 
 
@@ -57,7 +52,7 @@ def test_any_label_and_region_name(tmp_path):
     texts = ["deg1+2", "a { b }", "} PopRegion", "x DeAllocate y", "# no comment", '"\\\x1b[2J', "0x10 5 Cuda Allocate"]
     records = [line for text in texts for line in (push(text), allocate(0x100, 8, text), POP)]
     events, messages = read(tmp_path, mem_events(records))
-    assert [names(event) for event in events] == [[text, text] for text in texts]
+    assert [functions(event) for event in events] == [[text, text] for text in texts]
     assert messages == ""
 
 
@@ -65,7 +60,7 @@ def test_any_label_and_region_name(tmp_path):
 def test_utf16_characters_of_every_length(tmp_path, padding):
     label = f"é温{padding}" + "😀" * 20_000  # With one of the paddings, a pair lies across two reads.
     events, messages = read(tmp_path, mem_events([allocate(0x10, 8, label)]).decode().encode("utf-16"))
-    assert (names(events[0]), messages) == ([label], "")
+    assert (functions(events[0]), messages) == ([label], "")
 
 
 def test_null_pointers_and_empty_views(tmp_path):
@@ -97,7 +92,7 @@ def test_a_free_is_matched_by_space_and_pointer(tmp_path):
     path = tmp_path / "run"
     records = [allocate(0x10, 1, space="Host"), allocate(0x10, 2), allocate(0x10, 4, space="CudaHostPinned")]
     path.write_bytes(mem_events([*records, free(0x10, 1, space="Host"), free(0x10, 2)]))
-    report = json.loads(tool("report", path, "--json").stdout)
+    report = report_of(path)
     totals = [report["host"], report["devices"][0], report["pinned"]]
     assert [(total["peak_allocated"], total["end_allocated"]) for total in totals] == [(1, 0), (2, 0), (4, 4)]
     assert report["health"]["warnings"] == []
@@ -128,14 +123,14 @@ def test_console_text_and_a_cut_are_warned_of(tmp_path):
 
 def test_unbalanced_records_are_warned_of(tmp_path):
     events, messages = read(tmp_path, mem_events([POP, push("a"), free(0x10, 8), allocate(0x20, 8)]))
-    assert names(events[1]) == ["a"]
+    assert functions(events[1]) == ["a"]
     assert "ignored 1 pop with no open region" in messages and "1 free matched no allocation" in messages
 
 
 def test_each_file_is_a_process(tmp_path):
     (tmp_path / "gpu-a-17.mem_events").write_bytes(mem_events([allocate(0x10, 1), free(0x10, 1)]))
     (tmp_path / "gpu-b-17.mem_events").write_bytes(mem_events([allocate(0x10, 2)]))
-    report = json.loads(tool("report", tmp_path, "--json").stdout)
+    report = report_of(tmp_path)
     assert [(process["host"], process["pid"]) for process in report["processes"]] == [("gpu-a", 17), ("gpu-b", 17)]
     assert [(device["host"], device["end_allocated"]) for device in report["devices"]] == [("gpu-a", 0), ("gpu-b", 2)]
 

@@ -6,7 +6,7 @@ import struct
 from collections import Counter
 
 import pytest
-from harness import shared, tool
+from harness import dump, functions, report_of, shared, tool
 
 MAGIC = b"FileType: BinaryLegionProf v: 1.0\n"
 NONE = 2**64 - 1
@@ -75,20 +75,8 @@ def save(tmp_path, content, name="prof 0"):
     return tmp_path / name
 
 
-def dump(path, *arguments):
-    return [json.loads(line) for line in tool("dump", path, "--json", *arguments).stdout.splitlines()]
-
-
 def raw(path):
     return [{key: value for key, value in line.items() if key not in ("host", "pid")} for line in dump(path, "--raw")]
-
-
-def report(path):
-    return json.loads(tool("report", path, "--json").stdout)
-
-
-def functions(site):
-    return [frame["function"] for frame in site["stack"]]
 
 
 @pytest.fixture(
@@ -106,7 +94,7 @@ def test_every_record_and_field_is_dumped(log):
 
 
 def test_instances_are_allocations_named_by_their_operation(log):
-    result = report(log)
+    result = report_of(log)
     assert [(process["host"], process["pid"], process["rank"]) for process in result["processes"]] == [("gpu7", 321, 0)]
     totals = [*result["devices"], result["pinned"]]
     assert [(total["allocations"], total["peak_allocated"], total["end_allocated"]) for total in totals] == [
@@ -137,7 +125,7 @@ def test_older_logs(tmp_path, shift):
             for e in dump(path, "--memory", "all")] == [
         ("allocate", 1.5e-6, 64, "device", "stencil<2>"), ("copy", 2e-6, 64, "DtoH", "stencil<2>"),
         ("free", 2.5e-6, 64, "device", "stencil<2>"), ("allocate", 3.001e-6, 8, "host", "unknown operation")]
-    assert "left out 1 instance with no record of a size" in report(path)["health"]["warnings"][0]
+    assert "left out 1 instance with no record of a size" in report_of(path)["health"]["warnings"][0]
 
 
 @pytest.mark.parametrize(
@@ -181,7 +169,7 @@ def test_each_node_is_a_rank(tmp_path):
     }
     save(tmp_path, ascii_log(lines[2], 2) + ascii_log(lines[0], 0), "shared")
     save(tmp_path, ascii_log(lines[1], 1), "alone")
-    assert [(gpu["host"], gpu["peak_allocated"]) for gpu in report(tmp_path)["devices"]] == [
+    assert [(gpu["host"], gpu["peak_allocated"]) for gpu in report_of(tmp_path)["devices"]] == [
         ("node0", 10), ("node1", 11), ("node2", 12)]
     assert [record["size"] for record in dump(tmp_path, "--raw", "--rank", 2) if "size" in record] == [12]
 
@@ -196,13 +184,13 @@ def test_a_cut_keeps_what_came_before(tmp_path, content):
 def test_other_lines_are_counted(tmp_path):
     path = save(tmp_path, b"starting\n" * 999 + as_ascii(RUN) + ascii_log(["Prof Mem Desc zz", "Prof News 1"]))
     assert len(raw(path)) == len(RUN)
-    assert "skipped 1,001 lines" in report(path)["health"]["warnings"][0]
+    assert "skipped 1,001 lines" in report_of(path)["health"]["warnings"][0]
 
 
 def test_a_line_that_other_output_broke_into_is_not_read_as_an_older_record(tmp_path):
     path = save(tmp_path, as_ascii(RUN[:2]) + ascii_log(["Prof Inst Timeline 1 2 3 4 step 5 done"]))
     assert len(raw(path)) == 2
-    assert "skipped 1 line" in report(path)["health"]["warnings"][0]
+    assert "skipped 1 line" in report_of(path)["health"]["warnings"][0]
 
 
 def test_a_cycle_of_parents_ends(tmp_path):
@@ -233,7 +221,7 @@ def test_real_logs(name):
     folder = shared("corpus/legion")
     expected = json.loads((folder / "expected.json").read_text())[name]
     assert Counter(record["record"] for record in dump(folder / name, "--raw")) == expected["record_counts"]
-    result = report(folder / name)
+    result = report_of(folder / name)
     assert result["copies"]["bytes"] == expected.get("copy_bytes", 0)
     for memory, figures in expected.get("memory", {}).items():
         found = result["devices"][0] if memory == "device" else result[memory]

@@ -1,20 +1,17 @@
 """Text shows as one row the sites that differ only in frames that it leaves out. JSON keeps them apart."""
 
-import json
 import re
 
 import pytest
-from harness import tool
-from trace_writer import HOST_TO_DEVICE, SCHEMA, Process
+from harness import MIB, report_of, tool
+from trace_writer import HOST_TO_DEVICE, PYTHON_SCHEMA, Process
 
-MIB = 2**20
 ROUNDS = 40
-PYTHON = {"python_frame": "line id file:text function:text", "python_stack": "native id places:list frames:list"}
 
 
 def write(folder, rounds):
     """Each round, `step` keeps 1 MiB through each of three operations of a package, and `load` keeps 2 MiB."""
-    process = Process(schema={**SCHEMA, **PYTHON})
+    process = Process(schema=PYTHON_SCHEMA)
     gpu, native = process.device(), process.stack([])
 
     def stack(operation, function):
@@ -52,7 +49,7 @@ def test_each_table_of_the_report(long_run, heading):
 
 
 def test_json_keeps_the_stacks(long_run):
-    [device] = json.loads(tool("report", long_run, "--json", "--at", "end").stdout)["devices"]
+    [device] = report_of(long_run, "--at", "end")["devices"]
     assert sorted(site["stack"][0]["function"] for site in device["sites"]) == ["add", "multiply", "norm", "read"]
 
 

@@ -6,7 +6,8 @@ import os
 import subprocess
 
 import pytest
-from harness import TOOL, by_thread, program, run, tool, trace
+from expectations import by_thread
+from harness import TOOL, program, refusal, run, tool, trace
 from trace_writer import ASYNC, DEVICE_TO_HOST, HOST_TO_DEVICE, MANAGED, NESTED, PINNED, Process
 
 HEADER = '"BeginNs","EndNs","pid","tid","Name","Direction","SrcType","DstType","Size","Async"\n'
@@ -137,5 +138,4 @@ def test_will_not_write_over_a_trace(tmp_path):
     ],
 )
 def test_bad_usage(tmp_path, arguments, cause):
-    result = tool("export", *arguments, cwd=write_copies(tmp_path), status=2)
-    assert cause in result.stderr and result.stderr.count("\n") == 1 and not result.stdout
+    assert cause in refusal("export", *arguments, cwd=write_copies(tmp_path))

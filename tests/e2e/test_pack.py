@@ -7,8 +7,8 @@ import shutil
 
 import pack_file
 import pytest
-from harness import SOURCE, program, tool, trace
-from test_formats import NEEDS, SEEDS
+from formats import NEEDS, SEEDS
+from harness import SOURCE, program, report_of, tool, trace
 
 EVENTS = 60_000
 COMMANDS = [command for command, needs in NEEDS.items() if needs != "records"]
@@ -157,7 +157,7 @@ def test_a_flaw_among_the_events_leaves_those_before_it(tmp_path, workload, flaw
     assert "some LOST" in read(tmp_path, flawed, "report").stdout
 
     tool("pack", "input", "-o", "again", cwd=tmp_path)
-    assert json.loads(tool("report", "--json", tmp_path / "again").stdout)["health"] == health
+    assert report_of(tmp_path / "again")["health"] == health
 
 
 def test_no_cut_or_flipped_bit_changes_the_answer_in_silence(tmp_path):

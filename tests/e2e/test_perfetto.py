@@ -4,7 +4,7 @@ import pytest
 from kokkos_writer import POP, allocate, free, mem_events, push
 from trace_processor import query
 from trace_writer import Process
-from varied import HOSTILE, TRACES, device_name, export, hostile, report
+from varied import HOSTILE, TRACES, device_name, export, hostile, whole_report
 
 PROBLEMS = "SELECT name, value FROM stats WHERE value AND severity != 'info' OR name = 'misplaced_end_event' AND value"
 PEAKS = "SELECT lower(name), max(value) FROM counter JOIN counter_track t ON t.id = track_id WHERE value GROUP BY name"
@@ -18,7 +18,7 @@ FAILURES = "SELECT count(*) FROM slice WHERE category = 'failure'"
 @pytest.mark.parametrize("name", TRACES)
 def test_it_shows_the_totals_of_the_report(tmp_path, name):
     path = TRACES[name](tmp_path)
-    expected = report(path, "--memory", "all")
+    expected = whole_report(path, "--memory", "all")
     exported = export("perfetto", path, tmp_path, "--memory", "all")
     problems, peaks, blocks, copies, failures = query(exported, PROBLEMS, PEAKS, BLOCKS, COPIES, FAILURES)
     devices = {device_name(device).lower(): device for device in expected["devices"]}

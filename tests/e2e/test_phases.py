@@ -1,12 +1,10 @@
 """Regions, marks and labels. Each program holds blocks whose sizes are powers of two, so a sum names them."""
 
-import json
 import re
 
 import pytest
-from harness import LIBRARY, MOCK, SOURCE, executable, program, run, tool, trace, untraced
+from harness import LIBRARY, MIB, MOCK, SOURCE, executable, program, raw_records, run, tool, trace, untraced
 
-MIB = 1 << 20
 VARIABLES = ["NVTX_INJECTION64_PATH", "KOKKOS_TOOLS_LIBS", "KOKKOS_PROFILE_LIBRARY"]
 
 
@@ -21,11 +19,6 @@ def by_label(holder):
 def at_end(traced, *arguments):
     (device,) = traced.report("--at", "end", *arguments)["devices"]
     return device
-
-
-def records(traced, kind):
-    lines = tool("dump", traced.folder, "--raw", "--json").stdout.splitlines()
-    return [record for record in map(json.loads, lines) if record["record"] == kind]
 
 
 def marks(traced):
@@ -191,7 +184,7 @@ def test_threads_have_their_own_regions_and_a_fork_inherits_them(tmp_path):
 def test_empty_regions_stay_out_of_the_trace(tmp_path):
     traced = header(tmp_path, "empty")
     assert by_region(at_end(traced)) == {(): 1, ("step 199999",): 2}
-    assert len(records(traced, "push")) == len(records(traced, "pop")) == 1
+    assert len(raw_records(traced.folder, "push")) == len(raw_records(traced.folder, "pop")) == 1
 
 
 def test_regions_nested_too_deep_stay_paired(tmp_path):

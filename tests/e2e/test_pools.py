@@ -1,37 +1,22 @@
 """What the report says of caches and opaque arenas, on written traces and snapshots."""
 
-import json
-
 import pytest
-
 import snapshots
 import trace_writer as tw
-from harness import tool
+from harness import GIB, MIB, report_of, tool
 
-MIB, GIB = 2**20, 2**30
-INNER, NOTE_INNER_BLOCKS = 512, 8
 BASE = 2**40
 
 
-class Program(tw.Process):
+class Program(tw.OnOneGpu):
     def __init__(self, folder):
         super().__init__()
-        self.folder, self.gpu = folder, self.device(0, capacity=16 * GIB)
-
-    def call(self, record, api="call", **fields):
-        return super().call(record, api, device=self.gpu, **fields)
-
-    def through(self, *paths):
-        """A stack with a frame in each of these libraries, innermost first."""
-        starts = [0x10000 * (place + 1) for place in range(len(paths))]
-        for path, start in zip(paths, starts):
-            self.module(path, start, start + 0x1000, bias=start)
-        return self.stack([start + 16 for start in starts])
+        self.folder = folder
 
     def report(self, *options):
         self.end()
         self.write(self.folder)
-        return json.loads(tool("report", self.folder, "--json", *options).stdout)
+        return report_of(self.folder, *options)
 
 
 @pytest.fixture
@@ -40,25 +25,25 @@ def program(tmp_path):
 
 
 def test_only_the_block_that_backs_a_pool_leaves_the_allocated_view(program):
-    stack = program.through("/app")
+    stack = program.stack_through("/app")
     program.allocate(BASE, 1000, stack=stack)
     program.free(BASE)
     program.allocate(BASE, 5000, stack=stack)
     for _ in range(500):
         program.allocate(2 * BASE, 10, stack=stack)
         program.free(2 * BASE)
-    program.record("note", kind=NOTE_INNER_BLOCKS)
-    program.allocate(BASE, 100, flags=INNER)
+    program.record("note", kind=tw.NOTE_INNER_BLOCKS)
+    program.allocate(BASE, 100, flags=tw.INNER)
     (device,) = program.report("--at", "end")["devices"]
     assert (device["peak_allocated"], device["end_allocated"], device["peak_reserved"]) == (1000, 100, 5010)
     assert device["cache"]["unused"] == 4900
 
 
 def test_a_block_in_mapped_memory_does_not_hide_the_mapping(program):
-    program.record("note", kind=NOTE_INNER_BLOCKS)
+    program.record("note", kind=tw.NOTE_INNER_BLOCKS)
     program.allocate(7, 2 * MIB, flags=tw.HANDLE)
     program.call("map", address=BASE, size=2 * MIB, handle=7)
-    program.allocate(BASE, 512, flags=INNER)
+    program.allocate(BASE, 512, flags=tw.INNER)
     program.call("retain", address=BASE + 8, handle=8)
     program.free(7, flags=tw.HANDLE)
     program.call("unmap", address=BASE, size=2 * MIB)
@@ -83,7 +68,7 @@ def test_a_snapshots_cache(tmp_path, expandable, pinned):
     empty = snapshots.segment(2 * BASE, 2 * MIB)
     segments = [{**segment, "is_expandable": expandable} for segment in (sparse, dense, empty)]
     path = snapshots.save(tmp_path, {"segments": segments, "device_traces": [[]]})
-    cache = snapshots.report(path)["devices"][0]["cache"]
+    cache = report_of(path)["devices"][0]["cache"]
     assert (cache["unused"], cache["largest_gap"]) == (23 * MIB, (13.5 if expandable else 11.5) * MIB)
     assert [(site["bytes"], site["count"], site["stack"][0]["function"]) for site in cache["pinning_sites"]] == pinned
 
@@ -99,7 +84,8 @@ def test_a_snapshots_cache(tmp_path, expandable, pinned):
     ],
 )
 def test_an_arena_is_named_with_its_frameworks_switch(program, libraries, framework, remedy):
-    program.allocate(BASE, 12 * GIB, stack=program.through(*(f"/site-packages/{path}" for path in libraries)))
+    stack = program.stack_through(*(f"/site-packages/{path}" for path in libraries))
+    program.allocate(BASE, 12 * GIB, stack=stack)
     program.allocate(2 * BASE, MIB)
     arena = program.report()["devices"][0]["arena"]
     assert (arena["bytes"], arena["count"], arena["framework"], arena["remedy"]) == (12 * GIB, 1, framework, remedy)
@@ -109,7 +95,7 @@ def test_an_arena_is_named_with_its_frameworks_switch(program, libraries, framew
 
 @pytest.mark.parametrize("sizes, found", [([8], False), ([3, 3, 3], True), ([2] * 6, False)])
 def test_an_arena_is_most_of_the_device_in_few_blocks(program, sizes, found):
-    stack = program.through("/app")
+    stack = program.stack_through("/app")
     for place, size in enumerate(sizes, 1):
         program.allocate(place * BASE, size * GIB, stack=stack)
     assert bool(program.report()["devices"][0]["arena"]) == found
@@ -117,7 +103,7 @@ def test_an_arena_is_most_of_the_device_in_few_blocks(program, sizes, found):
 
 @pytest.mark.parametrize("view", ["allocated", "reserved"])
 def test_a_pool_that_reports_is_no_arena(program, view):
-    program.record("note", kind=NOTE_INNER_BLOCKS)
+    program.record("note", kind=tw.NOTE_INNER_BLOCKS)
     program.allocate(BASE, 12 * GIB)
-    program.allocate(BASE, 11 * GIB, flags=INNER)
+    program.allocate(BASE, 11 * GIB, flags=tw.INNER)
     assert program.report("--view", view)["devices"][0]["arena"] is None

@@ -6,8 +6,8 @@ import shutil
 from pathlib import Path
 
 import pytest
-from harness import SOURCE, dependency, executable, need, program, run, tool, trace
-from trace_writer import SCHEMA, Process
+from harness import SOURCE, dependency, executable, functions, json_lines, need, program, run, tool, trace
+from trace_writer import PYTHON_SCHEMA, Process
 
 SCRIPTS = SOURCE / "tests/programs/python"
 VERSIONS = ["3.9", "3.10", "3.11", "3.12", "3.13", "3.14"]
@@ -41,7 +41,7 @@ def allocations(traced):
 def witnessed(traced):
     """Each allocation, with the frames that the program printed for it."""
     events = {(event["pid"], event["size"]): event for event in allocations(traced)}
-    said = [json.loads(line) for line in traced.stdout.splitlines()]
+    said = json_lines(traced.stdout)
     assert len(said) == len(events) > 0
     return [(events[line["pid"], line["size"]], line["frames"]) for line in said]
 
@@ -166,12 +166,7 @@ def test_the_report_shows_the_users_lines_or_else_the_packages(tmp_path):
 
 
 def test_records_that_do_not_fit_together(tmp_path):
-    schema = {
-        **SCHEMA,
-        "python_frame": "line id file:text function:text",
-        "python_stack": "truncated native id places:list frames:list",
-    }
-    process = Process(schema=schema)
+    process = Process(schema=PYTHON_SCHEMA)
     native = process.stack([0x11, 0x22])
     a, b = (process.define("python_frame", function=name, file="f.py", line=1) for name in "ab")
     cases = [
@@ -186,6 +181,6 @@ def test_records_that_do_not_fit_together(tmp_path):
         process.allocate(index * 4096, 1, stack=process.define("python_stack", **fields))
     process.write(tmp_path)
     dump = tool("dump", tmp_path, "--json")
-    stacks = [[frame["function"] for frame in json.loads(line)["stack"]] for line in dump.stdout.splitlines()]
+    stacks = [functions(json.loads(line)) for line in dump.stdout.splitlines()]
     assert stacks == [stack for _, stack in cases]
     assert "not in the trace" in dump.stderr

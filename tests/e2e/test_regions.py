@@ -1,6 +1,5 @@
 """export regions."""
 
-import pickle
 import random
 import struct
 import zlib
@@ -8,11 +7,11 @@ from collections import Counter
 from xml.etree import ElementTree
 
 import pytest
-from harness import need, program, shared, tool, trace
+import snapshots
+from harness import GIB, need, program, shared, tool, trace
 from kokkos_writer import POP, allocate, free, mem_events, push
 from trace_writer import Process
 
-GIB = 2**30
 BLUE, ORANGE, GREEN = (bytes.fromhex(colour) for colour in ("1f77b4", "ff7f0e", "2ca02c"))
 HOSTILE = ["</desc><script>alert(1)</script>&amp;", "\x1b[2J\x07", "bad \udcff byte", "not\uffffone", "é" * 500]
 
@@ -167,7 +166,7 @@ def test_functions_lose_their_parameters(tmp_path):
     functions = ["f(int)", "f(void (*)(char))", "A::operator()(int) const", "(anonymous namespace)::g", "odd)"]
     frames = [[{"name": function, "filename": "a.cc", "line": 1}] for function in functions]
     events = [dict(action="alloc", addr=512 * i, size=1, stream=0, frames=stack) for i, stack in enumerate(frames, 1)]
-    (tmp_path / "run").write_bytes(pickle.dumps({"device_traces": [events]}))
+    snapshots.save(tmp_path, {"device_traces": [events]}, name="run")
     assert peaks(tmp_path / "run")[1:] == [("f", 2), ("A::operator()", 1), (functions[3], 1), ("odd)", 1)]
     assert "allocations and frees (count)" in words(plot(tmp_path / "run", "untimed.svg"))
 
@@ -177,7 +176,7 @@ def test_pythons_own_way_into_a_thread_is_no_group(tmp_path):
     forward, load = ({"name": name, "filename": "a.py", "line": 1} for name in ("forward", "load"))
     stacks = [[forward, start], [load]]
     events = [dict(action="alloc", addr=512 * i, size=i, frames=stack) for i, stack in enumerate(stacks, 1)]
-    (tmp_path / "run").write_bytes(pickle.dumps({"device_traces": [events]}))
+    snapshots.save(tmp_path, {"device_traces": [events]}, name="run")
     assert peaks(tmp_path / "run")[1:] == [("load", 2), ("forward", 1)]
 
 
@@ -187,7 +186,7 @@ def test_a_packages_functions_are_groups_only_where_the_user_has_none(tmp_path):
         files = {False: "a.py", True: "/env/site-packages/trainer/loop.py"}
         frames = [[dict(name=name, filename=files[name.isupper()], line=1) for name in s.split()[::-1]] for s in stacks]
         events = [dict(action="alloc", addr=512 * i, size=2**i, frames=stack) for i, stack in enumerate(frames, 1)]
-        (tmp_path / "run").write_bytes(pickle.dumps({"device_traces": [events]}))
+        snapshots.save(tmp_path, {"device_traces": [events]}, name="run")
         return peaks(tmp_path / "run")[1:]
 
     stacks = ["WORKER FETCH", "main FIT WARM_UP forward", "main FIT STEP forward", "main FIT STEP loss"]

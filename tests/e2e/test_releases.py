@@ -10,7 +10,7 @@ import re
 from pathlib import Path
 
 import pytest
-from harness import tool
+from harness import dump, report_of, tool
 
 RELEASES = sorted((Path(__file__).parent / "releases").iterdir())
 each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
@@ -25,7 +25,7 @@ def surface(trace):
             lines |= {f"{verb} {flag}{' VALUE' if value else ''}" for flag in (letter, name) if flag}
         if verb == "export":
             lines |= {f"export {name}" for name in re.findall(r"^  ([a-z]+)  ", text, re.MULTILINE)}
-    for event in map(json.loads, tool("dump", trace, "--json").stdout.splitlines()):
+    for event in dump(trace):
         lines |= {f"dump {event['event']}.{key}" for key in event}
     query = "SELECT t.name, c.name FROM sqlite_master t, pragma_table_info(t.name) c"
     _, *columns = csv.reader(tool("sql", trace, query, "--csv").stdout.splitlines())
@@ -49,13 +49,13 @@ def assert_kept(old, new, ignored, place="report"):
 
 @each_release
 def test_its_packed_trace_gives_the_same_report(release):
-    report = json.loads(tool("report", release / "demo.pack", "--json").stdout)
+    report = report_of(release / "demo.pack")
     assert_kept(json.loads((release / "demo.report.json").read_text()), report, ignored=())
 
 
 @each_release
 def test_its_trace_gives_the_same_figures(release):
-    report = json.loads(tool("report", release / "trace", "--json").stdout)
+    report = report_of(release / "trace")
     # Frames, and what is said of missing binaries, depend on which libc this machine has.
     assert_kept(json.loads((release / "trace.report.json").read_text()), report, ignored={"stack", "warnings"})
 

@@ -4,8 +4,9 @@ import csv
 from collections import Counter
 
 import pytest
-from harness import assert_exact, program, tool, trace, untraced
-from rocm import DOORS, VERSIONS, hip_command, mock_preloaded
+from expectations import assert_exact
+from harness import program, tool, trace, untraced
+from rocm import DOORS, hip_command, mock_preloaded, on_every_hip
 
 HIP_PROGRAMS = ["hip_allocations", "hip_copies", "hip_devices", "hip_failures", "hip_threads"]
 MEMCOPY_COLUMNS = {
@@ -17,7 +18,6 @@ MEMCOPY_COLUMNS = {
     "DstType": "destination_type",
     "Size": "size",
 }
-on_every_hip = pytest.mark.parametrize("version", VERSIONS)
 
 
 def trace_hip(name, version, folder, door="linked", how="run", env=None):

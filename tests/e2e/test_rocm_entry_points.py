@@ -5,17 +5,16 @@ from functools import lru_cache
 from pathlib import Path
 
 import pytest
-from harness import assert_exact, dependency, executable, need, program, run, tool, trace, untraced
+from expectations import assert_exact, said
+from harness import MIB, by_device, dependency, executable, need, program, run, tool, trace, untraced
 from hook_table import exported_functions, hooks, left_out, names_seen, unaccounted
-from rocm import VERSIONS, hip_command, mock_preloaded
+from rocm import hip_command, mock_preloaded, on_every_hip
 
-MIB = 1 << 20
 MEMORY_FUNCTION = (
     r"^_*(hip|hsa_).*((?i:mem|alloc|free(?!ze)|array|copy|reset|image|svm|dmabuf|shut_down)"
     r"|Host(Un)?[rR]egister|Register\w*Var|Map|map_|GraphLaunch|ProcAddress|EntryPoint)"
 )
 HIP_PROGRAMS = ["hip_allocations", "hip_copies", "hip_devices", "hip_shapes", "hip_lifetimes", "hip_capture"]
-on_every_hip = pytest.mark.parametrize("version", VERSIONS)
 
 
 @pytest.fixture(scope="module")
@@ -33,16 +32,8 @@ def traced(tmp_path_factory):
     return trace_once
 
 
-def figures(report, *keys):
-    return {device["index"]: tuple(device[key] for key in keys) for device in report["devices"]}
-
-
 def blind_spots(report):
     return set(re.findall(r"\b(?:hip|hsa_)\w+", " ".join(report["health"]["warnings"])))
-
-
-def remarks(stdout):
-    return [line for line in stdout.splitlines() if not line.startswith("expect ")]
 
 
 @on_every_hip
@@ -54,14 +45,14 @@ def test_events_are_exact(traced, name, version):
 @on_every_hip
 @pytest.mark.parametrize("name", ["hip_shapes", "hip_capture"])
 def test_last_errors_are_those_of_an_untraced_run(traced, name, version):
-    alone = remarks(untraced(hip_command(name, version), gpus=2, env=mock_preloaded()).stdout)
-    assert alone and remarks(traced(name, version).stdout) == alone
+    alone = said(untraced(hip_command(name, version), gpus=2, env=mock_preloaded()))
+    assert alone and said(traced(name, version)) == alone
 
 
 @pytest.mark.parametrize("version, lines, rows, boxes", [("system", 2, 15, 6), ("6.3", 7, 20, 7)])
 def test_totals_of_arrays_and_shaped_copies(traced, version, lines, rows, boxes):
     report = traced("hip_shapes", version).report()
-    assert figures(report, "allocations", "peak_allocated", "end_allocated")[0] == (8, 8192 + 2 * 768, 0)
+    assert by_device(report, "allocations", "peak_allocated", "end_allocated")[0] == (8, 8192 + 2 * 768, 0)
     assert report["copies"]["count"] == lines + rows + boxes
     assert report["copies"]["bytes"] == 64 * lines + 256 * rows + 768 * boxes
 
@@ -70,8 +61,8 @@ def test_totals_of_arrays_and_shaped_copies(traced, version, lines, rows, boxes)
 def test_totals_of_pools_mappings_and_a_reset(traced, version, mapped_peak):
     lifetimes = traced("hip_lifetimes", version)
     report = lifetimes.report()
-    assert remarks(lifetimes.stdout) == ["alive after the reset: far 1 pinned 1"]
-    assert figures(report, "peak_allocated", "peak_reserved", "end_allocated", "end_reserved") == {
+    assert said(lifetimes) == ["alive after the reset: far 1 pinned 1"]
+    assert by_device(report, "peak_allocated", "peak_reserved", "end_allocated", "end_reserved") == {
         0: (5 * MIB, 5 * MIB, 500, 500),
         1: (mapped_peak, mapped_peak, 7000, 7000),
     }
@@ -82,8 +73,8 @@ def test_totals_of_pools_mappings_and_a_reset(traced, version, mapped_peak):
 def test_resetting_the_only_gpu_frees_pinned_memory_too(traced, version):
     lifetimes = traced("hip_lifetimes", version, gpus=1)
     report = lifetimes.report()
-    assert remarks(lifetimes.stdout) == ["alive after the reset: far 0 pinned 0"]
-    assert (figures(report, "end_allocated"), report["pinned"]["end_allocated"]) == ({0: (500,)}, 0)
+    assert said(lifetimes) == ["alive after the reset: far 0 pinned 0"]
+    assert (by_device(report, "end_allocated"), report["pinned"]["end_allocated"]) == ({0: (500,)}, 0)
 
 
 # HIP 5.2 captures the peer copy and carries out the pooled allocation. HIP 6.3 does the opposite.
@@ -92,14 +83,14 @@ def test_resetting_the_only_gpu_frees_pinned_memory_too(traced, version):
 def test_captured_calls_are_in_no_total(traced, version, copies, peak):
     report = traced("hip_capture", version).report()
     assert (report["copies"]["count"], report["copies"]["bytes"]) == (copies, copies * 1000)
-    assert figures(report, "peak_allocated")[0] == (peak,)
+    assert by_device(report, "peak_allocated")[0] == (peak,)
     assert blind_spots(report) == {"hipGraphLaunch"}
 
 
 def test_hsa_mappings(traced):
     assert_exact(traced("hsa_mappings"))
     report = traced("hsa_mappings").report()
-    assert figures(report, "peak_allocated", "end_allocated") == {0: (8192 + 4 * MIB + 300, 0)}
+    assert by_device(report, "peak_allocated", "end_allocated") == {0: (8192 + 4 * MIB + 300, 0)}
     assert (report["pinned"]["peak_allocated"], report["pinned"]["end_allocated"]) == (8192, 0)
     assert (report["copies"]["count"], report["copies"]["bytes"]) == (5, 4384)
 
@@ -107,13 +98,13 @@ def test_hsa_mappings(traced):
 def test_hip_7_on_the_stub(traced):
     assert_exact(traced("hip_7"))
     report = traced("hip_7").report()
-    assert figures(report, "peak_allocated", "end_allocated") == {0: (40824, 40000), 1: (700, 700)}
+    assert by_device(report, "peak_allocated", "end_allocated") == {0: (40824, 40000), 1: (700, 700)}
     assert report["copies"]["bytes"] == 300 + 24 + 192 + 32 + 9 * 10
 
 
 def test_only_an_unknown_function_is_noted_when_looked_up(traced):
-    said = tool("report", traced("hip_7").folder)
-    assert set(re.findall(r"looked up (\w+)", said.stdout + said.stderr)) == {"hipMemcpyOfTheFuture"}
+    result = tool("report", traced("hip_7").folder)
+    assert set(re.findall(r"looked up (\w+)", result.stdout + result.stderr)) == {"hipMemcpyOfTheFuture"}
 
 
 def called(traced):

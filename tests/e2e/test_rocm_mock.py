@@ -5,11 +5,8 @@ import time
 from pathlib import Path
 
 import pytest
-from harness import environment, mock_environment, program, untraced
-from rocm import VERSIONS, hip_command, mock_preloaded
-
-MIB = 1 << 20
-on_every_hip = pytest.mark.parametrize("version", VERSIONS)
+from harness import MIB, environment, mock_environment, program, untraced
+from rocm import hip_command, mock_preloaded, on_every_hip
 
 
 def check(version, name, env=None, **options):

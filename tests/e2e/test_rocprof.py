@@ -1,11 +1,10 @@
 """The text traces of rocprof and roctracer."""
 
 import csv
-import json
 from collections import Counter
 
 import pytest
-from harness import shared, tool
+from harness import dump, report_of, shared, tool
 
 AGENTS = ["0x10 agent cpu", "0x20 agent gpu", "0x30 agent gpu"]
 HSA_COPY = "hsa_amd_memory_async_copy(0xa000, {handle=32}, 0xb000, {handle=16}, 64, 0, 0, {handle=5}) = 0"
@@ -26,14 +25,6 @@ def calls(tmp_path, *texts):
 def table(path, columns, *options):
     rows = csv.DictReader(tool("export", "memcopy", path, *options).stdout.splitlines())
     return [" ".join(row[column] for column in columns.split()) for row in rows]
-
-
-def report(path):
-    return json.loads(tool("report", path, "--json").stdout)
-
-
-def events(path):
-    return [json.loads(line) for line in tool("dump", path, "--json").stdout.splitlines()]
 
 
 @pytest.mark.parametrize("name", ["hip", "hip_and_hsa", "console.txt"])
@@ -82,7 +73,7 @@ def test_real_trace_with_gaps():
     ],
 )
 def test_allocation_forms(tmp_path, allocate, free, memory, size):
-    found = [(event["event"], event["memory"], event["size"]) for event in events(calls(tmp_path, allocate, free))]
+    found = [(event["event"], event["memory"], event["size"]) for event in dump(calls(tmp_path, allocate, free))]
     assert found == [("allocate", memory, size), ("free", memory, size)]
 
 
@@ -156,7 +147,7 @@ def test_calls_without_ids_are_counted(tmp_path):
     write(tmp_path / "ops", ["100:200 0:0 CopyHostToDevice:2:7", "300:400 0:0 CopyHostToDevice:3:7"])
     write(tmp_path / "copies", ["50:60 async-copy:0:7", "70:80 async-copy1"])
     assert table(tmp_path, "BeginNs EndNs") == ["50 60", "70 80", "100 200", "900 901"]
-    assert "1 copy on a device cannot be matched" in report(tmp_path)["health"]["warnings"][0]
+    assert "1 copy on a device cannot be matched" in report_of(tmp_path)["health"]["warnings"][0]
 
 
 def test_hsa_calls_inside_a_hip_call_count_once(tmp_path):
@@ -169,7 +160,7 @@ def test_hsa_calls_inside_a_hip_call_count_once(tmp_path):
     ])
     assert table(path, "tid BeginNs") == ["8 12", "7 10"]
     assert table(path, "tid BeginNs", "--nested") == ["7 12", "8 12", "7 10"]
-    assert report(path)["copies"]["count"] == 2
+    assert report_of(path)["copies"]["count"] == 2
 
 
 def test_a_folder_with_each_line_twice(tmp_path):
@@ -179,7 +170,7 @@ def test_a_folder_with_each_line_twice(tmp_path):
 
 
 def test_devices_resets_and_failures(tmp_path):
-    found = report(calls(
+    found = report_of(calls(
         tmp_path,
         "hipSetDevice(deviceId=2)", "hipMalloc(ptr=0xa000, size=100)",
         "hipSetDevice(deviceId=0)", "hipMalloc(ptr=0xb000, size=30)", "hipMalloc(ptr=0, size=0)", "hipFree(ptr=0)",
@@ -198,8 +189,8 @@ def test_captured_copies_are_left_out(tmp_path):
 
 def test_hsa_allocations_are_listed_but_not_summed(tmp_path):
     path = calls(tmp_path, "hsa_amd_memory_pool_allocate({handle=3}, 2048, 0, 0x7ffc00) = 0")
-    assert [(event["address"], event["size"]) for event in events(path)] == [(None, 2048)]
-    assert "no address for 1 allocation of 2.00 KiB" in report(path)["health"]["warnings"][0]
+    assert [(event["address"], event["size"]) for event in dump(path)] == [(None, 2048)]
+    assert "no address for 1 allocation of 2.00 KiB" in report_of(path)["health"]["warnings"][0]
 
 
 def test_roctx_ranges_are_regions(tmp_path):
@@ -224,7 +215,7 @@ def test_the_spelling_of_the_hcc_runtime(tmp_path):
     ]
     path = write(tmp_path / "trace", lines)
     assert table(path, "Direction SrcType Size") == ["DtoH device 64"]
-    assert [(e["event"], e["size"]) for e in events(path)] == [("allocate", 1024), ("copy", 64), ("free", 1024)]
+    assert [(e["event"], e["size"]) for e in dump(path)] == [("allocate", 1024), ("copy", 64), ("free", 1024)]
     regions = tool("export", "regions", path)
     assert "\nset up " in regions.stdout
     assert regions.stderr == ""

@@ -6,8 +6,19 @@ import signal
 import subprocess
 
 import pytest
-from harness import TOOL, environment, mock_environment, preload_environment, program, tool
-from live import KIB, MIB, eventually, report, serving, started
+from harness import (
+    KIB,
+    MIB,
+    TOOL,
+    environment,
+    eventually,
+    mock_environment,
+    preload_environment,
+    program,
+    report_of,
+    tool,
+)
+from live import serving, started
 
 LIMIT = MIB
 BOUNDED = ("--max-size", LIMIT)
@@ -46,7 +57,7 @@ def timeless(value):
 
 def figures(folder, *options):
     """What a report says that folding must not change."""
-    whole = report(folder, *options)
+    whole = report_of(folder, *options)
     assert not whole["health"]["warnings"]
     kept = ["devices", "pinned", "failures"]
     copies = whole["copies"]["count"] + whole["health"]["folded"]["copies"]
@@ -69,12 +80,12 @@ def test_the_folder_is_bounded_and_the_report_says_what_is_gone(twins):
     whole, folded = twins
     assert size_of(folded) <= LIMIT < size_of(whole) * 2 / 3
     assert all(path.suffix == ".segment" for path in folded.iterdir())
-    health = report(folded)["health"]
+    health = report_of(folded)["health"]
     # The sizes above demand that a third goes. How much more depends on when the last fold ran.
     assert health["dropped"] == 0 and health["folded"]["events"] > health["events"] / 3
     assert health["folded"]["copied_bytes"] == 64 * health["folded"]["copies"]
     assert f"folded away {health['folded']['events']:,} events" in tool("report", folded).stderr
-    assert report(whole)["health"]["folded"]["events"] == 0
+    assert report_of(whole)["health"]["folded"]["events"] == 0
 
 
 @pytest.mark.parametrize("at", ["peak", "oom", "end"])
@@ -93,7 +104,7 @@ def test_the_leak_is_still_found_after_folding(tmp_path):
     with serving(tmp_path / "trace", *BOUNDED) as server:
         server.do(*(line for _ in range(30) for line in (f"hold 0 {2 * MIB}", "serve 2000", f"spike {64 * MIB}")))
         server.finish()
-    whole = report(tmp_path / "trace")
+    whole = report_of(tmp_path / "trace")
     assert whole["health"]["folded"]["events"]
     assert [site["stack"][0]["function"] for site in whole["growth"]] == ["hold"]
 
@@ -111,11 +122,11 @@ def test_the_peak_of_two_processes_on_one_gpu_is_at_neither_one_s_own(tmp_path):
             settle(folder)
         first.finish()
         second.finish()
-    (gpu,) = report(folder)["devices"]
-    assert report(folder)["health"]["folded"]["events"] > 150_000
+    (gpu,) = report_of(folder)["devices"]
+    assert report_of(folder)["health"]["folded"]["events"] > 150_000
     assert (gpu["peak_allocated"], gpu["end_allocated"], gpu["allocations"]) == (75 * MIB, 30 * MIB, 84_005)
     assert [site["bytes"] for site in gpu["sites"]] == [45 * MIB, 30 * MIB]
-    assert report(folder, "--pid", pid)["devices"][0]["peak_allocated"] == 50 * MIB
+    assert report_of(folder, "--pid", pid)["devices"][0]["peak_allocated"] == 50 * MIB
 
 
 VERBS = [
@@ -137,7 +148,7 @@ def test_every_verb_reads_a_trace_while_it_grows(tmp_path, options):
         for turn, verb in enumerate(VERBS):
             server.send("serve 4000")
             assert "warning" not in tool(*verb, "trace", cwd=tmp_path).stderr
-            meanwhile = report(tmp_path / "trace")
+            meanwhile = report_of(tmp_path / "trace")
             assert 3 + turn * 12_000 <= meanwhile["health"]["events"] <= 3 + (turn + 1) * 12_000
             assert not meanwhile["health"]["warnings"] and meanwhile["devices"][0]["peak_allocated"] == 8 * MIB
             assert meanwhile["processes"][0]["running"]
@@ -145,7 +156,7 @@ def test_every_verb_reads_a_trace_while_it_grows(tmp_path, options):
         assert "(1 running)" in tool("report", tmp_path / "trace").stdout
 
         def look():
-            seen = report(tmp_path / "trace")
+            seen = report_of(tmp_path / "trace")
             assert not seen["health"]["warnings"] and seen["health"]["events"] == 3 + len(VERBS) * 12_000
             return seen["processes"][0]
 
@@ -174,13 +185,13 @@ def test_a_kill_between_the_rename_and_the_deletions_counts_nothing_twice(tmp_pa
         early = {path: path.read_bytes() for path in folder.glob("*.segment")}
         server.do("serve 40000")
         eventually(lambda: [path for path in early if path.exists()], lambda left: len(left) == 1 < len(early))
-        assert report(folder)["processes"][0]["running"]
+        assert report_of(folder)["processes"][0]["running"]
         os.kill(pid, signal.SIGKILL)
         server.process.wait()
     for path, content in early.items():
         if not path.exists():
             path.write_bytes(content)
-    killed = report(folder)
+    killed = report_of(folder)
     assert killed["health"]["events"] == 1 + 3 * 48_000 and killed["devices"][0]["end_allocated"] == MIB
     assert not killed["processes"][0]["running"] and not killed["processes"][0]["finished"]
 
@@ -192,7 +203,7 @@ def test_the_library_alone_stops_at_the_limit_and_counts_the_rest(tmp_path, limi
         server.do("serve 50000")
         assert server.finish().count("has reached GPUMEMTRACE_MAX_SIZE") == 1
     assert LIMIT - 100 * KIB < size_of(tmp_path / "trace") <= LIMIT
-    health = report(tmp_path / "trace")["health"]
+    health = report_of(tmp_path / "trace")["health"]
     assert health["dropped"] and health["events"] + health["dropped"] == 150_000
 
 

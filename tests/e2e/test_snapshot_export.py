@@ -6,10 +6,10 @@ import pickletools
 from itertools import accumulate
 
 import pytest
-from harness import dependency, run, tool
+from harness import MIB, dependency, run, tool
 from snapshots import event, save, segment
 from trace_writer import Process
-from varied import HOSTILE, MIB, TRACES, export, hostile, job, report
+from varied import HOSTILE, TRACES, export, hostile, job, whole_report
 
 # The module is run as `python -m` runs it, less the import of the rest of PyTorch, and shows sizes unrounded.
 VIEWER = """
@@ -36,7 +36,7 @@ def peak(history, grows, shrinks):
 @pytest.mark.parametrize("name", TRACES)
 def test_it_shows_the_totals_of_the_report(tmp_path, name):
     path = TRACES[name](tmp_path)
-    exported, expected = export("snapshot", path, tmp_path), report(path)
+    exported, expected = export("snapshot", path, tmp_path), whole_report(path)
     stats, history = view(exported)
     for kind in "allocated", "reserved":
         assert f"total_{kind}: {sum(device[f'end_{kind}'] for device in expected['devices'])}B\n" in stats
@@ -81,7 +81,7 @@ def test_a_block_may_lie_across_pages(tmp_path):
     path = save(tmp_path, {"segments": [held], "device_traces": [history]})
     exported = export("snapshot", path, tmp_path)
     assert f"segments: 1\ntotal_reserved: {2 * MIB}B\ntotal_allocated: {MIB}B" in view(exported)[0]
-    (before,), (after,) = report(path)["devices"], report(exported)["devices"]
+    (before,), (after,) = whole_report(path)["devices"], whole_report(exported)["devices"]
     assert [after[figure] for figure in FIGURES] == [before[figure] for figure in FIGURES]
 
 

@@ -10,9 +10,10 @@ import sqlite3
 from contextlib import closing
 
 import pytest
-from harness import SOURCE, TOOL, executable, run, tool
+from formats import SEEDS
+from harness import MIB, SOURCE, TOOL, as_json, executable, run, tool
 from trace_writer import Process
-from varied import AUSTIN, HOSTILE, MIB, SEEDS, TRACES, export, hostile, job, not_utf8, report
+from varied import AUSTIN, HOSTILE, TRACES, export, hostile, job, not_utf8, whole_report
 
 PAGE = (SOURCE / "docs/sql.md").read_text()
 EXAMPLES = re.findall(r"```sql\n(.*?)```\n(?:\n```text\n(.*?)```)?", PAGE, re.DOTALL)
@@ -24,14 +25,14 @@ def shell(database, query):
 
 
 def ask(path, query, *options):
-    return [tuple(row.values()) for row in json.loads(tool("sql", path, query, "--json", *options).stdout)]
+    return [tuple(row.values()) for row in as_json("sql", path, query, *options)]
 
 
 @pytest.mark.parametrize("view", ["allocated", "reserved"])
 @pytest.mark.parametrize("name", TRACES)
 def test_the_shell_shows_the_totals_of_the_report(tmp_path, name, view):
     path, options = TRACES[name](tmp_path), ["--view", view, "--memory", "all"]
-    database, expected = export("sqlite", path, tmp_path, *options), report(path, "--at", "peak", *options)
+    database, expected = export("sqlite", path, tmp_path, *options), whole_report(path, "--at", "peak", *options)
     assert shell(database, "PRAGMA integrity_check") == [("ok",)]
     assert shell(database, "SELECT events FROM trace") == [(expected["health"]["events"],)]
     listed = "SELECT count(*) FROM events WHERE event IN ('allocate', 'free', 'copy') AND memory IS NOT NULL"

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 import pytest
-from harness import UNDER_QEMU, program, trace
+from harness import UNDER_QEMU, functions, program, trace
 
 SHAPES = {
     "1": "in_plain",
@@ -45,8 +45,7 @@ def test_each_stack_is_the_chain_that_the_program_chose(tmp_path, mode):
             chain = chain[: chain.index("in_fiber") + 1]
         else:
             chain.append("swap_plugins" if event["tid"] == event["pid"] else "in_thread")
-        functions = [frame["function"] for frame in event["stack"]]
-        assert [name for name in functions if name.startswith(("in_", "swap_plugins"))] == chain
+        assert [name for name in functions(event) if name.startswith(("in_", "swap_plugins"))] == chain
 
 
 def test_nothing_is_read_past_the_end_of_a_fibers_stack(tmp_path):

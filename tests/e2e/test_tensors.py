@@ -5,11 +5,9 @@ import sys
 from ctypes.util import find_library
 
 import pytest
-
-from harness import SOURCE, dependency, need, program, run, tool, trace, untraced
+from harness import MIB, SOURCE, dependency, need, program, run, tool, trace, untraced
 from job import assert_adds_up, costs
 
-MIB = 2**20
 SCRIPTS = SOURCE / "tests/programs/torch"
 both_kinds = pytest.mark.parametrize("segments", ["plain", "expandable"])
 

@@ -8,14 +8,15 @@ import subprocess
 from contextlib import closing
 
 import pytest
-from harness import TOOL, program, run, tool, trace
+from harness import TOOL, program, refusal, run, tool, trace
+from timelines import lay_out, timeline
 from trace_writer import NESTED, PINNED, Process
 
 FILES = ["allocations.json", "elements.db"]
 
 
 def write_moves(folder, moves):
-    """A move is (name, size) for an allocation, and (name, None) for a free."""
+    """A trace of the moves that lay_out() takes."""
     process = Process()
     gpu = process.device()
     for name, size in moves:
@@ -28,45 +29,14 @@ def write_moves(folder, moves):
     return folder
 
 
-def lay_out(moves):
-    """The rules of docs/outputs.md, followed to the letter."""
-    records, pile, step = [], {}, 0
-
-    def point(record, at, offset):
-        record["timesteps"].append(at)
-        record["offsets"].append(offset)
-
-    for name, size in moves:
-        if size is not None:
-            record = {"elem": len(records), "timesteps": [], "offsets": [], "size": size, "color": len(records)}
-            point(record, step, sum(other["size"] for other in pile.values()))
-            records.append(record)
-            pile[name] = record
-            step += 1
-            continue
-        above = list(pile.values())[list(pile).index(name) + 1:]
-        leaving = pile.pop(name)
-        point(leaving, step, leaving["offsets"][-1])
-        for record in above:
-            point(record, step, record["offsets"][-1])
-            point(record, step + 3, record["offsets"][-1] - leaving["size"])
-        step += 4 if above else 1
-    for record in pile.values():
-        point(record, step, record["offsets"][-1])
-    return records
-
-
 def queue_moves(count):
     """Everything is allocated and then freed from the bottom, which gives the largest output."""
     return [(name, 10**12) for name in range(count)] + [(name, None) for name in range(count)]
 
 
 def export(folder, *arguments):
-    output = folder.parent / "out"
-    result = tool("export", "timeline", folder, "-o", output, *arguments)
-    with closing(sqlite3.connect(output / "elements.db")) as database:
-        rows = database.execute("SELECT * FROM allocs ORDER BY idx").fetchall()
-    return (output / "allocations.json").read_text(), rows, result.stderr
+    shapes, rows, notes = timeline(folder, folder.parent, *arguments)
+    return shapes.decode(), rows, notes
 
 
 def sizes(folder, *arguments):
@@ -113,7 +83,7 @@ def test_numbers_of_every_length(tmp_path):
 
 def test_database_has_one_plain_table(tmp_path):
     export(write_moves(tmp_path / "trace", [(0, 10)]))
-    with closing(sqlite3.connect(tmp_path / "out/elements.db")) as database:
+    with closing(sqlite3.connect(tmp_path / "timeline/elements.db")) as database:
         assert database.execute("SELECT type, name FROM sqlite_master").fetchall() == [("table", "allocs")]
         assert database.execute("SELECT name, type, pk FROM pragma_table_info('allocs')").fetchall() == [
             ("idx", "INTEGER", 1),
@@ -178,12 +148,12 @@ def test_the_end_of_a_process_makes_room_for_the_next(tmp_path):
 
 def test_an_existing_folder_keeps_its_other_files(tmp_path):
     folder = write_moves(tmp_path / "trace", [(0, 10)])
-    (tmp_path / "out").mkdir()
+    (tmp_path / "timeline").mkdir()
     for name in "thesis.tex", *FILES:
-        (tmp_path / "out" / name).write_text("old")
+        (tmp_path / "timeline" / name).write_text("old")
     assert sizes(folder) == [10]
-    assert names_in(tmp_path / "out") == [*FILES, "thesis.tex"]
-    assert (tmp_path / "out/thesis.tex").read_text() == "old"
+    assert names_in(tmp_path / "timeline") == [*FILES, "thesis.tex"]
+    assert (tmp_path / "timeline/thesis.tex").read_text() == "old"
 
 
 def test_default_folder(tmp_path):
@@ -197,8 +167,7 @@ def test_default_folder(tmp_path):
 def test_refuses_a_place_that_cannot_be_a_folder(tmp_path, path, cause):
     folder = write_moves(tmp_path / "trace", [(0, 10)])
     (tmp_path / "file").write_text("mine")
-    result = tool("export", "timeline", folder, "-o", path, cwd=tmp_path, status=2)
-    assert cause in result.stderr and result.stderr.count("\n") == 1
+    assert cause in refusal("export", "timeline", folder, "-o", path, cwd=tmp_path)
     assert names_in(tmp_path) == ["file", "trace"] and (tmp_path / "file").read_text() == "mine"
 
 

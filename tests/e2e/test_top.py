@@ -7,8 +7,8 @@ import signal
 from pathlib import Path
 
 import pytest
-from harness import TOOL, executable, run, tool
-from live import MIB, eventually, serving
+from harness import MIB, TOOL, eventually, executable, run, tool
+from live import serving
 
 KEYS = "q quit"
 

@@ -7,8 +7,9 @@ import pickle
 import pickletools
 
 import pytest
-from harness import tool
-from snapshots import event, frames, report, save, segment, timeline
+from harness import functions, refusal, report_of, tool
+from snapshots import event, frames, save, segment
+from timelines import timeline
 
 BASE = 0xFFFF_8000_0000_0000  # Above 2^63, so that it takes nine bytes.
 
@@ -20,25 +21,25 @@ def snapshot(count):
     return {"segments": [segment(BASE, 512 * count, live)], "device_traces": [events]}
 
 
-def refusal(tmp_path, data, protocol=4):
+def refusal_of(tmp_path, data, protocol=4):
     path = save(tmp_path, data, protocol)
-    result = tool("report", path, status=2)
-    assert result.stdout == "" and result.stderr.count("\n") == 1 and str(path) in result.stderr
-    return result.stderr
+    line = refusal("report", path)
+    assert str(path) in line
+    return line
 
 
 @pytest.mark.parametrize("protocol", [2, 3, 4, 5])
 @pytest.mark.parametrize("packing", [bytes, pickletools.optimize, gzip.compress])
 def test_every_protocol(tmp_path, protocol, packing):
     path = save(tmp_path, packing(pickle.dumps(snapshot(2500), protocol)), name="any name")
-    ((site,),) = [device["sites"] for device in report(path)["devices"]]
+    ((site,),) = [device["sites"] for device in report_of(path)["devices"]]
     assert (site["bytes"], site["count"]) == (250_000, 2500)
-    assert [frame["function"] for frame in site["stack"]] == ["inner", "x" * 300]
+    assert functions(site) == ["inner", "x" * 300]
 
 
 @pytest.mark.parametrize("protocol", [2, 4])
 def test_an_import_is_refused_by_name(tmp_path, protocol):
-    message = refusal(tmp_path, {"segments": [], "extra": collections.OrderedDict()}, protocol)
+    message = refusal_of(tmp_path, {"segments": [], "extra": collections.OrderedDict()}, protocol)
     assert "would import collections.OrderedDict" in message
 
 
@@ -47,13 +48,13 @@ def test_a_call_is_not_made(tmp_path):
         def __reduce__(self):
             return open, (str(tmp_path / "made"), "w")
 
-    assert "io.open" in refusal(tmp_path, {"segments": [Call()]})
+    assert "io.open" in refusal_of(tmp_path, {"segments": [Call()]})
     assert not (tmp_path / "made").exists()
 
 
 @pytest.mark.parametrize("name", "REDUCE BUILD OBJ INST NEWOBJ NEWOBJ_EX EXT1 EXT2 EXT4 PERSID BINPERSID".split())
 def test_every_opcode_that_runs_code_is_refused(tmp_path, name):
-    assert f"byte 3: the pickle would run code ({name})" in refusal(tmp_path, b"\x80\x04]" + getattr(pickle, name))
+    assert f"byte 3: the pickle would run code ({name})" in refusal_of(tmp_path, b"\x80\x04]" + getattr(pickle, name))
 
 
 @pytest.mark.parametrize(
@@ -75,7 +76,7 @@ def test_every_opcode_that_runs_code_is_refused(tmp_path, name):
     ids=range(12),
 )
 def test_a_malformed_pickle(tmp_path, body, cause):
-    assert cause in refusal(tmp_path, b"\x80\x04" + body)
+    assert cause in refusal_of(tmp_path, b"\x80\x04" + body)
 
 
 @pytest.mark.parametrize(
@@ -97,13 +98,13 @@ def test_a_malformed_pickle(tmp_path, body, cause):
     ],
 )
 def test_wrong_data_is_refused_with_its_place(tmp_path, data, cause):
-    assert cause in refusal(tmp_path, data)
+    assert cause in refusal_of(tmp_path, data)
 
 
 def test_a_container_that_holds_itself_is_harmless(tmp_path):
     data = snapshot(1)
     data["itself"] = data
-    assert report(save(tmp_path, data))["devices"][0]["end_allocated"] == 100
+    assert report_of(save(tmp_path, data))["devices"][0]["end_allocated"] == 100
 
 
 @pytest.mark.parametrize("idle_devices", [0, 2])
@@ -115,7 +116,7 @@ def test_a_cut_file_gives_the_events_before_the_cut(tmp_path, idle_devices):
     starts = [place for opcode, _, place in pickletools.genops(whole) if opcode.name == "EMPTY_DICT"][-1200:]
     for count in (2, 999, 1000, 1001):
         for place in range(starts[count] + 1, starts[count] + 30, 4):
-            answer = report(save(tmp_path, whole[:place]))
+            answer = report_of(save(tmp_path, whole[:place]))
             assert answer["devices"][0]["peak_allocated"] == 100 * count
             assert f"cut short at byte {place}" in answer["health"]["warnings"][0]
 
@@ -129,8 +130,8 @@ def test_a_cut_does_not_spoil_the_frames_that_earlier_events_share(tmp_path, sha
     last_event = max(place for name, place in opcodes if name == "EMPTY_DICT")
     its_end = min(place for name, place in opcodes if name == "SETITEMS" and place > last_event)
     for place in [place for _, place in opcodes if last_event < place <= its_end]:
-        (site,) = report(save(tmp_path, whole[:place]))["devices"][0]["sites"]
-        assert ([frame["function"] for frame in site["stack"]], site["bytes"]) == (["inner", "outer"], 200)
+        (site,) = report_of(save(tmp_path, whole[:place]))["devices"][0]["sites"]
+        assert (functions(site), site["bytes"]) == (["inner", "outer"], 200)
 
 
 def test_a_file_cut_anywhere_is_a_warning_or_one_line(tmp_path):
@@ -147,5 +148,5 @@ def test_names_stay_text(tmp_path):
     name = "'); DROP TABLE allocs; -- \x1b[2J \"模型\""
     path = save(tmp_path, {"device_traces": [[event("alloc", 512, 1, frames(name))]]})
     assert timeline(path, tmp_path)[1][0][4] == f"(0) {name}.py:10:{name}"
-    assert report(path)["devices"][0]["sites"][0]["stack"][0]["function"] == name
+    assert report_of(path)["devices"][0]["sites"][0]["stack"][0]["function"] == name
     assert "\x1b" not in tool("report", path).stdout

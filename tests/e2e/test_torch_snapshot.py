@@ -4,10 +4,11 @@ import hashlib
 import json
 
 import pytest
-from harness import shared, tool
+from harness import functions, report_of, shared, tool
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from snapshots import EPOCH_US, event, frames, report, save, segment, timeline
+from snapshots import EPOCH_US, event, frames, save, segment
+from timelines import lay_out, timeline
 
 BASE, PAGE = 0x7F00_0000_0000, 2 << 20
 REAL = ["tiny", "windows_paths", "late_start", "training", "no_frames", "segments_only", "no_history"]
@@ -18,48 +19,29 @@ def figures(device):
 
 
 def sites(device):
-    return [(site["bytes"], [frame["function"] for frame in site["stack"]]) for site in device["sites"]]
+    return [(site["bytes"], functions(site)) for site in device["sites"]]
 
 
 def expected_timeline(events, older=()):
-    """The layout by its definition, one point at a time. `older` has blocks that no event names."""
+    """The two files by their definition. `older` has blocks that no event names."""
     elements, numbers, moves, before = [], {}, [], []
     for entry in events:
         if entry["action"] == "alloc":
             numbers[entry["addr"]] = len(elements)
-            moves.append(len(elements))
+            moves.append((len(elements), entry["size"]))
             elements.append(entry)
         elif entry["action"] in ("free", "free_completed"):
             if entry["addr"] not in numbers:
                 numbers[entry["addr"]] = len(elements)
                 before.append(len(elements))
                 elements.append(entry)
-            moves.append(numbers.pop(entry["addr"]))
+            moves.append((numbers.pop(entry["addr"]), None))
     before += range(len(elements), len(elements) + len(older))
     elements += older
-    records, pile, step = [], [], 0
-
-    def point(record, when, offset):
-        record["timesteps"].append(when)
-        record["offsets"].append(offset)
-
-    for place, number in enumerate(before[::-1] + moves):
-        index = next((i for i, record in enumerate(pile) if record["elem"] == number), None)
-        if index is None:
-            size = elements[number]["size"]
-            records.append({"elem": number, "timesteps": [], "offsets": [], "size": size, "color": number})
-            point(records[-1], step, sum(record["size"] for record in pile))
-            pile.append(records[-1])
-            step += place >= len(before)
-            continue
-        gone = pile.pop(index)
-        point(gone, step, gone["offsets"][-1])
-        for record in pile[index:]:
-            point(record, step, record["offsets"][-1])
-            point(record, step + 3, record["offsets"][-1] - gone["size"])
-        step += 4 if pile[index:] else 1
-    for record in pile:
-        point(record, step, record["offsets"][-1])
+    moves = [(number, elements[number]["size"]) for number in reversed(before)] + moves
+    records = lay_out(moves, len(before))
+    for record, number in zip(records, [number for number, size in moves if size is not None]):
+        record.update(elem=number, color=number)
 
     def stack(record):
         listed = enumerate(elements[record["elem"]].get("frames", []))
@@ -74,7 +56,7 @@ def test_real_snapshots(name, tmp_path):
     path = shared(f"corpus/torch/{name}.pickle")
     expected = json.loads(shared("corpus/torch/expected.json").read_text())[path.name]
     shapes, rows, _ = timeline(path, tmp_path)
-    answer = report(path)
+    answer = report_of(path)
     table = "".join("\t".join(map(str, row)) + "\0" for row in rows)
     assert expected == {
         "rows": len(rows),
@@ -145,7 +127,7 @@ def test_any_history_gives_its_allocator_s_figures(tmp_path_factory, steps, lost
     segments = [each for device in devices for each in device.segments(old)]
     path = save(folder, {"segments": segments, "device_traces": histories}, protocol)
 
-    answer = report(path)
+    answer = report_of(path)
     assert answer["health"]["warnings"] == []
     present = [device for device in devices if device.pages or histories[device.device]]
     assert [device["index"] for device in answer["devices"]] == [device.device for device in present]
@@ -182,7 +164,7 @@ def test_older_blocks_are_reported_and_the_timeline_says_what_it_leaves_out(tmp_
     live = [(BASE, 1 << 20, frames("weights")), (BASE + (1 << 20), 1 << 19, frames("bias"))]
     events = [event("free_completed", BASE + PAGE, 100, frames("drop"))]
     path = save(tmp_path, {"segments": [segment(BASE, 2 * PAGE, live)], "device_traces": [events]})
-    assert sites(report(path)["devices"][0]) == [(1 << 20, ["weights"]), (1 << 19, ["bias"]), (100, ["drop"])]
+    assert sites(report_of(path)["devices"][0]) == [(1 << 20, ["weights"]), (1 << 19, ["bias"]), (100, ["drop"])]
     assert "leaves out 1.50 MiB in 2 blocks older than the history" in timeline(path, tmp_path)[2]
     assert timeline(path, tmp_path, "--include-older")[2] == ""
     assert [row[1] for row in timeline(path, tmp_path, "--include-older", "--view", "reserved")[1]] == [2 * PAGE]
@@ -193,7 +175,7 @@ def test_a_bare_list_of_segments(tmp_path, old):
     segments = [segment(BASE, PAGE, [(BASE + 1024, 700, frames("load"))], device=3, old=old)]
     segments[0]["blocks"][1]["state"] = "active_pending_free"
     path = save(tmp_path, segments)
-    (device,) = report(path)["devices"]
+    (device,) = report_of(path)["devices"]
     assert (device["index"], figures(device), sites(device)) == (3, [700, 700, PAGE, PAGE], [(700, ["load"])])
     shapes, rows, notes = timeline(path, tmp_path)
     assert (shapes, rows) == (b"[]", []) and "700 B in 1 block older" in notes
@@ -219,10 +201,10 @@ def test_the_report_looks_at_the_oom(tmp_path):
         event("segment_free", BASE, PAGE, time=2_700_000),
     ]
     path = save(tmp_path, {"segments": [], "device_traces": [[], events]})
-    answer = report(path)
+    answer = report_of(path)
     (failure,), (device,) = answer["failures"], answer["devices"]
     assert [failure[key] for key in ("pid", "device", "time", "size", "recovered")] == [None, 1, 2.5, 1 << 33, False]
-    assert [frame["function"] for frame in failure["stack"]] == ["attention", "step"]
+    assert functions(failure) == ["attention", "step"]
     assert (device["at"]["kind"], device["at"]["reserved"], sites(device)) == ("oom", PAGE, [(600, ["held"])])
     assert "OUT OF MEMORY  the process, GPU 1" in tool("report", path).stdout
 
@@ -247,7 +229,7 @@ def test_times_may_be_missing_or_run_backwards(tmp_path):
     assert timeline(save(tmp_path, {"device_traces": [events]}), tmp_path)[:2] == expected_timeline(events)
     untimed = save(tmp_path, {"device_traces": [events[2:]]})
     assert "time" in tool("report", untimed, "--at", "1", status=2).stderr
-    assert report(untimed)["devices"][0]["at"]["time"] is None
+    assert report_of(untimed)["devices"][0]["at"]["time"] is None
     assert "(an unknown time)" in tool("report", untimed).stdout
 
 
@@ -259,7 +241,7 @@ def test_the_dump_decides_the_end_when_the_history_stops_early(tmp_path):
         event("free_completed", BASE, 100),
     ]
     path = save(tmp_path, {"segments": [segment(BASE, PAGE, [(BASE, 300, [])])], "device_traces": [events]})
-    answer = report(path)
+    answer = report_of(path)
     assert figures(answer["devices"][0]) == [5100, 300, 2 * PAGE, PAGE]
     assert "does not lead to the dumped segments" in answer["health"]["warnings"][0]
     assert timeline(path, tmp_path)[:2] == expected_timeline(events)
@@ -270,7 +252,7 @@ def test_pinned_host_memory_is_no_device_s(tmp_path):
         "host_segments": [segment(BASE, 1024, [(BASE, 1024, [])], device=-1)],
         "host_traces": [event("alloc", BASE + PAGE, 512), event("free_completed", BASE + PAGE, 512)],
     }
-    answer = report(save(tmp_path, {"segments": [], "device_traces": [[]], **host}))
+    answer = report_of(save(tmp_path, {"segments": [], "device_traces": [[]], **host}))
     assert answer["devices"] == []
     assert (answer["pinned"]["peak_allocated"], answer["pinned"]["end_allocated"]) == (1536, 1024)
 
@@ -288,5 +270,5 @@ def test_annotations_are_regions(tmp_path):
 def test_snapshots_of_several_ranks_stay_apart(tmp_path):
     for rank, size in enumerate([100, 200]):
         save(tmp_path, [segment(BASE, PAGE, [(BASE, size, [])])], name=f"rank {rank}.pickle")
-    devices = report(tmp_path)["devices"]
+    devices = report_of(tmp_path)["devices"]
     assert [(device["index"], device["end_allocated"]) for device in devices] == [(0, 100), (1, 200)]

@@ -16,6 +16,10 @@ from pathlib import Path
 MASK = 2**64 - 1
 DEVICE, MANAGED, PINNED, HOST = 1, 2, 3, 4
 NESTED, ASYNC, CAPTURED, HANDLE, ARRAY, REGISTERED, IMPORTED, POOLED = (1 << bit for bit in range(8))
+INNER = 1 << 9
+NOTE_INNER_BLOCKS = 8
+OUT_OF_MEMORY = 2
+START = 10**9
 HOST_TO_DEVICE, DEVICE_TO_HOST = 0x21, 0x12
 EXIT, EXEC, EXEC_FAILED = 1, 2, 3
 
@@ -41,6 +45,11 @@ SCHEMA = {
     "context": f"{CALL} duration status:i64 owner",
     "usage": "reason device used time",
     "share": "flags key address time",
+}
+PYTHON_SCHEMA = {
+    **SCHEMA,
+    "python_frame": "line id file:text function:text",
+    "python_stack": "truncated native id places:list frames:list",
 }
 
 
@@ -84,7 +93,7 @@ def block(payload, first, following, dropped=0, ids=MASK):
 class Process:
     """Collects one process's records. Other keywords become keys of the preamble; None leaves one out."""
 
-    def __init__(self, pid=100, host="node", command=("app",), monotonic=10**9, schema=SCHEMA, **keys):
+    def __init__(self, pid=100, host="node", command=("app",), monotonic=START, schema=SCHEMA, **keys):
         self.pid, self.host, self.command, self.now = pid, host, command, monotonic
         self.keys = {
             "host": host,
@@ -124,6 +133,13 @@ class Process:
 
     def module(self, path, start, end, bias=0, build_id=""):
         self.record("module", path=path, start=start, end=end, bias=bias, build_id=build_id)
+
+    def stack_through(self, *paths):
+        """A stack with a frame in each of these modules. Each shows as NAME+0x..., if no such file exists."""
+        starts = [(self.last_id + 1) << 32 | place << 16 for place in range(len(paths))]
+        for path, start in zip(paths, starts):
+            self.module(path, start, start + 4096, bias=start)
+        return self.stack([start + 17 for start in starts])
 
     def device(self, ordinal=0, name="Test GPU", capacity=2**34, **fields):
         return self.define("device", ordinal=ordinal, name=name, capacity=capacity, **fields)
@@ -234,3 +250,22 @@ class Process:
         for path, data in zip(paths, files.values()):
             path.write_bytes(data)
         return paths
+
+
+class OnOneGpu(Process):
+    """A process all of whose calls are on its only GPU."""
+
+    def __init__(self):
+        super().__init__()
+        self.gpu = self.device()
+
+    def call(self, record, api="call", **fields):
+        return super().call(record, api, device=self.gpu, **fields)
+
+
+def finish(folder, *processes, **layout):
+    """End and write each of the `processes`."""
+    for process in processes:
+        process.end()
+        process.write(folder, **layout)
+    return folder

@@ -1,16 +1,12 @@
 """Traces of every kind, for the tests that hold an export's totals to the report's."""
 
-import json
-
-from harness import SOURCE, program, shared, tool, trace
+from formats import SEEDS
+from harness import MIB, program, report_of, shared, tool, trace
 from snapshots import event, save, segment
-from trace_writer import ARRAY, HANDLE, NESTED, PINNED, POOLED, Process
+from trace_writer import ARRAY, HANDLE, INNER, NESTED, NOTE_INNER_BLOCKS, PINNED, POOLED, Process
 
-SEEDS = SOURCE / "tests/fuzz/seeds"
 AUSTIN = SEEDS / "austin/full.txt"
 HOSTILE = "</script><img src=x onerror=alert(1)>'); DROP TABLE \"MM\"; --\n\x1b[2J \\ é😀 7"
-MIB = 2**20
-INNER, NOTE_INNER_BLOCKS = 512, 8
 
 
 def job(folder):
@@ -88,9 +84,9 @@ TRACES = {
 WITH_STACKS = [name for name in TRACES if name != "rocprof"]
 
 
-def report(path, *options):
+def whole_report(path, *options):
     """The report, with the memory outside any GPU as one more device."""
-    result = json.loads(tool("report", path, "--json", *options).stdout)
+    result = report_of(path, *options)
     result["devices"] += [{"index": None, **result["no_device"]}] if result["no_device"] else []
     return result
 

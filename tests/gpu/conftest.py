@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "e2e"))
-pytest.register_assert_rewrite("harness")
+pytest.register_assert_rewrite("expectations", "harness")
 
 
 def pytest_addoption(parser):

@@ -1,7 +1,7 @@
 """What only a real driver and runtime can confirm. Each test's first parameter is its toolchain."""
 
 import pytest
-from harness import assert_exact
+from expectations import assert_exact
 from rig import AMD, NVIDIA
 
 on_every_toolchain = pytest.mark.parametrize("toolchain", NVIDIA + AMD)

@@ -6,7 +6,7 @@ from itertools import accumulate
 from statistics import median
 
 import pytest
-from harness import SOURCE, need_gpu, run, trace
+from harness import SOURCE, functions, need_gpu, run, trace
 
 in_python = pytest.mark.parametrize("toolchain", ["python"])  # The innermost, so that it names the column.
 
@@ -54,10 +54,6 @@ def allocation_at(traced, address):
     """The last one, which for a tensor is the tensor and not the segment that starts with it."""
     allocations = [event for event in traced.events if event["event"] == "allocate" and event["status"] == 0]
     return [event for event in allocations if int(event["address"], 16) == address][-1]
-
-
-def functions(event):
-    return [frame["function"] for frame in event["stack"]]
 
 
 def assert_torch_counters(traced, said):

@@ -1,7 +1,8 @@
 """The programs that tests/e2e runs on the mock, built by the vendors' compilers: each call is one event."""
 
 import pytest
-from harness import SOURCE, assert_events, assert_exact, need_gpu
+from expectations import assert_events, assert_exact
+from harness import SOURCE, need_gpu
 from rig import AMD, NVIDIA
 
 STREAMS = {"legacy": [], "per_thread": ["-DCUDA_API_PER_THREAD_DEFAULT_STREAM"]}
