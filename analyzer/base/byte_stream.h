@@ -16,7 +16,6 @@
 #define GZIP_ALLOWANCE (64u << 20)
 
 struct byte_stream;
-typedef VECTOR(unsigned char) byte_buffer;
 
 /** @path must outlive the stream. */
 struct error *byte_stream_open(const char *path, struct byte_stream **result);

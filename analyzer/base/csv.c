@@ -29,9 +29,8 @@ void csv_text(struct csv *csv, const char *text)
 
 void csv_unsigned(struct csv *csv, uint64_t value)
 {
-    char digits[DIGITS_ROOM];
     start_field(csv);
-    fwrite_unlocked(digits, 1, (size_t)(digits_write(digits, value) - digits), csv->file);
+    digits_print(csv->file, value);
 }
 
 void csv_number(struct csv *csv, const char *text)

@@ -3,6 +3,7 @@
 
 #include <endian.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <string.h>
 
 #define DIGITS_ROOM 20
@@ -45,4 +46,10 @@ __attribute__((always_inline)) static inline char *digits_write(char *buffer, ui
     else
         buffer = digits_store(digits_store_first(buffer, high / group), digits_spread(high % group), 0);
     return digits_store(buffer, digits_spread(value % group), 0);
+}
+
+static inline void digits_print(FILE *file, uint64_t value)
+{
+    char digits[DIGITS_ROOM];
+    fwrite_unlocked(digits, 1, (size_t)(digits_write(digits, value) - digits), file);
 }

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "analyzer/base/clock.h"
 #include "analyzer/base/digits.h"
 #include "analyzer/base/text.h"
 
@@ -74,12 +75,6 @@ static void end_container(struct json *json, char bracket)
     json->has_items = true;
 }
 
-static void write_digits(FILE *file, uint64_t value)
-{
-    char digits[DIGITS_ROOM];
-    fwrite_unlocked(digits, 1, (size_t)(digits_write(digits, value) - digits), file);
-}
-
 void json_begin_object(struct json *json, const char *key)
 {
     begin_container(json, key, '{');
@@ -115,7 +110,7 @@ void json_boolean(struct json *json, const char *key, bool value)
 void json_unsigned(struct json *json, const char *key, uint64_t value)
 {
     start_value(json, key);
-    write_digits(json->file, value);
+    digits_print(json->file, value);
 }
 
 void json_signed(struct json *json, const char *key, int64_t value)
@@ -123,7 +118,7 @@ void json_signed(struct json *json, const char *key, int64_t value)
     start_value(json, key);
     if (value < 0)
         putc_unlocked('-', json->file);
-    write_digits(json->file, value < 0 ? -(uint64_t)value : (uint64_t)value);
+    digits_print(json->file, value < 0 ? -(uint64_t)value : (uint64_t)value);
 }
 
 void json_number(struct json *json, const char *key, const char *text)
@@ -142,12 +137,12 @@ void json_unsigned_or_null(struct json *json, const char *key, int64_t value)
 
 void json_seconds(struct json *json, const char *key, uint64_t nanoseconds)
 {
-    uint64_t fraction = nanoseconds % 1000000000;
+    uint64_t fraction = nanoseconds % NANOSECONDS_PER_SECOND;
     int decimals = 9;
     for (; decimals > 1 && fraction % 10 == 0; decimals--)
         fraction /= 10;
 
-    json_unsigned(json, key, nanoseconds / 1000000000);
+    json_unsigned(json, key, nanoseconds / NANOSECONDS_PER_SECOND);
     fprintf(json->file, ".%0*" PRIu64, decimals, fraction);
 }
 

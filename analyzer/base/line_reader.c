@@ -1,5 +1,7 @@
 #include "analyzer/base/line_reader.h"
 
+#include "analyzer/base/scan.h"
+
 #define READ_SIZE 65536
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
@@ -96,7 +98,7 @@ bool line_reader_next(struct line_reader *lines)
             lines->text += mark;
             lines->length -= mark;
         }
-        while (lines->length && strchr(" \t", lines->text[lines->length - 1]))
+        while (lines->length && strchr(SCAN_BLANKS, lines->text[lines->length - 1]))
             lines->length--;
         lines->text[lines->length] = '\0';
         if (lines->length)

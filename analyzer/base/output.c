@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "analyzer/base/hidden.h"
+#include "analyzer/base/text.h"
 #include "analyzer/base/vector.h"
 
 struct output {
@@ -170,16 +171,10 @@ struct error *output_folder_open(const char *path, struct output_folder **result
     return NULL;
 }
 
-static char *join(const char *folder, const char *name)
-{
-    char *path;
-    return asprintf(&path, "%s/%s", folder, name) < 0 ? NULL : path;
-}
-
 struct error *output_folder_add(struct output_folder *folder, const char *name, struct output **result)
 {
-    SCOPED(free) char *shown = join(folder->path, name);
-    SCOPED(free) char *place = join(folder->hidden.path ? folder->hidden.path : folder->path, name);
+    SCOPED(free) char *shown = text_path_in(folder->path, name);
+    SCOPED(free) char *place = text_path_in(folder->hidden.path ? folder->hidden.path : folder->path, name);
     TRY_MEMORY(shown && place);
     if (!is_replaceable(place))
         return error_format("%s: cannot write: it exists and is not a file", shown);

@@ -11,6 +11,21 @@
 
 #define SCAN_BLANKS " \t"
 
+static inline const char *scan_past_blanks(const char *text)
+{
+    return text + strspn(text, SCAN_BLANKS);
+}
+
+/** @prefix, whatever follows it. */
+static inline bool scan_prefix(const char **text, const char *prefix)
+{
+    size_t length = strlen(prefix);
+    if (strncmp(*text, prefix, length) != 0)
+        return false;
+    *text += length;
+    return true;
+}
+
 static inline bool scan_word_end(const char **text)
 {
     const char *start = *text;

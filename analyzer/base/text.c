@@ -8,6 +8,7 @@
 
 #define ESCAPE_WIDTH (sizeof "\\xHH" - 1)
 #define ELLIPSIS "..."
+#define REPLACEMENT_IN_UTF8 "\xef\xbf\xbd"
 
 uint32_t text_decode(const char **text, const char *end)
 {
@@ -96,7 +97,7 @@ void text_print_valid(FILE *file, const char *text)
         if (text_decode(&text, end) != TEXT_INVALID)
             continue;
         fwrite_unlocked(unprinted, 1, (size_t)(start - unprinted), file);
-        fputs_unlocked("\xef\xbf\xbd", file);
+        fputs_unlocked(REPLACEMENT_IN_UTF8, file);
         unprinted = text;
     }
     fwrite_unlocked(unprinted, 1, (size_t)(end - unprinted), file);
@@ -108,7 +109,7 @@ char *text_valid_copy(const char *text)
     for (const char *end = text + strlen(text); copy && text < end;) {
         const char *start = text;
         bool valid = text_decode(&text, end) != TEXT_INVALID;
-        next = valid ? mempcpy(next, start, (size_t)(text - start)) : stpcpy(next, "\xef\xbf\xbd");
+        next = valid ? mempcpy(next, start, (size_t)(text - start)) : stpcpy(next, REPLACEMENT_IN_UTF8);
     }
     if (copy)
         *next = '\0';
@@ -119,6 +120,12 @@ const char *text_file_name(const char *path)
 {
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;
+}
+
+char *text_path_in(const char *folder, const char *name)
+{
+    char *path;
+    return asprintf(&path, "%s%s%s", folder, *text_file_name(folder) ? "/" : "", name) < 0 ? NULL : path;
 }
 
 static struct figure three_digits(double value, const char *unit)

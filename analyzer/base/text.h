@@ -42,6 +42,9 @@ char *text_valid_copy(const char *text);
 /** What follows the last slash of @path. */
 const char *text_file_name(const char *path);
 
+/** The path of @name in @folder, from malloc(). NULL means no memory. */
+char *text_path_in(const char *folder, const char *name);
+
 /** A worded figure. It is returned by value, so `text_size(bytes).text` can be an argument of printf. */
 struct figure {
     char text[64];

@@ -3,11 +3,12 @@
 
 #include <stdint.h>
 
+#include "analyzer/base/text.h"
+
 #define FIRST_HALF 0xd800
 #define SECOND_HALF 0xdc00
 #define HALF_MASK 0xfc00
 #define BYTE_ORDER_MARK 0xfeff
-#define REPLACEMENT 0xfffd
 
 static uint32_t unit_at(enum utf16_order order, const unsigned char *bytes)
 {
@@ -46,7 +47,7 @@ size_t utf16_to_utf8(enum utf16_order order, const unsigned char *text, size_t s
             character = 0x10000 + ((character - FIRST_HALF) << 10) + (next - SECOND_HALF);
             i += 2;
         } else if (half == FIRST_HALF || half == SECOND_HALF) {
-            character = REPLACEMENT;
+            character = TEXT_REPLACEMENT;
         }
         length += write_utf8(character, result + length);
     }

@@ -48,6 +48,19 @@ bool vector_set_count(void *vector, size_t item_size, size_t wanted)
     return true;
 }
 
+bool vector_add_all(void *vector, size_t item_size, const void *source, size_t added)
+{
+    any_vector longer;
+    memcpy(&longer, vector, sizeof longer);
+    if (longer.count + added > longer.capacity && !vector_grow(&longer, item_size, longer.count + added))
+        return false;
+    if (added)
+        memcpy(longer.items + longer.count * item_size, source, added * item_size);
+    longer.count += added;
+    memcpy(vector, &longer, sizeof longer);
+    return true;
+}
+
 void vector_free(void *vector)
 {
     any_vector released;

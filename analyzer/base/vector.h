@@ -16,6 +16,8 @@
         size_t count, capacity;  \
     }
 
+typedef VECTOR(unsigned char) byte_buffer;
+
 #define VECTOR_ITEM_SIZE(vector) sizeof(__typeof__(*(vector)->items))
 
 /** Make room for @wanted items in all. False means no memory, here and below, and changes nothing. */
@@ -26,6 +28,9 @@
 #define vector_push(vector, ...)                    \
     (vector_reserve(vector, (vector)->count + 1) && \
      ((vector)->items[(vector)->count] = (__VA_ARGS__), ++(vector)->count))
+
+/** Append the @added items at @source. */
+#define vector_append(vector, source, added) vector_add_all(vector, VECTOR_ITEM_SIZE(vector), source, added)
 
 /** Set the number of items. New ones are all zeros. */
 #define vector_resize(vector, wanted) vector_set_count(vector, VECTOR_ITEM_SIZE(vector), wanted)
@@ -49,3 +54,4 @@ void prefer_huge_pages(void *allocation);
 
 bool vector_grow(void *vector, size_t item_size, size_t wanted);
 bool vector_set_count(void *vector, size_t item_size, size_t wanted);
+bool vector_add_all(void *vector, size_t item_size, const void *source, size_t added);

@@ -1,6 +1,7 @@
 #include "analyzer/fold/checkpoint.h"
 
 #include "analyzer/fold/encoder.h"
+#include "analyzer/read/native/blocks.h"
 
 #define MAKE(encoder, known, ...)                                          \
     encoder_make(encoder, known, (const struct assignment[]){__VA_ARGS__}, \

@@ -71,7 +71,7 @@ static struct error *add(struct encoder *encoder, unsigned id, const uint64_t *s
     end = put_scalars(end, scalars, type->scalar_count, encoder->previous.items + type->first_value);
     for (size_t i = 0; i < content_count; i++) {
         uint64_t count = contents ? contents[i].value : 0;
-        end = put_varint(end, count);
+        end = varint_write(end, count);
         if (count)
             end = contents[i].type == FIELD_TEXT ? mempcpy(end, contents[i].data, count)
                                                  : put_list(end, contents[i].data, count);

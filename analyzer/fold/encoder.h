@@ -8,7 +8,7 @@ struct encoder {
     FILE *file;
     const struct schema *schema;
     uint64_t dropped;
-    packed_records block; // With room for its header.
+    byte_buffer block; // With room for its header.
     uint64_t ids;
     VECTOR(uint64_t) previous;
 };

@@ -25,8 +25,7 @@ struct block_table {
     uint32_t count;
     uint32_t bucket_count;
     uint32_t *by_address;
-    uint32_t *by_range; // NULL until a pointer is first looked up, so that a trace with no copies never pays
-                        // for it.
+    uint32_t *by_range; // NULL until a pointer is looked up, so a trace with no copies never pays for it.
     uint32_t class_counts[SIZE_CLASS_COUNT];
     uint32_t classes;                   // A bit for each count that is not 0.
     uint32_t foreseen[EVENT_FORESIGHT]; // For block_table_foresee(): the buckets of the latest addresses.

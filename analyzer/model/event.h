@@ -26,8 +26,8 @@ enum event_kind {
 
     // What else occupies a GPU. These are not counted as events either.
     EVENT_USAGE, // The device says that `size` bytes are in use. `handle` is an enum usage_reason.
-    EVENT_SHARE, // The block at `address` is exported, or with EVENT_IMPORTED imported, under the key
-                 // `handle`.
+    EVENT_SHARE, // The block at `address` is exported under the key `handle`, or with EVENT_IMPORTED
+                 // imported.
 
     // What the program says about itself. These are not counted as events either.
     EVENT_PUSH,  // The thread enters the region `label`.
@@ -97,11 +97,11 @@ enum event_flag {
     EVENT_IMPORTED = 1 << 4,    // Someone else's memory, or a second address for our own. In no total.
     EVENT_CAPTURED = 1 << 5,    // It only added a node to a graph. Never counted.
     EVENT_MATCHED = 1 << 6,     // Set by the ledger on a free whose allocation it knows.
-    EVENT_INFERRED = 1 << 11,   // Never recorded, but implied: a block that is older than the history, say.
-    EVENT_ESTIMATED = 1 << 12,  // `size` is a lower bound.
-    EVENT_UNPLACED = 1 << 16,   // The file does not show where the allocation is. Never counted.
-    EVENT_OPAQUE = 1 << 17,     // A side of the copy that nothing is known of need not be host memory.
-    EVENT_EXPANDABLE = 1 << 20, // Part of a segment that grows and shrinks by pages.
+    EVENT_INFERRED = 1 << 7,    // Never recorded, but implied: a block that is older than the history, say.
+    EVENT_ESTIMATED = 1 << 8,   // `size` is a lower bound.
+    EVENT_UNPLACED = 1 << 9,    // The file does not show where the allocation is. Never counted.
+    EVENT_OPAQUE = 1 << 10,     // A side of the copy that nothing is known of need not be host memory.
+    EVENT_EXPANDABLE = 1 << 11, // Part of a segment that grows and shrinks by pages.
 };
 
 #define STATUS_OUT_OF_MEMORY 2 // The same in CUDA's driver and runtime, and in HIP.
@@ -121,8 +121,8 @@ struct event {
     uint32_t stack;   // An id in trace->stacks, or NO_STACK.
     enum layer layer;
     uint64_t thread;
-    uint64_t time,
-        duration;       // When the call began on the trace's clock, and how long it blocked, in nanoseconds.
+    uint64_t time;      // When the call began on the trace's clock, in nanoseconds.
+    uint64_t duration;  // How long it blocked.
     const char *hooked; // The function that was recorded. For the name to show, see trace_event_api().
     const char *outer;  // The runtime function around it, where that was recorded too.
     uint64_t stream;
@@ -143,6 +143,11 @@ struct event {
     uint64_t device_begin, device_end; // When the device ran an asynchronous copy, where that was recorded.
     uint64_t row; // A copy's place in the copy table, from 1, where its format has an order of its own.
 };
+
+static inline struct event event_process_end(uint32_t process, uint64_t time)
+{
+    return (struct event){.kind = EVENT_PROCESS_END, .process = process, .device = NO_DEVICE, .time = time};
+}
 
 /** Whether the event goes into totals: it is not failed, nested, captured or unplaced. */
 static inline bool event_counts(const struct event *event)

@@ -13,8 +13,8 @@ struct balance {
     uint64_t allocations, frees; // So far. The end of a process is not a free.
     uint64_t peak;
     uint64_t peak_step, peak_time; // The step after which the peak was first reached, and its instant.
-    uint64_t ended,
-        ended_blocks; // What processes held when they ended. After the last step, the "end" figure.
+    // What processes held when they ended. After the last step, the "end" figure.
+    uint64_t ended, ended_blocks;
 };
 
 struct totals {

@@ -4,8 +4,8 @@
 #include <inttypes.h>
 
 #include "analyzer/base/line_reader.h"
+#include "analyzer/base/scan.h"
 
-#define BLANKS " \t"
 #define SANITIZER_PREFIX "leak:"
 
 /** Only the star is special to us, since C++ names are full of brackets. NULL means no memory. */
@@ -33,19 +33,19 @@ static char *glob_of(const char *pattern)
 static char *pattern_in(char *line)
 {
     char *end = line;
-    while (*end && !(*end == '#' && (end == line || strchr(BLANKS, end[-1]))))
+    while (*end && !(*end == '#' && (end == line || strchr(SCAN_BLANKS, end[-1]))))
         end++;
-    while (end > line && strchr(BLANKS, end[-1]))
+    while (end > line && strchr(SCAN_BLANKS, end[-1]))
         end--;
     *end = '\0';
-    return line + strspn(line, BLANKS);
+    return line + strspn(line, SCAN_BLANKS);
 }
 
 static struct error *add_rule(struct suppressions *suppressions, const char *pattern, uint64_t line)
 {
     size_t prefix = strlen(SANITIZER_PREFIX);
     if (strncmp(pattern, SANITIZER_PREFIX, prefix) == 0 && pattern[prefix] != ':')
-        pattern += prefix + strspn(pattern + prefix, BLANKS);
+        pattern += prefix + strspn(pattern + prefix, SCAN_BLANKS);
     if (!pattern[strspn(pattern, "^*$")])
         return error_format("%s: line %" PRIu64 ": the pattern names no function, file or library",
                             suppressions->path, line);

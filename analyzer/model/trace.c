@@ -76,6 +76,14 @@ struct error *trace_note(struct trace *trace, const char *format, ...)
     return error;
 }
 
+struct error *trace_set_ordinal(struct trace *trace, uint32_t process, int32_t device, int64_t ordinal)
+{
+    int64_t *stored = map_insert(&trace->ordinals, process, (uint64_t)device);
+    TRY_MEMORY(stored);
+    *stored = ordinal;
+    return NULL;
+}
+
 static bool is_cuda_driver_call(const char *name)
 {
     return name && name[0] == 'c' && name[1] == 'u' && isupper((unsigned char)name[2]);

@@ -104,6 +104,15 @@ struct error *trace_note(struct trace *trace, const char *format, ...) PRINTF_LI
 /** The outermost name known for the event's call, or NULL. It may have to resolve the stack. */
 struct error *trace_event_api(struct trace *trace, const struct event *event, const char **result);
 
+/** Record that @process calls @device its GPU @ordinal. */
+struct error *trace_set_ordinal(struct trace *trace, uint32_t process, int32_t device, int64_t ordinal);
+
+/** Whether @device is a place in trace->devices, or NO_DEVICE. */
+static inline bool trace_knows_device(const struct trace *trace, int32_t device)
+{
+    return device == NO_DEVICE || (size_t)device < trace->devices.count;
+}
+
 /** Nanoseconds from the start of the trace to @time. */
 static inline uint64_t trace_elapsed(const struct trace *trace, uint64_t time)
 {

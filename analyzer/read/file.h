@@ -17,7 +17,7 @@ bool file_is_gone(const char *path);
 struct window {
     const char *path;
     uint64_t offset;
-    VECTOR(unsigned char) bytes;
+    byte_buffer bytes;
 };
 
 /**

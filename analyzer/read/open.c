@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <sys/stat.h>
 
+#include "analyzer/base/text.h"
 #include "analyzer/read/file.h"
 #include "analyzer/read/reader.h"
 
@@ -82,9 +83,8 @@ static struct error *add_file(struct search *search, const char *path, const str
 static struct error *add_folder_entry(struct search *search, const char *folder, const char *name,
                                       bool *found)
 {
-    char *joined;
-    TRY_MEMORY(asprintf(&joined, "%s%s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/", name) >= 0);
-    SCOPED(free) char *path = joined;
+    SCOPED(free) char *path = text_path_in(folder, name);
+    TRY_MEMORY(path);
 
     struct stat status;
     if (stat(path, &status) != 0)

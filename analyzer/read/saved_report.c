@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "analyzer/base/line_reader.h"
+#include "analyzer/base/scan.h"
 
 DEFINE_SCOPED(sqlite3_finalize)
 
@@ -206,9 +207,8 @@ static struct error *read_text(struct loader *loader)
     SCOPED_VALUE(line_reader_close) struct line_reader lines = {0};
     TRY(line_reader_open(&lines, loader->trace->path));
     while (line_reader_next(&lines)) {
-        size_t indent = strspn(lines.text, " \t"), start = loader->text.count;
-        TRY_MEMORY(vector_resize(&loader->text, start + lines.length - indent));
-        memcpy(loader->text.items + start, lines.text + indent, lines.length - indent);
+        size_t indent = strspn(lines.text, SCAN_BLANKS);
+        TRY_MEMORY(vector_append(&loader->text, lines.text + indent, lines.length - indent));
         TRY_MEMORY(vector_push(&loader->text, '\n'));
     }
     TRY_MEMORY(vector_push(&loader->text, '\0'));
@@ -233,5 +233,5 @@ bool saved_report_is_likely(const char *path)
         return false;
     SCOPED_VALUE(line_reader_close) struct line_reader lines = {0};
     SCOPED(error_destroy) struct error *error = line_reader_open(&lines, path);
-    return !error && line_reader_next(&lines) && lines.text[strspn(lines.text, " \t")] == '{';
+    return !error && line_reader_next(&lines) && *scan_past_blanks(lines.text) == '{';
 }

@@ -12,8 +12,7 @@ struct store_replay {
 
 static struct error *give_end(struct store_replay *replay, uint32_t process, struct event **event)
 {
-    replay->event = (struct event){
-        .kind = EVENT_PROCESS_END, .process = process, .device = NO_DEVICE, .time = replay->latest};
+    replay->event = event_process_end(process, replay->latest);
     *event = &replay->event;
     return NULL;
 }

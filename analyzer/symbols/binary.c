@@ -11,6 +11,8 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include "analyzer/base/scoped.h"
+
 #define SYSTEM_DEBUG_FOLDER "/usr/lib/debug"
 
 bool binary_is_regular_file(const char *path)
@@ -114,7 +116,7 @@ static Elf *open_candidate(const char *path, const struct identity *wanted)
 static Elf *search_debug_folders(const char *relative, const struct identity *wanted, char found[PATH_MAX])
 {
     const char *lists[] = {getenv("GPUMEMTRACE_DEBUG_PATH"), SYSTEM_DEBUG_FOLDER};
-    for (size_t i = 0; i < sizeof lists / sizeof *lists; i++) {
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
         for (const char *next = lists[i]; next && *next;) {
             int length = (int)strcspn(next, ":");
             if (length && snprintf(found, PATH_MAX, "%.*s/%s", length, next, relative) < PATH_MAX) {

@@ -139,8 +139,8 @@ static struct error *enter_program(struct parser *parser, uint64_t offset)
 static struct error *read_parameters(struct cursor *cursor, struct line_header *header)
 {
     TRY(cursor_read(cursor, 1, &header->instruction_size));
-    TRY(skip(cursor,
-             header->version >= 4 ? 2 : 1)); // Operations per instruction; whether rows are statements
+    // Operations per instruction, from version 4 on, and whether rows are statements.
+    TRY(skip(cursor, header->version >= 4 ? 2 : 1));
     TRY(cursor_read(cursor, 1, &header->line_base));
     TRY(cursor_read(cursor, 1, &header->line_range));
     TRY(cursor_read(cursor, 1, &header->opcode_base));

@@ -6,6 +6,7 @@
 #include <zlib.h>
 
 #include "analyzer/base/text.h"
+#include "analyzer/base/varint.h"
 #include "analyzer/write/flame.h"
 
 #define GZIP_WINDOW (MAX_WBITS + 16)
@@ -26,7 +27,7 @@ enum { FUNCTION_ID = 1, FUNCTION_NAME, FUNCTION_FILE = 4 };
 enum { WIRE_VARINT = 0, WIRE_BYTES = 2 };
 // clang-format on
 
-typedef VECTOR(unsigned char) message;
+typedef byte_buffer message;
 
 struct writer {
     FILE *file;
@@ -47,9 +48,7 @@ static void writer_free(struct writer *writer)
 
 static void put_varint(struct writer *writer, message *into, uint64_t value)
 {
-    do {
-        writer->no_memory |= !vector_push(into, (unsigned char)((value & 127) | (value > 127 ? 128 : 0)));
-    } while (value >>= 7);
+    writer->no_memory |= !varint_append(into, value);
 }
 
 static void put_number(struct writer *writer, message *into, unsigned field, uint64_t value)
@@ -62,8 +61,7 @@ static void put_bytes(struct writer *writer, message *into, unsigned field, cons
 {
     put_varint(writer, into, field << 3 | WIRE_BYTES);
     put_varint(writer, into, size);
-    for (size_t i = 0; i < size; i++)
-        writer->no_memory |= !vector_push(into, ((const unsigned char *)data)[i]);
+    writer->no_memory |= !vector_append(into, data, size);
 }
 
 static void compress_message(struct writer *writer, const message *bytes, int flush)

@@ -1,6 +1,7 @@
 /* Samples of the Austin profiler for Python, in its text format. */
 #include <inttypes.h>
 
+#include "analyzer/base/scan.h"
 #include "analyzer/read/austin/sample.h"
 #include "analyzer/read/reader.h"
 #include "analyzer/read/store.h"
@@ -10,8 +11,6 @@
 #define MEMORY_MEASURES (MEASURE_BIT(MEASURE_ALLOCATION) | MEASURE_BIT(MEASURE_DEALLOCATION))
 #define ALL_MEASURES (TIME_MEASURES | MEMORY_MEASURES)
 
-#define MODE_HEADER "# mode:"
-#define MOJO_MAGIC "MOJ"
 #define BAD_STACK UINT32_MAX
 
 static const struct {
@@ -42,7 +41,7 @@ static void parser_free(struct parser *parser)
 
 static struct error *read_mode(struct parser *parser, const struct line_reader *lines, const char *name)
 {
-    name += strspn(name, " \t");
+    name = scan_past_blanks(name);
     for (size_t i = 0; i < COUNT_OF(modes); i++) {
         if (strcmp(modes[i].name, name) == 0) {
             parser->measures = modes[i].measures;
@@ -133,8 +132,7 @@ static struct error *add_sample(struct parser *parser, struct line_reader *lines
 /** The magic number is followed by a version, which is a small number. */
 static bool is_mojo(const char *text)
 {
-    size_t length = strlen(MOJO_MAGIC);
-    return strncmp(text, MOJO_MAGIC, length) == 0 && text[length] > 0 && text[length] < '\t';
+    return scan_prefix(&text, "MOJ") && *text > 0 && *text < '\t';
 }
 
 static struct error *read_file(struct parser *parser, const char *path)
@@ -144,14 +142,14 @@ static struct error *read_file(struct parser *parser, const char *path)
     parser->measures = 0;
     while (line_reader_next(&lines)) {
         struct austin_sample sample;
-        const char *text = lines.text + strspn(lines.text, " \t");
+        const char *text = scan_past_blanks(lines.text);
         if (is_mojo(text))
             return error_format("%s: the file is in Austin's binary MOJO format; convert it with mojo2austin",
                                 path);
         if (austin_parse_sample(text, &sample))
             TRY(add_sample(parser, &lines, &sample));
-        else if (strncmp(text, MODE_HEADER, strlen(MODE_HEADER)) == 0)
-            TRY(read_mode(parser, &lines, text + strlen(MODE_HEADER)));
+        else if (scan_prefix(&text, "# mode:"))
+            TRY(read_mode(parser, &lines, text));
         else if (*text != '#')
             line_reader_skip(&lines);
     }
@@ -169,9 +167,8 @@ static struct error *austin_open(struct trace *trace, const char *const *paths, 
 
 static bool austin_recognises_line(const char *line)
 {
-    static const char header[] = "# austin:";
     struct austin_sample sample;
-    return strncmp(line, header, strlen(header)) == 0 || is_mojo(line) || austin_parse_sample(line, &sample);
+    return scan_prefix(&line, "# austin:") || is_mojo(line) || austin_parse_sample(line, &sample);
 }
 
 const struct reader austin_reader = {

@@ -3,6 +3,8 @@
 #include <ctype.h>
 #include <errno.h>
 
+#include "analyzer/base/scan.h"
+
 static bool take_integer(const char **text, int64_t *result)
 {
     if (!isdigit((unsigned char)(*text)[**text == '-']))
@@ -27,7 +29,7 @@ static bool parse_metrics(const char *text, struct austin_sample *sample)
 
 bool austin_parse_sample(const char *line, struct austin_sample *sample)
 {
-    line += strspn(line, " \t");
+    line = scan_past_blanks(line);
     if (*line++ != 'P' || !take_integer(&line, &sample->pid) || strncmp(line, ";T", 2) != 0)
         return false;
     const char *space = strrchr(line, ' ');

@@ -167,7 +167,7 @@ static struct error *read_file(struct store *store, const char *path, size_t pla
         struct kokkos_line line;
         if (kokkos_parse_line(lines.text, &line))
             TRY(add_line(&file, &line));
-        else if (lines.text[strspn(lines.text, SCAN_BLANKS)] != '#')
+        else if (*scan_past_blanks(lines.text) != '#')
             line_reader_skip(&lines);
     }
     TRY(reader_finish_lines(store->trace, &lines));

@@ -3,10 +3,9 @@
 #include <ctype.h>
 #include <fnmatch.h>
 
+#include "analyzer/base/clock.h"
 #include "analyzer/base/scan.h"
 #include "analyzer/base/scoped.h"
-
-#define NANOSECONDS 1000000000u
 
 /** Newer releases print a time below 0.0001 or from a million on with an exponent, such as "e-05". */
 static bool scan_exponent(const char **text, uint64_t *nanoseconds)
@@ -32,11 +31,11 @@ static bool scan_exponent(const char **text, uint64_t *nanoseconds)
 static bool scan_seconds(const char **text, uint64_t *nanoseconds)
 {
     uint64_t seconds;
-    if (!scan_digits(text, 10, &seconds) || seconds >= INT64_MAX / NANOSECONDS)
+    if (!scan_digits(text, 10, &seconds) || seconds >= INT64_MAX / NANOSECONDS_PER_SECOND)
         return false;
-    *nanoseconds = seconds * NANOSECONDS;
+    *nanoseconds = seconds * NANOSECONDS_PER_SECOND;
     if (**text == '.' || **text == ',')
-        for (uint64_t worth = NANOSECONDS / 10; isdigit((unsigned char)*++*text); worth /= 10)
+        for (uint64_t worth = NANOSECONDS_PER_SECOND / 10; isdigit((unsigned char)*++*text); worth /= 10)
             *nanoseconds += worth * (uint64_t)(**text - '0');
     return scan_exponent(text, nanoseconds) && scan_word_end(text);
 }
@@ -45,8 +44,7 @@ static bool scan_pointer(const char **text, uint64_t *address)
 {
     if (scan_word(text, "(nil)"))
         return true;
-    if (strncmp(*text, "0x", 2) == 0)
-        *text += 2;
+    scan_prefix(text, "0x");
     return scan_number(text, 16, address);
 }
 
@@ -86,7 +84,7 @@ static bool parse_memory_event(const char *text, struct kokkos_line *line)
 bool kokkos_parse_line(const char *text, struct kokkos_line *line)
 {
     *line = (struct kokkos_line){.name = ""};
-    text += strspn(text, SCAN_BLANKS);
+    text = scan_past_blanks(text);
     if (!scan_seconds(&text, &line->time))
         return false;
     if (scan_word(&text, "}")) {

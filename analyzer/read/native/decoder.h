@@ -1,6 +1,7 @@
 /* Unpacks the records of one block at a time. All zeros is a decoder with nothing left. */
 #pragma once
 
+#include "analyzer/base/varint.h"
 #include "analyzer/base/varint_run.h"
 #include "analyzer/read/native/schema.h"
 
@@ -43,11 +44,6 @@ static inline uint64_t decoder_scalar(const struct decoder *decoder, enum known_
     return decoder->scalars[decoder->type->places[scalar]];
 }
 
-static inline uint64_t delta_decode(uint64_t packed)
-{
-    return packed >> 1 ^ -(packed & 1);
-}
-
 /** Make the next record the current one. There must be more. */
 static inline struct error *decoder_next(struct decoder *decoder)
 {
@@ -66,7 +62,7 @@ static inline struct error *decoder_next(struct decoder *decoder)
     decoder->changed = changed;
     for (; changed; changed &= changed - 1) {
         TRY(varint_run_next(&run, cursor, &delta));
-        scalars[1 + (size_t)__builtin_ctzll(changed)] += delta_decode(delta);
+        scalars[1 + (size_t)__builtin_ctzll(changed)] += zigzag_decode(delta);
     }
 
     cursor->offset = run.offset;

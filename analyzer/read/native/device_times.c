@@ -1,5 +1,7 @@
 #include "analyzer/read/native/device_times.h"
 
+#include "analyzer/read/native/blocks.h"
+
 // Threads may record their copies in another order than that of the ids, so the window looks back too.
 #define WINDOW_SIZE (2 * GMT_TIMING_REACH)
 

@@ -121,17 +121,6 @@ static void number_all(gpus *known)
     vector_sort(known, compare_indexes);
 }
 
-static struct error *keep_ordinal(struct trace *trace, size_t process,
-                                  const struct device_definition *definition)
-{
-    if (ordinal_of(definition) == NO_ORDINAL)
-        return NULL;
-    int64_t *ordinal = map_insert(&trace->ordinals, process, (uint64_t)definition->place);
-    TRY_MEMORY(ordinal);
-    *ordinal = definition->ordinal;
-    return NULL;
-}
-
 struct error *devices_identify(struct trace *trace, recordings *all)
 {
     SCOPED_VALUE(vector_free) gpus known = {0};
@@ -149,7 +138,9 @@ struct error *devices_identify(struct trace *trace, recordings *all)
             const char *name = definition->device.name;
             trace->mock |= name && strncmp(name, MOCK_NAME, strlen(MOCK_NAME)) == 0;
             definition->place = places[definition->place];
-            TRY(keep_ordinal(trace, (size_t)(recording - all->items), definition));
+            if (ordinal_of(definition) != NO_ORDINAL)
+                TRY(trace_set_ordinal(trace, (uint32_t)(recording - all->items), definition->place,
+                                      definition->ordinal));
         }
     }
     return NULL;

@@ -1,21 +1,11 @@
 /* Packing, which is the decoder's work in reverse. Each function returns the end of what it wrote. */
 #pragma once
 
-#include <stdint.h>
-
-#define VARINT_SIZE_MAX 10
-
-static inline unsigned char *put_varint(unsigned char *end, uint64_t value)
-{
-    for (; value >= 128; value >>= 7)
-        *end++ = value | 128;
-    *end++ = value;
-    return end;
-}
+#include "analyzer/base/varint.h"
 
 static inline unsigned char *put_delta(unsigned char *end, uint64_t from, uint64_t to)
 {
-    return put_varint(end, (to - from) << 1 ^ -((to - from) >> 63));
+    return varint_write(end, zigzag_encode(to - from));
 }
 
 /** The mask and the deltas of @count @scalars. @previous is brought up to date. */
@@ -25,7 +15,7 @@ static inline unsigned char *put_scalars(unsigned char *end, const uint64_t *sca
     uint64_t changed = 0;
     for (unsigned i = 0; i < count; i++)
         changed |= (uint64_t)(scalars[i] != previous[i]) << i;
-    end = put_varint(end, changed);
+    end = varint_write(end, changed);
     for (unsigned i = 0; i < count; i++) {
         if (scalars[i] != previous[i])
             end = put_delta(end, previous[i], scalars[i]);

@@ -3,49 +3,9 @@
 #include <inttypes.h>
 #include <sys/stat.h>
 
+#include "analyzer/read/native/blocks.h"
 #include "analyzer/read/native/definitions.h"
-#include "analyzer/read/native/growth.h"
-
-struct stored_block {
-    struct gmt_block_header header;
-    struct payload payload;
-    const unsigned char *bytes; // Header and payload.
-    const char *fault;          // Why there is no block here, or NULL.
-    bool promises_more;         // Its checksum is inverted.
-};
-
-static struct error *read_block(struct window *window, const struct preamble *file, uint64_t offset,
-                                struct stored_block *block)
-{
-    const size_t header_size = sizeof block->header;
-    block->fault = "is cut short";
-    TRY(window_read(window, file->source, offset, header_size, &block->bytes));
-    if (!block->bytes)
-        return NULL;
-    memcpy(&block->header, block->bytes, header_size);
-    if (block->header.magic != GMT_BLOCK_MAGIC || block->header.length > GMT_BLOCK_MAX) {
-        block->fault = "has a damaged header";
-        return NULL;
-    }
-    TRY(window_read(window, file->source, offset, header_size + block->header.length, &block->bytes));
-    if (!block->bytes)
-        return NULL;
-
-    struct cursor cursor = {block->bytes + header_size, block->header.length, 0, file->path,
-                            offset + header_size};
-    block->payload = (struct payload){cursor, file->schema, block->header.records};
-    block->fault = NULL;
-    return NULL;
-}
-
-static struct payload pending_payload(const struct recording *recording)
-{
-    struct cursor cursor = {
-        .data = recording->pending.items, .size = recording->pending.count, .path = recording->ring.path};
-    return (struct payload){cursor, recording->ring.schema, UINT64_MAX};
-}
-
-/* The first pass. */
+#include "analyzer/read/native/files.h"
 
 struct indexer {
     struct recording *recording;
@@ -75,6 +35,14 @@ static void note_damage(struct recording *recording, struct error *damage)
         recording->damage = damage;
 }
 
+/** Records are missing just before the file at @path. */
+static void note_gap(struct indexer *indexer, const char *path)
+{
+    note_damage(indexer->recording,
+                indexer->bad_block ? TAKE(indexer->bad_block)
+                                   : error_format("%s: the segment before it is missing or cut short", path));
+}
+
 static const char *block_fault(struct stored_block *block, uint64_t position)
 {
     const size_t skipped = sizeof block->header.checksum;
@@ -97,7 +65,7 @@ static struct error *index_segment(struct indexer *indexer, struct segment *segm
 
     for (segment->end = file->size; segment->end < (uint64_t)status.st_size;) {
         struct stored_block block;
-        TRY(read_block(&indexer->window, file, segment->end, &block));
+        TRY(block_read(&indexer->window, file, segment->end, &block));
         const char *fault = block_fault(&block, indexer->position);
         if (fault) {
             indexer->bad_block =
@@ -122,10 +90,7 @@ static struct error *index_segments(struct indexer *indexer)
     for (size_t i = 0; i < recording->segments.count; i++) {
         struct segment *segment = &recording->segments.items[i];
         if (segment->preamble.position != indexer->position) {
-            note_damage(recording, indexer->bad_block
-                                       ? TAKE(indexer->bad_block)
-                                       : error_format("%s: the segment before it is missing or cut short",
-                                                      segment->preamble.path));
+            note_gap(indexer, segment->preamble.path);
             // The rest stay listed, with no good blocks, since they may hold descriptors.
             break;
         }
@@ -153,10 +118,7 @@ static struct error *index_ring(struct indexer *indexer)
     if (indexer->ring.dropped > recording->dropped)
         recording->dropped = indexer->ring.dropped;
     if (indexer->position < indexer->ring.tail) {
-        note_damage(recording, indexer->bad_block
-                                   ? TAKE(indexer->bad_block)
-                                   : error_format("%s: the segment before it is missing or cut short",
-                                                  recording->ring.path));
+        note_gap(indexer, recording->ring.path);
         return NULL;
     }
 
@@ -165,7 +127,7 @@ static struct error *index_ring(struct indexer *indexer)
     if (damaged)
         note_damage(recording, error_format("%s: %" PRIu64 " of the ring's records are damaged",
                                             recording->ring.path, damaged));
-    struct payload payload = pending_payload(recording);
+    struct payload payload = block_of_ring(recording);
     return definitions_read(&indexer->definitions, &payload, true);
 }
 
@@ -175,12 +137,12 @@ struct error *recording_index(struct recording *recording, struct trace *trace, 
     struct indexer indexer = {recording, .definitions = {.recording = recording, .trace = trace}};
     recording->late_outcomes = MAP_OF(struct outcome);
     recording->last_time = recording->identity.monotonic;
-    TRY(growth_find_ring(recording, trace, schemas));
+    TRY(files_find_ring(recording, trace, schemas));
 
     // The ring comes first: whatever leaves it later is then in the segments by the time that they are read.
     if (recording->ring.path)
         copy_ring(&indexer);
-    TRY(growth_find_segments(recording, trace, schemas));
+    TRY(files_find_segments(recording, trace, schemas));
     TRY(index_segments(&indexer));
     if (indexer.has_ring)
         return index_ring(&indexer);
@@ -201,7 +163,7 @@ struct error *recording_index(struct recording *recording, struct trace *trace, 
 
 void recording_free(struct recording *recording)
 {
-    growth_release(&recording->segments);
+    files_release(&recording->segments);
     vector_free(&recording->pending);
     ids_free(&recording->names);
     vector_free(&recording->name_texts);
@@ -213,38 +175,4 @@ void recording_free(struct recording *recording)
     vector_free(&recording->folded_blocks);
     pools_free(&recording->pools);
     error_destroy(TAKE(recording->damage));
-}
-
-/* Later passes. */
-
-struct error *block_walk_next(struct block_walk *walk)
-{
-    const struct recording *recording = walk->recording;
-    while (walk->segment < recording->segments.count) {
-        const struct segment *segment = &recording->segments.items[walk->segment];
-        uint64_t offset = segment->preamble.size + walk->offset;
-        if (offset >= segment->end) {
-            walk->segment++;
-            walk->offset = 0;
-            continue;
-        }
-        struct stored_block block;
-        TRY(read_block(&walk->window, &segment->preamble, offset, &block));
-        if (block.fault)
-            return error_format("%s: the file changed at byte %" PRIu64 " while it was read",
-                                segment->preamble.path, offset);
-        walk->offset += sizeof block.header + block.header.length;
-        if (block.header.length)
-            return decoder_start(&walk->decoder, &block.payload);
-    }
-    if (walk->segment++ > recording->segments.count || !recording->pending.count)
-        return NULL;
-    struct payload payload = pending_payload(recording);
-    return decoder_start(&walk->decoder, &payload);
-}
-
-void block_walk_free(struct block_walk *walk)
-{
-    window_free(&walk->window);
-    decoder_free(&walk->decoder);
 }

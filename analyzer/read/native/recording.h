@@ -52,7 +52,7 @@ struct recording {
     struct preamble identity; // That of any one of its files.
     struct preamble ring;     // Its path is NULL if there is none.
     segments segments;
-    packed_records pending; // What was still in the ring.
+    byte_buffer pending; // What was still in the ring.
 
     struct ids names, stacks, devices; // To places in the lists below, and to ids in trace->stacks.
     VECTOR(const char *) name_texts;   // Interned in trace->strings.
@@ -78,16 +78,3 @@ typedef VECTOR(struct recording) recordings;
 struct error *recording_index(struct recording *recording, struct trace *trace, struct schemas *schemas);
 
 void recording_free(struct recording *recording);
-
-/** Goes through the good blocks of an indexed recording. Start with only `recording` set. */
-struct block_walk {
-    const struct recording *recording;
-    size_t segment;
-    uint64_t offset;
-    struct window window;
-    struct decoder decoder;
-};
-
-/** Give the decoder the next block that has records. After the last, it has no more. */
-struct error *block_walk_next(struct block_walk *walk);
-void block_walk_free(struct block_walk *walk);

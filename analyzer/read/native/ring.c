@@ -86,7 +86,7 @@ static unsigned char *put_record(unsigned char *end, const struct record_type *t
     end = put_scalars(end, words, type->scalar_count, previous);
     const uint64_t *contents = words + type->fields.count;
     for (size_t i = type->scalar_count; i < type->fields.count; i++) {
-        end = put_varint(end, words[i]);
+        end = varint_write(end, words[i]);
         if (type->fields.items[i].type == FIELD_TEXT)
             end = mempcpy(end, contents, words[i]);
         else
@@ -113,7 +113,7 @@ static size_t gather(const struct ring_copy *copy, size_t place, uint64_t *words
     return count;
 }
 
-struct error *ring_pack(const struct ring_copy *copy, uint64_t position, packed_records *packed,
+struct error *ring_pack(const struct ring_copy *copy, uint64_t position, byte_buffer *packed,
                         uint64_t *damaged)
 {
     const struct schema *schema = copy->preamble->schema;

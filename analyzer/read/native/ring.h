@@ -11,8 +11,6 @@ struct ring_copy {
     VECTOR(struct gmt_slot) slots;
 };
 
-typedef VECTOR(unsigned char) packed_records;
-
 /** Copy what lies between the ring's tail and head. Segments that are read afterwards reach at least `tail`.
  */
 struct error *ring_copy(const struct preamble *preamble, struct ring_copy *copy);
@@ -22,5 +20,5 @@ void ring_copy_free(struct ring_copy *copy);
  * Pack the records from @position on as a block's payload, which is a tenth of their size and needs no second
  * decoder. @position is at least `tail`. @damaged counts the published records that make no sense.
  */
-struct error *ring_pack(const struct ring_copy *copy, uint64_t position, packed_records *packed,
+struct error *ring_pack(const struct ring_copy *copy, uint64_t position, byte_buffer *packed,
                         uint64_t *damaged);

@@ -108,6 +108,7 @@ static void fill_steady(struct stream *stream, enum event_kind kind, struct even
     event->label = name_in(stream, SCALAR_name);
     event->source = (struct copy_side){.device = NO_DEVICE};
     event->destination = (struct copy_side){.device = NO_DEVICE};
+    event->device_begin = event->device_end = 0;
 }
 
 static struct event *queue_call(struct stream *stream, enum event_kind kind)
@@ -200,7 +201,6 @@ static struct error *queue_copy(struct stream *stream)
     uint64_t sides = decoder_scalar(decoder, SCALAR_sides);
     event->source = side_of(decoder_scalar(decoder, SCALAR_source), GMT_SOURCE_SIDE(sides));
     event->destination = side_of(decoder_scalar(decoder, SCALAR_destination), GMT_DESTINATION_SIDE(sides));
-    event->device_begin = event->device_end = 0;
     uint64_t timing = decoder_scalar(decoder, SCALAR_timing);
     return timing ? device_times_join(&stream->device_times, stream->walk.recording, timing, event) : NULL;
 }
@@ -229,12 +229,8 @@ void stream_free(struct stream *stream)
 static void queue_end(struct stream *stream)
 {
     const struct recording *recording = stream->walk.recording;
-    stream->queue[stream->decoded++ % STREAM_QUEUE_SIZE] = (struct event){
-        .kind = EVENT_PROCESS_END,
-        .process = stream->process,
-        .device = NO_DEVICE,
-        .time = recording->last_time + recording->clock_shift,
-    };
+    stream->queue[stream->decoded++ % STREAM_QUEUE_SIZE] =
+        event_process_end(stream->process, recording->last_time + recording->clock_shift);
     stream->exhausted = true;
     stream_free(stream);
 }

@@ -1,8 +1,8 @@
 /* The events of one process in its own order, with ids translated and each outcome joined to its free. */
 #pragma once
 
+#include "analyzer/read/native/blocks.h"
 #include "analyzer/read/native/device_times.h"
-#include "analyzer/read/native/recording.h"
 
 #define STREAM_QUEUE_SIZE (2 * OUTCOME_REACH)
 

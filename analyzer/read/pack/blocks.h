@@ -14,7 +14,7 @@ struct unpacker {
     struct trace *trace;
     const char *path;
     struct ZSTD_DCtx_s *zstd;
-    VECTOR(unsigned char) frame, content;
+    byte_buffer frame, content;
 
     // The block that was loaded last.
     uint64_t offset, next_offset, number;

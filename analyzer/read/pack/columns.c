@@ -1,3 +1,4 @@
+#include "analyzer/base/varint.h"
 #include "analyzer/read/pack/blocks.h"
 #include "analyzer/read/pack/newer.h"
 
@@ -61,7 +62,7 @@ static void expand(const struct stored *stored, uint64_t *restrict values, size_
     uint64_t previous = stored->base;
     for (size_t i = 0; i < count; i++) {
         if (stored->encoding == PACK_DELTAS)
-            values[i] = previous += (values[i] >> 1 ^ -(values[i] & 1)) << stored->shift;
+            values[i] = previous += zigzag_decode(values[i]) << stored->shift;
         else
             values[i] = stored->base + (values[i] << stored->shift);
     }

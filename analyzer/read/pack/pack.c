@@ -32,8 +32,9 @@ static void opening_free(struct opening *opening)
     vector_free(&opening->calls);
 }
 
-static bool recognises(const char *path __attribute__((unused)), const unsigned char *head, size_t size)
+static bool recognises(const char *path, const unsigned char *head, size_t size)
 {
+    (void)path;
     return size >= HEADER_TEXT_OFFSET + strlen(PACK_SIGNATURE) &&
            memcmp(head, &(uint32_t){htole32(PACK_SKIPPABLE)}, sizeof(uint32_t)) == 0 &&
            memcmp(head + HEADER_TEXT_OFFSET, PACK_SIGNATURE, strlen(PACK_SIGNATURE)) == 0;
@@ -75,14 +76,6 @@ static struct error *add_stack(struct opening *opening, struct pack_stack stack)
     return id == expected ? NULL : unpacker_error(&opening->unpacker, "repeats a stack");
 }
 
-static struct error *add_ordinal(struct trace *trace, struct pack_ordinal row)
-{
-    int64_t *ordinal = map_insert(&trace->ordinals, row.process, (uint64_t)row.device);
-    TRY_MEMORY(ordinal);
-    *ordinal = row.ordinal;
-    return NULL;
-}
-
 static struct error *add_region(const struct unpacker *unpacker, struct region region)
 {
     struct regions *regions = &unpacker->trace->regions;
@@ -95,8 +88,7 @@ static struct error *add_region(const struct unpacker *unpacker, struct region r
 static struct error *add_folded(const struct unpacker *unpacker, struct folded_blocks blocks)
 {
     struct trace *trace = unpacker->trace;
-    if (blocks.process >= trace->processes.count ||
-        (blocks.device != NO_DEVICE && (size_t)blocks.device >= trace->devices.count))
+    if (blocks.process >= trace->processes.count || !trace_knows_device(trace, blocks.device))
         return unpacker_error(unpacker, "names a process or a GPU that the file lacks");
     return vector_push(&trace->folded_blocks, blocks) ? NULL : &error_no_memory;
 }
@@ -128,7 +120,7 @@ static struct error *add_definition(struct opening *opening, size_t place)
     case PACK_DEVICES:
         return vector_push(&trace->devices, row.device) ? NULL : &error_no_memory;
     case PACK_ORDINALS:
-        return add_ordinal(trace, row.ordinal);
+        return trace_set_ordinal(trace, row.ordinal.process, row.ordinal.device, row.ordinal.ordinal);
     case PACK_FOLDED:
         return add_folded(unpacker, row.folded);
     case PACK_REGIONS:

@@ -49,11 +49,6 @@ static struct error *next_block(struct pack_replay *replay)
     return NULL;
 }
 
-static bool is_device(const struct trace *trace, int32_t device)
-{
-    return device == NO_DEVICE || (size_t)device < trace->devices.count;
-}
-
 static struct error *make_event(struct pack_replay *replay, size_t row)
 {
     struct event *event = &replay->event;
@@ -67,8 +62,8 @@ static struct error *make_event(struct pack_replay *replay, size_t row)
 
     const struct trace *trace = replay->source->trace;
     if (event->process >= replay->ended.count || event->stack >= replay->stack_count ||
-        !is_device(trace, event->device) || !is_device(trace, event->source.device) ||
-        !is_device(trace, event->destination.device))
+        !trace_knows_device(trace, event->device) || !trace_knows_device(trace, event->source.device) ||
+        !trace_knows_device(trace, event->destination.device))
         return unpacker_error(&replay->unpacker, "names a process, a GPU or a stack that the file lacks");
     if (replay->ended.items[event->process])
         return unpacker_error(&replay->unpacker, "has an event after the end of its process");
@@ -86,8 +81,7 @@ static struct event *end_next_process(struct pack_replay *replay)
     while (replay->swept < replay->ended.count) {
         uint32_t process = replay->swept++;
         if (!replay->ended.items[process]) {
-            replay->event = (struct event){
-                .kind = EVENT_PROCESS_END, .process = process, .device = NO_DEVICE, .time = replay->latest};
+            replay->event = event_process_end(process, replay->latest);
             return &replay->event;
         }
     }

@@ -2,7 +2,6 @@
 #include "analyzer/read/rocprof/forms.h"
 #include "analyzer/read/rocprof/gathered.h"
 
-#define HIP_ERROR_OUT_OF_MEMORY 2
 #define HIP_MEMCPY_WITHOUT_KERNEL 1024 // hipMemcpyDeviceToDeviceNoCU
 #define HIP_ALIGNMENT 256
 #define DEVICE_NUMBER_LIMIT 4096
@@ -67,7 +66,7 @@ static struct error *complete_allocation(struct gathered *gathered, const struct
     if (!path || !rocprof_argument(line->arguments, path, &event->address))
         event->flags |= EVENT_UNPLACED;
     else if (!event->address && !event->status)
-        event->status = HIP_ERROR_OUT_OF_MEMORY; // HIP's lines have no status.
+        event->status = STATUS_OUT_OF_MEMORY; // HIP's lines have no status.
     event->handle = 0;
 
     if (form->channels || form->descriptor) {

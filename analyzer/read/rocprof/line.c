@@ -1,9 +1,8 @@
 #include "analyzer/read/rocprof/line.h"
 
 #include <ctype.h>
-#include <errno.h>
-#include <stdlib.h>
-#include <string.h>
+
+#include "analyzer/base/scan.h"
 
 #define DIGITS "0123456789"
 #define START_TIME_DIGITS 10 // A shorter number alone on a line is more likely the program's own output.
@@ -19,30 +18,20 @@ bool span_contains(struct span span, const char *word)
     return memmem(span.start, (size_t)(span.end - span.start), word, strlen(word));
 }
 
-static bool take_word(const char **text, const char *word)
-{
-    size_t length = strlen(word);
-    if (strncmp(*text, word, length) != 0)
-        return false;
-    *text += length;
-    return true;
-}
-
 /** Decimal, or hexadecimal after 0x. */
 static bool take_number(const char **text, uint64_t *result)
 {
-    if (!isdigit((unsigned char)**text))
+    const char *place = *text;
+    unsigned base = scan_prefix(&place, "0x") ? 16 : 10;
+    if (!scan_digits(&place, base, result))
         return false;
-    char *end;
-    errno = 0;
-    *result = strtoull(*text, &end, (*text)[1] == 'x' ? 16 : 10);
-    *text = end;
-    return errno == 0;
+    *text = place;
+    return true;
 }
 
 static bool take_gap(const char **text)
 {
-    size_t length = strspn(*text, " \t");
+    size_t length = strspn(*text, SCAN_BLANKS);
     *text += length;
     return length;
 }
@@ -57,7 +46,7 @@ static const char *skip_name(const char *text)
 /** FIRST:SECOND and the space after it. */
 static bool take_pair(const char **text, uint64_t *first, uint64_t *second)
 {
-    return take_number(text, first) && take_word(text, ":") && take_number(text, second) && take_gap(text);
+    return take_number(text, first) && scan_prefix(text, ":") && take_number(text, second) && take_gap(text);
 }
 
 /** Take @separator and a number off the end of @span. */
@@ -114,7 +103,7 @@ static bool take_times(const char **text, struct rocprof_line *line)
 {
     if (!take_pair(text, &line->begin, &line->end))
         return false;
-    line->kind = take_word(text, "async-copy") ? ROCPROF_ASYNC_COPY : ROCPROF_CALL;
+    line->kind = scan_prefix(text, "async-copy") ? ROCPROF_ASYNC_COPY : ROCPROF_CALL;
     return line->kind == ROCPROF_ASYNC_COPY || take_pair(text, &line->pid, &line->thread);
 }
 
@@ -124,9 +113,10 @@ static bool parse_timed(const char *text, struct rocprof_line *line)
         line->end = line->begin;
     if (line->kind == ROCPROF_CALL)
         return parse_call_or_operation(text, line);
-    if (!take_word(&text, ":"))
+    if (!scan_prefix(&text, ":"))
         return take_number(&text, &line->id) && !*text;
-    return take_number(&text, &line->id) && take_word(&text, ":") && take_number(&text, &line->pid) && !*text;
+    return take_number(&text, &line->id) && scan_prefix(&text, ":") && take_number(&text, &line->pid) &&
+           !*text;
 }
 
 /** The records that start with one number. */
@@ -140,7 +130,7 @@ static bool parse_untimed(const char *text, struct rocprof_line *line)
     if (!take_gap(&text))
         return !*text && text - start >= START_TIME_DIGITS;
 
-    if (take_word(&text, "agent ")) {
+    if (scan_prefix(&text, "agent ")) {
         line->kind = ROCPROF_AGENT;
         line->name = (struct span){text, text + strlen(text)};
         return strcmp(text, "cpu") == 0 || strcmp(text, "gpu") == 0;
@@ -148,9 +138,9 @@ static bool parse_untimed(const char *text, struct rocprof_line *line)
     uint64_t range;
     line->kind = ROCPROF_ROCTX;
     if (!take_pair(&text, &line->pid, &line->thread) || !take_number(&text, &line->id) ||
-        !take_word(&text, ":"))
+        !scan_prefix(&text, ":"))
         return false;
-    if ((take_number(&text, &range) && !take_word(&text, ":")) || !take_word(&text, "\""))
+    if ((take_number(&text, &range) && !scan_prefix(&text, ":")) || !scan_prefix(&text, "\""))
         return false;
     line->name = (struct span){text, text + strlen(text) - 1};
     return *text && *line->name.end == '"';
@@ -207,13 +197,13 @@ static bool read_bracketed_argument(struct span arguments, const char *name, uin
 {
     name = strcmp(name, "sizeBytes") == 0 ? "size" : name;
     const char *text = arguments.start;
-    while (!take_word(&text, name) || !take_word(&text, "(")) {
+    while (!scan_prefix(&text, name) || !scan_prefix(&text, "(")) {
         text = text < arguments.end ? memchr(text, ' ', (size_t)(arguments.end - text)) : NULL;
         if (!text)
             return false;
         text++;
     }
-    return take_number(&text, result) || take_word(&text, "(nil)");
+    return take_number(&text, result) || scan_prefix(&text, "(nil)");
 }
 
 bool rocprof_argument(struct span arguments, const char *path, uint64_t *result)
@@ -241,6 +231,6 @@ bool rocprof_argument(struct span arguments, const char *path, uint64_t *result)
     if (span_starts_with(value, "<") && span_contains(value, " "))
         text = strchr(text, ' ') + 1;
     else
-        take_word(&text, "{handle=");
-    return take_number(&text, result) || take_word(&text, "(nil)") || take_word(&text, "NULL");
+        scan_prefix(&text, "{handle=");
+    return take_number(&text, result) || scan_prefix(&text, "(nil)") || scan_prefix(&text, "NULL");
 }

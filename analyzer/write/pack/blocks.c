@@ -4,12 +4,12 @@
 #include <inttypes.h>
 #include <zstd.h>
 
+#include "analyzer/base/varint.h"
+
 #define BLOCK_ROWS 16384u
 #define BLOCK_TEXT (1u << 20) // A block ends once its texts take this much.
 #define PLANE_WORTH_A_CODE 256u
 #define LEVEL 6
-
-typedef VECTOR(unsigned char) bytes;
 
 struct packer {
     FILE *file;
@@ -23,21 +23,16 @@ struct packer {
     uint64_t columns[PACK_FIELD_LIMIT][BLOCK_ROWS + 8]; // The odd length spreads a row over the cache's sets.
     uint64_t latest[PACK_FIELD_LIMIT]; // What each text column was made from in the last row.
     struct map text_numbers;           // By address, or by table of names and value.
-    bytes texts;
+    byte_buffer texts;
 
-    bytes content, frame;
+    byte_buffer content, frame;
     VECTOR(size_t) breaks; // Places in `content` where the compressor starts a new code.
     bool out_of_memory;
 };
 
-static void put_bytes(struct packer *packer, bytes *target, const void *data, size_t size)
+static void put_bytes(struct packer *packer, byte_buffer *target, const void *data, size_t size)
 {
-    if (!vector_reserve(target, target->count + size)) {
-        packer->out_of_memory = true;
-    } else if (size) {
-        memcpy(target->items + target->count, data, size);
-        target->count += size;
-    }
+    packer->out_of_memory |= !vector_append(target, data, size);
 }
 
 static void put_name(struct packer *packer, const char *name)
@@ -47,10 +42,7 @@ static void put_name(struct packer *packer, const char *name)
 
 static void put_number(struct packer *packer, uint64_t number)
 {
-    do {
-        unsigned char byte = (number & 127) | (number > 127 ? 128 : 0);
-        put_bytes(packer, &packer->content, &byte, 1);
-    } while (number >>= 7);
+    packer->out_of_memory |= !varint_append(&packer->content, number);
 }
 
 static void write_word(struct packer *packer, size_t word)
@@ -106,8 +98,7 @@ static unsigned reduce(uint64_t *values, size_t count, enum pack_encoding encodi
     for (size_t i = 0; i < count; i++) {
         int64_t delta = (int64_t)(values[i] - previous) >> *shift;
         previous = values[i];
-        values[i] = encoding == PACK_DELTAS ? (uint64_t)delta << 1 ^ (uint64_t)(delta >> 63)
-                                            : (values[i] - least) >> *shift;
+        values[i] = encoding == PACK_DELTAS ? zigzag_encode((uint64_t)delta) : (values[i] - least) >> *shift;
         used |= values[i];
     }
     return 8 - __builtin_clzll(used) / 8;
@@ -127,7 +118,7 @@ static void put_column(struct packer *packer, const struct pack_field *field, ui
     put_number(packer, shift);
     put_number(packer, width);
 
-    bytes *content = &packer->content;
+    byte_buffer *content = &packer->content;
     packer->out_of_memory |= !vector_reserve(content, content->count + width * rows);
     for (unsigned plane = 0; plane < width && !packer->out_of_memory; plane++) {
         if (rows >= PLANE_WORTH_A_CODE)
@@ -144,7 +135,7 @@ static struct error *compress(struct packer *packer)
     TRY_MEMORY(vector_push(&packer->breaks, packer->content.count));
     ZSTD_CCtx_setPledgedSrcSize(packer->zstd, packer->content.count);
     ZSTD_inBuffer input = {.src = packer->content.items};
-    bytes *frame = &packer->frame;
+    byte_buffer *frame = &packer->frame;
     frame->count = 0;
     for (size_t i = 0; i < packer->breaks.count; i++) {
         input.size = packer->breaks.items[i];

@@ -1,4 +1,4 @@
-#include "analyzer/read/native/growth.h"
+#include "analyzer/read/native/files.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -33,7 +33,7 @@ static bool is_locked(const char *path)
     return file >= 0 && flock(file, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
 }
 
-struct error *growth_find_ring(struct recording *recording, struct trace *trace, struct schemas *schemas)
+struct error *files_find_ring(struct recording *recording, struct trace *trace, struct schemas *schemas)
 {
     if (recording->ring.path) {
         recording->alive = is_locked(recording->ring.path);
@@ -162,12 +162,12 @@ static int compare_segments(const void *left_item, const void *right_item)
     return order ? order : COMPARE(right->segment, left->segment);
 }
 
-struct error *growth_find_segments(struct recording *recording, struct trace *trace, struct schemas *schemas)
+struct error *files_find_segments(struct recording *recording, struct trace *trace, struct schemas *schemas)
 {
     const struct finder finder = {recording, trace, schemas, stem_length_of(recording, trace)};
     vector_sort(&recording->segments, compare_segments);
     for (int attempt = 0; attempt < ATTEMPTS_MAX; attempt++) {
-        SCOPED_VALUE(growth_release) segments found = {0};
+        SCOPED_VALUE(files_release) segments found = {0};
         TRY(follow_numbers(&finder, &found));
         if (was_folded_since(&finder, &found))
             continue;
@@ -179,7 +179,7 @@ struct error *growth_find_segments(struct recording *recording, struct trace *tr
     return error_format("%s: the trace is folded faster than it can be opened", recording->identity.path);
 }
 
-void growth_release(segments *list)
+void files_release(segments *list)
 {
     VECTOR_FOR_EACH(segment, list)
         if (segment->descriptor)

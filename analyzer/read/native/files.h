@@ -4,12 +4,12 @@
 #include "analyzer/read/native/recording.h"
 
 /** Find out whether the process is alive, and if so find its ring where that is in this host's memory. */
-struct error *growth_find_ring(struct recording *recording, struct trace *trace, struct schemas *schemas);
+struct error *files_find_ring(struct recording *recording, struct trace *trace, struct schemas *schemas);
 
 /**
  * Put the segments in order, with those that were begun since the listing and without those that a checkpoint
  * stands for. Files that may be folded away are held open until the recording is freed.
  */
-struct error *growth_find_segments(struct recording *recording, struct trace *trace, struct schemas *schemas);
+struct error *files_find_segments(struct recording *recording, struct trace *trace, struct schemas *schemas);
 
-void growth_release(segments *list);
+void files_release(segments *list);
