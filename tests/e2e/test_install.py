@@ -2,11 +2,10 @@
 
 import json
 import re
-import shutil
 import time
 
 import pytest
-from harness import PLAIN_BUILD, PROGRAMS, executable, run
+from harness import PLAIN_BUILD, executable, run
 
 pytestmark = pytest.mark.plain_library("only the plain build is installed")
 
@@ -30,12 +29,14 @@ def packages(tmp_path_factory):
 
 
 def assert_traces_the_demo(prefix, folder):
-    demo = shutil.copy(PROGRAMS / "demo", folder)
-    run([executable("patchelf"), "--remove-rpath", demo])  # Nothing may come from the build tree.
-    tool = prefix / "bin/gpumemtrace"
+    tool, demo = prefix / "bin/gpumemtrace", prefix / "bin/gpumemtrace-demo"
+    for file in tool, demo, *(prefix / "lib").rglob("*.so*"):  # Nothing may come from the build tree.
+        assert not re.search(r"(RPATH|RUNPATH).*[\[:]/", run([executable("readelf"), "--dynamic", file]).stdout)
     run([tool, "run", "--mock-gpu", "-o", folder / "trace", demo], env={"TMPDIR": folder})
     (device,) = json.loads(run([tool, "report", folder / "trace", "--json", "--at", "end"]).stdout)["devices"]
     assert device["end_allocated"] == 24 * 12 * 2**20  # What log_loss() keeps in each of 24 steps.
+    (leak,) = [frame for frame in device["sites"][0]["stack"] if frame["function"] == "log_loss"]
+    assert "// the leak" in (prefix / "share/doc/gpumemtrace/train.c").read_text().split("\n")[leak["line"] - 1]
 
 
 def test_the_moved_tree_traces_the_demo(prefix, tmp_path):
@@ -52,6 +53,8 @@ def test_the_deb_traces_the_demo_and_puts_the_library_where_the_loader_looks(pac
     run(["dpkg-deb", "--extract", deb, tmp_path / "root"])
     assert (tmp_path / "root/usr/lib/libgpumemtrace.so").is_file()
     assert_traces_the_demo(tmp_path / "root/usr", tmp_path)
+    searched = run([executable("zsh"), "-fc", "print -l $fpath"], env={"FPATH": None}).stdout.split()
+    assert any((tmp_path / f"root{folder}/_gpumemtrace").exists() for folder in searched)
     needs = re.findall(r"lib[\w+.-]+", run(["dpkg-deb", "--field", deb, "Depends"]).stdout)
     assert "libunwind8" in needs and not [name for name in needs if re.search("cuda|hsa|hip", name)]
 

@@ -5,7 +5,7 @@ import re
 import shutil
 
 import pytest
-from harness import SOURCE, dependency, program, tool
+from harness import PLAIN_BUILD, SOURCE, dependency, program, tool
 from job import TORCHRUN_ON_LOOPBACK, mpirun, ranks, script
 from manual import Desk, blocks
 
@@ -43,14 +43,17 @@ def test_help_ends_with_an_example_that_works(desk, verb):
 
 
 def test_the_readme(desk):
+    desk.provide("gpumemtrace-demo", PLAIN_BUILD / "bin/gpumemtrace-demo")
     outputs = desk.follow(
         "README.md",
         cannot_run={
             "./dev ": "it installs packages and runs these tests; test_dev.py covers it",
+            "sudo apt ": "it installs packages",
             "cmake ": "it builds and installs; test_install.py covers it",
         },
     )
-    assert any("attention" in output for output in outputs.values())
+    reports = [output for command, output in outputs.items() if "gpumemtrace report" in command]
+    assert len(reports) == 2 and all("attention" in report for report in reports)
 
 
 def test_the_pytorch_guide(desk):

@@ -1,5 +1,7 @@
 install(FILES completion.bash DESTINATION share/bash-completion/completions RENAME gpumemtrace)
-install(FILES completion.zsh DESTINATION share/zsh/site-functions RENAME _gpumemtrace)
+foreach(folder site-functions vendor-completions) # Under /usr, Debian's zsh looks only in the second.
+    install(FILES completion.zsh DESTINATION share/zsh/${folder} RENAME _gpumemtrace)
+endforeach()
 
 # Writing the page runs the command.
 if(NOT CMAKE_CROSSCOMPILING AND NOT GPUMEMTRACE_SANITIZE AND NOT GPUMEMTRACE_FUZZ)
