@@ -5,7 +5,7 @@ source "$ROOT/.dev/clients.sh"
 
 main() {
     install_packages build bench
-    install_client "memray conda python=3.13 memray"
+    install_clients "memray conda python=3.13 memray"
     build
     "$SYSTEM_PYTHON" -B "$ROOT/tests/bench/run.py" "$@"
 }

@@ -26,15 +26,15 @@ CLIENTS=(
 CUDA_TOOLKIT="cuda-toolkit conda cuda-version=13.0 cuda-nvcc-tools cuda-nvcc-dev_linux-64 cuda-nvvm-impl"
 CUDA_TOOLKIT+=" cuda-cudart-dev cuda-cudart-static cuda-driver-dev cuda-nvtx-dev"
 
+find_conda() {
+    command -v micromamba || command -v mamba || command -v conda
+}
+
 install_with_conda() {
-    local folder=$1 conda
+    local folder=$1
     shift
-    conda=$(command -v micromamba || command -v mamba || command -v conda) || {
-        echo "neither micromamba nor conda is on PATH"
-        return 1
-    }
     # The solver refuses CUDA packages on a machine with no driver, unless it is told that there is one.
-    CONDA_OVERRIDE_CUDA=13.2 "$conda" create --yes --prefix "$folder" --override-channels -c conda-forge "$@"
+    CONDA_OVERRIDE_CUDA=13.2 "$(find_conda)" create --yes --prefix "$folder" --override-channels -c conda-forge "$@"
 }
 
 install_with_npm() {
@@ -44,29 +44,40 @@ install_with_npm() {
     mkdir -p "$folder" && npm install --prefix "$folder" --ignore-scripts --no-audit --no-fund "$@"
 }
 
-# The .installed stamp is written last, so an install that was interrupted is never taken for a finished one.
+# is_installed NAME ARGUMENTS. The stamp is written last, so an interrupted install is never taken for a finished one.
+is_installed() {
+    local stamp=$GPUMEMTRACE_DEPS/$1/.installed
+    [[ -f $stamp && $(<"$stamp") == "$2" ]]
+}
+
+# install_client NAME INSTALLER ARGUMENTS
 install_client() (
-    local name installer arguments
-    read -r name installer arguments <<<"$1"
-    local folder=$GPUMEMTRACE_DEPS/$name
+    local folder=$GPUMEMTRACE_DEPS/$1 words
     mkdir -p "$GPUMEMTRACE_DEPS"
     exec 9>"$folder.lock"
     flock 9
-    [[ -f $folder/.installed && $(<"$folder/.installed") == "$arguments" ]] && return
+    is_installed "$1" "$3" && return
 
-    say "installing $name"
+    say "installing $1"
     rm -rf "$folder"
-    read -ra words <<<"$arguments"
-    if "install_with_$installer" "$folder" "${words[@]}" >"$folder.log" 2>&1 </dev/null; then
-        echo "$arguments" >"$folder/.installed"
+    read -ra words <<<"$3"
+    if "install_with_$2" "$folder" "${words[@]}" >"$folder.log" 2>&1 </dev/null; then
+        echo "$3" >"$folder/.installed"
     else
-        unavailable "$name" "$(tail -n 1 "$folder.log") (see $folder.log)"
+        unavailable "$1" "see $folder.log"
     fi
 )
 
+# install_clients ROW...
 install_clients() {
-    local row
-    for row in "${CLIENTS[@]}"; do
-        install_client "$row"
+    local row name installer arguments lacking=()
+    for row; do
+        read -r name installer arguments <<<"$row"
+        if [[ $installer != conda ]] || find_conda >/dev/null; then
+            install_client "$name" "$installer" "$arguments"
+        elif ! is_installed "$name" "$arguments"; then
+            lacking+=("$name")
+        fi
     done
+    ((${#lacking[@]} == 0)) || unavailable "${lacking[*]}" "that takes micromamba, mamba or conda on PATH"
 }

@@ -52,7 +52,7 @@ main() {
         build "$LINT_BUILD" -DGPUMEMTRACE_WERROR=ON
     fi
     if [[ "${files[*]} " =~ \.m?js\  ]]; then
-        install_client "$(printf '%s\n' "${CLIENTS[@]}" | grep '^npm ')"
+        install_clients "$(printf '%s\n' "${CLIENTS[@]}" | grep '^npm ')"
         export NODE_PATH=$GPUMEMTRACE_DEPS/npm/node_modules PATH=$GPUMEMTRACE_DEPS/npm/node_modules/.bin:$PATH
     fi
     local shell='^dev$|^\.ci/run$|\.(ba)?sh$'

@@ -23,7 +23,7 @@ build_port() {
     [[ $(uname -m) == x86_64 ]] || die "--$1 needs an x86-64 machine"
     install_packages build pytest "$1"
     install_vendor_toolkits
-    install_client "${PORT_CLIENTS[$1]}"
+    install_clients "${PORT_CLIENTS[$1]}"
     [[ -f $GPUMEMTRACE_DEPS/$1/.installed ]] || die "--$1 cannot run without its libraries"
 
     BUILD_TARGET=gpumemtrace build

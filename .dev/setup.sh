@@ -77,7 +77,7 @@ find_cuda_toolkit() {
 install_vendor_toolkits() {
     [[ -d ${ROCM_PATH:-/opt/rocm}/include/hip ]] || install_packages rocm
     find_cuda_toolkit && return
-    install_client "$CUDA_TOOLKIT"
+    install_clients "$CUDA_TOOLKIT"
     local folder=$GPUMEMTRACE_DEPS/cuda-toolkit
     if [[ -f $folder/.installed ]]; then
         export CUDA_HOME=$folder/targets/x86_64-linux PATH=$PATH:$folder/bin

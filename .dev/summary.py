@@ -11,7 +11,12 @@ from pathlib import Path
 from typing import NamedTuple
 from xml.etree import ElementTree
 
-MAY_SKIP_IN_CI = ("needs a GPU", "needs ../shared")
+# How a reason starts, and what to do about it. Only these may be skipped in CI.
+OUT_OF_REACH = {
+    "needs a GPU": "./dev gpu-test runs these on a host that has one",
+    "needs ../shared": "these read optional sample files, which are not in the repository",
+}
+INSTALLABLE = "./dev test installs these where it has apt-get, npm's registry, and micromamba, mamba or conda on PATH"
 
 
 class Case(NamedTuple):
@@ -63,16 +68,33 @@ def cases_in(folder: Path) -> list[Case]:
     return [case for test in tests for case in cases_of(test, folder)]
 
 
+def print_skips(reasons: Counter[str]) -> None:
+    """A line for each reason, under its remedy."""
+    groups: dict[str, list[str]] = {}
+    for reason, count in reasons.most_common():
+        remedy = next((text for start, text in OUT_OF_REACH.items() if reason.startswith(start)), INSTALLABLE)
+        groups.setdefault(remedy, []).append(f"{count:6}  {reason}")
+    for remedy, lines in groups.items():
+        print(f"skipped: {remedy}", *lines, sep="\n")
+
+
 def main(folders: list[Path]) -> int:
     counts: Counter[str] = Counter()
+    skips: Counter[str] = Counter()
+    failures = []
     for folder in folders:
         prefix = f"{folder}: " if len(folders) > 1 else ""
         for name, outcome, reason in cases_in(folder):
-            if outcome == "skipped" and os.environ.get("CI") == "true" and not reason.startswith(MAY_SKIP_IN_CI):
+            if outcome == "skipped" and os.environ.get("CI") == "true" and not reason.startswith(tuple(OUT_OF_REACH)):
                 outcome, reason = "failed", f"may not be skipped in CI: {reason}"
-            if outcome != "passed":
-                print(f"{outcome}: {prefix}{name}" + (f" ({reason})" if reason else ""))
+            if outcome == "skipped":
+                skips[reason.partition(", to build ")[0] or name] += 1
+            elif outcome == "failed":
+                failures.append(f"failed: {prefix}{name}" + (f" ({reason})" if reason else ""))
             counts[outcome] += 1
+    print_skips(skips)
+    for failure in failures:
+        print(failure)
     print(f"{counts['passed']} passed, {counts['failed']} failed, {counts['skipped']} skipped")
     return 1 if counts["failed"] or not counts else 0
 

@@ -14,7 +14,7 @@ main() {
     else
         install_packages build pytest test bundle install
         install_vendor_toolkits
-        install_clients
+        install_clients "${CLIENTS[@]}"
         build
     fi
     if [[ ${1:-} == --sanitize ]]; then

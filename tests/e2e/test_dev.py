@@ -24,7 +24,7 @@ PYTEST_FILE = """
 import pytest
 def test_good(): pass
 def test_hardware(): pytest.skip("needs a GPU: for a kernel")
-def test_client(): pytest.skip("needs a client")
+def test_client(): pytest.skip("needs a client, to build a program")
 """
 
 
@@ -50,7 +50,12 @@ def test_the_summary_counts_cases(results, ci, line):
     summary = run([sys.executable, SOURCE / ".dev/summary.py", results], env={"CI": ci}, status=1).stdout
     assert summary.splitlines()[-1] == line
     assert "failed: unit: bad\n" in summary
-    assert "skipped: some: test_hardware (needs a GPU: for a kernel)\n" in summary
+    assert re.search(r"^skipped: ./dev gpu-test .*\n +1  needs a GPU: for a kernel$", summary, re.MULTILINE)
+
+
+def test_the_summary_groups_skips_and_says_how_to_get_what_they_need(results):
+    summary = run([sys.executable, SOURCE / ".dev/summary.py", results, results], env={"CI": None}, status=1).stdout
+    assert re.search(r"^skipped: ./dev test installs .*micromamba.*\n +2  needs a client$", summary, re.MULTILINE)
 
 
 def test_the_summary_adds_up_passes_and_fails_one_that_never_ran(results, tmp_path):
@@ -94,7 +99,7 @@ def install(deps, row, ci="", status=0):
         say() { echo "$*"; }
         source "$ROOT/.dev/setup.sh"
         install_with_test() { mkdir "$1" && touch "$1/file" && "${@:2}"; }
-        install_client "$1"
+        install_clients "$1"
     """
     env = {"ROOT": SOURCE, "GPUMEMTRACE_DEPS": deps, "CI": ci}
     return run(["bash", "-euc", script, "bash", row], env=env, status=status).stdout
@@ -108,3 +113,20 @@ def test_only_a_finished_install_counts(tmp_path):
     assert install(tmp_path, "client test true") == "installing client\n"
     assert install(tmp_path, "client test true") == ""
     assert install(tmp_path, "client test true 2.0") == "installing client\n"
+
+
+def test_a_missing_conda_is_named_once(tmp_path):
+    script = """
+        say() { echo "$*"; }
+        source "$ROOT/.dev/setup.sh"
+        find_conda() { false; }
+        install_with_test() { mkdir "$1"; }
+        install_clients "first conda a" "second test b" "third conda c" "had conda d"
+    """
+    (tmp_path / "had").mkdir()
+    (tmp_path / "had/.installed").write_text("d\n")
+    env = {"ROOT": SOURCE, "GPUMEMTRACE_DEPS": tmp_path, "CI": None}
+    installing, missing = run(["bash", "-euc", script], env=env).stdout.splitlines()
+    assert installing == "installing second"
+    assert missing.startswith("cannot install first third: ") and "micromamba" in missing
+    run(["bash", "-euc", script], env={**env, "CI": "true"}, status=2)
