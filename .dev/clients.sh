@@ -4,6 +4,7 @@
 export GPUMEMTRACE_DEPS=${GPUMEMTRACE_DEPS:-${XDG_CACHE_HOME:-$HOME/.cache}/gpumemtrace-dev}
 
 # NAME, installer, and the installer's arguments. A changed row is installed afresh.
+# shellcheck disable=SC2034 # The verbs choose among them.
 CLIENTS=(
     "cuda-compat   conda  --no-deps cuda-compat-impl=595.45.04"
     "cuda-python   conda  python=3.11 cuda-bindings=13.2 cuda-core"
