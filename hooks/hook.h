@@ -9,6 +9,8 @@
  */
 #pragma once
 
+#include <pthread.h>
+
 #include "hooks/sizes.h"
 #include "hooks/timing_events.h"
 #include "preload/preload.h"
@@ -22,12 +24,19 @@ enum hook_trait {
     MAPS = 1 << 4,    // Maps, registers, exports or imports memory that exists, or undoes that.
     MANAGES = 1 << 5, // Creates, trims or ends a context or a pool.
     UNSEEN = 1 << 6,  // Affects memory in a way that we cannot record, so the trace notes that it was called.
-    WATCHES = 1 << 11, // Leaves no record, but decides what we may ask of the vendor.
+    WATCHES = 1 << 7, // Leaves no record, but decides what we may ask of the vendor.
 
     ASYNC = 1 << 8,
     PER_THREAD = 1 << 9,        // Stream 0 is the thread's own default stream.
     UNVERIFIED = 1 << 10,       // The tests have run it only on a stub.
     DEVICE_IF_FAILED = 1 << 11, // The body finds the device, and only after a failure.
+};
+
+// CUDA and HIP number these alike.
+enum {
+    STREAM_LEGACY = 1,
+    STREAM_PER_THREAD = 2,
+    CAPTURE_MODE_RELAXED = 2,
 };
 
 #define QUERIES_MAX 32
@@ -89,8 +98,10 @@ static inline const struct route *route_of(const struct call *call)
     return &((const struct hooked_call *)call)->route;
 }
 
-/** The function to forward to, which has the type of @name. */
-#define REAL(call, name) (call_start_clock(call), (__typeof__(&(name)))route_of(call)->real)
+/** The function to forward to, which has the type of @name. A record or a question that went ahead of it may
+ * have stopped the clock, which runs again. */
+#define REAL(call, name) \
+    (call_start_clock(call), (call)->duration = 0, (__typeof__(&(name)))route_of(call)->real)
 
 /* A query is a vendor's function that hooks call but do not wrap. Its row is its name and parameter types. */
 #define QUERY_NAME(name, ...) #name,
@@ -101,6 +112,20 @@ static inline const struct route *route_of(const struct call *call)
 #define ASK(instance, name, ...)                        \
     ((instance) && (instance)->queries[QUERY_##name] && \
      ((query_##name *)(instance)->queries[QUERY_##name])(__VA_ARGS__) == 0)
+
+/**
+ * ASK in the relaxed capture mode, which the query @exchange sets. In any other, a question can ruin a
+ * capture that is going on, even another thread's. A library without @exchange has no such rule.
+ */
+#define ASK_RELAXED(instance, exchange, name, ...)                                           \
+    ({                                                                                       \
+        int mode = CAPTURE_MODE_RELAXED;                                                     \
+        bool is_relaxed = ASK(instance, exchange, &mode);                                    \
+        bool is_safe = is_relaxed || ((instance) && !(instance)->queries[QUERY_##exchange]); \
+        bool answered = is_safe && ASK(instance, name, __VA_ARGS__);                         \
+        (void)(is_relaxed && ASK(instance, exchange, &mode));                                \
+        answered;                                                                            \
+    })
 
 /** Whether @address lies in a copy of @library. */
 bool library_holds(const struct library *library, uintptr_t address);
@@ -122,6 +147,12 @@ static inline void call_set_stream(struct call *call, const void *stream)
         timing_start(call);
 }
 
+/** Tells the call's stream from every other, though all threads know their own by one handle. */
+static inline uint64_t stream_identity(const struct call *call)
+{
+    return call->stream == STREAM_PER_THREAD ? (uintptr_t)pthread_self() : call->stream;
+}
+
 /** Swap in our wrapper for the @function of @library that a lookup of @name gave. Returns @status. */
 int hook_swap_result(struct library *library, int status, const char *name, void **function);
 
@@ -131,6 +162,17 @@ static inline unsigned sides_of_kind(unsigned kind)
     return kind > 3 ? 0
                     : GMT_SIDES(kind & 2 ? GMT_SIDE_DEVICE : GMT_SIDE_HOST,
                                 kind & 1 ? GMT_SIDE_DEVICE : GMT_SIDE_HOST);
+}
+
+/** The sides of a copy whose destination, or whose source, is on the device whatever @kind says. */
+static inline unsigned sides_into_device(unsigned kind)
+{
+    return GMT_SIDES(GMT_SOURCE_SIDE(sides_of_kind(kind)), GMT_SIDE_DEVICE);
+}
+
+static inline unsigned sides_out_of_device(unsigned kind)
+{
+    return GMT_SIDES(GMT_SIDE_DEVICE, GMT_DESTINATION_SIDE(sides_of_kind(kind)));
 }
 
 #define HOST_TO_DEVICE GMT_SIDES(GMT_SIDE_HOST, GMT_SIDE_DEVICE)

@@ -7,8 +7,7 @@
 static int note_library(struct dl_phdr_info *info, size_t size, void *found)
 {
     (void)size;
-    const char *path = info->dlpi_name ? info->dlpi_name : "", *slash = strrchr(path, '/');
-    const char *name = slash ? slash + 1 : path, *preloaded = getenv("LD_PRELOAD");
+    const char *name = file_name(info->dlpi_name ? info->dlpi_name : ""), *preloaded = getenv("LD_PRELOAD");
     // A preloaded library is in every process of a job, and so says nothing about this one.
     const struct library *library = library_named(name);
     if (library && !library->only_annotates && !(preloaded && strstr(preloaded, name))) {

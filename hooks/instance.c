@@ -6,8 +6,7 @@
 
 static bool has_prefix(const char *path, const char *prefix)
 {
-    const char *slash = strrchr(path, '/');
-    return strncmp(slash ? slash + 1 : path, prefix, strlen(prefix)) == 0;
+    return strncmp(file_name(path), prefix, strlen(prefix)) == 0;
 }
 
 static bool is_copy_of(const char *path, const struct library *library)

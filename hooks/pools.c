@@ -85,6 +85,7 @@ void pools_refresh(struct call *call, pool_reader *read, struct pool *grown)
     if (!places_used || call->silent || call->flags & GMT_FLAG_CAPTURED)
         return;
     KEEP_ERRNO;
+    call_stop_clock(call);
     for (struct pool *pool = pools; pool < pools + places_used; pool++)
         if ((pool->reserved || pool->requests) && pool != grown && pool->instance == route_of(call)->instance)
             refresh(call, read, pool);

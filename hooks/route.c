@@ -3,9 +3,6 @@
 #include <dlfcn.h>
 #include <link.h>
 
-#define STREAM_LEGACY 1
-#define STREAM_PER_THREAD 2
-
 THREAD_LOCAL const struct route *route_taken;
 
 struct caller_route {
@@ -19,20 +16,12 @@ struct caller_route {
 /** The symbol version that @module needs from the library named @prefix, or NULL. */
 static const char *needed_version(const struct module *module, const char *prefix)
 {
-    uintptr_t strings = 0, needs = 0;
-    for (const ElfW(Dyn) *entry = module->dynamic; entry && entry->d_tag != DT_NULL; entry++) {
-        // The loader relocates some of these entries in place, and on some systems none.
-        uintptr_t address = entry->d_un.d_ptr + (entry->d_un.d_ptr < module->bias ? module->bias : 0);
-        if (entry->d_tag == DT_STRTAB)
-            strings = address;
-        if (entry->d_tag == DT_VERNEED)
-            needs = address;
-    }
+    const char *strings = module_table(module, DT_STRTAB), *needs = module_table(module, DT_VERNEED);
     while (strings && needs) {
         const ElfW(Verneed) *need = (const void *)needs;
-        if (strncmp((const char *)strings + need->vn_file, prefix, strlen(prefix)) == 0)
-            return (const char *)strings + ((const ElfW(Vernaux) *)(needs + need->vn_aux))->vna_name;
-        needs = need->vn_next ? needs + need->vn_next : 0;
+        if (strncmp(strings + need->vn_file, prefix, strlen(prefix)) == 0)
+            return strings + ((const ElfW(Vernaux) *)(needs + need->vn_aux))->vna_name;
+        needs = need->vn_next ? needs + need->vn_next : NULL;
     }
     return NULL;
 }

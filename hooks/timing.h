@@ -12,7 +12,6 @@
 #define STOPWATCHES 512 // For each timer.
 
 struct instance;
-struct library;
 
 struct stopwatch {
     struct copy_timing timing; // First, since that is what a call points to.
@@ -84,9 +83,8 @@ void stopwatch_give_back(struct stopwatch *stopwatch);
 void stopwatch_start(struct stopwatch *stopwatch, struct call *call);
 
 /**
- * The program is about to destroy or reuse @handle. If @read is given, it has a last look at each stopwatch
- * of
- * @owner that has this as its `stop`. None of them is used again.
+ * The program is about to destroy or reuse @handle. If @read is given, it has a last look at each of the
+ * stopwatches of @owner that have this as their `stop`. None of them is used again.
  */
 void timer_let_go(uint64_t owner, const void *handle,
                   enum reading (*read)(struct stopwatch *stopwatch, uint64_t *begin, uint64_t *duration));

@@ -8,10 +8,7 @@
 
 // Both vendors number these alike.
 enum {
-    LEGACY_STREAM = 1,
-    PER_THREAD_STREAM = 2,
     CAPTURE_NONE = 0,
-    CAPTURE_MODE_RELAXED = 2,
     NOT_READY = 600,
 };
 
@@ -47,7 +44,7 @@ void events_leave(const struct timer *timer, int saved)
 
 static void *stream_of(const struct timer *timer, const struct call *call)
 {
-    return call->stream == LEGACY_STREAM && method_of(timer)->legacy_stream_is_null ? NULL
+    return call->stream == STREAM_LEGACY && method_of(timer)->legacy_stream_is_null ? NULL
                                                                                     : (void *)call->stream;
 }
 
@@ -69,8 +66,7 @@ void events_start(struct timer *timer, struct call *call)
     bool is_free = CALL(timer, is_capturing, stream, &capture) == 0 && capture == CAPTURE_NONE;
     struct stopwatch *stopwatch = is_free ? stopwatch_take(timer) : NULL;
     if (stopwatch && provide(timer, &stopwatch->start) && provide(timer, &stopwatch->stop)) {
-        static THREAD_LOCAL char own_stream;
-        stopwatch->queue = call->stream == PER_THREAD_STREAM ? (uintptr_t)&own_stream : call->stream;
+        stopwatch->queue = stream_identity(call);
         stopwatch_start(stopwatch, call);
         if (CALL(timer, record, stopwatch->start, stream) != 0)
             call->timing = NULL;

@@ -18,7 +18,5 @@ if(NOT GPUMEMTRACE_SANITIZE)
     check_ipo_supported(RESULT can_optimize_at_link LANGUAGES C)
     set_target_properties(preload PROPERTIES INTERPROCEDURAL_OPTIMIZATION ${can_optimize_at_link})
 endif()
-# The compiler adds calls to these functions after it has optimised the whole library.
-set_property(SOURCE strings.c APPEND PROPERTY COMPILE_OPTIONS -fno-lto)
 
 install(TARGETS preload LIBRARY DESTINATION lib)

@@ -10,13 +10,6 @@
 // A call that is quicker than this, and succeeds, needs no outcome.
 #define SLOW_CALL_NANOSECONDS 1000
 
-static uint64_t duration_of(struct call *call)
-{
-    if (!call->duration)
-        call->duration = clock_since(call->time);
-    return call->duration;
-}
-
 /** What every call's record holds. */
 struct common {
     struct trace *trace;
@@ -26,8 +19,7 @@ struct common {
 /** Returns false if @call is not to be recorded. The time that this takes is no part of the call's. */
 static bool describe(struct call *call, bool with_stack, struct common *common)
 {
-    if (call->time)
-        duration_of(call);
+    call_stop_clock(call);
     struct trace *trace = call->silent ? NULL : trace_open();
     if (!trace)
         return false;
@@ -98,7 +90,8 @@ void record_outcome(struct call *call, int status)
     struct trace *trace = trace_open();
     if (!trace)
         return;
-    if (duration_of(call) > SLOW_CALL_NANOSECONDS || status) {
+    call_stop_clock(call);
+    if (call->duration > SLOW_CALL_NANOSECONDS || status) {
         struct record_outcome record = {call->time, call->duration, thread_id(trace),
                                         (uint64_t)(int64_t)status,
                                         status ? device_id(trace, call->device) : 0};
@@ -143,7 +136,7 @@ static uint64_t stop_timing(struct call *call, int status)
 {
     struct copy_timing *timing = call->timing;
     call->timing = NULL;
-    duration_of(call);
+    call_stop_clock(call);
     return timing->stop(timing, call, status);
 }
 

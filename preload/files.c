@@ -37,7 +37,7 @@ static bool can_map_from(const char *folder)
 /** Create the hidden twin of @path with the current preamble in it. */
 static int create_hidden(struct files *files, const char *path, mode_t mode, int *file)
 {
-    const char *name = strrchr(path, '/') + 1;
+    const char *name = file_name(path);
     stpcpy(stpcpy(mempcpy(files->hidden_path, path, (size_t)(name - path)), "."), name);
     *file = file_open_to_write(files->hidden_path, O_CREAT | O_EXCL, mode);
     return *file < 0 ? errno : file_write(*file, files->preamble.data, files->preamble.size, 0);

@@ -44,7 +44,7 @@ uint64_t limit_ring_slots(void)
 bool limit_is_kept(char *path)
 {
     gmt_keeper_name(stpcpy(stpcpy(path, settings.output), "/"));
-    int file = (int)syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    int file = file_open(path, O_RDONLY | O_NONBLOCK);
     if (file < 0)
         return false;
     struct flock lock = {.l_type = F_WRLCK, .l_start = GMT_KEEPER_PRESENT, .l_len = 1};

@@ -10,6 +10,7 @@
 
 #define BUILD_ID_MAX 64
 #define MAPS_BUFFER_SIZE 16384
+#define PAGE_SIZE_MIN 4096
 
 // The linker names these.
 extern HIDDEN const char __ehdr_start[], __etext[];
@@ -107,6 +108,15 @@ bool module_find(uintptr_t address, struct module *module)
     return true;
 }
 
+const void *module_table(const struct module *module, int64_t tag)
+{
+    // The loader adds the bias to some entries in place, and on some systems to none.
+    for (const ElfW(Dyn) *entry = module->dynamic; entry && entry->d_tag != DT_NULL; entry++)
+        if (entry->d_tag == tag)
+            return (const void *)(entry->d_un.d_ptr + (entry->d_un.d_ptr < module->bias ? module->bias : 0));
+    return NULL;
+}
+
 uint64_t module_identity(const struct module *module)
 {
     uint64_t identity = gmt_checksum(module->path, strlen(module->path));
@@ -127,7 +137,7 @@ static const ElfW(Phdr) * find_program_headers(const struct module *module, size
     uintptr_t start = is_loader(module) ? module->bias : module->span.start;
     const ElfW(Ehdr) *elf = (const void *)start;
     bool mapped = memcmp(elf->e_ident, ELFMAG, SELFMAG) == 0 &&
-                  elf->e_phoff + elf->e_phnum * sizeof(ElfW(Phdr)) <= GMT_RING_ALIGNMENT;
+                  elf->e_phoff + elf->e_phnum * sizeof(ElfW(Phdr)) <= PAGE_SIZE_MIN;
     *count = mapped ? elf->e_phnum : 0;
     return (const void *)(start + (mapped ? elf->e_phoff : 0));
 }

@@ -42,9 +42,8 @@ static inline unsigned char *put_delta(unsigned char *out, uint64_t value, uint6
 }
 
 /**
- * @previous points at the words of the block's last record of this kind, which are still in the ring. The
- * first
- * @always get a delta even if it is zero: that byte is cheaper than a branch that goes either way.
+ * @previous points at the words of the block's last record of this kind, which are still in the ring. Each of
+ * the first @always gets a delta even if it is zero: that byte is cheaper than a branch that goes either way.
  */
 __attribute__((always_inline)) static inline unsigned char *put_scalars(unsigned char *out,
                                                                         const uint64_t *words,

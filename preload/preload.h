@@ -35,6 +35,12 @@ void *permanent_allocate(size_t size);
 /** Write @value and a terminator at @out, and return where the terminator is. */
 char *put_number(char *out, uint64_t value, unsigned base, int least_digits);
 
+/** Write @character as UTF-8 at @out, in at most four bytes, and return where it ends. */
+char *put_utf8(char *out, uint32_t character);
+
+/** What follows the last slash of @path, or all of it. */
+const char *file_name(const char *path);
+
 /* Things that are written once to a process's trace, at their first use, and then named by id. */
 
 /** The id, tagged with the trace that it belongs to, so that a forked child defines it anew. Starts as 0. */
@@ -142,6 +148,13 @@ static inline void call_start_clock(struct call *call)
         call->time = clock_now();
 }
 
+/** The real function has returned, if it was called at all: what follows is no part of its duration. */
+static inline void call_stop_clock(struct call *call)
+{
+    if (call->time && !call->duration)
+        call->duration = clock_since(call->time);
+}
+
 /** Record an allocation, after the real call. One that succeeded with no address is no event. Returns
  * @status. */
 int call_allocated(struct call *call, int status, uint64_t address, uint64_t size, enum gmt_memory memory);
@@ -205,6 +218,9 @@ struct module {
 
 /** Find the loaded file that holds @address. From glibc 2.35 on, this takes no lock. */
 bool module_find(uintptr_t address, struct module *module);
+
+/** The table that the entry @tag of @module's dynamic section points to, or NULL. */
+const void *module_table(const struct module *module, int64_t tag);
 
 /** Tells @module from one that was or will be loaded in its place. */
 uint64_t module_identity(const struct module *module);

@@ -16,8 +16,7 @@ enum rule_kind {
 
 struct rule {
     int32_t frame_offset;
-    int16_t
-        bp_offset; // Where the caller's rbp is saved, from the frame's end. 0 if the register still holds it.
+    int16_t bp_offset; // Of the caller's saved rbp, from the frame's end. 0 if the register still holds it.
     uint16_t kind;
 };
 

@@ -126,14 +126,3 @@ void signals_discard(int error)
     uint64_t raised = 1ull << ((error == EFBIG ? SIGXFSZ : SIGPIPE) - 1);
     syscall(SYS_rt_sigtimedwait, &raised, NULL, &(struct timespec){0}, sizeof raised);
 }
-
-char *put_number(char *out, uint64_t value, unsigned base, int least_digits)
-{
-    int digits = 0;
-    for (uint64_t rest = value; rest || digits < least_digits; rest /= base)
-        digits++;
-    out[digits] = '\0';
-    for (int i = digits - 1; i >= 0; i--, value /= base)
-        out[i] = "0123456789abcdef"[value % base];
-    return out + digits;
-}

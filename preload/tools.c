@@ -17,12 +17,6 @@ struct loaded {
     bool kokkos;
 };
 
-static const char *file_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 static int inspect(struct dl_phdr_info *info, size_t size, void *data)
 {
     (void)size;

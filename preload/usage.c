@@ -36,8 +36,7 @@ void call_measure(struct call *call, enum gmt_usage_reason reason)
     }
 
     KEEP_ERRNO;
-    if (call->time && !call->duration)
-        call->duration = clock_now() - call->time;
+    call_stop_clock(call);
     uint64_t used = 0;
     bool known = device->measure(device, &used);
     uint64_t now = clock_now();

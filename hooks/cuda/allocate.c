@@ -39,8 +39,8 @@ static int free_device(struct call *call, CUdeviceptr address)
 {
     call_freeing(call, address);
     int status = REAL(call, cuMemFree_v2)(address);
-    if (status) { // Otherwise the device is the allocation's, and asking would be a tenth of the event's
-                  // cost.
+    // A free that works has its allocation's device, and asking would be a tenth of the event's cost.
+    if (status) {
         KEEP_ERRNO;
         cuda_note_context(call, route_of(call)->instance);
     }

@@ -42,12 +42,18 @@ static int create_with_parameters(struct call *call, CUcontext *context, CUctxCr
     return created(call, REAL(call, cuCtxCreate_v4)(context, parameters, flags, ordinal), context, ordinal);
 }
 
+static void tear_down(struct call *call)
+{
+    cuda_forget_captures(call->owner);
+    call_tearing_down(call);
+}
+
 static int destroy(struct call *call, CUcontext context)
 {
     if (call->owner != (uintptr_t)context) // Only the current context's device is known.
         call->device = NULL;
     call->owner = (uintptr_t)context;
-    call_tearing_down(call);
+    tear_down(call);
     if (recorder_times_copies)
         timer_close((uintptr_t)context);
     return REAL(call, cuCtxDestroy_v2)(context);
@@ -62,7 +68,7 @@ static int detach(struct call *call, CUcontext context)
     CUcontext current;
     if (!status && call->owner == (uintptr_t)context && ASK_DRIVER(call, cuCtxGetCurrent, &current) &&
         current != context)
-        call_tearing_down(call);
+        tear_down(call);
     return status;
 }
 
@@ -103,7 +109,7 @@ static void tear_down_primary(struct call *call, CUdevice ordinal)
         call->owner = (uintptr_t)context;
     call->device = device;
     primaries[ordinal].announced = false;
-    call_tearing_down(call);
+    tear_down(call);
 }
 
 static void empty_primary_timer(CUdevice ordinal)

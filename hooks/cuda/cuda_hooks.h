@@ -7,9 +7,8 @@
 #include "hooks/cuda/types.h"
 #include "hooks/hook.h"
 
-#define CUDA_STREAM_LEGACY 1
-
 ASSERT_ABI(CUDA_ABI)
+ASSERT_VALUE(CAPTURE_MODE_RELAXED, (int)CU_STREAM_CAPTURE_MODE_RELAXED)
 CUDA_DRIVER_HOOKS(DECLARE_HOOK)
 CUDA_DRIVER_NEWER_HOOKS(DECLARE_HOOK)
 CUDA_RUNTIME_HOOKS(DECLARE_HOOK)
@@ -24,13 +23,11 @@ enum {
 CUDA_DRIVER_QUERIES(QUERY_TYPE)
 CUDA_RUNTIME_QUERIES(QUERY_TYPE)
 
-/** ASK the driver that serves @call, unless nothing is recorded of it. A real call that has begun is over by
- * now, so the question adds nothing to its duration. */
+/** ASK the driver that serves @call, unless nothing is recorded of it. That adds nothing to its duration. */
 #define ASK_DRIVER(call, name, ...)                                         \
     ({                                                                      \
         KEEP_ERRNO;                                                         \
-        if ((call)->time && !(call)->duration)                              \
-            (call)->duration = clock_since((call)->time);                   \
+        call_stop_clock(call);                                              \
         !(call)->silent &&ASK(route_of(call)->instance, name, __VA_ARGS__); \
     })
 
@@ -51,6 +48,12 @@ struct device *cuda_device(const struct call *call, CUdevice ordinal);
 
 /** Before the real call: note its stream, and whether that is being captured into a graph. */
 void cuda_use_stream(struct call *call, CUstream stream);
+
+/** Whether any stream of the process is being captured. */
+bool cuda_is_capturing(void);
+
+/** For the end of @context, which ends its streams' captures. */
+void cuda_forget_captures(uint64_t context);
 
 /** As call_allocated(), after recording what the stream-ordered pools have given back in the meantime. */
 int cuda_allocated(struct call *call, int status, uint64_t address, uint64_t size, enum gmt_memory memory);

@@ -51,7 +51,7 @@ void cuda_use_stream(struct call *call, CUstream stream)
     call_set_stream(call, stream);
     // The legacy stream cannot be captured.
     CUstreamCaptureStatus capture = CU_STREAM_CAPTURE_STATUS_NONE;
-    if (call->stream != CUDA_STREAM_LEGACY &&
+    if (call->stream != STREAM_LEGACY &&
         ASK_DRIVER(call, cuStreamIsCapturing, (CUstream)call->stream, &capture) &&
         capture != CU_STREAM_CAPTURE_STATUS_NONE)
         call->flags |= GMT_FLAG_CAPTURED;

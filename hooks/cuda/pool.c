@@ -7,16 +7,10 @@
 
 #define HOOK_LIBRARY cuda_driver
 
-/** In the relaxed mode, the question cannot ruin a capture that is going on. */
 static bool read_pool(struct call *call, CUmemoryPool handle, uint64_t *reserved)
 {
-    CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
-    if (!ASK_DRIVER(call, cuThreadExchangeStreamCaptureMode, &mode))
-        return false;
-    bool known =
-        ASK_DRIVER(call, cuMemPoolGetAttribute, handle, CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT, reserved);
-    (void)ASK_DRIVER(call, cuThreadExchangeStreamCaptureMode, &mode);
-    return known;
+    return ASK_RELAXED(route_of(call)->instance, cuThreadExchangeStreamCaptureMode, cuMemPoolGetAttribute,
+                       handle, CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT, reserved);
 }
 
 int cuda_allocated(struct call *call, int status, uint64_t address, uint64_t size, enum gmt_memory memory)

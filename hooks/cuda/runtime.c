@@ -132,31 +132,31 @@ static int free_async(struct call *call, void *address, cudaStream_t stream)
     return freed(call, REAL(call, cudaFreeAsync)(address, stream), address);
 }
 
-static int copied(struct call *call, int status, const void *from, void *to, size_t size,
-                  enum cudaMemcpyKind kind)
+static int copied(struct call *call, int status, const void *from, void *to, size_t size, unsigned sides)
 {
     if (is_unserved(call, status))
-        call_copied(call, status, (uintptr_t)from, (uintptr_t)to, size, sides_of_kind(kind));
+        call_copied(call, status, (uintptr_t)from, (uintptr_t)to, size, sides);
     return status;
 }
 
 static int copy(struct call *call, void *to, const void *from, size_t size, enum cudaMemcpyKind kind)
 {
-    return copied(call, REAL(call, cudaMemcpy)(to, from, size, kind), from, to, size, kind);
+    return copied(call, REAL(call, cudaMemcpy)(to, from, size, kind), from, to, size, sides_of_kind(kind));
 }
 
 static int copy_async(struct call *call, void *to, const void *from, size_t size, enum cudaMemcpyKind kind,
                       cudaStream_t stream)
 {
     call_set_stream(call, stream);
-    return copied(call, REAL(call, cudaMemcpyAsync)(to, from, size, kind, stream), from, to, size, kind);
+    return copied(call, REAL(call, cudaMemcpyAsync)(to, from, size, kind, stream), from, to, size,
+                  sides_of_kind(kind));
 }
 
 static int copy_peer(struct call *call, void *to, int to_device, const void *from, int from_device,
                      size_t size)
 {
     int status = REAL(call, cudaMemcpyPeer)(to, to_device, from, from_device, size);
-    return copied(call, status, from, to, size, cudaMemcpyDeviceToDevice);
+    return copied(call, status, from, to, size, DEVICE_TO_DEVICE);
 }
 
 static int copy_peer_async(struct call *call, void *to, int to_device, const void *from, int from_device,
@@ -164,7 +164,7 @@ static int copy_peer_async(struct call *call, void *to, int to_device, const voi
 {
     call_set_stream(call, stream);
     int status = REAL(call, cudaMemcpyPeerAsync)(to, to_device, from, from_device, size, stream);
-    return copied(call, status, from, to, size, cudaMemcpyDeviceToDevice);
+    return copied(call, status, from, to, size, DEVICE_TO_DEVICE);
 }
 
 // A symbol's address on the device is the runtime's secret, so that side is left as 0.
@@ -172,7 +172,7 @@ static int to_symbol(struct call *call, const void *symbol, const void *from, si
                      enum cudaMemcpyKind kind)
 {
     return copied(call, REAL(call, cudaMemcpyToSymbol)(symbol, from, size, offset, kind), from, NULL, size,
-                  kind);
+                  sides_into_device(kind));
 }
 
 static int to_symbol_async(struct call *call, const void *symbol, const void *from, size_t size,
@@ -180,14 +180,14 @@ static int to_symbol_async(struct call *call, const void *symbol, const void *fr
 {
     call_set_stream(call, stream);
     int status = REAL(call, cudaMemcpyToSymbolAsync)(symbol, from, size, offset, kind, stream);
-    return copied(call, status, from, NULL, size, kind);
+    return copied(call, status, from, NULL, size, sides_into_device(kind));
 }
 
 static int from_symbol(struct call *call, void *to, const void *symbol, size_t size, size_t offset,
                        enum cudaMemcpyKind kind)
 {
     return copied(call, REAL(call, cudaMemcpyFromSymbol)(to, symbol, size, offset, kind), NULL, to, size,
-                  kind);
+                  sides_out_of_device(kind));
 }
 
 static int from_symbol_async(struct call *call, void *to, const void *symbol, size_t size, size_t offset,
@@ -195,7 +195,7 @@ static int from_symbol_async(struct call *call, void *to, const void *symbol, si
 {
     call_set_stream(call, stream);
     int status = REAL(call, cudaMemcpyFromSymbolAsync)(to, symbol, size, offset, kind, stream);
-    return copied(call, status, NULL, to, size, kind);
+    return copied(call, status, NULL, to, size, sides_out_of_device(kind));
 }
 
 // A call with a shape that succeeds without reaching the driver was empty, so only a failure is left to

@@ -116,13 +116,11 @@
     CUDA_STREAM_TWINS(X, cuMemDiscardAndPrefetchBatchAsync, UNSEEN, pass_on, CUdeviceptr *, size_t *, size_t, CUmemLocation *, size_t *, size_t, unsigned long long, CUstream) \
     CUDA_STREAM_TWINS(X, cuMemMapArrayAsync,                UNSEEN, pass_on, CUarrayMapInfo *, unsigned, CUstream)
 
-/* For DEFINE_FORWARDING_HOOK. */
-#define CUDA_DRIVER_CAPTURE_START_HOOKS(X) \
-    CUDA_STREAM_TWINS(X, cuStreamBeginCapture_v2,     WATCHES, began_capture, CUstream, CUstreamCaptureMode) \
-    CUDA_STREAM_TWINS(X, cuStreamBeginCaptureToGraph, WATCHES, began_capture, CUstream, CUgraph, const CUgraphNode *, const CUgraphEdgeData *, size_t, CUstreamCaptureMode)
-
-#define CUDA_DRIVER_CAPTURE_END_HOOKS(X) \
-    CUDA_STREAM_TWINS(X, cuStreamEndCapture, WATCHES, end_capture, CUstream, CUgraph *)
+#define CUDA_DRIVER_CAPTURE_HOOKS(X) \
+    CUDA_STREAM_TWINS(X, cuStreamBeginCapture_v2,     WATCHES, begin,          CUstream, CUstreamCaptureMode) \
+    CUDA_STREAM_TWINS(X, cuStreamBeginCaptureToGraph, WATCHES, begin_in_graph, CUstream, CUgraph, const CUgraphNode *, const CUgraphEdgeData *, size_t, CUstreamCaptureMode) \
+    CUDA_STREAM_TWINS(X, cuStreamEndCapture,          WATCHES, end,            CUstream, CUgraph *) \
+    X(cuStreamDestroy_v2,                             WATCHES, destroy_stream, CUstream)
 
 #define CUDA_DRIVER_LOOKUP_HOOKS(X) \
     X(cuGetProcAddress,    LOOKS_UP, look_up,             const char *, void **, int, cuuint64_t) \
@@ -132,7 +130,7 @@
     CUDA_DRIVER_ALLOCATION_HOOKS(X) CUDA_DRIVER_POOL_HOOKS(X) CUDA_DRIVER_VIRTUAL_HOOKS(X) CUDA_DRIVER_ARRAY_HOOKS(X) \
     CUDA_DRIVER_BORROWING_HOOKS(X) CUDA_DRIVER_CONTEXT_HOOKS(X) CUDA_DRIVER_COPY_HOOKS(X) \
     CUDA_DRIVER_SHAPED_COPY_HOOKS(X) CUDA_DRIVER_BATCH_HOOKS(X) CUDA_DRIVER_UNSEEN_HOOKS(X) CUDA_DRIVER_LOOKUP_HOOKS(X) \
-    CUDA_DRIVER_CAPTURE_START_HOOKS(X) CUDA_DRIVER_CAPTURE_END_HOOKS(X)
+    CUDA_DRIVER_CAPTURE_HOOKS(X)
 
 /* None of these initialises the driver, creates a context or waits. */
 #define CUDA_DRIVER_QUERIES(X) \

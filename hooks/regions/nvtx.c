@@ -12,16 +12,12 @@ struct buffer {
 /** @wide as UTF-8, whatever the locale. */
 static const char *narrow(const wchar_t *wide, struct buffer *buffer)
 {
-    static const unsigned char leads[] = {0, 0xc0, 0xe0, 0xf0};
     char *out = buffer->text;
     for (; wide && *wide && out - buffer->text <= REGION_NAME_MAX; wide++) {
         uint32_t code = (uint32_t)*wide;
         if (code > 0x10ffff || (code >= 0xd800 && code < 0xe000))
             code = 0xfffd;
-        int following = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-        *out++ = (char)(leads[following] | code >> 6 * following);
-        while (following--)
-            *out++ = (char)(0x80 | (code >> 6 * following & 0x3f));
+        out = put_utf8(out, code);
     }
     *out = '\0';
     return buffer->text;

@@ -79,7 +79,7 @@ static struct device *device_of_stream(const struct call *call, hipStream_t stre
 struct device *hip_stream_device(const struct call *call)
 {
     struct device *device =
-        call->stream > HIP_STREAM_LEGACY ? device_of_stream(call, (hipStream_t)call->stream) : NULL;
+        call->stream > STREAM_LEGACY ? device_of_stream(call, (hipStream_t)call->stream) : NULL;
     return device ? device : call->device;
 }
 
@@ -116,7 +116,7 @@ static bool can_be_captured(const struct call *call)
 {
     const struct hook *hook = route_of(call)->hook;
     int version = hip_version(call);
-    if (!version || !(hook->traits & ASYNC) || call->stream <= HIP_STREAM_LEGACY)
+    if (!version || !(hook->traits & ASYNC) || call->stream <= STREAM_LEGACY)
         return false;
     if (version >= HIP_RELEASE(7, 0))
         return true;
@@ -131,6 +131,7 @@ void hip_note_capture(struct call *call, int status)
     hipStreamCaptureStatus capture;
     if (status || !can_be_captured(call))
         return;
+    call_stop_clock(call);
     // Up to HIP 6, the only such calls that succeed and leave an earlier error standing are captured ones.
     if (!hip_may_ask(call) || (ASK(hip_of(call), hipStreamIsCapturing, (hipStream_t)call->stream, &capture) &&
                                capture == hipStreamCaptureStatusActive))

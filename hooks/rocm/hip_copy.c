@@ -76,12 +76,12 @@ static int copy_peer_async(struct call *call, void *to, int to_device, const voi
     return hip_copied(call, status, from, to, size, DEVICE_TO_DEVICE);
 }
 
-// A symbol is the address of the variable's stand-in on the host, which is all that we know of it.
+// A symbol is only the variable's stand-in on the host, so the address on the device is left as 0.
 static int to_symbol(struct call *call, const void *symbol, const void *from, size_t size, size_t offset,
                      hipMemcpyKind kind)
 {
     int status = REAL(call, hipMemcpyToSymbol)(symbol, from, size, offset, kind);
-    return hip_copied(call, status, from, address_plus(symbol, offset), size, sides_into_device(kind));
+    return hip_copied(call, status, from, NULL, size, sides_into_device(kind));
 }
 
 static int to_symbol_async(struct call *call, const void *symbol, const void *from, size_t size,
@@ -89,14 +89,14 @@ static int to_symbol_async(struct call *call, const void *symbol, const void *fr
 {
     call_set_stream(call, stream);
     int status = REAL(call, hipMemcpyToSymbolAsync)(symbol, from, size, offset, kind, stream);
-    return hip_copied(call, status, from, address_plus(symbol, offset), size, sides_into_device(kind));
+    return hip_copied(call, status, from, NULL, size, sides_into_device(kind));
 }
 
 static int from_symbol(struct call *call, void *to, const void *symbol, size_t size, size_t offset,
                        hipMemcpyKind kind)
 {
     int status = REAL(call, hipMemcpyFromSymbol)(to, symbol, size, offset, kind);
-    return hip_copied(call, status, address_plus(symbol, offset), to, size, sides_out_of_device(kind));
+    return hip_copied(call, status, NULL, to, size, sides_out_of_device(kind));
 }
 
 static int from_symbol_async(struct call *call, void *to, const void *symbol, size_t size, size_t offset,
@@ -104,7 +104,7 @@ static int from_symbol_async(struct call *call, void *to, const void *symbol, si
 {
     call_set_stream(call, stream);
     int status = REAL(call, hipMemcpyFromSymbolAsync)(to, symbol, size, offset, kind, stream);
-    return hip_copied(call, status, address_plus(symbol, offset), to, size, sides_out_of_device(kind));
+    return hip_copied(call, status, NULL, to, size, sides_out_of_device(kind));
 }
 
 HIP_COPY_HOOKS(DEFINE_HOOK)

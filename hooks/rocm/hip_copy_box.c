@@ -17,7 +17,9 @@ static struct end in_array(const void *array)
 
 static struct end in_memory(const void *base, hipPos corner, size_t pitch, size_t rows, enum gmt_side side)
 {
-    return (struct end){address_plus(base, corner.x + (corner.y + corner.z * rows) * pitch), side, false};
+    // In a call that fails, @base may be NULL and the offset anything.
+    uintptr_t first = (uintptr_t)base + corner.x + (corner.y + corner.z * rows) * pitch;
+    return (struct end){(const void *)first, side, false};
 }
 
 static int moved(struct call *call, int status, struct end from, struct end to, uint64_t size)

@@ -58,7 +58,7 @@ static void *alias_of(const struct call *call, void *host)
 {
     KEEP_ERRNO;
     void *alias = NULL;
-    if (hip_has_no_error(call) && !ASK(hip_of(call), hipHostGetDevicePointer, &alias, host, 0))
+    if (hip_has_no_error(call) && !ASK_ABOUT_MEMORY(call, hipHostGetDevicePointer, &alias, host, 0))
         hip_forget_error(call);
     return alias;
 }
@@ -84,7 +84,7 @@ static uint64_t size_from(const struct call *call, void *address)
     size_t size;
     if (!address || !hip_has_no_error(call))
         return 0;
-    if (ASK(hip_of(call), hipMemGetAddressRange, &base, &size, address))
+    if (ASK_ABOUT_MEMORY(call, hipMemGetAddressRange, &base, &size, address))
         return (uintptr_t)base + size - (uintptr_t)address;
     hip_forget_error(call);
     return 0;

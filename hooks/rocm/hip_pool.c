@@ -6,7 +6,7 @@
 static bool read_pool(struct call *call, hipMemPool_t handle, uint64_t *reserved)
 {
     return hip_may_ask(call) &&
-           ASK(hip_of(call), hipMemPoolGetAttribute, handle, hipMemPoolAttrReservedMemCurrent, reserved);
+           ASK_ABOUT_MEMORY(call, hipMemPoolGetAttribute, handle, hipMemPoolAttrReservedMemCurrent, reserved);
 }
 
 // After a failure, a question would hide it: from hipGetLastError, and in HIP 7 from hipExtGetLastError.
@@ -67,7 +67,7 @@ static int free_async(struct call *call, void *address, hipStream_t stream)
 {
     call_set_stream(call, stream);
     // A free is recorded first, unless asking about a capture now would cost the program its last error.
-    bool is_settled = call->stream <= HIP_STREAM_LEGACY || hip_may_ask(call);
+    bool is_settled = call->stream <= STREAM_LEGACY || hip_may_ask(call);
     if (is_settled) {
         hip_note_capture(call, 0);
         call_freeing(call, (uintptr_t)address);
@@ -83,8 +83,12 @@ static int free_async(struct call *call, void *address, hipStream_t stream)
 static int create_pool(struct call *call, hipMemPool_t *pool, const hipMemPoolProps *properties)
 {
     int status = REAL(call, hipMemPoolCreate)(pool, properties);
-    if (!status)
-        pool_follow(call, *pool, hip_note_location(call, properties->location), POOL_IS_HELD);
+    if (status)
+        return status;
+    enum gmt_memory memory = hip_note_location(call, properties->location);
+    pool_follow(call, *pool,
+                properties->allocType == hipMemAllocationTypeManaged ? GMT_MEMORY_MANAGED : memory,
+                POOL_IS_HELD);
     return status;
 }
 

@@ -44,7 +44,8 @@ typedef enum {
 } hipMemPoolAttr;
 
 enum {
-    hipMemLocationTypeDevice = 1
+    hipMemLocationTypeDevice = 1,
+    hipMemAllocationTypeManaged = 2, // New in HIP 7.
 };
 
 typedef struct {

@@ -26,7 +26,7 @@
     FIELD(hip_Memcpy2D, dstDevice, 88, 8) FIELD(hip_Memcpy2D, dstArray, 96, 8) FIELD(hip_Memcpy2D, dstPitch, 104, 8) \
     FIELD(hip_Memcpy2D, WidthInBytes, 112, 8) FIELD(hip_Memcpy2D, Height, 120, 8) \
     SIZE(hipMemLocation, 8) FIELD(hipMemLocation, type, 0, 4) FIELD(hipMemLocation, id, 4, 4) \
-    FIELD(hipMemPoolProps, location, 8, 8) \
+    FIELD(hipMemPoolProps, allocType, 0, 4) FIELD(hipMemPoolProps, location, 8, 8) \
     SIZE(hipIpcMemHandle_t, 64) \
     FIELD(hipExternalMemoryBufferDesc, size, 8, 8) \
     VALUE(hipMemLocationTypeDevice, 1) VALUE(hipMemPoolAttrReservedMemCurrent, 5) VALUE(hipStreamCaptureStatusActive, 1) \

@@ -66,7 +66,6 @@ void rocm_unregistering(struct call *call, const void *host);
 
 /* HIP. */
 
-#define HIP_STREAM_LEGACY 1
 #define HIP_RELEASE(major, minor) ((major)*10000000 + (minor)*100000)
 
 /** The runtime that serves @call. NULL, so that every ASK fails, where the call is not to be recorded. */
@@ -80,6 +79,10 @@ static inline int hip_version(const struct call *call)
 {
     return hip_of(call) ? hip_of(call)->version : 0;
 }
+
+/** ASK about memory. HIP 7 forbids some such questions during a capture, and ruins it if they are asked. */
+#define ASK_ABOUT_MEMORY(call, name, ...) \
+    ASK_RELAXED(hip_of(call), hipThreadExchangeStreamCaptureMode, name, __VA_ARGS__)
 
 /** Whether a query that succeeds would leave the thread's last error as it is. */
 bool hip_may_ask(const struct call *call);
@@ -114,20 +117,3 @@ int hip_look_at_pools(struct call *call, int status);
 /** The bytes in an element of @array. If we never saw it made, that is 1 and the call's size is an estimate.
  */
 uint64_t hip_element_size(struct call *call, hipArray_const_t array);
-
-/** The sides of a copy whose destination, or whose source, is on the device whatever @kind says. */
-static inline unsigned sides_into_device(hipMemcpyKind kind)
-{
-    return GMT_SIDES(GMT_SOURCE_SIDE(sides_of_kind(kind)), GMT_SIDE_DEVICE);
-}
-
-static inline unsigned sides_out_of_device(hipMemcpyKind kind)
-{
-    return GMT_SIDES(GMT_SIDE_DEVICE, GMT_DESTINATION_SIDE(sides_of_kind(kind)));
-}
-
-/** In a call that fails, @base may be NULL and @offset anything. */
-static inline const void *address_plus(const void *base, uint64_t offset)
-{
-    return (const void *)((uintptr_t)base + offset);
-}

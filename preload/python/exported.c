@@ -2,15 +2,6 @@
 
 #include <link.h>
 
-static const void *find_table(const struct module *module, ElfW(Sxword) tag)
-{
-    // The loader adds the bias in place, unless the dynamic section is read-only.
-    for (const ElfW(Dyn) *entry = module->dynamic; entry && entry->d_tag != DT_NULL; entry++)
-        if (entry->d_tag == tag)
-            return (const void *)(entry->d_un.d_ptr + (entry->d_un.d_ptr < module->bias ? module->bias : 0));
-    return NULL;
-}
-
 struct gnu_hash_table {
     uint32_t bucket_count, first_symbol, filter_words, filter_shift;
     uintptr_t filter[]; // Then the buckets, and then each symbol's hash.
@@ -18,9 +9,9 @@ struct gnu_hash_table {
 
 struct span exported_find(const struct module *module, const char *name)
 {
-    const struct gnu_hash_table *table = find_table(module, DT_GNU_HASH);
-    const ElfW(Sym) *symbols = find_table(module, DT_SYMTAB);
-    const char *names = find_table(module, DT_STRTAB);
+    const struct gnu_hash_table *table = module_table(module, DT_GNU_HASH);
+    const ElfW(Sym) *symbols = module_table(module, DT_SYMTAB);
+    const char *names = module_table(module, DT_STRTAB);
     if (!table || !symbols || !names || !table->bucket_count)
         return (struct span){0};
 

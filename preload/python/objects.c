@@ -91,15 +91,10 @@ uint32_t code_line(const struct layout *layout, uintptr_t code, intptr_t offset)
 static char *put_character(char *out, uint32_t character)
 {
     // Python keeps a byte that is no UTF-8 as a lone surrogate.
-    if (character < 0x80 || (character >= 0xdc80 && character <= 0xdcff)) {
-        *out++ = (char)character;
-        return out;
-    }
-    int following = character < 0x800 ? 1 : character < 0x10000 ? 2 : 3;
-    *out++ = (char)(0xff80 >> following | character >> 6 * following);
-    while (following--)
-        *out++ = (char)(0x80 | (character >> 6 * following & 63));
-    return out;
+    if (character < 0xdc80 || character > 0xdcff)
+        return put_utf8(out, character);
+    *out = (char)character;
+    return out + 1;
 }
 
 size_t string_encode(const struct layout *layout, uintptr_t string, char *out, size_t capacity)

@@ -95,11 +95,16 @@ def test_a_steady_loop_is_read_rarely(tmp_path):
 
 def test_nothing_is_read_during_a_capture_however_it_begins_and_ends(tmp_path):
     watchers = {name for name, hook in hooks("cuda").items() if hook.kind == "WATCHES"}
-    ends = {name for name in watchers if "End" in name}
+    ends = {name for name in watchers if "Begin" not in name}
     assert ends and watchers - ends
     for begin, end in itertools.product(watchers - ends, ends):
         steps = f"use 0 capture {begin} allocate 1100 fail 99999 context 0 capture {end} fail 99999"
         assert readings(trace(script(steps), tmp_path)) == [(CONTEXT, 0), (FAILURE, 1100)], (begin, end)
+
+
+def test_readings_go_on_after_a_reset_in_the_middle_of_a_capture(tmp_path):
+    traced = trace(script("use 0 capture cuStreamBeginCapture_v2 reset 0 use 0 fail 99999"), tmp_path)
+    assert readings(traced) == [(CONTEXT, 0), (CONTEXT, 0), (FAILURE, 0)]
 
 
 def test_a_failure_without_a_reading_does_not_borrow_an_earlier_one(tmp_path):

@@ -43,12 +43,30 @@ def test_every_row_of_the_table_is_called(traced):
     assert [name for name, hook in hooks("cuda").items() if hook.kind not in unrecorded and name not in seen] == []
 
 
-def test_every_lookup_function_is_the_only_way_in_for_some_program():
-    """A lookup leaves no record. These programs have no other way to the driver, and test_cuda.py holds them exact."""
-    doors = [f"cuda_door_{door}{stream}" for door in ("lookup", "first_lookup", "runtime") for stream in STREAMS]
-    texts = b"".join(program(door).read_bytes() for door in doors)
+def test_every_lookup_function_hands_out_a_wrapper(tmp_path):
+    """The mock's runtime asks its driver's lookup, which would hide a broken row. These stubs ask no one."""
     lookups = [name for name, hook in hooks("cuda").items() if hook.kind == "LOOKS_UP"]
-    assert [name for name in lookups if name.encode() + b"\0" not in texts] == []
+    driver = "int cuMemAlloc_v2(long *address) { *address = 4096; return 0; } void *allocator = cuMemAlloc_v2;"
+    runtime = "extern void *allocator;"
+    for name in lookups:
+        definition = f"int {name}(char *name, void **result) {{ *result = allocator; return 0; }}"
+        if name.startswith("cuda"):
+            runtime += definition
+        else:
+            driver += definition
+    build = ["cc", "-shared", "-fPIC", "-Wl,-Bsymbolic", "-xc", "-", "-xnone", "-o"]
+    run([*build, tmp_path / "libcuda.so.1"], input=driver)
+    run([*build, tmp_path / "libcudart.so.13", tmp_path / "libcuda.so.1"], input=runtime)
+    script = """if True:
+        import sys
+        from ctypes import CDLL, CFUNCTYPE, byref, c_int, c_size_t, c_void_p
+        for size, name in enumerate(sys.argv[2:], 1):
+            allocate = CFUNCTYPE(c_int, c_void_p, c_size_t)()
+            CDLL(sys.argv[1])[name](b"cuMemAlloc", byref(allocate), 0, None, None)
+            allocate(byref(c_void_p()), size)
+    """
+    result = trace(["/usr/bin/python3", "-c", script, tmp_path / "libcudart.so.13", *lookups], tmp_path, mock=False)
+    assert [lookups[event["size"] - 1] for event in result.events] == lookups
 
 
 def test_every_memory_function_of_the_real_driver_is_wrapped_or_left_out():

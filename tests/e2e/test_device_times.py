@@ -84,6 +84,8 @@ def test_nothing_waits_for_a_copy_that_takes_minutes(runtime, tmp_path):
     assert_duration(first, runtime, MIB // 4)
     assert [copy["device_duration"] for copy in others] == [None] * (len(traced.expected) - 1)
     assert traced.report()["health"]["dropped"] == 0
+    if runtime in CUDA:  # That mock moves the bytes before it returns, and no processor moves 256 MiB in less.
+        assert others[0]["duration"] > 2e-4
 
 
 @pytest.mark.parametrize("version", ["system", HIP])

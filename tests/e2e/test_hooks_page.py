@@ -15,7 +15,7 @@ HEADINGS = {
     "FREES": "Frees",
     "COPIES": "Copies",
     "MAPS": "Mappings, registration, exports and imports",
-    "MANAGES": "Contexts and pools",
+    "MANAGES": "Contexts, pools, and the waits and handles that bear on what is recorded",
     "LOOKS_UP": "Lookups, which hand out the wrappers",
     "UNSEEN": "Blind spots, which a report names if they were called",
     "WATCHES": "Stream capture, during which the device is not asked how full it is",

@@ -104,6 +104,10 @@ static void fail_early(void)
     expect("copy api=cudaMemcpy3D hooked=%s", EXPORTED(cudaMemcpy3D));
     CHECK_STATUS(cudaMalloc3D(NULL, ((struct cudaExtent){2, 3, 4})), cudaErrorInvalidValue);
     expect("allocate api=cudaMalloc3D size=24");
+    CHECK_STATUS(cudaMemcpyToSymbol(received, sent, 1, 0, cudaMemcpyDefault), cudaErrorInvalidSymbol);
+    expect("copy api=cudaMemcpyToSymbol destination=0x0 direction=HtoD");
+    CHECK_STATUS(cudaMemcpyFromSymbol(received, sent, 1, 0, cudaMemcpyDefault), cudaErrorInvalidSymbol);
+    expect("copy api=cudaMemcpyFromSymbol source=0x0 direction=DtoH");
 }
 
 int main(void)

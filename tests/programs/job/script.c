@@ -117,6 +117,10 @@ static void capture(const char *name)
     CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
     CUgraph graph;
     REQUIRE(function);
+    if (strstr(name, "Destroy")) {
+        CHECK(((typeof(cuStreamDestroy) *)function)(captured));
+        return;
+    }
     if (strstr(name, "End")) {
         CHECK(((typeof(cuStreamEndCapture) *)function)(captured, &graph));
         return;

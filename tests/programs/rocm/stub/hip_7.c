@@ -73,10 +73,10 @@ static void mipmaps(void)
 
 #define TO_SYMBOL(function, ...) \
     (CHECK(function(symbol, host, 10, 4, __VA_ARGS__)), \
-     expect("copy api=" #function " source=%p destination=%p size=10 direction=HtoD", (void *)host, (void *)(symbol + 4)))
+     expect("copy api=" #function " source=%p destination=0x0 size=10 direction=HtoD", (void *)host))
 #define FROM_SYMBOL(function, ...) \
     (CHECK(function(host, symbol, 10, 4, __VA_ARGS__)), \
-     expect("copy api=" #function " source=%p destination=%p size=10 direction=DtoH", (void *)(symbol + 4), (void *)host))
+     expect("copy api=" #function " source=0x0 destination=%p size=10 direction=DtoH", (void *)host))
 
 static void symbols(void)
 {
@@ -145,6 +145,30 @@ static void failures_beside_a_pool(void)
     expect("allocate api=hipMallocFromPoolAsync size=1");
     CHECK_STATUS(hipExtGetLastError(), INVALID_VALUE);
 }
+
+static void managed_pool(void)
+{
+    void *pool, *address;
+    CHECK(hipMemPoolCreate(&pool, &(struct pool_properties){MANAGED, 0, {1, 1}}));
+    CHECK(hipMallocFromPoolAsync(&address, 0, pool, NULL));
+    expect("allocate api=hipMallocFromPoolAsync memory=managed device=1 address=%p", address);
+}
+
+static void questions_beside_a_capture(void)
+{
+    void *address;
+    int mode = 0;
+    CHECK(hipSetDevice(0));
+    CHECK_STATUS(hipGetLastError(), INVALID_VALUE);
+    CHECK(hipStreamBeginCapture(CAPTURING_STREAM, 0));
+    CHECK(hipMallocFromPoolAsync(&address, 0, host, NULL));
+    expect("allocate api=hipMallocFromPoolAsync pooled=true captured=false address=%p", address);
+    import(IMPORTED_SIZE);
+    CHECK(hipStreamEndCapture(CAPTURING_STREAM, &address));
+    CHECK(hipGetLastError());
+    CHECK(hipThreadExchangeStreamCaptureMode(&mode));
+    REQUIRE(mode == 0);
+}
 // clang-format on
 
 static void blind_spots(void)
@@ -164,5 +188,7 @@ int main(void)
     blind_spots();
     lasting_errors();
     failures_beside_a_pool();
+    managed_pool();
+    questions_beside_a_capture();
     return 0;
 }

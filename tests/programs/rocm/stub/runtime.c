@@ -5,6 +5,7 @@
 #include <string.h>
 
 static int last_error, last_result, current_device;
+static int capturing, capture_status, capture_mode;
 static uintptr_t last_address = 0x10000000;
 
 static int result_of(int status)
@@ -54,10 +55,39 @@ int hipExtGetLastError(void)
     return last_result;
 }
 
+int hipStreamBeginCapture(void *stream, int mode)
+{
+    capturing = 1;
+    return result_of(0);
+}
+
+int hipStreamEndCapture(void *stream, void **graph)
+{
+    capturing = 0;
+    return result_of(capture_status);
+}
+
+int hipThreadExchangeStreamCaptureMode(int *mode)
+{
+    int before = capture_mode;
+    capture_mode = *mode;
+    *mode = before;
+    return result_of(0);
+}
+
+// Outside the relaxed mode, HIP 7 refuses a question about a pool during any capture, and ruins that.
+static int check_capture(void)
+{
+    if (!capturing || capture_mode == RELAXED)
+        return 0;
+    capture_status = CAPTURE_INVALIDATED;
+    return CAPTURE_UNSUPPORTED;
+}
+
 int hipMemPoolGetAttribute(void *pool, int attribute, void *value)
 {
     *(uint64_t *)value = 1;
-    return result_of(0);
+    return result_of(check_capture());
 }
 
 int hipPeekAtLastError(void)
@@ -107,5 +137,5 @@ int hipMemGetAddressRange(void **base, size_t *size, void *address)
 {
     *base = address;
     *size = IMPORTED_SIZE;
-    return result_of(current_device ? INVALID_VALUE : 0);
+    return result_of(current_device ? INVALID_VALUE : check_capture());
 }

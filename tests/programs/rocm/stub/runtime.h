@@ -7,6 +7,10 @@
 enum {
     INVALID_VALUE = 1,
     INVALID_DEVICE = 101,
+    CAPTURE_UNSUPPORTED = 900,
+    CAPTURE_INVALIDATED = 901,
+    RELAXED = 2,
+    MANAGED = 2,
     UP = 1,
     DOWN = 2,
     GPUS = 2,
@@ -24,6 +28,10 @@ struct pitched {
 };
 struct location {
     int type, id;
+};
+struct pool_properties {
+    int type, handle_types;
+    struct location location;
 };
 struct channels {
     int bits[4], kind;
@@ -94,6 +102,7 @@ struct box_copy {
 /* These hand out an address that nothing is behind. */
 #define GIVING_FUNCTIONS(X) \
     X(hipMalloc, void **result, size_t size) \
+    X(hipMemPoolCreate, void **result, const struct pool_properties *properties) \
     X(hipMallocFromPoolAsync, void **result, size_t size, void *pool, void *stream) \
     X(hipMallocMipmappedArray, void **result, const struct channels *channels, struct triple extent, unsigned levels, unsigned flags) \
     X(hipMipmappedArrayCreate, void **result, struct array_shape *shape, unsigned levels) \
@@ -124,5 +133,8 @@ int hipGetDeviceCount(int *count);
 int hipGetDevice(int *device);
 int hipSetDevice(int device);
 int hipGetStreamDeviceId(void *stream);
+int hipStreamBeginCapture(void *stream, int mode);
+int hipStreamEndCapture(void *stream, void **graph);
+int hipThreadExchangeStreamCaptureMode(int *mode);
 int hipStreamIsCapturing(void *stream, int *status);
 int hipMemGetAddressRange(void **base, size_t *size, void *address);
