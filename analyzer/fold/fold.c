@@ -24,12 +24,6 @@ static bool is_over(const struct recording *recording)
            errno == ESRCH;
 }
 
-static int stem_length_of(const char *first_path)
-{
-    int length = (int)strlen(first_path) - (int)strlen(GMT_FIRST_SEGMENT);
-    return length > 0 && strcmp(first_path + length, GMT_FIRST_SEGMENT) == 0 ? length : 0;
-}
-
 /** How many of its first files to fold. Readers expect that only of a process that declared a limit. */
 static size_t choose_cut(const struct recording *recording, size_t process_count)
 {
@@ -37,7 +31,8 @@ static size_t choose_cut(const struct recording *recording, size_t process_count
         return 0;
     const struct preamble *first = &recording->segments.items[0].preamble;
     const uint64_t *ids = first->schema->ids;
-    if (!stem_length_of(first->path) || !ids[RECORD_folded] || !ids[RECORD_clock] || !ids[RECORD_push])
+    if (!first_segment_stem_length(first->path) || !ids[RECORD_folded] || !ids[RECORD_clock] ||
+        !ids[RECORD_push])
         return 0;
     VECTOR_FOR_EACH(segment, &recording->segments)
         if (segment->preamble.schema != first->schema)
@@ -59,14 +54,14 @@ static void delete_segments(const char *first_path, uint64_t last)
     char path[PATH_MAX + 40];
     uint64_t number = last;
     for (; number > 0; number--) {
-        snprintf(path, sizeof path, "%.*s.%" PRIu64 ".segment", stem_length_of(first_path), first_path,
-                 number);
+        snprintf(path, sizeof path, "%.*s.%" PRIu64 ".segment", first_segment_stem_length(first_path),
+                 first_path, number);
         if (file_is_gone(path))
             break;
     }
     while (number++ < last) {
-        snprintf(path, sizeof path, "%.*s.%" PRIu64 ".segment", stem_length_of(first_path), first_path,
-                 number);
+        snprintf(path, sizeof path, "%.*s.%" PRIu64 ".segment", first_segment_stem_length(first_path),
+                 first_path, number);
         unlink(path);
     }
 }

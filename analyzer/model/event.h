@@ -161,6 +161,12 @@ static inline bool event_is_listed(const struct event *event)
     return event->kind <= EVENT_COPY;
 }
 
+/** Whether it gives memory back: a free, an unmap or a teardown. */
+static inline bool event_is_release(const struct event *event)
+{
+    return event->kind == EVENT_FREE || event->kind == EVENT_UNMAP || event->kind == EVENT_TEARDOWN;
+}
+
 /** When the event took effect: the end of an allocation, and the beginning of anything else. */
 static inline uint64_t event_instant(const struct event *event)
 {

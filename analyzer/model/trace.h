@@ -113,6 +113,12 @@ static inline bool trace_knows_device(const struct trace *trace, int32_t device)
     return device == NO_DEVICE || (size_t)device < trace->devices.count;
 }
 
+/** The number that users see for the device at @place, or NO_DEVICE. */
+static inline int64_t trace_device_index(const struct trace *trace, int32_t place)
+{
+    return place == NO_DEVICE ? NO_DEVICE : (int64_t)trace->devices.items[place].index;
+}
+
 /** Nanoseconds from the start of the trace to @time. */
 static inline uint64_t trace_elapsed(const struct trace *trace, uint64_t time)
 {

@@ -63,8 +63,8 @@ void salvage_rings(const char *folder)
 {
     SCOPED(closedir) DIR *listing = opendir(folder);
     for (struct dirent *entry; listing && (entry = readdir(listing));) {
-        int stem_length = (int)strlen(entry->d_name) - (int)strlen(GMT_FIRST_SEGMENT);
-        if (stem_length > 0 && strcmp(entry->d_name + stem_length, GMT_FIRST_SEGMENT) == 0)
+        int stem_length = first_segment_stem_length(entry->d_name);
+        if (stem_length)
             salvage(folder, entry->d_name, stem_length);
     }
 }

@@ -35,6 +35,13 @@ static inline uint64_t preamble_first_segment(const struct preamble *file)
     return file->is_checkpoint ? 0 : file->segment;
 }
 
+/** How much of @name comes before the ending of a process's first file, or 0 if it has another. */
+static inline int first_segment_stem_length(const char *name)
+{
+    int length = (int)strlen(name) - (int)strlen(GMT_FIRST_SEGMENT);
+    return length > 0 && strcmp(name + length, GMT_FIRST_SEGMENT) == 0 ? length : 0;
+}
+
 /** Read and verify the preamble of the file at @path, which must outlive @result. */
 struct error *preamble_read(const char *path, struct interner *strings, struct schemas *schemas,
                             struct preamble *result);

@@ -167,11 +167,6 @@ static inline void queue_release(struct stream *stream, enum event_kind kind)
         apply_outcome(stream->walk.recording, late, event);
 }
 
-static bool is_release(const struct event *event)
-{
-    return event->kind == EVENT_FREE || event->kind == EVENT_UNMAP || event->kind == EVENT_TEARDOWN;
-}
-
 static void queue_pool(struct stream *stream)
 {
     const struct decoder *decoder = &stream->walk.decoder;
@@ -212,7 +207,7 @@ static void join_outcome(struct stream *stream)
     uint64_t time = decoder_scalar(decoder, SCALAR_time) + stream->walk.recording->clock_shift;
     for (uint64_t count = stream->decoded; count > stream->taken; count--) {
         struct event *event = &stream->queue[(count - 1) % STREAM_QUEUE_SIZE];
-        if (is_release(event) && event->thread == thread && event->time == time) {
+        if (event_is_release(event) && event->thread == thread && event->time == time) {
             struct outcome outcome = outcome_read(decoder);
             apply_outcome(stream->walk.recording, &outcome, event);
             return;
