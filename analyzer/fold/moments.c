@@ -6,6 +6,9 @@
 // Of each process, this many that were recovered and as many that were not. A later retry
 // can recover the last failure, and so make an earlier one the OOM.
 #define FAILURES_EXPLAINED 4
+// A thread that has ended after a quick free looks like one that is still inside it, so only the latest
+// count.
+#define RELEASES_AWAITED 256
 
 /** Besides each kind of memory, these sets of kinds have peaks. */
 enum {
@@ -105,11 +108,19 @@ struct reading {
 
 typedef VECTOR(struct reading) readings;
 
+/** A free, an unmap or a teardown that is its thread's last call, and has no outcome. */
+struct release {
+    uint64_t step; // 0 if the thread's last call is none.
+    uint64_t call;
+    uint32_t process;
+};
+
 /** What the pass gathers. */
 struct survey {
     struct gauges *gauges; // As the lists.
     uint64_t *calls;       // So far, by process.
     struct map readings;   // By device.
+    struct map releases;   // By process and thread.
     struct failures failures;
 };
 
@@ -120,7 +131,40 @@ static void survey_free(struct survey *survey)
     for (size_t i = 0; i < survey->readings.count; i++)
         vector_free((readings *)survey->readings.values + i);
     map_free(&survey->readings);
+    map_free(&survey->releases);
     failures_free(&survey->failures);
+}
+
+static struct error *note_release(struct survey *survey, const struct step *step)
+{
+    const struct event *event = step->event;
+    if (event->flags & EVENT_NESTED)
+        return NULL;
+    struct release *release = map_insert(&survey->releases, event->process, event->thread);
+    TRY_MEMORY(release);
+    bool is_open =
+        event_is_release(event) && event->layer != LAYER_POOL && !event->status && !event->duration;
+    *release = (struct release){is_open ? step->number : 0, survey->calls[event->process], event->process};
+    return NULL;
+}
+
+static int compare_releases(const void *left, const void *right)
+{
+    return COMPARE(((const struct release *)right)->step, ((const struct release *)left)->step);
+}
+
+/** A release is recorded before its call, which can wait long for the GPU and then fail. */
+static struct error *list_awaited(struct moments *moments, const struct trace *trace, const struct map *last)
+{
+    SCOPED_VALUE(vector_free) VECTOR(struct release) open = {0};
+    const struct release *releases = last->values;
+    for (size_t i = 0; i < last->count; i++)
+        if (releases[i].step && !trace->processes.items[releases[i].process].finished)
+            TRY_MEMORY(vector_push(&open, releases[i]));
+    vector_sort(&open, compare_releases);
+    for (size_t i = 0; i < open.count && i < RELEASES_AWAITED; i++)
+        TRY_MEMORY(map_insert(&moments->awaited, open.items[i].process, open.items[i].call));
+    return NULL;
 }
 
 static struct error *note_reading(struct survey *survey, const struct step *step, const uint64_t *cuts)
@@ -162,9 +206,11 @@ static bool is_beyond(const struct trace *trace, const struct step *step, uint64
 struct error *moments_find(struct moments *moments, struct trace *trace, uint64_t horizon,
                            const uint64_t *cuts)
 {
-    *moments = (struct moments){.device_slots = trace->devices.count + 2, .calls = MAP_OF(char)};
+    *moments = (struct moments){
+        .device_slots = trace->devices.count + 2, .calls = MAP_OF(char), .awaited = MAP_OF(char)};
     TRY_MEMORY(vector_resize(&moments->lists, (trace->processes.count + 1) * moments->device_slots));
-    SCOPED_VALUE(survey_free) struct survey survey = {.readings = MAP_OF(readings)};
+    SCOPED_VALUE(survey_free)
+    struct survey survey = {.readings = MAP_OF(readings), .releases = MAP_OF(struct release)};
     TRY_MEMORY(survey.gauges = calloc(moments->lists.count, sizeof *survey.gauges));
     TRY_MEMORY(survey.calls = calloc(trace->processes.count, sizeof *survey.calls));
 
@@ -175,13 +221,16 @@ struct error *moments_find(struct moments *moments, struct trace *trace, uint64_
         moments->last_step = step->number;
         if (step->block)
             observe(moments, survey.gauges, step);
-        if (step_is_own(step))
+        if (step_is_own(step)) {
+            TRY(note_release(&survey, step));
             TRY(note_reading(&survey, step, cuts));
+        }
         TRY(failures_observe(&survey.failures, &everything, playback_ledger(playback), step));
     }
     TRY(playback_finish(playback));
 
     TRY(list_failures(moments, trace, &survey.failures));
+    TRY(list_awaited(moments, trace, &survey.releases));
     for (size_t scope = 0; scope < moments->lists.count; scope++)
         TRY(list_peaks(&moments->lists.items[scope], &survey.gauges[scope]));
     for (size_t i = 0; i < survey.readings.count; i++)
@@ -205,4 +254,5 @@ void moments_free(struct moments *moments)
         vector_free(list);
     vector_free(&moments->lists);
     map_free(&moments->calls);
+    map_free(&moments->awaited);
 }

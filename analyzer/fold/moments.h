@@ -14,7 +14,8 @@ struct moments {
     size_t device_slots;        // One for each device, for no device, and for all together.
     VECTOR(step_numbers) lists; // In order, for all processes and then for each, by device slot.
     struct map calls;           // The steps of the failures that a report would list, and of those readings.
-    uint64_t last_step;         // The last that was looked at, which is an event's own.
+    struct map awaited; // Keys alone: a process, and the number of a call of its that may not have returned.
+    uint64_t last_step; // The last that was looked at, which is an event's own.
 };
 
 /** Look at the steps up to the time @horizon, before which no process may have events yet to come.

@@ -23,7 +23,8 @@ struct sieve {
     struct verdict *verdict;
     struct block_table *table;
     uint64_t call;
-    bool is_needed; // It stays, and so does any block that it adds.
+    bool is_needed;    // It stays, and so does any block that it adds.
+    bool is_unsettled; // It is beyond the cut or may yet fail, so any block that it ends stays too.
 };
 
 static void sieve_free(struct sieve *sieve)
@@ -143,7 +144,7 @@ static struct error *end_life(struct sieve *sieve, const struct step *step)
 {
     const struct block *block = step->block;
     struct life *life = &sieve->lives.items[block->tag - 1];
-    if (life->is_needed || step->change == CHANGE_ENDED || sieve->call >= sieve->verdict->cut ||
+    if (life->is_needed || step->change == CHANGE_ENDED || sieve->is_unsettled ||
         moments_need(sieve->moments, block, step->number)) {
         keep_life(sieve, block);
         TRY(need_beneath(sieve, block));
@@ -187,8 +188,11 @@ static struct error *take_event(struct sieve *sieve, struct event *event)
     struct verdict *verdict = sieve->verdict = &sieve->verdicts[event->process];
     sieve->table = &sieve->ledger->processes.items[event->process];
     sieve->call = verdict->fates.count;
-    sieve->is_needed = sieve->call >= verdict->cut;
-    bool has_fate = !sieve->is_needed && event->kind != EVENT_PROCESS_END;
+    bool has_fate = sieve->call < verdict->cut && event->kind != EVENT_PROCESS_END;
+    sieve->is_unsettled =
+        sieve->call >= verdict->cut ||
+        (event_is_release(event) && map_find(&sieve->moments->awaited, event->process, sieve->call));
+    sieve->is_needed = sieve->is_unsettled;
     if (has_fate)
         TRY_MEMORY(vector_push(&verdict->fates, event->flags & EVENT_BACKS_POOL ? FATE_BACKS_POOL : 0));
     if (event_counts(event))

@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import subprocess
+from pathlib import Path
 
 import pytest
 from harness import (
@@ -19,6 +20,7 @@ from harness import (
     tool,
 )
 from live import serving, started
+from trace_writer import SCHEMA, Process
 
 LIMIT = MIB
 BOUNDED = ("--max-size", LIMIT)
@@ -127,6 +129,32 @@ def test_the_peak_of_two_processes_on_one_gpu_is_at_neither_one_s_own(tmp_path):
     assert (gpu["peak_allocated"], gpu["end_allocated"], gpu["allocations"]) == (75 * MIB, 30 * MIB, 84_005)
     assert [site["bytes"] for site in gpu["sites"]] == [45 * MIB, 30 * MIB]
     assert report_of(folder, "--pid", pid)["devices"][0]["peak_allocated"] == 50 * MIB
+
+
+@pytest.mark.parametrize("release", ["free", "teardown"])
+def test_a_release_that_waits_through_a_fold_can_still_fail(tmp_path, release):
+    folded = "time events copies copied failures device memory views allocations frees"
+    schema = {**SCHEMA, "push": "time name thread", "clock": "time", "folded": folded}
+    boot = Path("/proc/sys/kernel/random/boot_id").read_text().strip()
+    process = Process(os.getpid(), os.uname().nodename, monotonic=1000, schema=schema, boot=boot, limit=LIMIT)
+    gpu = process.device()
+    process.allocate(0x1000, MIB, device=gpu)
+    process.free(0x1000)
+    process.allocate(0x2000, 64, device=gpu, owner=9, thread=7)
+    began = process.call(release, "cuRelease", address=0x2000, owner=9, thread=7)
+    for _ in range(200):
+        process.allocate(0x3000, 8, device=gpu)
+        process.free(0x3000)
+    # Names are never folded, and so take the folder past the limit with few records.
+    for number in range(12):
+        process.name(str(number).ljust(100 * KIB))
+    *_, ring = process.write(tmp_path / "trace", per_block=5, per_segment=1, pending=0)
+    tool("run", *BOUNDED, "--run-id", "run", "-o", tmp_path / "trace", "true")
+
+    process.record("outcome", thread=7, time=began, status=700, duration=10**9)
+    process.write(tmp_path / "later", per_block=5, pending=1)[-1].replace(ring)
+    whole = report_of(tmp_path / "trace")
+    assert whole["health"]["folded"]["events"] > 200 and whole["devices"][0]["end_allocated"] == 64
 
 
 VERBS = [
