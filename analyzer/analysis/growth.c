@@ -49,13 +49,37 @@ static void count_survivors(struct growth_track *track, const struct step *step,
         track->retired += step->block->size;
 }
 
+static void count_successions(struct growth_process *process, struct growth_track *track,
+                              const struct step *step)
+{
+    if (step->change != CHANGE_ALLOCATED) {
+        process->older_freed += step->block->serial <= process->last_older ? step->block->size : 0;
+        return;
+    }
+    if (track->history.allocations <= 1)
+        track->older_freed_first = process->older_freed;
+    else
+        track->successions += process->older_freed != track->older_freed_last;
+    track->older_freed_last = process->older_freed;
+}
+
 /**
  * Folding keeps only the blocks that were still live, so a queue of steady length seems to have risen from
  * nothing. What gives it away is that since then it has only replaced them.
  */
-static bool only_seems_to_grow(const struct growth_track *track)
+static bool replaces_survivors(const struct growth_track *track)
 {
     return track->replaced && track->history.held <= track->survivors + track->replaced;
+}
+
+/**
+ * A block that is older than the history may not have its own stack, so a site that renews such blocks one by
+ * one, as an optimizer does its state, seems to rise from nothing too.
+ */
+static bool replaces_older_blocks(const struct growth_track *track, uint64_t gained)
+{
+    return track->successions > track->history.allocations / 2 &&
+           track->older_freed_last - track->older_freed_first >= gained;
 }
 
 /** Spread the folded work evenly over its time, or days of it would pass as a moment of warm-up. */
@@ -71,9 +95,10 @@ static void restore_ticks(struct growth_process *process, uint64_t time, uint64_
     process->work.frees += ticks;
 }
 
-static struct error *observe_block(struct growth *growth, struct work *work, const struct step *step,
-                                   bool ticks)
+static struct error *observe_block(struct growth *growth, struct growth_process *process,
+                                   const struct step *step, bool ticks)
 {
+    struct work *work = &process->work;
     struct growth_track *track = track_of(growth, step->block);
     TRY_MEMORY(track);
     struct history *history = &track->history;
@@ -89,6 +114,10 @@ static struct error *observe_block(struct growth *growth, struct work *work, con
         track->ended += size;
     if (growth->folded_until)
         count_survivors(track, step, growth->folded_until);
+    if (!work->ticks && step->change == CHANGE_ALLOCATED)
+        process->last_older = step->block->serial;
+    else if (process->last_older)
+        count_successions(process, track, step);
     return NULL;
 }
 
@@ -106,7 +135,7 @@ struct error *growth_observe(struct growth *growth, const struct step *step)
     process->end = step->time;
     process->work.frees += step->change == CHANGE_FREED;
     if (step->block && step->selected)
-        return observe_block(growth, &process->work, step, ticks);
+        return observe_block(growth, process, step, ticks);
     if (ticks && !(event->flags & EVENT_NESTED)) {
         process->work.ticks++;
         process->work.time = step->time;
@@ -161,7 +190,8 @@ struct error *growth_finish(struct growth *growth, struct trace *trace)
         const struct growth_track *track = &tracks[i];
         const struct growth_process *process = &growth->processes.items[track->process];
         struct trend trend = history_trend(&track->history, &process->work, process->start, process->end);
-        if (trend.kind == TREND_NONE || (trend.kind == TREND_GROWING && only_seems_to_grow(track)))
+        bool only_replaces = replaces_survivors(track) || replaces_older_blocks(track, trend.bytes);
+        if (trend.kind == TREND_NONE || (trend.kind == TREND_GROWING && only_replaces))
             continue;
         struct growing_site site = {
             .device = track->device,

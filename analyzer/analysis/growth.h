@@ -1,5 +1,4 @@
-/* Sites ranked by sustained growth. Each process is judged alone, and a site's figures are summed per device.
- */
+/* Sites ranked by sustained growth. Each process is judged alone, and figures are summed per device. */
 #pragma once
 
 #include "analyzer/analysis/trend.h"
@@ -20,6 +19,8 @@ struct growth_process {
     struct work work;
     uint64_t start, end;   // The times of its first tick and of its end.
     uint64_t folded_ticks; // An estimate of those that a size limit removed and `work` does not have yet.
+    uint64_t last_older;   // The serial of its last block that is older than the history, or 0.
+    uint64_t older_freed;  // The bytes of those that have gone.
 };
 
 /** What one process allocated on one device from one stack. */
@@ -31,6 +32,9 @@ struct growth_track {
     // The blocks that outlived the folded time, and how many bytes of them went since: so far, and by the
     // site's latest allocation.
     uint64_t survivors, retired, replaced;
+    // Its process's `older_freed` at the site's first and latest allocations, and how many of those saw it
+    // rise.
+    uint64_t older_freed_first, older_freed_last, successions;
 };
 
 struct growth {

@@ -5,6 +5,7 @@ import random
 import pytest
 from harness import MIB, program, report_of, tool, trace
 from sites import Program, name
+from snapshots import event, frames, save, segment
 from trace_writer import ASYNC, HOST_TO_DEVICE, PINNED
 
 
@@ -196,6 +197,20 @@ def test_workers_that_start_one_after_another_are_no_leak(tmp_path):
         worker.pause(1)
         worker.write(tmp_path)
     assert not growing(tmp_path)
+
+
+@pytest.mark.parametrize("renewals, expected", [(100, set()), (30, {"site"})])
+def test_renewing_what_is_older_than_the_history_is_no_leak(tmp_path, renewals, expected):
+    """In the second case the older blocks cover the rise too, but are gone long before it ends."""
+    start, old_size = 1 << 40, 100 // renewals * 2 * MIB
+    history, live = [], []
+    for number in range(100):
+        live.append((start + (1000 + 2 * number) * MIB, 2 * MIB, frames("site")))
+        history.append(event("alloc", *live[-1]))
+        if number < renewals:
+            history.append(event("free_completed", start + number * old_size, old_size, frames("user")))
+    path = save(tmp_path, {"segments": [segment(start, 2000 * MIB, live)], "device_traces": [history]})
+    assert set(growing(path)) == expected
 
 
 def test_suppressions_say_what_they_hid_and_change_no_total(server, tmp_path):
