@@ -9,21 +9,28 @@
 DEFINE_SCOPED(closedir)
 
 // Ranks share a folder, and one that recorded nothing may remove it between two of our steps.
-#define ATTEMPTS 3
+#define ATTEMPTS 8
 
-static bool make_folders(char *path, bool *created)
+/** Make sure of the folder that the first @length bytes of @path name. */
+static bool make_folder(struct trace_folder *folder, const char *path, size_t length)
 {
-    for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
-        if (!slash[strspn(slash, "/")])
-            break;
-        *slash = '\0';
-        bool exists = mkdir(path, 0777) == 0 || errno == EEXIST;
-        *slash = '/';
-        if (!exists)
+    SCOPED(free) char *part = strndup(path, length);
+    if (!part || !vector_reserve(&folder->created, folder->created.count + 1))
+        return false;
+    if (mkdir(part, 0777) != 0)
+        return errno == EEXIST;
+    folder->created.items[folder->created.count++] = TAKE(part);
+    return true;
+}
+
+static bool make_folders(struct trace_folder *folder, const char *path)
+{
+    for (const char *end = path; *end;) {
+        end = strchrnul(end + 1, '/');
+        if (!make_folder(folder, path, (size_t)(end - path)))
             return false;
     }
-    *created = mkdir(path, 0777) == 0;
-    return *created || errno == EEXIST;
+    return true;
 }
 
 /** Permissions alone do not tell: they mean nothing to root, or on a file system that is full. */
@@ -51,10 +58,8 @@ static bool learn_names(struct trace_folder *folder)
 
 struct error *trace_folder_prepare(struct trace_folder *folder, const char *path)
 {
-    SCOPED(free) char *copy = strdup(path);
-    TRY_MEMORY(copy);
     for (int attempt = 1; !folder->path; attempt++) {
-        if (make_folders(copy, &folder->created) && can_create_file(path))
+        if (make_folders(folder, path) && can_create_file(path))
             folder->path = realpath(path, NULL);
         if (!folder->path && (errno != ENOENT || attempt == ATTEMPTS))
             return error_errno("%s: cannot write a trace there", path);
@@ -71,8 +76,11 @@ bool trace_folder_has_grown(struct trace_folder *folder)
 
 void trace_folder_close(struct trace_folder *folder)
 {
-    if (folder->path && folder->created)
-        rmdir(folder->path);
+    for (size_t i = folder->created.count; i--;) {
+        rmdir(folder->created.items[i]);
+        free(folder->created.items[i]);
+    }
+    vector_free(&folder->created);
     free(folder->path);
     interner_free(&folder->names);
     *folder = (struct trace_folder){0};
