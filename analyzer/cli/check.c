@@ -31,18 +31,33 @@ static struct error *complete_budgets(struct budgets *budgets, const char *basel
     return growth ? parse_percent(growth, &budgets->limits[BUDGET_GROWTH]) : NULL;
 }
 
-static struct error *vet_runs(struct runs *runs, bool compared)
+/** A run that was cut short can keep to a budget that the whole of it would have broken. */
+static struct error *vet_completeness(struct trace *trace, const struct footprint *run, bool is_required)
+{
+    struct figure unfinished = text_counted(run->unfinished_processes, "process was", "processes were");
+    struct figure refused = text_counted(run->processes_out_of_memory, "process", "processes");
+    if (is_required && run->processes_out_of_memory)
+        return error_format("%s: %s ran out of memory, so the run is not complete; `report` says more",
+                            run->path, refused.text);
+    if (is_required && run->unfinished_processes)
+        return error_format("%s: %s killed or still running, so the run is not complete", run->path,
+                            unfinished.text);
+    if (run->unfinished_processes)
+        TRY(trace_warn(trace, "%s: %s killed or still running, so the figures stop short", run->path,
+                       unfinished.text));
+    if (run->processes_out_of_memory)
+        TRY(trace_warn(trace,
+                       "%s: %s ran out of memory, and what was refused is in no figure; `report` says more",
+                       run->path, refused.text));
+    return NULL;
+}
+
+static struct error *vet_runs(struct runs *runs, bool compared, bool must_be_complete)
 {
     const struct footprint *new = &runs->footprints[SIDE_NEW], *old = &runs->footprints[SIDE_OLD];
     struct trace *trace = runs->inputs[SIDE_NEW].trace;
     TRY(budget_require_whole(new));
-    if (new->unfinished_processes)
-        TRY(trace_warn(trace, "%s: %s killed or still running, so the figures stop short", new->path,
-                       text_counted(new->unfinished_processes, "process was", "processes were").text));
-    if (new->processes_out_of_memory)
-        TRY(trace_warn(trace,
-                       "%s: %s ran out of memory, and what was refused is in no figure; `report` says more",
-                       new->path, text_counted(new->processes_out_of_memory, "process", "processes").text));
+    TRY(vet_completeness(trace, new, must_be_complete));
     if (!compared)
         return NULL;
 
@@ -81,14 +96,17 @@ struct error *verb_check(int argc, char **argv, int *status)
     SCOPED_VALUE(runs_close) struct runs runs = {.verb = "check"};
     struct budgets budgets = {0};
     const char *baseline = NULL, *growth = NULL;
+    bool must_be_complete = false;
     const struct flag flags[] = {
         {"max-peak", 0, "SIZE", "The most that any GPU may hold", .given = &budgets.given[BUDGET_PEAK],
          .size = &budgets.limits[BUDGET_PEAK]},
         {"max-live-at-exit", 0, "SIZE", "The most that may be live at exit on any GPU",
          .given = &budgets.given[BUDGET_LIVE_AT_EXIT], .size = &budgets.limits[BUDGET_LIVE_AT_EXIT]},
-        {"baseline", 0, "OLD", "A trace, or a file that `report --json` wrote", .text = &baseline},
+        {"baseline", 0, "OLD", "A trace, or a file that `report --json` wrote", .path = &baseline},
         {"max-growth", 0, "PERCENT", "How far any GPU's peak may exceed the baseline's",
          .given = &budgets.given[BUDGET_GROWTH], .text = &growth},
+        {"require-complete", 0, NULL, "Exit with 2 if a process ran out of memory, was killed or still runs",
+         .given = &must_be_complete},
         RUNS_FLAGS(runs),
         {0},
     };
@@ -104,7 +122,7 @@ struct error *verb_check(int argc, char **argv, int *status)
     TRY(options_parse(&command, argc, argv, &operands));
     TRY(complete_budgets(&budgets, baseline, growth));
     TRY(runs_read(&runs, baseline, operands.items, operands.count));
-    TRY(vet_runs(&runs, baseline));
+    TRY(vet_runs(&runs, baseline, must_be_complete));
     TRY(check(&runs, &budgets, status));
     runs_print_messages(&runs);
     return NULL;

@@ -235,7 +235,7 @@ static struct error *run_export(struct request *request, int argc, char **argv)
                                 "pprof, folded: the weight to show (default: inuse_space)",
                                 .given = &request->given[OPTION_SAMPLE_TYPE], .text = &request->sample_type},
         {"output", 'o', "PATH", "Where to write (default: stdout, or ./" TIMELINE_FOLDER " for timeline)",
-         .text = &request->path},
+         .path = &request->path},
         {0},
     };
     struct command command = {
@@ -258,8 +258,6 @@ static struct error *run_export(struct request *request, int argc, char **argv)
         return error_format("--indent can be %d at most", INDENT_MAX);
     if (request->given[OPTION_DEPTH] && (request->depth < 1 || request->depth > GROUP_DEPTH_MAX))
         return error_format("--depth must be from 1 to %d", GROUP_DEPTH_MAX);
-    if (request->path && !*request->path)
-        return error_format("--output needs a path");
     if (format->binary && !request->path && isatty(STDOUT_FILENO))
         return error_format("export %s is not text, so it cannot go to a terminal; give -o FILE",
                             format->name);

@@ -30,7 +30,7 @@ struct error *verb_html(int argc, char **argv, int *status)
     const char *path = NULL, *suppressions = NULL;
     const struct flag flags[] = {
         {"output", 'o', "FILE", "Where to write (default: " DEFAULT_PATH "; - is standard output)",
-         .text = &path},
+         .path = &path},
         SUPPRESSIONS_FLAG(&suppressions),
         {0},
     };

@@ -134,6 +134,13 @@ struct error *input_open(struct input *input, char *const *paths, size_t count)
     return input->pid || input->rank ? check_processes(input) : NULL;
 }
 
+bool is_same_file(const char *first, const char *second)
+{
+    struct stat left, right;
+    return stat(first, &left) == 0 && stat(second, &right) == 0 && left.st_dev == right.st_dev &&
+           left.st_ino == right.st_ino;
+}
+
 static bool is_trace_file(const char *path)
 {
     char start[sizeof GMT_MAGIC] = "";
@@ -143,14 +150,13 @@ static bool is_trace_file(const char *path)
 
 struct error *input_protect(const char *path, char *const *inputs, size_t count)
 {
-    struct stat output, input;
+    struct stat output;
     if (!path || stat(path, &output) != 0 || !S_ISREG(output.st_mode))
         return NULL;
 
     bool is_input = is_trace_file(path);
     for (size_t i = 0; i < count; i++)
-        is_input |=
-            stat(inputs[i], &input) == 0 && input.st_dev == output.st_dev && input.st_ino == output.st_ino;
+        is_input |= is_same_file(path, inputs[i]);
     return is_input ? error_format("%s: will not write over a trace", path) : NULL;
 }
 

@@ -14,9 +14,9 @@
 
 #define INPUT_FLAG_COUNT 5
 
-#define SUPPRESSIONS_FLAG(path)                                                                           \
-    {                                                                                                     \
-        "suppressions", 0, "FILE", "Patterns for sites that keep their memory on purpose", .text = (path) \
+#define SUPPRESSIONS_FLAG(result)                                                                           \
+    {                                                                                                       \
+        "suppressions", 0, "FILE", "Patterns for sites that keep their memory on purpose", .path = (result) \
     }
 
 struct input {
@@ -28,16 +28,16 @@ struct input {
 /** Make the selection, but for its device. input_open() does this itself. */
 struct error *input_parse(struct input *input);
 
-/** Open the trace and make the selection. No path, or a device, pid or rank that the trace lacks, is an
- * error. */
+/** Open the trace and make the selection. Refuses no path, and a device, pid or rank that it lacks. */
 struct error *input_open(struct input *input, char *const *paths, size_t count);
 
-/** Refuse an output @path, which may be NULL, that is a trace. A slip of the hand after -o must not cost one.
- */
+/** False if either does not exist. */
+bool is_same_file(const char *first, const char *second);
+
+/** Refuse an output @path, or NULL, that is a trace. A slip of the hand after -o must not cost one. */
 struct error *input_protect(const char *path, char *const *inputs, size_t count);
 
-/** Print the trace's notes and warnings on stderr. Call it last, and only on success: an error is one line.
- */
+/** Print the trace's notes and warnings on stderr: last, and only on success, as an error is one line. */
 void input_print_messages(const struct input *input);
 
 void input_close(struct input *input);

@@ -67,7 +67,13 @@ static struct error *take_flag(struct parser *parser, const char *argument)
             return error_format("--%s needs a value: %s", flag->name, flag->value);
         value = *parser->next++;
     }
-
+    if (!value && flag->optional && *parser->next && parse_unsigned(*parser->next, &(uint64_t){0}))
+        return error_format("--%s takes its value after an equals sign: --%s=%s", flag->name, flag->name,
+                            *parser->next);
+    if (value && flag->path && !*value)
+        return error_format("--%s needs a path", flag->name);
+    if (value && flag->path)
+        *flag->path = value;
     if (flag->given)
         *flag->given = true;
     if (value && flag->text)

@@ -3,7 +3,7 @@
  *
  *     const struct flag flags[] = {
  *         {"json", 0, NULL, "Print JSON", .given = &json},
- *         {"output", 'o', "PATH", "Where to write", .text = &output},
+ *         {"output", 'o', "PATH", "Where to write", .path = &output},
  *         {0},
  *     };
  */
@@ -24,6 +24,7 @@ struct flag {
     bool optional; // The value may be left out, and must otherwise follow "=".
     bool *given;
     const char **text;
+    const char **path; // Text that must not be empty.
     uint64_t *number;
     uint64_t *size; // Bytes, or a number with a unit.
 };

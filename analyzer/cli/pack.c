@@ -1,18 +1,10 @@
 #include "analyzer/write/pack/pack.h"
 
 #include <libgen.h>
-#include <sys/stat.h>
 
 #include "analyzer/base/output.h"
 #include "analyzer/cli/input.h"
 #include "analyzer/cli/verbs.h"
-
-static bool is_same_file(const char *first, const char *second)
-{
-    struct stat left, right;
-    return stat(first, &left) == 0 && stat(second, &right) == 0 && left.st_dev == right.st_dev &&
-           left.st_ino == right.st_ino;
-}
 
 /** The output must not replace an input, or join a folder of them, which could then no longer be read. */
 static struct error *check_place(const char *path, const struct operands *inputs)
@@ -27,14 +19,14 @@ static struct error *check_place(const char *path, const struct operands *inputs
     for (size_t i = 0; i < inputs->count; i++)
         if (is_same_file(path, inputs->items[i]) || is_same_file(folder, inputs->items[i]))
             return error_format("%s: the packed file must go outside the trace %s", path, inputs->items[i]);
-    return NULL;
+    return input_protect(path, inputs->items, inputs->count);
 }
 
 struct error *verb_pack(int argc, char **argv, int *status __attribute__((unused)))
 {
     const char *path = NULL;
     const struct flag flags[] = {
-        {"output", 'o', "FILE", "Where to write, or - for standard output", .text = &path},
+        {"output", 'o', "FILE", "Where to write, or - for standard output", .path = &path},
         {0},
     };
     const struct command command = {

@@ -178,6 +178,22 @@ def test_a_peak_that_an_oom_cut_short_gets_a_warning(tmp_path, retried):
         assert ("1 process ran out of memory" in tool("check", path, "--max-peak", 1000).stderr) != retried
 
 
+@pytest.mark.parametrize("cause", [None, "ran out of memory", "killed or still running"])
+def test_a_run_that_was_cut_short_can_fail_the_build(tmp_path, cause):
+    run = Program()
+    run.allocate("batch", 900, status=2)
+    run.allocate("model" if cause == "ran out of memory" else "batch", 5)
+    if cause != "killed or still running":
+        run.process.end()
+    run.process.write(tmp_path / "trace", pending=0)
+    for path in tmp_path / "trace", save(tmp_path / "trace", tmp_path / "saved.json"):
+        check = ["check", path, "--max-peak", 1000]
+        if cause:
+            assert cause in tool(*check).stderr and cause in refusal(*check, "--require-complete")
+        else:
+            assert tool(*check, "--require-complete").stdout.startswith("ok")
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_report_that_other_tools_rewrote(runs, tmp_path, encoding):
     text = json.dumps(report_of(runs[0]), sort_keys=True, indent="\t").replace("\n", "\r\n")

@@ -26,3 +26,10 @@ def test_a_slip_gets_the_nearest_match(words, guess):
 def test_what_is_near_nothing_gets_no_guess(words):
     (line,) = tool(*words.split(), status=2).stderr.splitlines()
     assert "did you mean" not in line
+
+
+@pytest.mark.parametrize(
+    "words", ["html -o", "pack -o", "export folded -o", "doctor -o", "report --suppressions", "check --baseline"]
+)
+def test_an_empty_path_is_refused_by_its_option(words):
+    assert tool(*words.split(), "", status=2).stderr.endswith(" needs a path\n")

@@ -269,4 +269,5 @@ def test_standard_output_and_refusals(tmp_path):
     assert "No space left" in tool("pack", folder, "-o", "/dev/full", status=2).stderr
     for source, target in [(folder, folder / "packed"), (folder, segment), (segment, segment)]:
         assert "must go outside" in tool("pack", source, "-o", target, status=2).stderr
+    assert "will not write over" in tool("pack", SEEDS / "native/segment", "-o", segment, status=2).stderr
     assert [path.read_bytes() for path in folder.iterdir()] == [(SEEDS / "native/segment").read_bytes()]

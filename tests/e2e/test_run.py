@@ -40,6 +40,19 @@ def test_children_write_to_the_same_folder_wherever_they_move(tmp_path):
     assert not list((tmp_path / "elsewhere").iterdir())
 
 
+@pytest.mark.parametrize("path", ["kept/a/b/c", "kept/a//b/", "kept/a/../b/./c"])
+def test_only_the_folders_that_run_made_are_removed(tmp_path, path):
+    (tmp_path / "kept").mkdir()
+    assert "nothing was recorded" in tool("run", "-o", path, "true").stderr
+    assert_refused(tool("run", "-o", f"{path}/{'x' * 300}", "true", status=2), "too long")
+    assert list(tmp_path.rglob("*")) == [tmp_path / "kept"]
+
+
+def test_a_number_of_mock_gpus_is_not_taken_for_the_command():
+    assert_refused(tool("run", "--mock-gpu", 2, "true", status=2), "--mock-gpu=2")
+    assert "2: command not found" in tool("run", "--mock-gpu", "--", 2, status=127).stderr
+
+
 def test_program_without_events_leaves_nothing(tmp_path):
     assert "nothing was recorded" in tool("run", "true").stderr
     assert not list(tmp_path.iterdir())

@@ -35,7 +35,7 @@ struct error *verb_doctor(int argc, char **argv, int *status __attribute__((unus
 
     struct examination examination = {.seconds = SECONDS_DEFAULT};
     const struct flag flags[] = {
-        {"output", 'o', "DIR", "The trace folder to check (default: as for run)", .text = &output},
+        {"output", 'o', "DIR", "The trace folder to check (default: as for run)", .path = &output},
         {"timeout", 0, "SECONDS", "How long to wait for each driver (default: 30)",
          .number = &examination.seconds},
         {0},
@@ -54,8 +54,6 @@ struct error *verb_doctor(int argc, char **argv, int *status __attribute__((unus
         return error_format("doctor takes only options, not '%s'", operands.items[0]);
     if (!examination.seconds || examination.seconds > SECONDS_MAX)
         return error_format("--timeout must be from 1 to %d", SECONDS_MAX);
-    if (output && !*output)
-        return error_format("--output needs a path");
 
     TRY(examine(&examination, output ? output : "."));
     if (examination.findings.faults)
