@@ -13,7 +13,8 @@ struct error *cursor_take(struct cursor *cursor, size_t count, const unsigned ch
 {
     if (count > cursor_left(cursor))
         return cursor_error(cursor, "is cut short");
-    *result = cursor->data + cursor->offset;
+    // An empty cursor may have no data to point into.
+    *result = count ? cursor->data + cursor->offset : (const unsigned char *)"";
     cursor->offset += count;
     return NULL;
 }

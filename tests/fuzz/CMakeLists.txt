@@ -1,13 +1,15 @@
-# One target for each row of READERS, and "open" for recognition and gzip. Each has its folder in seeds/.
-set(reader_table ${PROJECT_SOURCE_DIR}/analyzer/read/reader.h)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${reader_table})
-file(READ ${reader_table} table_text)
-string(REGEX MATCHALL " X\\([a-z_]+\\)" fuzz_targets "${table_text}")
-list(TRANSFORM fuzz_targets REPLACE " X\\((.*)\\)" "\\1")
-list(APPEND fuzz_targets open)
+# One target for each row of READERS and FUZZ_PARSERS, and "open" for recognition and gzip. Each has its folder in seeds/.
+set(fuzz_targets open)
+foreach(table ${PROJECT_SOURCE_DIR}/analyzer/read/reader.h ${CMAKE_CURRENT_SOURCE_DIR}/parsers.h)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${table})
+    file(READ ${table} table_text)
+    string(REGEX MATCHALL " X\\([a-z_]+\\)" rows "${table_text}")
+    list(TRANSFORM rows REPLACE " X\\((.*)\\)" "\\1")
+    list(APPEND fuzz_targets ${rows})
+endforeach()
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
-add_library(fuzz_drive STATIC drive.c)
+add_library(fuzz_drive STATIC drive.c parsers.c)
 target_link_libraries(fuzz_drive PUBLIC analyzer)
 
 if(GPUMEMTRACE_FUZZ)

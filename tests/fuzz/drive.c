@@ -14,6 +14,7 @@
 #include "analyzer/write/report.h"
 #include "analyzer/write/snapshot/snapshot.h"
 #include "analyzer/write/speedscope.h"
+#include "tests/fuzz/parsers.h"
 
 #define FILE_LIMIT 4
 
@@ -128,6 +129,18 @@ static struct error *use(struct trace *trace, FILE *sink)
     return timeline_build(trace, &selection, true, &pile);
 }
 
+static struct error *drive(const char *target, const struct files *files, FILE *sink)
+{
+#define TRY_PARSER(name)            \
+    if (strcmp(target, #name) == 0) \
+        return fuzz_##name(files->paths, files->count, sink);
+    FUZZ_PARSERS(TRY_PARSER)
+
+    SCOPED(trace_close) struct trace *trace = NULL;
+    TRY(open_as(target, files, &trace));
+    return use(trace, sink);
+}
+
 bool fuzz_drive(const char *target, const unsigned char *data, size_t size)
 {
     SCOPED_VALUE(files_close) struct files files = {0};
@@ -135,9 +148,6 @@ bool fuzz_drive(const char *target, const unsigned char *data, size_t size)
     SCOPED(fclose) FILE *sink = fopen("/dev/null", "we");
     if (!sink)
         abort();
-    SCOPED(trace_close) struct trace *trace = NULL;
-    SCOPED(error_destroy) struct error *error = open_as(target, &files, &trace);
-    if (!error)
-        error = use(trace, sink);
+    SCOPED(error_destroy) struct error *error = drive(target, &files, sink);
     return !error;
 }

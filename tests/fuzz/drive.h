@@ -1,4 +1,4 @@
-/* What a fuzz target does with one input. A target is a reader's name in READERS, or "open". */
+/* What a fuzz target does with one input. A target is a name in READERS or FUZZ_PARSERS, or "open". */
 #pragma once
 
 #include <stdbool.h>
