@@ -1,5 +1,4 @@
-/* An opaque arena: a few blocks from one site that hold most of a device, and in which nothing is reported.
- */
+/* An opaque arena: a few blocks from one site that hold most of a device, with nothing reported inside. */
 #pragma once
 
 #include "analyzer/analysis/sites.h"

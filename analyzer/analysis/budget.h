@@ -38,8 +38,7 @@ const char *budget_name(enum budget_kind kind);
 /** Refuse a footprint that could pass only because something is missing from it. */
 struct error *budget_require_whole(const struct footprint *footprint);
 
-/** Only growth needs the @comparison. @verdicts starts as all zeros, and must be freed even after an error.
- */
+/** Only growth needs @comparison. @verdicts starts as all zeros, and must be freed even after an error. */
 struct error *budgets_judge(const struct budgets *budgets, const struct footprint *footprint,
                             const struct comparison *comparison, struct verdicts *verdicts);
 

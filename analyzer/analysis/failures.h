@@ -3,8 +3,7 @@
 
 #include "analyzer/model/ledger.h"
 
-/** A retry loop can fail without end, so a process's older failures are only counted once it has this many.
- */
+/** A retry loop can fail without end, so beyond this many a process's older failures are only counted. */
 #define FAILURES_KEPT_MAX 1000
 
 struct failure {

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "analyzer/analysis/folding.h"
 #include "analyzer/model/playback.h"
 
 static const struct {
@@ -61,10 +62,6 @@ static struct error *find_group(struct builder *builder, int32_t place, const ch
 static struct error *find_sample(struct builder *builder, int32_t place, const char *thread, uint32_t id,
                                  struct flame_sample **result)
 {
-    // A viewer shows no weight without a frame, and the weights must add up.
-    static const struct frame no_frame = {.function = "(no stack)"};
-    static const struct frame *const no_frames[] = {&no_frame};
-
     const char *group;
     TRY(find_group(builder, place, thread, &group));
     struct map *samples = &builder->flame->samples;
@@ -73,10 +70,9 @@ static struct error *find_sample(struct builder *builder, int32_t place, const c
     if (!*known) {
         struct stack stack;
         TRY(stacks_resolve(builder->trace->stacks, id, &stack));
-        if (!stack.count)
-            stack = (struct stack){.frames = no_frames, .count = COUNT_OF(no_frames)};
+        stack = stack_or_placeholder(stack);
         uint32_t number;
-        TRY_MEMORY(intern_bytes(&builder->frames, stack.frames, stack.count * sizeof(void *), &number));
+        TRY_MEMORY(stack_intern(&builder->frames, &stack, &number));
         struct flame_sample *sample = map_insert(samples, (uintptr_t)group, number);
         TRY_MEMORY(sample);
         sample->group = group;
@@ -90,10 +86,9 @@ static struct error *find_sample(struct builder *builder, int32_t place, const c
 static struct error *add_in_use(struct builder *builder, const struct summary *summary)
 {
     VECTOR_FOR_EACH(entry, &summary->devices) {
-        int32_t place = entry->device ? (int32_t)(entry->device - builder->trace->devices.items) : NO_DEVICE;
         VECTOR_FOR_EACH(site, &entry->at->sites.ranked) {
             struct flame_sample *sample;
-            TRY(find_sample(builder, place, NULL, site->stack_id, &sample));
+            TRY(find_sample(builder, entry->place, NULL, site->stack_id, &sample));
             sample->weights[SAMPLE_INUSE_SPACE] += site->bytes;
             sample->weights[SAMPLE_INUSE_OBJECTS] += site->count;
         }

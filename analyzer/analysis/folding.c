@@ -102,6 +102,13 @@ const char *frame_place(const struct frame *frame)
     return path ? text_file_name(path) : NULL;
 }
 
+struct stack stack_or_placeholder(struct stack stack)
+{
+    static const struct frame frame = {.function = NO_STACK_TEXT};
+    static const struct frame *const frames[] = {&frame};
+    return stack.count ? stack : (struct stack){.frames = frames, .count = 1};
+}
+
 struct folded fold_stack(const struct stack *stack)
 {
     struct folded folded = {0};

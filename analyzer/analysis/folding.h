@@ -23,6 +23,11 @@ const char *frame_function(const struct frame *frame);
 /** The name of its source file or else of its module, without the folder. NULL if it has neither. */
 const char *frame_place(const struct frame *frame);
 
+#define NO_STACK_TEXT "(no stack)"
+
+/** @stack, or if it is empty one frame that says so: a flame graph shows no weight without a frame. */
+struct stack stack_or_placeholder(struct stack stack);
+
 #define FOLDED_FRAMES_MAX 4
 
 struct folded {

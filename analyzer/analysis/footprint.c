@@ -1,7 +1,5 @@
 #include "analyzer/analysis/footprint.h"
 
-#include "analyzer/analysis/summary.h"
-
 static struct error *copy_sites(struct gauge_holding *holding, const struct sites *sites)
 {
     holding->bytes = sites->bytes;
@@ -64,14 +62,13 @@ struct error *footprint_build(struct footprint *footprint, const struct summary 
     VECTOR_FOR_EACH(entry, &summary->devices) {
         if (!entry->totals.views[summary->selection.view].peak)
             continue;
-        int32_t place = entry->device ? (int32_t)(entry->device - trace->devices.items) : NO_DEVICE;
-        int64_t index = entry->device ? (int64_t)entry->device->index : NO_DEVICE;
+        int64_t index = trace_device_index(trace, entry->place);
         TRY_MEMORY(vector_push(&footprint->devices,
                                (struct footprint_device){.index = index, .rank = NO_RANK, .ordinal = index}));
         struct footprint_device *device = &footprint->devices.items[footprint->devices.count - 1];
         if (entry->device)
-            identify(device, place, &weights, trace);
-        TRY(copy_sites(&device->holdings[GAUGE_PEAK], &census_instant(&summary->peak, place)->sites));
+            identify(device, entry->place, &weights, trace);
+        TRY(copy_sites(&device->holdings[GAUGE_PEAK], &census_instant(&summary->peak, entry->place)->sites));
         TRY(copy_sites(&device->holdings[GAUGE_LIVE_AT_EXIT], &entry->end->sites));
     }
     return NULL;

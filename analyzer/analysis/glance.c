@@ -20,12 +20,12 @@ static struct error *name_stack(struct glance *glance, const struct stack *stack
     struct folded folded = fold_stack(stack);
     for (size_t i = 0; i < folded.count; i++) {
         const struct frame *frame = folded.frames[i];
-        fprintf(file, "%s%s", i ? " < " : "", frame->function ? frame->function : "??");
+        fprintf(file, "%s%s", i ? " < " : "", frame_function(frame));
         if (frame->file && frame->line)
             fprintf(file, " %s:%u", text_file_name(frame->file), frame->line);
     }
     TRY_MEMORY(fclose(file) == 0);
-    TRY_MEMORY(*result = intern_string(&glance->strings, size ? text : "(no stack)"));
+    TRY_MEMORY(*result = intern_string(&glance->strings, size ? text : NO_STACK_TEXT));
     return NULL;
 }
 

@@ -7,6 +7,8 @@
 #include "analyzer/base/scoped.h"
 #include "analyzer/base/text.h"
 
+#define OWNER_PYTORCH "PyTorch"
+
 // A library that is linked statically is known only by its functions, so those are asked first.
 // clang-format off
 static const struct library {
@@ -57,7 +59,7 @@ static const char *known_library(const struct frame *frame, const char *file_nam
     return NULL;
 }
 
-const char *stack_owner(const struct stack *stack)
+static const char *stack_owner(const struct stack *stack)
 {
     for (size_t i = 0; i < stack->count; i++) {
         const struct frame *frame = stack->frames[i];
@@ -75,5 +77,5 @@ const char *owner_name(const struct trace *trace, const struct stack *stack)
 {
     // A snapshot holds nothing but PyTorch's memory, and its stacks may not show that.
     const char *name = strcmp(trace->format, "PyTorch snapshot") == 0 ? OWNER_PYTORCH : stack_owner(stack);
-    return name ? name : OWNER_PROGRAM;
+    return name ? name : "the program";
 }

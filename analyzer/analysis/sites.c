@@ -17,6 +17,13 @@ int stack_compare(const struct stack *left, const struct stack *right)
     return COMPARE(left->count, right->count);
 }
 
+bool stack_intern(struct interner *interner, const struct stack *stack, uint32_t *number)
+{
+    // Equal frames are one object, so equal lists of pointers are equal stacks.
+    const void *frames = stack->count ? (const void *)stack->frames : "";
+    return intern_bytes(interner, frames, stack->count * sizeof(void *), number);
+}
+
 static int compare_frames(const void *first, const void *second)
 {
     return stack_compare(&((const struct site *)first)->stack, &((const struct site *)second)->stack);

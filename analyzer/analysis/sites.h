@@ -1,6 +1,7 @@
 /* A site is a call stack, and what was allocated or copied from it. */
 #pragma once
 
+#include "analyzer/base/intern.h"
 #include "analyzer/base/vector.h"
 #include "analyzer/model/stacks.h"
 
@@ -26,6 +27,9 @@ struct sites {
 
 /** An order in which stacks with the same frames are equal. */
 int stack_compare(const struct stack *left, const struct stack *right);
+
+/** As intern_bytes(): stacks with the same frames get one @number. */
+bool stack_intern(struct interner *interner, const struct stack *stack, uint32_t *number);
 
 struct error *sites_add(struct sites *sites, struct site site);
 

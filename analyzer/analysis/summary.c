@@ -1,12 +1,8 @@
 #include "analyzer/analysis/summary.h"
 
+#include "analyzer/analysis/footprint.h"
 #include "analyzer/analysis/likeness.h"
 #include "analyzer/model/playback.h"
-
-static int32_t place_of(const struct summary *summary, const struct device_summary *entry)
-{
-    return entry->device ? (int32_t)(entry->device - summary->trace->devices.items) : NO_DEVICE;
-}
 
 static struct error *add_device(struct summary *summary, const struct ledger *ledger, int32_t place,
                                 enum instant_kind kind)
@@ -16,6 +12,7 @@ static struct error *add_device(struct summary *summary, const struct ledger *le
                                                         : &summary->peak;
     struct device_summary entry = {
         .device = place == NO_DEVICE ? NULL : &summary->trace->devices.items[place],
+        .place = place,
         .totals = *ledger_device_totals(ledger, place),
         .at = census_instant(census, place),
         .end = census_instant(&summary->end, place),
@@ -67,22 +64,20 @@ static struct error *first_pass(struct summary *summary, struct trace *trace, en
     return finish_first_pass(summary, trace, ledger, kind);
 }
 
-/** A device looks at its own first OOM, or else at the first on its host, since only there do times compare.
- */
+/** A device looks at its own first OOM, or else at its host's first, since only there do times compare. */
 static void mark_oom(struct summary *summary, const struct failure *oom, const struct ledger *ledger,
                      const struct step *step)
 {
     const char *host = summary->trace->processes.items[oom->event.process].host;
     VECTOR_FOR_EACH(entry, &summary->devices) {
-        int32_t place = place_of(summary, entry);
-        bool own = place == oom->event.device;
+        bool own = entry->place == oom->event.device;
         bool same_host = !entry->device || !entry->device->host || strcmp(entry->device->host, host) == 0;
         if (own ? entry->ran_out : entry->oom || !same_host)
             continue;
         entry->oom = oom;
         entry->ran_out = own;
-        entry->at = census_instant(&summary->asked, place);
-        census_mark(&summary->asked, place, ledger, step);
+        entry->at = census_instant(&summary->asked, entry->place);
+        census_mark(&summary->asked, entry->place, ledger, step);
     }
 }
 
@@ -110,8 +105,7 @@ static struct error *add_statements(struct summary *summary, struct trace *trace
 {
     VECTOR_FOR_EACH(entry, &summary->devices) {
         if (entry->device && (summary->selection.memory & MEMORY_BIT(MEMORY_DEVICE)))
-            TRY(statement_build(&entry->statement, trace, place_of(summary, entry), entry->at,
-                                &summary->occupancy));
+            TRY(statement_build(&entry->statement, trace, entry->place, entry->at, &summary->occupancy));
     }
     return NULL;
 }

@@ -8,10 +8,10 @@
 #include "analyzer/analysis/census.h"
 #include "analyzer/analysis/copies.h"
 #include "analyzer/analysis/failures.h"
-#include "analyzer/analysis/footprint.h"
 #include "analyzer/analysis/growth.h"
 #include "analyzer/analysis/job.h"
 #include "analyzer/analysis/statement.h"
+#include "analyzer/model/footprint.h"
 
 /** Which instant to look at. INSTANT_OOM falls back to the peak on a host that had none. */
 struct question {
@@ -21,6 +21,7 @@ struct question {
 
 struct device_summary {
     const struct device *device; // NULL for the memory that belongs to no GPU.
+    int32_t place;               // Of that in trace->devices, or NO_DEVICE.
     struct totals totals;
     const struct instant *at, *end;
     const struct failure *oom;  // The one that `at` looks at, on this device or another of its host. Or NULL.

@@ -1,6 +1,9 @@
 #include "analyzer/analysis/trend.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
+
+#include "analyzer/base/clock.h"
 
 // docs/numbers.md gives these rules in words.
 #define PARTS 5 // The first is the warm-up.
@@ -8,17 +11,7 @@
 #define TICKS_MIN 32
 #define QUIET_TICKS_MIN 8
 #define SLOWDOWN_MAX 3
-#define REST_MIN 1000000000u
-
-static uint64_t smaller(uint64_t left, uint64_t right)
-{
-    return left < right ? left : right;
-}
-
-static uint64_t larger(uint64_t left, uint64_t right)
-{
-    return left > right ? left : right;
-}
+#define REST_MIN NANOSECONDS_PER_SECOND
 
 static void merge_windows(struct history *history)
 {
@@ -26,8 +19,7 @@ static void merge_windows(struct history *history)
     history->count = WINDOWS_MAX / 2;
     history->shift++;
     for (size_t i = 0; i < history->count; i++)
-        windows[i] =
-            (struct floor){smaller(windows[2 * i].bytes, windows[2 * i + 1].bytes), windows[2 * i].time};
+        windows[i] = (struct floor){MIN(windows[2 * i].bytes, windows[2 * i + 1].bytes), windows[2 * i].time};
 }
 
 bool history_advance(struct history *history, uint64_t tick)
@@ -72,7 +64,7 @@ static struct shape shape_of(const struct history *history)
     unsigned flat = 0;
     for (unsigned place = shape.count; place-- > 0; flat++) {
         if (window_at(history, place).bytes > lowest)
-            shape.deepest_fall = larger(shape.deepest_fall, window_at(history, place).bytes - lowest);
+            shape.deepest_fall = MAX(shape.deepest_fall, window_at(history, place).bytes - lowest);
         if (window_at(history, place).bytes >= lowest)
             continue;
         lowest = window_at(history, place).bytes;
@@ -97,7 +89,7 @@ static bool keeps_rising(const struct shape *shape)
     bool ends_flat = shape->flat_end > shape->count / 4 && shape->flat_end > shape->longest_flat;
     // A level that wanders can climb through every part by chance, but seldom in even steps.
     bool wanders = shape->deepest_fall > (parts[4].bytes - parts[1].bytes) / 8 &&
-                   larger(second, larger(third, fourth)) / 2 > smaller(second, smaller(third, fourth));
+                   MAX(second, MAX(third, fourth)) / 2 > MIN(second, MIN(third, fourth));
     return shape->rises >= RISES_MIN && !slows && !ends_flat && !wanders;
 }
 

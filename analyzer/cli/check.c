@@ -5,7 +5,7 @@
 #include "analyzer/cli/runs.h"
 #include "analyzer/cli/verbs.h"
 #include "analyzer/write/changes.h"
-#include "analyzer/write/growth.h"
+#include "analyzer/write/suppressions.h"
 
 #define STATUS_OVER_BUDGET 1
 #define PERCENT_MAX 1e9
@@ -80,12 +80,12 @@ static struct error *check(struct runs *runs, const struct budgets *budgets, int
 
     SCOPED(output_close) struct output *output = NULL;
     TRY(output_open(NULL, &output));
-    if (runs->json) {
-        verdicts_write_json(&verdicts, &runs->suppressions, runs_top(runs), output_file(output));
+    if (runs->listing.json) {
+        verdicts_write_json(&verdicts, &runs->suppressions, listing_top(&runs->listing), output_file(output));
     } else {
         VECTOR_FOR_EACH(verdict, &verdicts.all)
             TRY(site_changes_merge_alike(&verdict->culprits));
-        verdicts_write_text(&verdicts, runs_top(runs), output_file(output));
+        verdicts_write_text(&verdicts, listing_top(&runs->listing), output_file(output));
         suppressions_print(output_file(output), &runs->suppressions);
     }
     return output_publish(output);
@@ -107,7 +107,7 @@ struct error *verb_check(int argc, char **argv, int *status)
          .given = &budgets.given[BUDGET_GROWTH], .text = &growth},
         {"require-complete", 0, NULL, "Exit with 2 if a process ran out of memory, was killed or still runs",
          .given = &must_be_complete},
-        RUNS_FLAGS(runs),
+        LISTING_FLAGS(runs.listing),
         {0},
     };
     const struct command command = {

@@ -2,21 +2,21 @@
 #include "analyzer/cli/runs.h"
 #include "analyzer/cli/verbs.h"
 #include "analyzer/write/changes.h"
-#include "analyzer/write/growth.h"
+#include "analyzer/write/suppressions.h"
 
 static struct error *write_differences(struct runs *runs)
 {
     SCOPED(output_close) struct output *output = NULL;
     TRY(output_open(NULL, &output));
     FILE *file = output_file(output);
-    if (runs->json) {
-        comparison_write_json(&runs->comparison, &runs->suppressions, runs_top(runs), file);
+    if (runs->listing.json) {
+        comparison_write_json(&runs->comparison, &runs->suppressions, listing_top(&runs->listing), file);
         return output_publish(output);
     }
     VECTOR_FOR_EACH(change, &runs->comparison.devices)
         for (int gauge = 0; gauge < GAUGE_COUNT; gauge++)
             TRY(site_changes_merge_alike(&change->holdings[gauge].sites));
-    bool differs = comparison_write_text(&runs->comparison, runs_top(runs), file);
+    bool differs = comparison_write_text(&runs->comparison, listing_top(&runs->listing), file);
     // Where nothing differs, standard output stays empty.
     suppressions_print(differs ? file : stderr, &runs->suppressions);
     if (!differs)
@@ -30,7 +30,7 @@ struct error *verb_diff(int argc, char **argv, int *status)
 {
     (void)status;
     SCOPED_VALUE(runs_close) struct runs runs = {.verb = "diff"};
-    const struct flag flags[] = {RUNS_FLAGS(runs), {0}};
+    const struct flag flags[] = {LISTING_FLAGS(runs.listing), {0}};
     const struct command command = {
         "diff OLD NEW [OPTIONS]",
         "Show which sites hold more or less than before, at the peak and at exit.\n"

@@ -145,16 +145,16 @@ static const struct format {
     const char *name;
     unsigned needs;   // Capabilities of the input.
     unsigned options; // A bit for each enum option.
-    // A format has one of these two.
+    // A format has one of these two. The second is for a folder, or for several outputs.
     struct error *(*write_file)(const struct request *request, struct output *output);
-    struct error *(*write_folder)(const struct request *request);
+    struct error *(*write_own_outputs)(const struct request *request);
     bool binary;
 } formats[] = {
-    {"timeline", HAS_ADDRESSES, 1 << OPTION_INCLUDE_OLDER, .write_folder = export_timeline},
+    {"timeline", HAS_ADDRESSES, 1 << OPTION_INCLUDE_OLDER, .write_own_outputs = export_timeline},
     {"memcopy", HAS_COPIES, 1 << OPTION_NESTED, .write_file = export_memcopy},
     {"speedscope", HAS_STACKS, 1 << OPTION_INDENT, .write_file = export_speedscope},
     {"regions", HAS_ADDRESSES, 1 << OPTION_TOP | 1 << OPTION_DEPTH | 1 << OPTION_NET,
-     .write_folder = export_regions},
+     .write_own_outputs = export_regions},
     {"sqlite", 0, 0, .write_file = export_sqlite, .binary = true},
     {"perfetto", HAS_ADDRESSES | HAS_TIMES, 0, .write_file = export_perfetto},
     {"snapshot", HAS_ADDRESSES, 0, .write_file = export_snapshot, .binary = true},
@@ -204,8 +204,8 @@ static struct error *write_format(const struct format *format, const struct requ
     char purpose[64];
     snprintf(purpose, sizeof purpose, "export %s", format->name);
     TRY(trace_require(request->input.trace, format->needs, purpose));
-    if (format->write_folder)
-        return format->write_folder(request);
+    if (format->write_own_outputs)
+        return format->write_own_outputs(request);
 
     SCOPED(output_close) struct output *output = NULL;
     TRY(output_open(request->path, &output));

@@ -2,6 +2,7 @@
 
 #include "analyzer/analysis/suppress.h"
 #include "analyzer/base/output.h"
+#include "analyzer/cli/listing.h"
 #include "analyzer/cli/message.h"
 #include "analyzer/cli/question.h"
 #include "analyzer/cli/verbs.h"

@@ -14,11 +14,6 @@
 
 #define INPUT_FLAG_COUNT 5
 
-#define SUPPRESSIONS_FLAG(result)                                                                           \
-    {                                                                                                       \
-        "suppressions", 0, "FILE", "Patterns for sites that keep their memory on purpose", .path = (result) \
-    }
-
 struct input {
     const char *device, *pid, *rank, *memory, *view; // As typed, or NULL.
     struct trace *trace;

@@ -2,13 +2,9 @@
 
 #include <stdbool.h>
 #include <string.h>
+#include <sys/param.h>
 
 #define WORD_MAX 32
-
-static size_t least(size_t first, size_t second)
-{
-    return first < second ? first : second;
-}
 
 /** How many letters must be added, dropped, changed or swapped with their neighbour. */
 static size_t edit_distance(const char *typed, size_t rows, const char *word, size_t columns)
@@ -20,10 +16,10 @@ static size_t edit_distance(const char *typed, size_t rows, const char *word, si
                 table[i][j] = i + j;
                 continue;
             }
-            table[i][j] = least(least(table[i - 1][j], table[i][j - 1]) + 1,
-                                table[i - 1][j - 1] + (typed[i - 1] != word[j - 1]));
+            table[i][j] = MIN(MIN(table[i - 1][j], table[i][j - 1]) + 1,
+                              table[i - 1][j - 1] + (typed[i - 1] != word[j - 1]));
             if (i > 1 && j > 1 && typed[i - 1] == word[j - 2] && typed[i - 2] == word[j - 1])
-                table[i][j] = least(table[i][j], table[i - 2][j - 2] + 1);
+                table[i][j] = MIN(table[i][j], table[i - 2][j - 2] + 1);
         }
     }
     return table[rows][columns];

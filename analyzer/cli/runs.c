@@ -4,8 +4,6 @@
 #include "analyzer/base/parse.h"
 #include "analyzer/read/saved_report.h"
 
-#define TEXT_TOP 5
-
 /** A saved peak cannot be taken apart again, so it must have been taken of the same things. */
 static struct error *require_same_selection(const struct footprint *saved, const struct selection *wanted)
 {
@@ -79,7 +77,7 @@ struct error *runs_read(struct runs *runs, const char *old, char *const *new, si
     struct footprint *footprints = runs->footprints;
     runs->inputs[SIDE_OLD] = runs->inputs[SIDE_NEW];
     runs->inputs[SIDE_OLD].device = NULL;
-    TRY(suppressions_read(&runs->suppressions, runs->suppressions_path));
+    TRY(suppressions_read(&runs->suppressions, runs->listing.suppressions));
     TRY(read_run(runs, SIDE_NEW, new, count));
     footprint_suppress(&footprints[SIDE_NEW], &runs->suppressions, true);
     if (!old)
@@ -90,11 +88,6 @@ struct error *runs_read(struct runs *runs, const char *old, char *const *new, si
     if (runs->inputs[SIDE_NEW].device)
         keep_counterparts(&footprints[SIDE_OLD], &footprints[SIDE_NEW]);
     return comparison_build(&runs->comparison, &footprints[SIDE_OLD], &footprints[SIDE_NEW]);
-}
-
-size_t runs_top(const struct runs *runs)
-{
-    return runs->top_given ? runs->top : runs->json ? SIZE_MAX : TEXT_TOP;
 }
 
 void runs_print_messages(const struct runs *runs)

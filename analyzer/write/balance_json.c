@@ -1,6 +1,6 @@
 #include "analyzer/write/balance.h"
 
-#include "analyzer/write/process_names.h"
+#include "analyzer/write/names.h"
 #include "analyzer/write/stack_json.h"
 
 static void write_context_members(struct json *json, const struct trace *trace,

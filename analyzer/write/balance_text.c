@@ -2,7 +2,7 @@
 
 #include "analyzer/analysis/folding.h"
 #include "analyzer/base/text.h"
-#include "analyzer/write/process_names.h"
+#include "analyzer/write/names.h"
 #include "analyzer/write/stack_text.h"
 
 // Of each kind. The rest get one row together.
@@ -35,7 +35,7 @@ static void print_place(FILE *file, const char *verb, const struct stack *stack)
         fprintf(file, ":%u", frame->line);
     } else if (frame && frame->function) {
         fprintf(file, ", %s in ", verb);
-        text_print_within(file, frame->function, 48);
+        text_print_within(file, frame->function, FUNCTION_WIDTH_MAX);
     }
     putc('\n', file);
 }

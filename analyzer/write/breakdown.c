@@ -70,10 +70,7 @@ void breakdown_write_json(struct json *json, const struct breakdown *breakdown, 
     json_begin_array(json, "labels");
     for (size_t i = 0; i < breakdown->labels.count && i < top; i++) {
         begin_share(json, &breakdown->labels.items[i]);
-        if (breakdown->labels.items[i].label)
-            json_string(json, "label", breakdown->labels.items[i].label);
-        else
-            json_null(json, "label");
+        json_string(json, "label", breakdown->labels.items[i].label);
         json_end_object(json);
     }
     json_end_array(json);

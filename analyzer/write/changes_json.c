@@ -1,7 +1,7 @@
 #include "analyzer/write/changes.h"
 
-#include "analyzer/write/growth.h"
 #include "analyzer/write/stack_json.h"
+#include "analyzer/write/suppressions.h"
 
 #define SCHEMA 1
 

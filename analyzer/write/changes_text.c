@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "analyzer/base/text.h"
+#include "analyzer/write/names.h"
 #include "analyzer/write/stack_text.h"
 
 // A job of many ranks must still fit in a log.
@@ -10,12 +11,10 @@
 
 static struct figure label_of(const struct footprint_device *device)
 {
-    struct figure label = {"the host"};
+    struct figure label = device_name(device->index);
     if (device->rank != NO_RANK)
         snprintf(label.text, sizeof label.text, "GPU %" PRId64 " (rank %" PRId64 ")", device->index,
                  device->rank);
-    else if (device->index != NO_DEVICE)
-        snprintf(label.text, sizeof label.text, "GPU %" PRId64, device->index);
     return label;
 }
 

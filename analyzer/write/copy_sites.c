@@ -1,6 +1,7 @@
 #include "analyzer/write/copy_sites.h"
 
 #include "analyzer/base/text.h"
+#include "analyzer/write/names.h"
 #include "analyzer/write/stack_json.h"
 #include "analyzer/write/stack_text.h"
 
@@ -49,7 +50,7 @@ void copy_sites_print(FILE *file, const struct copies *copies, size_t top)
                 text_counted(copies->sites.count - shown, "other site", "other sites").text);
 }
 
-static void write_site(struct json *json, const struct copy_site *entry, bool has_times)
+static void write_site(struct json *json, const struct copy_site *entry, const struct trace *trace)
 {
     const struct site *site = entry->site;
     json_begin_object(json, NULL);
@@ -58,10 +59,7 @@ static void write_site(struct json *json, const struct copy_site *entry, bool ha
     json_string(json, "destination_type", entry->route->destination);
     json_unsigned(json, "count", site->count);
     json_unsigned(json, "bytes", site->bytes);
-    if (has_times)
-        json_seconds(json, "blocked", site->blocked);
-    else
-        json_null(json, "blocked");
+    duration_write_json(json, "blocked", trace, site->blocked);
     json_unsigned(json, "async", site->copies.asynchronous);
     json_unsigned(json, "tiny", site->copies.tiny);
     json_unsigned_or_null(json, "bytes_per_second",
@@ -75,10 +73,11 @@ static void write_site(struct json *json, const struct copy_site *entry, bool ha
     json_end_object(json);
 }
 
-void copy_sites_write_json(struct json *json, const struct copies *copies, bool has_times, size_t top)
+void copy_sites_write_json(struct json *json, const struct copies *copies, const struct trace *trace,
+                           size_t top)
 {
     json_begin_array(json, "sites");
     for (size_t i = 0; i < copies->sites.count && i < top; i++)
-        write_site(json, &copies->sites.items[i], has_times);
+        write_site(json, &copies->sites.items[i], trace);
     json_end_array(json);
 }

@@ -235,7 +235,7 @@ struct error *write_events(struct trace *trace, const struct selection *selectio
         struct line line = {
             .event = event,
             .process = &trace->processes.items[event->process],
-            .device = event->device == NO_DEVICE ? -1 : (int64_t)trace->devices.items[event->device].index,
+            .device = trace_device_index(trace, event->device),
             .time = trace_elapsed(trace, event->time),
             .label = step->block && step->block->label ? step->block->label : event->label,
             .regions = &trace->regions,

@@ -1,5 +1,6 @@
 #include <inttypes.h>
 
+#include "analyzer/analysis/folding.h"
 #include "analyzer/base/text.h"
 #include "analyzer/write/flame.h"
 
@@ -27,7 +28,7 @@ static void print_name(FILE *file, const char *text, bool ends_stack)
 
 static void print_frame(FILE *file, const struct frame *frame, bool innermost)
 {
-    print_name(file, frame->function ? frame->function : "??", innermost && !frame->file);
+    print_name(file, frame_function(frame), innermost && !frame->file);
     if (!frame->file)
         return;
     fputs(" (", file);

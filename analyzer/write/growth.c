@@ -49,51 +49,13 @@ void growth_write_json(struct json *json, const struct growth *growth, const str
         const struct growing_site *site = &growth->sites.items[i];
         json_begin_object(json, NULL);
         json_string(json, "trend", trend_name(site->trend));
-        json_unsigned_or_null(json, "device",
-                              site->device == NO_DEVICE ? -1
-                                                        : (int64_t)trace->devices.items[site->device].index);
+        json_unsigned_or_null(json, "device", trace_device_index(trace, site->device));
         json_unsigned(json, "bytes", site->bytes);
         json_unsigned_or_null(json, "bytes_per_second", site->rate ? (int64_t)site->rate : -1);
         json_unsigned(json, "held", site->held);
         json_unsigned(json, "live_at_exit", site->live_at_exit);
         json_unsigned(json, "allocations", site->allocations);
         stack_json_write(json, "stack", &site->stack);
-        json_end_object(json);
-    }
-    json_end_array(json);
-}
-
-void suppressions_print(FILE *file, const struct suppressions *suppressions)
-{
-    if (!suppressions || !suppressions->path)
-        return;
-    fputs("\nSuppressed by ", file);
-    text_print(file, suppressions->path);
-    fputs(suppressions->rules.count ? "\n" : ": nothing, since it has no pattern\n", file);
-    VECTOR_FOR_EACH(rule, &suppressions->rules) {
-        fputs("  ", file);
-        text_print(file, rule->pattern);
-        if (rule->count)
-            fprintf(file, ": %s in %s live at exit", text_size(rule->bytes).text,
-                    text_counted(rule->count, "block", "blocks").text);
-        if (rule->growing_sites)
-            fprintf(file, "%s %s", rule->count ? "," : ":",
-                    text_counted(rule->growing_sites, "growing site", "growing sites").text);
-        fputs(rule->count || rule->growing_sites ? "\n" : ": nothing\n", file);
-    }
-}
-
-void suppressions_write_json(struct json *json, const struct suppressions *suppressions)
-{
-    json_begin_array(json, "suppressions");
-    for (size_t i = 0; suppressions && i < suppressions->rules.count; i++) {
-        const struct suppression *rule = &suppressions->rules.items[i];
-        json_begin_object(json, NULL);
-        json_string(json, "pattern", rule->pattern);
-        json_unsigned(json, "line", rule->line);
-        json_unsigned(json, "bytes", rule->bytes);
-        json_unsigned(json, "count", rule->count);
-        json_unsigned(json, "growing_sites", rule->growing_sites);
         json_end_object(json);
     }
     json_end_array(json);

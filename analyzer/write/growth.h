@@ -1,14 +1,9 @@
-/* Growing sites and suppressions, for people and for programs. */
+/* Growing sites, for people and for programs. */
 #pragma once
 
 #include "analyzer/analysis/growth.h"
 #include "analyzer/base/json.h"
-#include "analyzer/model/suppressions.h"
 
 /** Prints nothing unless some site keeps growing. */
 void growth_print(FILE *file, const struct growth *growth, const struct trace *trace, size_t top);
 void growth_write_json(struct json *json, const struct growth *growth, const struct trace *trace, size_t top);
-
-/** What each rule hid. @suppressions may be NULL. */
-void suppressions_print(FILE *file, const struct suppressions *suppressions);
-void suppressions_write_json(struct json *json, const struct suppressions *suppressions);

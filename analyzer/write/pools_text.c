@@ -16,7 +16,7 @@ static void print_cache(FILE *file, const struct cache *cache, size_t top)
         return;
     fprintf(file, "%s of it cannot be given back, because these small blocks keep large segments alive:\n",
             text_size(cache->pinning.bytes).text);
-    stack_text_print_sites(file, &cache->pinning, top, "block", "blocks");
+    stack_text_print_sites(file, &cache->pinning, top);
 }
 
 static void print_arena(FILE *file, struct arena arena, uint64_t capacity)

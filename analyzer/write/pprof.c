@@ -2,15 +2,14 @@
  * The fields of a protocol buffer may come in any order, so each string, function and location is written
  * when it is first met, and only the sample in hand is held in memory.
  */
-#define ZLIB_CONST
-#include <zlib.h>
 
+#include "analyzer/analysis/folding.h"
 #include "analyzer/base/text.h"
 #include "analyzer/base/varint.h"
 #include "analyzer/write/flame.h"
+#include "analyzer/write/gzip.h"
 
-#define GZIP_WINDOW (MAX_WBITS + 16)
-#define ZLIB_MEMORY_LEVEL 8
+#define GZIP_LEVEL 6
 #define THE_MAPPING 1
 
 // The numbers of the fields in profile.proto.
@@ -30,8 +29,7 @@ enum { WIRE_VARINT = 0, WIRE_BYTES = 2 };
 typedef byte_buffer message;
 
 struct writer {
-    FILE *file;
-    z_stream gzip;
+    FILE *file;     // It compresses.
     bool no_memory; // Checked once, at the end.
     struct interner strings;
     struct map functions; // Name and file, as strings. An id is a place here plus one.
@@ -40,7 +38,6 @@ struct writer {
 
 static void writer_free(struct writer *writer)
 {
-    deflateEnd(&writer->gzip);
     interner_free(&writer->strings);
     map_free(&writer->functions);
     map_free(&writer->locations);
@@ -64,17 +61,10 @@ static void put_bytes(struct writer *writer, message *into, unsigned field, cons
     writer->no_memory |= !vector_append(into, data, size);
 }
 
-static void compress_message(struct writer *writer, const message *bytes, int flush)
+static void write_message(struct writer *writer, const message *bytes)
 {
-    writer->gzip.next_in = bytes->items;
-    writer->gzip.avail_in = (uInt)bytes->count;
-    do {
-        unsigned char buffer[1 << 14];
-        writer->gzip.next_out = buffer;
-        writer->gzip.avail_out = sizeof buffer;
-        deflate(&writer->gzip, flush);
-        fwrite(buffer, 1, sizeof buffer - writer->gzip.avail_out, writer->file);
-    } while (!writer->gzip.avail_out);
+    if (bytes->count)
+        fwrite(bytes->items, 1, bytes->count, writer->file);
 }
 
 /** Write a field of the profile itself. */
@@ -82,7 +72,7 @@ static void write_field(struct writer *writer, unsigned field, const void *data,
 {
     SCOPED_VALUE(vector_free) message whole = {0};
     put_bytes(writer, &whole, field, data, size);
-    compress_message(writer, &whole, Z_NO_FLUSH);
+    write_message(writer, &whole);
 }
 
 static uint32_t string_number(struct writer *writer, const char *text)
@@ -112,7 +102,7 @@ static bool take_id(struct writer *writer, struct map *ids, uint64_t first, uint
 /** It has no system name, which would have pprof shorten the name as if it were C++. */
 static uint64_t function_id(struct writer *writer, const struct frame *frame)
 {
-    uint32_t name = string_number(writer, frame->function ? frame->function : "??");
+    uint32_t name = string_number(writer, frame_function(frame));
     uint32_t file = string_number(writer, frame->file ? frame->file : frame->module);
     uint64_t id;
     if (take_id(writer, &writer->functions, name, file, &id)) {
@@ -179,10 +169,10 @@ static void write_sample(struct writer *writer, const struct flame *flame, const
 
 struct error *pprof_write(const struct flame *flame, const struct trace *trace, FILE *file)
 {
+    SCOPED(fclose) FILE *plain = NULL;
+    TRY(gzip_open(file, GZIP_LEVEL, &plain));
     SCOPED_VALUE(writer_free)
-    struct writer writer = {file, .functions = MAP_OF(uint64_t), .locations = MAP_OF(uint64_t)};
-    TRY_MEMORY(deflateInit2(&writer.gzip, Z_DEFAULT_COMPRESSION, Z_DEFLATED, GZIP_WINDOW, ZLIB_MEMORY_LEVEL,
-                            Z_DEFAULT_STRATEGY) == Z_OK);
+    struct writer writer = {plain, .functions = MAP_OF(uint64_t), .locations = MAP_OF(uint64_t)};
     string_number(&writer, ""); // The format wants it first.
     write_mapping(&writer, trace->path);
     for (enum sample_type type = 0; type < SAMPLE_TYPE_COUNT; type++)
@@ -194,6 +184,7 @@ struct error *pprof_write(const struct flame *flame, const struct trace *trace, 
     SCOPED_VALUE(vector_free) message last = {0};
     put_number(&writer, &last, PROFILE_DEFAULT_SAMPLE_TYPE,
                string_number(&writer, sample_type_name(flame->shown)));
-    compress_message(&writer, &last, Z_FINISH);
-    return writer.no_memory ? &error_no_memory : NULL;
+    write_message(&writer, &last);
+    TRY_MEMORY(!writer.no_memory && !ferror(plain) && fclose(TAKE(plain)) == 0);
+    return NULL;
 }

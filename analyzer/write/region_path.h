@@ -1,5 +1,4 @@
-/* A region's name with those of the regions around it, outermost first. A very deep path keeps its inner end.
- */
+/* A region's name after those of the regions around it. A very deep path keeps its inner end. */
 #pragma once
 
 #include <stdio.h>

@@ -7,8 +7,9 @@
 #include "analyzer/write/copy_sites.h"
 #include "analyzer/write/footprint_json.h"
 #include "analyzer/write/growth.h"
-#include "analyzer/write/process_names.h"
+#include "analyzer/write/names.h"
 #include "analyzer/write/stack_json.h"
+#include "analyzer/write/suppressions.h"
 
 #define SCHEMA 1
 
@@ -57,14 +58,6 @@ static void write_processes(const struct report *report)
     json_end_array(json);
 }
 
-static void write_duration(const struct report *report, const char *key, uint64_t nanoseconds)
-{
-    if (report->trace->capabilities & HAS_TIMES)
-        json_seconds(report->json, key, nanoseconds);
-    else
-        json_null(report->json, key);
-}
-
 static void write_sites(const struct report *report, const char *key, const struct sites *sites,
                         bool of_copies)
 {
@@ -76,7 +69,7 @@ static void write_sites(const struct report *report, const char *key, const stru
         json_unsigned(json, "bytes", site->bytes);
         json_unsigned(json, "count", site->count);
         if (of_copies)
-            write_duration(report, "blocked", site->blocked);
+            duration_write_json(json, "blocked", report->trace, site->blocked);
         stack_json_write(json, "stack", &site->stack);
         json_end_object(json);
     }
@@ -89,7 +82,7 @@ static void write_instant(const struct report *report, const struct instant *ins
     struct json *json = report->json;
     json_begin_object(json, "at");
     json_string(json, "kind", instant_kind_name(instant->kind));
-    write_duration(report, "time", trace_elapsed(report->trace, instant->time));
+    duration_write_json(json, "time", report->trace, trace_elapsed(report->trace, instant->time));
     json_string(json, "view", view_name(report->summary->selection.view));
     json_unsigned(json, "allocated", instant->bytes[VIEW_ALLOCATED]);
     json_unsigned(json, "reserved", instant->bytes[VIEW_RESERVED]);
@@ -200,8 +193,8 @@ static void write_copies(const struct report *report)
     json_begin_object(json, "copies");
     json_unsigned(json, "count", copies->count);
     json_unsigned(json, "bytes", copies->bytes);
-    write_duration(report, "blocked", copies->blocked);
-    copy_sites_write_json(json, copies, report->trace->capabilities & HAS_TIMES, report->top);
+    duration_write_json(json, "blocked", report->trace, copies->blocked);
+    copy_sites_write_json(json, copies, report->trace, report->top);
     json_begin_array(json, "routes");
     VECTOR_FOR_EACH(route, &copies->routes) {
         json_begin_object(json, NULL);
@@ -210,7 +203,7 @@ static void write_copies(const struct report *report)
         json_string(json, "destination_type", route->destination);
         json_unsigned(json, "count", route->sites.count);
         json_unsigned(json, "bytes", route->sites.bytes);
-        write_duration(report, "blocked", route->sites.blocked);
+        duration_write_json(json, "blocked", report->trace, route->sites.blocked);
         write_sites(report, "sites", &route->sites, true);
         json_end_object(json);
     }
@@ -224,11 +217,8 @@ static void write_failure(const struct report *report, const struct failure *fai
     const struct event *event = &failure->event;
     json_begin_object(json, NULL);
     process_write_json(json, &report->trace->processes.items[event->process]);
-    if (event->device == NO_DEVICE)
-        json_null(json, "device");
-    else
-        json_unsigned(json, "device", report->trace->devices.items[event->device].index);
-    write_duration(report, "time", trace_elapsed(report->trace, failure->time));
+    json_unsigned_or_null(json, "device", trace_device_index(report->trace, event->device));
+    duration_write_json(json, "time", report->trace, trace_elapsed(report->trace, failure->time));
     json_unsigned(json, "size", event->size);
     json_unsigned_or_null(json, "free", failure_free_bytes(failure, report->trace));
     json_string(json, "memory", memory_kind_name(event->memory));

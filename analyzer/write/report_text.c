@@ -1,22 +1,20 @@
 #include "analyzer/write/report.h"
 
-#include <inttypes.h>
-
 #include "analyzer/base/text.h"
 #include "analyzer/write/balance.h"
 #include "analyzer/write/breakdown.h"
 #include "analyzer/write/copy_sites.h"
+#include "analyzer/write/failures_text.h"
 #include "analyzer/write/growth.h"
+#include "analyzer/write/names.h"
 #include "analyzer/write/pools_text.h"
-#include "analyzer/write/process_names.h"
 #include "analyzer/write/stack_text.h"
+#include "analyzer/write/suppressions.h"
 
 // A job of many ranks must still fit on a screen or two.
-#define OOMS_SHOWN 3
 #define DEVICES_DETAILED 2
 #define DEVICES_LISTED 16
 #define DEVICES_LISTED_OF_MANY 8
-#define STACK_INDENT 4
 
 struct report {
     const struct summary *summary;
@@ -25,21 +23,6 @@ struct report {
     size_t top;
     FILE *file;
 };
-
-static struct figure elapsed(const struct report *report, uint64_t time)
-{
-    if (!(report->trace->capabilities & HAS_TIMES))
-        return (struct figure){"an unknown time"};
-    return text_duration(trace_elapsed(report->trace, time));
-}
-
-static struct figure device_label(const struct device *device)
-{
-    struct figure label = {"the host"};
-    if (device)
-        snprintf(label.text, sizeof label.text, "GPU %u", device->index);
-    return label;
-}
 
 static void print_health(const struct report *report)
 {
@@ -67,80 +50,6 @@ static void print_health(const struct report *report)
               report->file);
 }
 
-/** The figure counts only what is selected, and must not pass for all that the GPU held. */
-static void print_taken(const struct report *report, const struct failure *failure,
-                        const struct device *device)
-{
-    const struct selection *selection = &report->summary->selection;
-    bool whole =
-        selection->pid == SELECT_ANY && selection->rank == SELECT_ANY && selection->memory == MEMORY_ON_GPU;
-    fprintf(report->file, ", with %s of %s taken%s", text_size(failure->held).text,
-            text_size(device->capacity).text, whole ? "" : " by what is selected");
-}
-
-static void print_failure(const struct report *report, const struct failure *failure)
-{
-    FILE *file = report->file;
-    const struct event *event = &failure->event;
-    bool on_gpu =
-        event->device != NO_DEVICE && event->memory != MEMORY_PINNED && event->memory != MEMORY_HOST;
-    const struct device *device = on_gpu ? &report->trace->devices.items[event->device] : NULL;
-
-    process_print(file, report->trace, event->process);
-    if (device)
-        fprintf(file, ", %s", device_label(device).text);
-    fprintf(file, ", at %s: ", elapsed(report, failure->time).text);
-    text_print(file, failure->api ? failure->api : "it");
-    fprintf(file, " wanted %s", text_size(event->size).text);
-    if (event->memory != MEMORY_DEVICE)
-        fprintf(file, " of %s memory", memory_kind_name(event->memory));
-    int64_t free_bytes = device ? failure_free_bytes(failure, report->trace) : -1;
-    if (!failure_lacked_memory(failure))
-        fprintf(file, " and got status %" PRId64, event->status);
-    else if (free_bytes >= 0)
-        fprintf(file, ", with %s of %s free", text_size((uint64_t)free_bytes).text,
-                text_size(device->capacity).text);
-    else if (device && device->capacity)
-        print_taken(report, failure, device);
-    fprintf(file, "\n%*s", STACK_INDENT, "");
-    stack_text_print(file, &failure->stack, STACK_INDENT);
-}
-
-static void print_ooms(const struct report *report)
-{
-    size_t count = 0;
-    VECTOR_FOR_EACH(failure, &report->summary->failures.all) {
-        if (failure->is_oom && count++ < OOMS_SHOWN) {
-            fputs("\nOUT OF MEMORY  ", report->file);
-            print_failure(report, failure);
-            if (failure->went_on > failure->time)
-                fprintf(report->file, "  The process went on, and still got memory there %s later.\n",
-                        text_duration(failure->went_on - failure->time).text);
-        }
-    }
-    if (count > OOMS_SHOWN)
-        fprintf(report->file, "\n%s ran out later\n",
-                text_counted(count - OOMS_SHOWN, "more process", "more processes").text);
-}
-
-static void print_other_failures(const struct report *report)
-{
-    uint64_t count = report->summary->failures.count;
-    const struct failure *last = NULL;
-    VECTOR_FOR_EACH(failure, &report->summary->failures.all) {
-        count -= failure->is_oom;
-        last = failure->is_oom ? last : failure;
-    }
-    if (!last)
-        return;
-
-    fprintf(report->file, "\n%s%s failed. %s was %s:\n  ", text_count(count).text,
-            report->summary->first_oom ? (count == 1 ? " other allocation" : " other allocations")
-                                       : (count == 1 ? " allocation" : " allocations"),
-            count == 1 ? "It" : "The last", last->recovered ? "recovered by a retry" : "not recovered");
-    print_failure(report, last);
-}
-
 static bool is_used(const struct report *report, const struct device_summary *entry)
 {
     return entry->totals.views[report->view].peak || entry->ran_out;
@@ -158,7 +67,8 @@ static void print_balance(const struct report *report, const char *label, const 
 static void print_device_row(const struct report *report, const struct device_summary *entry)
 {
     const struct device *device = entry->device;
-    print_balance(report, device_label(device).text, &entry->totals.views[report->view], device->capacity);
+    print_balance(report, device_name(device->index).text, &entry->totals.views[report->view],
+                  device->capacity);
     if (device->name) {
         fputs("  ", report->file);
         text_print(report->file, device->name);
@@ -242,17 +152,18 @@ static void print_totals(const struct report *report)
     }
 }
 
-static void print_instant(const struct report *report, const struct device *device,
+static void print_instant(const struct report *report, const struct device_summary *entry,
                           const struct instant *instant)
 {
     FILE *file = report->file;
+    struct figure device = device_name(trace_device_index(report->trace, entry->place));
     if (instant->kind == INSTANT_END)
-        fprintf(file, "\nLive at exit on %s", device_label(device).text);
+        fprintf(file, "\nLive at exit on %s", device.text);
     else if (instant->kind == INSTANT_TIME)
-        fprintf(file, "\nHeld on %s at %s", device_label(device).text, elapsed(report, instant->time).text);
+        fprintf(file, "\nHeld on %s at %s", device.text, time_name(report->trace, instant->time).text);
     else
-        fprintf(file, "\nHeld on %s at the %s (%s)", device_label(device).text,
-                instant->kind == INSTANT_PEAK ? "peak" : "OOM", elapsed(report, instant->time).text);
+        fprintf(file, "\nHeld on %s at the %s (%s)", device.text,
+                instant->kind == INSTANT_PEAK ? "peak" : "OOM", time_name(report->trace, instant->time).text);
 
     fprintf(file, ": %s", instant->sites.count ? text_size(instant->bytes[report->view]).text : "nothing");
     enum view other = report->view == VIEW_RESERVED ? VIEW_ALLOCATED : VIEW_RESERVED;
@@ -260,7 +171,7 @@ static void print_instant(const struct report *report, const struct device *devi
         fprintf(file, " %s, %s %s", view_name(report->view), text_size(instant->bytes[other]).text,
                 view_name(other));
     putc('\n', file);
-    stack_text_print_sites(file, &instant->sites, report->top, "block", "blocks");
+    stack_text_print_sites(file, &instant->sites, report->top);
     breakdown_print(file, &instant->breakdown, &report->trace->regions, report->top);
 }
 
@@ -277,11 +188,11 @@ static void print_holders(const struct report *report)
     for (int shown = 0; entry && shown < DEVICES_DETAILED; shown++, entry = next_device(report, entry)) {
         if (entry != leading_device(report))
             balance_print(report->file, report->summary, entry);
-        print_instant(report, entry->device, entry->at);
+        print_instant(report, entry, entry->at);
         pools_text_print(report->file, entry->device, entry->at, report->top);
         // A program that dies of an OOM frees nothing, so the list would only repeat itself.
         if (entry->at->kind == INSTANT_PEAK && entry->end->sites.count)
-            print_instant(report, entry->device, entry->end);
+            print_instant(report, entry, entry->end);
     }
     if (entry)
         fputs("\nFor another GPU's sites, add --device N.\n", report->file);
@@ -316,7 +227,7 @@ void report_write_text(const struct summary *summary, size_t top, FILE *file)
 {
     const struct report report = {summary, summary->trace, summary->selection.view, top, file};
     print_health(&report);
-    print_ooms(&report);
+    ooms_print(file, summary);
     if (leading_device(&report))
         balance_print(file, summary, leading_device(&report));
     print_totals(&report);
@@ -324,6 +235,6 @@ void report_write_text(const struct summary *summary, size_t top, FILE *file)
     print_holders(&report);
     growth_print(file, &summary->growth, summary->trace, top);
     suppressions_print(file, summary->suppressions);
-    print_other_failures(&report);
+    other_failures_print(file, summary);
     print_copies(&report);
 }

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <stdarg.h>
+#include <sys/param.h>
 
 #include "analyzer/base/text.h"
 
@@ -18,11 +19,6 @@ struct pen {
     FILE *file;
     size_t rows_left;
 };
-
-static size_t least(size_t first, size_t second)
-{
-    return first < second ? first : second;
-}
 
 /** Every line passes here, so nothing in a trace can steer the terminal. */
 static void put(struct pen *pen, bool bold, const char *text)
@@ -78,7 +74,7 @@ static void draw_history(const struct pen *pen, const struct glance_view *view, 
         for (; slice < (column + 1) * count / width; slice++)
             most = view->history[slice] > most ? view->history[slice] : most;
         size_t level = most ? 1 + (size_t)((double)most / (double)view->peak * (LEVELS - 1)) : 0;
-        end = stpcpy(end, marks[pen->screen->unicode][least(level, LEVELS)]);
+        end = stpcpy(end, marks[pen->screen->unicode][MIN(level, LEVELS)]);
     }
 }
 
@@ -88,7 +84,7 @@ static void write_devices(struct pen *pen, size_t rows)
     const struct glance *glance = pen->glance;
     size_t width = strlen("allocated");
     VECTOR_FOR_EACH(device, &glance->devices)
-        width = strlen(device->name) > width ? least(strlen(device->name), NAME_WIDTH_MAX) : width;
+        width = strlen(device->name) > width ? MIN(strlen(device->name), NAME_WIDTH_MAX) : width;
     size_t taken = width + FIGURES_WIDTH, room = screen->columns > taken ? screen->columns - taken : 0;
 
     put(pen, false, "");
@@ -96,11 +92,11 @@ static void write_devices(struct pen *pen, size_t rows)
          glance->unfinished ? "now" : "at exit", "peak", "capacity", "full",
          room >= strlen("history") ? "  history" : "");
     size_t first = screen->device < rows ? 0 : screen->device + 1 - rows;
-    for (size_t i = first; i < least(first + rows, glance->devices.count); i++) {
+    for (size_t i = first; i < MIN(first + rows, glance->devices.count); i++) {
         const struct glance_device *device = &glance->devices.items[i];
         const struct glance_view *view = &device->views[screen->view];
         char history[HISTORY_WIDTH_MAX * sizeof "█"], full[32] = "-";
-        draw_history(pen, view, least(room, HISTORY_WIDTH_MAX), history);
+        draw_history(pen, view, MIN(room, HISTORY_WIDTH_MAX), history);
         if (device->capacity)
             snprintf(full, sizeof full, "%.0f%%", 100 * (double)view->now / (double)device->capacity);
         line(pen, false, "%c %-*.*s %10s %10s %10s %4s%s%s", i == screen->device ? '>' : ' ', (int)width,
@@ -115,7 +111,7 @@ static void write_sites(struct pen *pen, const struct glance_device *device, siz
     put(pen, false, "");
     line(pen, true, "%11s %6s %2d s %8s  sites on %s", "held", "last", GLANCE_RECENT_SECONDS, "blocks",
          device->name);
-    for (size_t i = 0; i < least(rows, view->sites.count); i++) {
+    for (size_t i = 0; i < MIN(rows, view->sites.count); i++) {
         const struct glance_site *site = &view->sites.items[i];
         char change[sizeof(struct figure) + 1] = "";
         if (site->change)
@@ -142,6 +138,15 @@ static int compare_processes(const void *left_item, const void *right_item, void
     return order ? order : COMPARE(left, right);
 }
 
+/** A pid or a rank, which is negative if there is none. */
+static struct figure number_or_dash(int64_t number)
+{
+    struct figure figure = {"-"};
+    if (number >= 0)
+        snprintf(figure.text, sizeof figure.text, "%" PRId64, number);
+    return figure;
+}
+
 static void write_processes(struct pen *pen, const struct glance_device *device, size_t rows)
 {
     size_t count = pen->glance->processes.count;
@@ -156,16 +161,12 @@ static void write_processes(struct pen *pen, const struct glance_device *device,
     line(pen, true, "%11s %8s %5s  %-10s  %s%s%s", "held", "pid", "rank", "state",
          text_counted(count, "process", "processes").text, device ? ", by share of " : "",
          device ? device->name : "");
-    for (size_t i = 0; i < least(rows, count); i++) {
+    for (size_t i = 0; i < MIN(rows, count); i++) {
         const struct process *process = &sorted[i]->process;
-        char pid[24] = "-", rank[24] = "-";
-        if (process->pid != NO_PID)
-            snprintf(pid, sizeof pid, "%" PRId64, process->pid);
-        if (process->rank != NO_RANK)
-            snprintf(rank, sizeof rank, "%" PRId64, process->rank);
         const char *state = process->finished ? "finished" : "unfinished";
-        line(pen, false, "%11s %8s %5s  %-10s  %s", text_size(held_by(pen->screen, sorted[i])).text, pid,
-             rank, process->running ? "running" : state, process->command);
+        line(pen, false, "%11s %8s %5s  %-10s  %s", text_size(held_by(pen->screen, sorted[i])).text,
+             number_or_dash(process->pid).text, number_or_dash(process->rank).text,
+             process->running ? "running" : state, process->command);
     }
 }
 
@@ -177,9 +178,9 @@ static void write_failures(struct pen *pen, size_t rows)
     for (size_t i = 0; i < rows; i++) {
         const struct glance_failure *failure = &pen->glance->failures.items[i];
         const char *outcome = failure->recovered ? "recovered" : "failed";
-        line(pen, false, "%11s %8" PRId64 " %9s  %-13s  %s", text_size(failure->size).text, failure->pid,
-             text_duration(failure->elapsed).text, failure->is_oom ? "OUT OF MEMORY" : outcome,
-             failure->site);
+        line(pen, false, "%11s %8s %9s  %-13s  %s", text_size(failure->size).text,
+             number_or_dash(failure->pid).text, text_duration(failure->elapsed).text,
+             failure->is_oom ? "OUT OF MEMORY" : outcome, failure->site);
     }
 }
 
@@ -188,7 +189,7 @@ static size_t share(size_t *left, size_t wanted, size_t parts)
 {
     if (!wanted || *left <= HEADING_ROWS)
         return 0;
-    size_t rows = least(wanted, (*left - HEADING_ROWS + parts - 1) / parts);
+    size_t rows = MIN(wanted, (*left - HEADING_ROWS + parts - 1) / parts);
     *left -= rows + HEADING_ROWS;
     return rows;
 }

@@ -1,8 +1,6 @@
 #include "analyzer/write/speedscope.h"
 
-// speedscope shows no weight without a frame, and the weights must add up.
-static const struct frame no_frame = {.function = "(no stack)"};
-static const struct frame *const no_frames[] = {&no_frame};
+#include "analyzer/analysis/folding.h"
 
 struct writer {
     struct json *json;
@@ -26,7 +24,7 @@ static void writer_free(struct writer *writer)
 static void write_frame(struct json *json, const struct frame *frame)
 {
     json_begin_object(json, NULL);
-    json_string(json, "name", frame->function ? frame->function : "??");
+    json_string(json, "name", frame_function(frame));
     if (frame->file) {
         json_string(json, "file", frame->file);
         json_unsigned(json, "line", frame->line);
@@ -59,9 +57,7 @@ static struct error *number_stack(struct writer *writer, uint32_t id)
 {
     struct stack stack;
     TRY(stacks_resolve(writer->stacks, id, &stack));
-    if (!stack.count)
-        stack = (struct stack){.frames = no_frames, .count = COUNT_OF(no_frames)};
-
+    stack = stack_or_placeholder(stack);
     frame_numbers *numbers = map_insert(&writer->numbers, id, 0);
     TRY_MEMORY(numbers);
     for (size_t i = stack.count; i--;)

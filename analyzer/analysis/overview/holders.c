@@ -1,5 +1,7 @@
 #include "analyzer/analysis/overview/holders.h"
 
+#include "analyzer/analysis/sites.h"
+
 // Regions named after a counter would otherwise open accounts without end.
 #define ACCOUNTS_MAX 100000
 
@@ -34,9 +36,7 @@ static struct error *open_account(struct holders *holders, struct stacks *stacks
     struct stack stack;
     uint32_t number;
     TRY(stacks_resolve(stacks, id, &stack));
-    // Equal frames are one object, so equal lists of pointers are equal stacks.
-    const void *frames = stack.count ? (const void *)stack.frames : "";
-    TRY_MEMORY(intern_bytes(&holders->frame_lists, frames, stack.count * sizeof(void *), &number));
+    TRY_MEMORY(stack_intern(&holders->frame_lists, &stack, &number));
     struct lifelong_site *site = map_insert(&holders->all_sites, number, 0);
     TRY_MEMORY(site);
     if (!site->allocations)

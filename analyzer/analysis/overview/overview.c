@@ -36,12 +36,6 @@ size_t overview_share(const struct overview *overview, size_t total)
     return share > SHARE_MIN ? share : SHARE_MIN;
 }
 
-static int32_t device_of(const struct overview *overview, const struct track *track)
-{
-    const struct device *device = track->summary->device;
-    return device ? (int32_t)(device - overview->summary->trace->devices.items) : NO_DEVICE;
-}
-
 static struct track *track_of(const struct overview *overview, int32_t device)
 {
     return overview->by_device.items[device - NO_DEVICE];
@@ -59,7 +53,7 @@ static struct error *start_tracks(struct overview *overview, const struct trace 
         holders_start(&track->holders);
         slices_start(&track->slices, 2 * count_allocations(track->summary),
                      trace_elapsed(trace, track->summary->end->time), slices);
-        overview->by_device.items[device_of(overview, track) - NO_DEVICE] = track;
+        overview->by_device.items[track->summary->place - NO_DEVICE] = track;
     }
     return NULL;
 }
@@ -212,7 +206,7 @@ static struct error *keep_appointments(struct overview *overview, struct trace *
             TRY(follow_block(overview, track_of(overview, step->block->device), step));
         for (; next < list->count && list->items[next].step == step->number; next++) {
             struct track *track = list->items[next].track;
-            TRY(take_moment(track, ledger_device_totals(ledger, device_of(overview, track)), step));
+            TRY(take_moment(track, ledger_device_totals(ledger, track->summary->place), step));
         }
     }
     return playback_finish(playback);

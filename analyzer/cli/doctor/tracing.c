@@ -3,13 +3,13 @@
 
 #include "analyzer/base/text.h"
 #include "analyzer/cli/doctor/checks.h"
+#include "analyzer/model/event.h"
 #include "gpumemtrace/launch.h"
 
 #define QUOTE(text) #text
 #define TEXT_OF(macro) QUOTE(macro)
 
 // These are the same in CUDA and HIP.
-#define STATUS_NO_MEMORY 2
 #define STATUS_STUB_LIBRARY 34
 #define STATUS_BUSY 46
 
@@ -207,7 +207,7 @@ static struct error *check_vendor(struct examination *examination, const struct 
     } else if (report->status == STATUS_STUB_LIBRARY) {
         findings_add(findings, VERDICT_REMARK, vendor->topic, "%s is the toolkit's stub", report->library);
         findings_continue("To reach a GPU, take its folder out of LD_LIBRARY_PATH.");
-    } else if (report->status == STATUS_NO_MEMORY || report->status == STATUS_BUSY) {
+    } else if (report->status == STATUS_OUT_OF_MEMORY || report->status == STATUS_BUSY) {
         findings_add(findings, VERDICT_REMARK, vendor->topic, "GPU 0 is full or taken: %s gave %s",
                      report->step, report->cause);
         findings_continue("Try again when it is free, or make another the first visible GPU.");

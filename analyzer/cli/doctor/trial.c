@@ -1,6 +1,5 @@
 #include "analyzer/cli/doctor/trial.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -9,12 +8,11 @@
 #include <sys/resource.h>
 #include <sys/wait.h>
 
+#include "analyzer/cli/run/folder.h"
 #include "analyzer/cli/run/preload.h"
 #include "analyzer/cli/run/salvage.h"
 
 #define GRACE_SECONDS 2 // A process that is stuck inside a driver can outlast SIGKILL.
-
-DEFINE_SCOPED(closedir)
 
 /** The child's ends of what it tells us. */
 struct channels {

@@ -1,12 +1,9 @@
 #include "analyzer/cli/run/folder.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <sys/stat.h>
 
 #include "analyzer/base/scoped.h"
-
-DEFINE_SCOPED(closedir)
 
 // Ranks share a folder, and one that recorded nothing may remove it between two of our steps.
 #define ATTEMPTS 8

@@ -1,8 +1,12 @@
 /* The trace folder, before and after the program runs. */
 #pragma once
 
+#include <dirent.h>
+
 #include "analyzer/base/error.h"
 #include "analyzer/base/intern.h"
+
+DEFINE_SCOPED(closedir)
 
 /** All zeros is no folder. */
 struct trace_folder {

@@ -1,14 +1,12 @@
 #include "analyzer/cli/run/inventory.h"
 
-#include <dirent.h>
 #include <limits.h>
 #include <sys/stat.h>
 
+#include "analyzer/cli/run/folder.h"
 #include "analyzer/read/file.h"
 #include "analyzer/read/native/preamble.h"
 #include "gpumemtrace/launch.h"
-
-DEFINE_SCOPED(closedir)
 
 enum answer {
     ANSWER_UNKNOWN,

@@ -8,6 +8,7 @@
 #include "analyzer/cli/run/preload.h"
 #include "analyzer/cli/run/salvage.h"
 #include "analyzer/cli/run/settings.h"
+#include "analyzer/cli/shell.h"
 #include "analyzer/cli/verbs.h"
 #include "gpumemtrace/launch.h"
 
@@ -24,33 +25,12 @@ static struct error *export_destination(struct trace_folder *folder, const char 
     return NULL;
 }
 
-/** Write @path so that it can be pasted into a shell as an operand. */
-static void write_quoted(FILE *output, const char *path)
-{
-    static const char plain[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789._+-/";
-    if (path[0] == '-')
-        (void)fputs("./", output);
-    if (!path[strspn(path, plain)]) {
-        (void)fputs(path, output);
-        return;
-    }
-    (void)fputc('\'', output);
-    for (; *path; path++)
-        (void)(*path == '\'' ? fputs("'\\''", output) : fputc(*path, output));
-    (void)fputc('\'', output);
-}
-
 static void print_next_step(const char *path)
 {
     message_print("the trace is in ", path);
-    SCOPED(free) char *quoted = NULL;
-    size_t size;
-    FILE *output = open_memstream(&quoted, &size);
-    if (!output)
-        return;
-    write_quoted(output, path);
-    if (fclose(output) == 0)
-        message_print("next: gpumemtrace report ", quoted);
+    fputs("gpumemtrace: next: gpumemtrace report ", stderr);
+    shell_print_path(stderr, path);
+    fputc('\n', stderr);
 }
 
 static void print_start_error(const char *program, int cause)

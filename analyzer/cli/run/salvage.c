@@ -1,7 +1,5 @@
 #include "analyzer/cli/run/salvage.h"
 
-#include <dirent.h>
-#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <sys/file.h>
@@ -9,9 +7,8 @@
 
 #include "analyzer/base/output.h"
 #include "analyzer/cli/message.h"
+#include "analyzer/cli/run/folder.h"
 #include "analyzer/read/native/preamble.h"
-
-DEFINE_SCOPED(closedir)
 
 /** Whether @ring is the ring that @segment names. Both were written in one boot, so that is this host's. */
 static bool belongs_to(const char *ring_path, const char *segment_path)

@@ -1,5 +1,4 @@
-/* The stacks, frames and regions that a page refers to. Each is numbered when first used, and written once.
- */
+/* The stacks, frames and regions that a page names. Each is numbered when first used, and written once. */
 #pragma once
 
 #include "analyzer/base/json.h"

@@ -2,7 +2,7 @@
 
 #include "analyzer/analysis/owners.h"
 #include "analyzer/write/html/catalog.h"
-#include "analyzer/write/process_names.h"
+#include "analyzer/write/names.h"
 
 #define READINGS_MAX 5000 // The tracks share them.
 
@@ -112,13 +112,12 @@ static void write_blocks(const struct writer *writer, const struct shortlist *li
 }
 
 /** Where there are too many, the highest of each run of them. */
-static void write_readings(const struct writer *writer, const struct device *device)
+static void write_readings(const struct writer *writer, int32_t device)
 {
     static const struct gpu_occupancy none;
     struct json *json = writer->json;
     const struct gpu_occupancy *gpu =
-        device ? &writer->overview->summary->occupancy.gpus.items[device - writer->trace->devices.items]
-               : &none;
+        device == NO_DEVICE ? &none : &writer->overview->summary->occupancy.gpus.items[device];
     size_t count = gpu->readings.count, run = count / overview_share(writer->overview, READINGS_MAX) + 1;
     json_unsigned(json, "readingCount", count);
     json_begin_array(json, "readings");
@@ -140,7 +139,7 @@ static struct error *write_track(const struct writer *writer, const struct track
     struct json *json = writer->json;
     const struct device_summary *entry = track->summary;
     json_begin_object(json, NULL);
-    json_unsigned_or_null(json, "device", entry->device ? (int64_t)entry->device->index : -1);
+    json_unsigned_or_null(json, "device", trace_device_index(writer->trace, entry->place));
     json_unsigned(json, "reportStep", entry->at->step);
     json_unsigned(json, "peakStep", entry->totals.views[writer->overview->summary->selection.view].peak_step);
     json_unsigned(json, "finalStep", track->final_step);
@@ -148,7 +147,7 @@ static struct error *write_track(const struct writer *writer, const struct track
     write_holders(writer, &track->holders);
     write_moments(writer, track);
     write_blocks(writer, &track->lifetimes);
-    write_readings(writer, entry->device);
+    write_readings(writer, entry->place);
     json_end_object(json);
     return NULL;
 }

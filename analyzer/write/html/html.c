@@ -1,11 +1,24 @@
 #include "analyzer/write/html/html.h"
 
+#include "analyzer/write/gzip.h"
 #include "analyzer/write/html/assets.h"
 #include "analyzer/write/html/data.h"
-#include "analyzer/write/html/packing.h"
 #include "analyzer/write/report.h"
 
 #define REPORT_TOP_IN_ALL 800 // The devices share it.
+#define GZIP_LEVEL 4          // Higher ones take several times as long, to save a tenth.
+
+static void base64_write(FILE *file, const unsigned char *bytes, size_t size)
+{
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    for (size_t start = 0; start < size; start += 3) {
+        uint32_t group = 0;
+        for (size_t i = 0; i < 3; i++)
+            group = group << 8 | (start + i < size ? bytes[start + i] : 0);
+        for (size_t i = 0; i < 4; i++)
+            putc_unlocked(start + i <= size ? digits[group >> (18 - 6 * i) & 63] : '=', file);
+    }
+}
 
 static void allow(FILE *file, const char *directive, const struct asset *asset)
 {
@@ -35,14 +48,22 @@ static struct error *write_report(const struct overview *overview, FILE *file)
     return NULL;
 }
 
+/** Write a document as gzip in base64, in which no name from a trace can be taken for markup. */
 static struct error *embed(const char *name, struct error *(*write)(const struct overview *, FILE *),
                            const struct overview *overview, FILE *file)
 {
-    SCOPED(fclose) FILE *packed = NULL;
+    SCOPED(free) char *bytes = NULL;
+    size_t size;
+    SCOPED(fclose) FILE *packed = open_memstream(&bytes, &size);
+    TRY_MEMORY(packed);
+    SCOPED(fclose) FILE *plain = NULL;
+    TRY(gzip_open(packed, GZIP_LEVEL, &plain));
+    TRY(write(overview, plain));
+    TRY_MEMORY(!ferror(plain) && fclose(TAKE(plain)) == 0 && !ferror(packed) && fclose(TAKE(packed)) == 0 &&
+               bytes);
+
     fprintf(file, "<script type=\"application/gzip\" id=\"%s\">", name);
-    TRY(packing_open(file, &packed));
-    TRY(write(overview, packed));
-    TRY_MEMORY(!ferror(packed) && fclose(TAKE(packed)) == 0);
+    base64_write(file, (const unsigned char *)bytes, size);
     fputs("</script>\n", file);
     return NULL;
 }

@@ -36,7 +36,7 @@ static struct error *describe_stack(struct stacks *stacks, uint32_t id, char **t
     TRY_MEMORY(file);
     for (size_t i = 0; i < folded.count; i++) {
         const struct frame *frame = folded.frames[i];
-        fprintf(file, "%s%s", i ? " < " : "", frame->function ? frame->function : "??");
+        fprintf(file, "%s%s", i ? " < " : "", frame_function(frame));
         if (frame->file)
             fprintf(file, " (%s:%" PRIu32 ")", text_file_name(frame->file), frame->line);
     }

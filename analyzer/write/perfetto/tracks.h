@@ -35,8 +35,7 @@ struct error *tracks_of_thread(struct tracks *tracks, const struct event *event,
 /** A GPU is shown as a process, since several real ones may share it. */
 struct error *tracks_of_device(struct tracks *tracks, int32_t place, struct device_tracks **result);
 
-/** Start an event. Its own keys follow, then tracks_begin_arguments() and those, and then tracks_end_event().
- */
+/** Start an event. Its own keys follow, then tracks_begin_arguments() and those, then tracks_end_event(). */
 void tracks_begin_event(struct tracks *tracks, const char *phase, const char *name, struct track track,
                         uint64_t time);
 void tracks_begin_arguments(struct tracks *tracks);

@@ -1,5 +1,6 @@
 #include "analyzer/write/snapshot/pickler.h"
 
+#include "analyzer/analysis/folding.h"
 #include "analyzer/base/text.h"
 
 enum opcode {
@@ -144,7 +145,7 @@ static void write_frame(struct pickler *pickler, const struct frame *frame)
     if (recall(pickler, MEMO_FRAME, (uintptr_t)frame))
         return;
     pickler_begin_dict(pickler);
-    pickler_set_text(pickler, "name", frame->function ? frame->function : "??");
+    pickler_set_text(pickler, "name", frame_function(frame));
     pickler_set_text(pickler, "filename", frame->file ? frame->file : frame->module ? frame->module : "??");
     pickler_set_number(pickler, "line", frame->line);
     pickler_end_dict(pickler);

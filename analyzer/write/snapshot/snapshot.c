@@ -63,8 +63,7 @@ static struct error *survey(struct writer *writer)
     return failures_finish(&writer->failures, writer->trace);
 }
 
-/** The viewer knows one address space for each device, so other processes are moved out of the first's way.
- */
+/** The viewer has one address space for each device, so other processes are moved out of the first's way. */
 static struct error *place_block(struct writer *writer, struct block *block, bool is_new, struct piece *piece)
 {
     const uint64_t *page = block->layer == LAYER_BACKING ? map_find(&writer->pages, block->serial, 0) : NULL;

@@ -83,15 +83,22 @@ void row_seconds(struct database *database, uint64_t nanoseconds)
     remember(database, sqlite3_bind_double(database->insert, ++database->column, (double)nanoseconds / 1e9));
 }
 
+void row_valid_text(struct database *database, const char *text, size_t size)
+{
+    remember(database, sqlite3_bind_text64(database->insert, ++database->column, text, size, SQLITE_STATIC,
+                                           SQLITE_UTF8));
+}
+
 void row_text(struct database *database, const char *text)
 {
-    int column = ++database->column, length = 0;
+    size_t length = 0;
     while (text && (signed char)text[length] > 0)
         length++;
     if (!text || !text[length]) {
-        remember(database, sqlite3_bind_text(database->insert, column, text, length, SQLITE_STATIC));
+        row_valid_text(database, text, length);
         return;
     }
+    int column = ++database->column;
     char *valid = text_valid_copy(text);
     remember(database, valid ? sqlite3_bind_text(database->insert, column, valid, -1, free) : SQLITE_NOMEM);
 }

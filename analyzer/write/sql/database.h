@@ -42,5 +42,7 @@ void row_seconds(struct database *database, uint64_t nanoseconds);
 
 /** @text may be NULL, and must last until row_end(). A byte that is not UTF-8 becomes U+FFFD. */
 void row_text(struct database *database, const char *text);
+/** As row_text(), for @size bytes that are known to be UTF-8. */
+void row_valid_text(struct database *database, const char *text, size_t size);
 
 struct error *row_end(struct database *database);

@@ -11,8 +11,7 @@ static struct error *number_stacks(struct filling *filling)
     for (uint32_t id = NO_STACK; id < filling->stack_numbers.count; id++) {
         struct stack stack;
         TRY(stacks_resolve(stacks, id, &stack));
-        TRY_MEMORY(intern_bytes(&filling->stacks, stack.count ? (const void *)stack.frames : "",
-                                stack.count * sizeof(void *), &filling->stack_numbers.items[id]));
+        TRY_MEMORY(stack_intern(&filling->stacks, &stack, &filling->stack_numbers.items[id]));
     }
     return NULL;
 }
@@ -41,10 +40,8 @@ void row_time(const struct filling *filling, uint64_t time)
 
 void row_device(const struct filling *filling, int32_t device)
 {
-    if (device == NO_DEVICE)
-        row_null(filling->database);
-    else
-        row_number(filling->database, filling->trace->devices.items[device].index);
+    row_number_if(filling->database, device != NO_DEVICE,
+                  (uint64_t)trace_device_index(filling->trace, device));
 }
 
 void row_stack(const struct filling *filling, uint32_t id)

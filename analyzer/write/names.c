@@ -1,8 +1,6 @@
-#include "analyzer/write/process_names.h"
+#include "analyzer/write/names.h"
 
 #include <inttypes.h>
-
-#include "analyzer/base/text.h"
 
 #define RANGES_SHOWN 4
 
@@ -69,4 +67,27 @@ void process_list_write_json(struct json *json, const char *key, const struct tr
         json_end_object(json);
     }
     json_end_array(json);
+}
+
+struct figure device_name(int64_t index)
+{
+    struct figure name = {"the host"};
+    if (index != NO_DEVICE)
+        snprintf(name.text, sizeof name.text, "GPU %" PRId64, index);
+    return name;
+}
+
+struct figure time_name(const struct trace *trace, uint64_t time)
+{
+    if (!(trace->capabilities & HAS_TIMES))
+        return (struct figure){"an unknown time"};
+    return text_duration(trace_elapsed(trace, time));
+}
+
+void duration_write_json(struct json *json, const char *key, const struct trace *trace, uint64_t nanoseconds)
+{
+    if (trace->capabilities & HAS_TIMES)
+        json_seconds(json, key, nanoseconds);
+    else
+        json_null(json, key);
 }

@@ -1,8 +1,9 @@
-/* How reports name processes. */
+/* How reports name processes, GPUs and times. */
 #pragma once
 
 #include "analyzer/analysis/overheads.h"
 #include "analyzer/base/json.h"
+#include "analyzer/base/text.h"
 
 /** "rank 3" or "pid 4711", with its host if there are several. */
 void process_print(FILE *file, const struct trace *trace, uint32_t process);
@@ -16,3 +17,12 @@ void process_write_json(struct json *json, const struct process *process);
 /** An array of objects with those members. */
 void process_list_write_json(struct json *json, const char *key, const struct trace *trace,
                              const process_list *list);
+
+/** "GPU 0", or for NO_DEVICE "the host". @index is the number that users see. */
+struct figure device_name(int64_t index);
+
+/** How long after the start of the trace @time is, or "an unknown time". */
+struct figure time_name(const struct trace *trace, uint64_t time);
+
+/** Seconds, or null if the trace has no times. */
+void duration_write_json(struct json *json, const char *key, const struct trace *trace, uint64_t nanoseconds);
