@@ -99,14 +99,28 @@ static unsigned char *put_contents(unsigned char *out, const struct ring *ring, 
     return out;
 }
 
+/** Whether the outcome at @position is that of a free just before it, in the block that starts at @first. */
+static bool is_prompt(const struct ring *ring, uint64_t first, uint64_t position)
+{
+    const uint64_t *outcome = ring_slot(ring, position)->words;
+    for (uint64_t back = 1; back <= GMT_OUTCOME_REACH && back <= position - first; back++) {
+        const uint64_t *call = ring_slot(ring, position - back)->words;
+        if (GMT_SLOT_RECORD(ring_published(ring, position - back)) == GMT_RECORD_free &&
+            call[FIELDS_BEFORE(free, thread)] == outcome[FIELDS_BEFORE(outcome, thread)] &&
+            call[FIELDS_BEFORE(free, time)] == outcome[FIELDS_BEFORE(outcome, time)])
+            return true;
+    }
+    return false;
+}
+
 bool block_pack(struct block *block, struct ring *ring, uint64_t overdue)
 {
     static const uint64_t zeros[RECORD_FIELDS_MAX];
     const uint64_t *previous[GMT_RECORD_COUNT];
     for (size_t id = 0; id < GMT_RECORD_COUNT; id++)
         previous[id] = zeros;
-    uint64_t first = ring_tail(ring), head = ring_head(ring), position = first, records = 0,
-             lost = UINT64_MAX;
+    uint64_t first = ring_tail(ring), head = ring_head(ring), position = first;
+    uint64_t records = GMT_BLOCK_PROMPT, lost = UINT64_MAX;
     unsigned char *out = block->payload;
 
     while (position < head && position - first < BLOCK_SLOTS) {
@@ -140,6 +154,8 @@ bool block_pack(struct block *block, struct ring *ring, uint64_t overdue)
         previous[id] = words;
         if (shape->types[shape->scalars])
             out = put_contents(out, ring, position, shape);
+        if (id == GMT_RECORD_outcome && (records & GMT_BLOCK_PROMPT) && !is_prompt(ring, first, position))
+            records -= GMT_BLOCK_PROMPT;
         records |= 1ull << id;
         position += GMT_SLOT_COUNT(header);
     }

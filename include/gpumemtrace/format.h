@@ -173,8 +173,12 @@ struct gmt_block_header {
     uint64_t first;   // The ring position of the block's first slot.
     uint64_t next;    // The position after its last.
     uint64_t dropped; // Records that the process has lost so far, skipped holes included.
-    uint64_t records; // Bit N is set if the block holds a record with id N.
+    uint64_t records; // Bit N is set if the block holds a record with id N. Bit 0 is GMT_BLOCK_PROMPT.
 };
+
+// Every `outcome` in the block is among the GMT_OUTCOME_REACH records that follow its call.
+#define GMT_BLOCK_PROMPT 1u
+#define GMT_OUTCOME_REACH 32
 
 /** Each step is a bijection of the state and of the word, so a change within one word never goes unseen. */
 static inline uint64_t gmt_checksum_step(uint64_t state, uint64_t word)

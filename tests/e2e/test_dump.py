@@ -103,7 +103,7 @@ def test_raw_shows_every_record(tmp_path):
     assert tool("dump", tmp_path, "--raw").stdout.splitlines()[1] == 'node:100 name id=2 text="cuMemFree_v2"'
 
 
-@pytest.mark.parametrize("per_block", [1, 10, 1000])
+@pytest.mark.parametrize("per_block", [1, 10, 100, 1000])
 def test_an_outcome_finds_its_free_at_any_distance(tmp_path, per_block):
     process, expected = Process(), []
     for distance in [*range(70), 300]:

@@ -90,6 +90,15 @@ def block(payload, first, following, dropped=0, ids=MASK):
     return struct.pack("<Q", checksum(rest)) + rest
 
 
+def are_outcomes_prompt(records):
+    calls = [(values.get("thread"), values.get("time")) if record == "free" else None for record, values in records]
+    return all(
+        (values.get("thread"), values.get("time")) in calls[max(place - 32, 0):place]
+        for place, (record, values) in enumerate(records)
+        if record == "outcome"
+    )
+
+
 class Process:
     """Collects one process's records. Other keywords become keys of the preamble; None leaves one out."""
 
@@ -240,7 +249,7 @@ class Process:
             name = f"{segment}.segment"
             if name not in files:
                 files[name] = bytearray(self.preamble(file="segment", segment=segment, position=positions[first]))
-            ids = sum({1 << self.ids[record] for record, _ in records})
+            ids = sum({1 << self.ids[record] for record, _ in records}) + are_outcomes_prompt(records)
             files[name] += block(self.payload(records), positions[first], positions[last], dropped, ids)
         if pending is not None:
             files["ring"] = self.ring(positions, positions[drained - overlap], slots, dropped, holes)

@@ -170,12 +170,51 @@ static void a_hole_is_retired_and_its_late_owner_harms_nobody(void **state)
     assert_int_equal(rig.header.dropped, 1);
 }
 
+static void put(const struct record *record)
+{
+    uint64_t position;
+    assert_true(ring_try_put(&rig.ring, record, &position));
+}
+
+/** Pack what is in the ring, and say whether the block promises that its outcomes are prompt. */
+static bool packs_as_prompt(void)
+{
+    assert_true(block_pack(&rig.block, &rig.ring, 0));
+    assert_int_equal(rig.block.header.next, ring_head(&rig.ring));
+    ring_release(&rig.ring, rig.block.header.next);
+    return rig.block.header.records & 1;
+}
+
+static void a_block_promises_only_outcomes_that_are_near_their_calls(void **state)
+{
+    (void)state;
+    const struct record_free call = {.time = 5, .thread = 1};
+    const struct record_free others[] = {{.time = 5, .thread = 2}, {.time = 6, .thread = 1}};
+    const struct record_outcome outcome = {.time = 5, .thread = 1};
+    for (int between = 0; between < 40; between++) {
+        put(RECORD(free, &call));
+        for (int i = 0; i < between; i++)
+            put(RECORD(free, &others[i % 2]));
+        put(RECORD(outcome, &outcome));
+        assert_int_equal(packs_as_prompt(), between < 32);
+    }
+
+    // The slots of an earlier block belong to the producers again, and must not be looked at.
+    put(RECORD(free, &call));
+    assert_true(packs_as_prompt());
+    put(RECORD(outcome, &outcome));
+    put(RECORD(free, &call));
+    put(RECORD(outcome, &outcome));
+    assert_false(packs_as_prompt());
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup(racing_producers_lose_nothing, set_up),
         cmocka_unit_test_setup(a_full_ring_refuses_and_overwrites_nothing, set_up),
         cmocka_unit_test_setup(a_hole_is_retired_and_its_late_owner_harms_nobody, set_up),
+        cmocka_unit_test_setup(a_block_promises_only_outcomes_that_are_near_their_calls, set_up),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

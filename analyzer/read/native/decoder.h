@@ -9,7 +9,7 @@
 struct payload {
     struct cursor cursor;
     const struct schema *schema;
-    uint64_t ids; // Bit N is set if it holds a record with id N.
+    uint64_t ids; // As `records` in a block's header.
 };
 
 struct decoder {

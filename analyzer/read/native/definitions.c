@@ -94,9 +94,9 @@ static struct error *define_device(struct definitions *definitions, uint64_t id)
 
 static struct error *keep_outcome_if_late(struct definitions *definitions, struct map_key call)
 {
-    for (uint64_t back = 1; back <= OUTCOME_REACH && back <= definitions->call_count; back++) {
+    for (uint64_t back = 1; back <= GMT_OUTCOME_REACH && back <= definitions->call_count; back++) {
         const struct map_key *recent =
-            &definitions->recent_calls[(definitions->call_count - back) % OUTCOME_REACH];
+            &definitions->recent_calls[(definitions->call_count - back) % GMT_OUTCOME_REACH];
         if (recent->first == call.first && recent->second == call.second)
             return NULL;
     }
@@ -121,7 +121,7 @@ static struct error *take_record(struct definitions *definitions)
     if (known != RECORD_UNKNOWN && call.second > definitions->recording->last_time)
         definitions->recording->last_time = call.second;
     if (record_is_call(known))
-        definitions->recent_calls[definitions->call_count++ % OUTCOME_REACH] = call;
+        definitions->recent_calls[definitions->call_count++ % GMT_OUTCOME_REACH] = call;
 
     switch (known) {
     case RECORD_outcome:
@@ -153,10 +153,12 @@ static struct error *take_record(struct definitions *definitions)
 
 static bool needs_decoding(const struct payload *payload)
 {
-    for (enum known_record known = RECORD_UNKNOWN + 1; known < RECORD_COUNT; known++)
-        if (!record_is_call(known) && known != RECORD_device_time &&
-            (payload->ids & payload->schema->ids[known]))
+    for (enum known_record known = RECORD_UNKNOWN + 1; known < RECORD_COUNT; known++) {
+        bool left_to_replay = record_is_call(known) || known == RECORD_device_time ||
+                              (known == RECORD_outcome && (payload->ids & GMT_BLOCK_PROMPT));
+        if (!left_to_replay && (payload->ids & payload->schema->ids[known]))
             return true;
+    }
     return false;
 }
 

@@ -20,11 +20,12 @@ struct definitions {
     VECTOR(uint32_t) stack;
     struct ids python_frames; // To locations.
 
-    struct map_key recent_calls[OUTCOME_REACH]; // The thread and time of the latest calls.
+    struct map_key recent_calls[GMT_OUTCOME_REACH]; // The thread and time of the latest calls.
     uint64_t call_count;
 };
 
-/** Take in the next block. One that holds only calls is not decoded, unless it may be the last. */
+/** Take in the next block. One of only calls and prompt outcomes is not decoded, unless it may be the last.
+ */
 struct error *definitions_read(struct definitions *definitions, const struct payload *payload,
                                bool maybe_last);
 

@@ -11,11 +11,9 @@
 #include "analyzer/read/native/ring.h"
 
 /**
- * A replay decodes this many calls ahead, and so meets most outcomes before it hands out their frees. The
- * first pass keeps the few that come later.
+ * A replay decodes GMT_OUTCOME_REACH calls ahead, and so meets most outcomes before it hands out their frees.
+ * The first pass keeps the few that come later.
  */
-#define OUTCOME_REACH 32
-
 struct outcome {
     uint64_t duration;
     int64_t status;

@@ -4,7 +4,7 @@
 #include "analyzer/read/native/blocks.h"
 #include "analyzer/read/native/device_times.h"
 
-#define STREAM_QUEUE_SIZE (2 * OUTCOME_REACH)
+#define STREAM_QUEUE_SIZE (2 * GMT_OUTCOME_REACH)
 
 /** The last call of one kind. */
 struct pattern {
@@ -39,7 +39,7 @@ void stream_free(struct stream *stream);
  * follows. */
 static inline struct error *stream_next(struct stream *stream, struct event **event)
 {
-    if (stream->decoded - stream->taken <= OUTCOME_REACH && !stream->exhausted)
+    if (stream->decoded - stream->taken <= GMT_OUTCOME_REACH && !stream->exhausted)
         TRY(stream_refill(stream));
     *event = NULL;
     if (stream->taken == stream->decoded)
