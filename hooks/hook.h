@@ -30,6 +30,8 @@ enum hook_trait {
     PER_THREAD = 1 << 9,        // Stream 0 is the thread's own default stream.
     UNVERIFIED = 1 << 10,       // The tests have run it only on a stub.
     DEVICE_IF_FAILED = 1 << 11, // The body finds the device, and only after a failure.
+    TO_SYMBOL = 1 << 12,        // Copies to a module's variable, which lies in no allocation that we see.
+    FROM_SYMBOL = 1 << 13,
 };
 
 // CUDA and HIP number these alike.

@@ -3,9 +3,17 @@
 
 #define HOOK_LIBRARY cuda_driver
 
+/** The sides of a copy that goes by its addresses, as far as the runtime's call around it tells them. */
+static unsigned sides_of_any(const struct call *call)
+{
+    unsigned traits = call->outer ? route_of(call->outer)->hook->traits : 0;
+    return GMT_SIDES(traits & FROM_SYMBOL ? GMT_SIDE_DEVICE : GMT_SIDE_UNKNOWN,
+                     traits & TO_SYMBOL ? GMT_SIDE_DEVICE : GMT_SIDE_UNKNOWN);
+}
+
 static int copy_any(struct call *call, CUdeviceptr to, CUdeviceptr from, size_t size)
 {
-    return call_copied(call, REAL(call, cuMemcpy)(to, from, size), from, to, size, 0);
+    return call_copied(call, REAL(call, cuMemcpy)(to, from, size), from, to, size, sides_of_any(call));
 }
 
 static int copy_to_device(struct call *call, CUdeviceptr to, const void *from, size_t size)
@@ -28,7 +36,8 @@ static int copy_on_device(struct call *call, CUdeviceptr to, CUdeviceptr from, s
 static int copy_any_async(struct call *call, CUdeviceptr to, CUdeviceptr from, size_t size, CUstream stream)
 {
     cuda_use_stream(call, stream);
-    return call_copied(call, REAL(call, cuMemcpyAsync)(to, from, size, stream), from, to, size, 0);
+    return call_copied(call, REAL(call, cuMemcpyAsync)(to, from, size, stream), from, to, size,
+                       sides_of_any(call));
 }
 
 static int copy_to_device_async(struct call *call, CUdeviceptr to, const void *from, size_t size,

@@ -180,10 +180,10 @@
     CUDA_STREAM_TWINS(X, cudaMemcpyAsync,           COPIES,         copy_async,        void *, const void *, size_t, enum cudaMemcpyKind, cudaStream_t) \
     X(cudaMemcpyPeer,                               COPIES,         copy_peer,         void *, int, const void *, int, size_t) \
     X(cudaMemcpyPeerAsync,                          COPIES | ASYNC, copy_peer_async,   void *, int, const void *, int, size_t, cudaStream_t) \
-    CUDA_SYNC_TWINS(X, cudaMemcpyToSymbol,          COPIES,         to_symbol,         const void *, const void *, size_t, size_t, enum cudaMemcpyKind) \
-    CUDA_STREAM_TWINS(X, cudaMemcpyToSymbolAsync,   COPIES,         to_symbol_async,   const void *, const void *, size_t, size_t, enum cudaMemcpyKind, cudaStream_t) \
-    CUDA_SYNC_TWINS(X, cudaMemcpyFromSymbol,        COPIES,         from_symbol,       void *, const void *, size_t, size_t, enum cudaMemcpyKind) \
-    CUDA_STREAM_TWINS(X, cudaMemcpyFromSymbolAsync, COPIES,         from_symbol_async, void *, const void *, size_t, size_t, enum cudaMemcpyKind, cudaStream_t)
+    CUDA_SYNC_TWINS(X, cudaMemcpyToSymbol,          COPIES | TO_SYMBOL,   to_symbol,         const void *, const void *, size_t, size_t, enum cudaMemcpyKind) \
+    CUDA_STREAM_TWINS(X, cudaMemcpyToSymbolAsync,   COPIES | TO_SYMBOL,   to_symbol_async,   const void *, const void *, size_t, size_t, enum cudaMemcpyKind, cudaStream_t) \
+    CUDA_SYNC_TWINS(X, cudaMemcpyFromSymbol,        COPIES | FROM_SYMBOL, from_symbol,       void *, const void *, size_t, size_t, enum cudaMemcpyKind) \
+    CUDA_STREAM_TWINS(X, cudaMemcpyFromSymbolAsync, COPIES | FROM_SYMBOL, from_symbol_async, void *, const void *, size_t, size_t, enum cudaMemcpyKind, cudaStream_t)
 
 /* For DEFINE_FORWARDING_HOOK: the driver call beneath says what these did. */
 #define CUDA_RUNTIME_SHAPED_HOOKS(X) \

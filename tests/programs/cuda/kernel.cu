@@ -32,6 +32,12 @@ int main()
     expect("copy api=cudaMemcpyFromSymbolAsync direction=DtoH async=true size=%zu", sizeof *received);
     CHECK(cudaMemcpyFromSymbol(received, factors, sizeof received, 2 * sizeof(int)));
     expect("copy api=cudaMemcpyFromSymbol direction=DtoH destination=%p size=%zu", received, sizeof received);
+#ifdef SHARED_RUNTIME // Only then is it known that such a copy names a symbol.
+    CHECK(cudaMemcpyToSymbolAsync(factors, sent, sizeof *sent, 0, cudaMemcpyDefault));
+    expect("copy api=cudaMemcpyToSymbolAsync direction=HtoD");
+    CHECK(cudaMemcpyFromSymbol(received, factors, sizeof received, 2 * sizeof(int), cudaMemcpyDefault));
+    expect("copy api=cudaMemcpyFromSymbol direction=DtoH");
+#endif
     REQUIRE(received[0] == 5 && received[1] == 7 && launches == 1);
     release(numbers);
     return 0;
