@@ -14,7 +14,13 @@ endif()
 if(CUDA_INCLUDE_DIR)
     file(STRINGS ${CUDA_INCLUDE_DIR}/cuda.h version_line REGEX "^#define CUDA_VERSION ")
     string(REGEX MATCH "[0-9]+" CUDA_HEADER_VERSION "${version_line}")
+    if(CUDA_HEADER_VERSION LESS 12000)
+        message(STATUS "The CUDA headers are older than 12.0, so the programs that need them are left out")
+        set(CUDA_INCLUDE_DIR "")
+    endif()
 endif()
+
+find_package(Threads REQUIRED)
 
 add_subdirectory(abi)
 add_subdirectory(mock)

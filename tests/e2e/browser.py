@@ -23,7 +23,6 @@ from harness import TIMEOUT_SECONDS, executable
 FLAGS = [
     "--headless",
     "--remote-debugging-pipe",
-    "--no-sandbox",  # Its sandbox needs privileges that containers lack, and it opens only our own files.
     "--no-first-run",
     "--disable-gpu",
     "--disable-dev-shm-usage",
@@ -35,6 +34,8 @@ FLAGS = [
     "--no-proxy-server",
     "--host-resolver-rules=MAP * ~NOTFOUND",
 ]
+if os.geteuid() == 0:
+    FLAGS.append("--no-sandbox")  # Chromium does not start as root with its sandbox.
 KEY_CODES = {"Tab": 9, "Enter": 13, "Escape": 27, "End": 35, "Home": 36}
 KEY_CODES |= {"ArrowLeft": 37, "ArrowUp": 38, "ArrowRight": 39, "ArrowDown": 40}
 SHIFT, CONTROL = 8, 2

@@ -101,7 +101,8 @@ def test_a_killed_process_that_lacks_a_file(tmp_path, suffix):
     result = tool("dump", "--json", tmp_path)
     found = allocated(calls_in(result.stdout))
     assert found == sizes[:len(found)] and bool(found) == (suffix == "ring")
-    assert "missing" in result.stderr and "may be missing" in result.stderr
+    cause = {"segment": "the segment before it is missing", "ring": "its ring file is missing"}[suffix]
+    assert cause in result.stderr and "may be missing" in result.stderr
 
 
 def test_a_killed_process_with_its_segment_cut_between_blocks(tmp_path):

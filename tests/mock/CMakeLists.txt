@@ -1,7 +1,6 @@
 # The mock GPU is installed with the product, in a folder that only `run --mock-gpu` puts on the library path.
 set(MOCK_INSTALL_DIR lib/gpumemtrace/mock)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${MOCK_INSTALL_DIR})
-find_package(Threads REQUIRED)
 
 add_library(mock_machine STATIC machine.c shares.c)
 set_target_properties(mock_machine PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)

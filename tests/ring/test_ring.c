@@ -1,13 +1,10 @@
 /* The ring and the packer, read back by a decoder that follows docs/format.md. */
 #include <pthread.h>
 #include <sched.h>
-#include <setjmp.h>
-#include <stdarg.h>
 #include <stdlib.h>
 
-#include <cmocka.h>
-
 #include "preload/pack.h"
+#include "tests/unit/unit.h"
 
 #define PRODUCERS 6
 #define RECORDS_EACH 8000
@@ -115,9 +112,8 @@ static void drain(void)
         consume(0);
 }
 
-static void racing_producers_lose_nothing(void **state)
+TEST(racing_producers_lose_nothing)
 {
-    (void)state;
     pthread_t threads[PRODUCERS];
     for (uintptr_t i = 0; i < PRODUCERS; i++)
         assert_int_equal(pthread_create(&threads[i], NULL, run_producer, (void *)i), 0);
@@ -131,9 +127,8 @@ static void racing_producers_lose_nothing(void **state)
         assert_int_equal(rig.next[i], RECORDS_EACH);
 }
 
-static void a_full_ring_refuses_and_overwrites_nothing(void **state)
+TEST(a_full_ring_refuses_and_overwrites_nothing)
 {
-    (void)state;
     uint64_t serial = 0;
     while (produce(0, serial, NULL))
         serial++;
@@ -143,9 +138,8 @@ static void a_full_ring_refuses_and_overwrites_nothing(void **state)
     assert_int_equal(rig.wrong, 0);
 }
 
-static void a_hole_is_retired_and_its_late_owner_harms_nobody(void **state)
+TEST(a_hole_is_retired_and_its_late_owner_harms_nobody)
 {
-    (void)state;
     uint64_t hole;
     assert_true(produce(0, 0, NULL));
     assert_true(ring_claim(&rig.ring, 3, &hole));

@@ -1,17 +1,10 @@
-/* Elements that are older than the history. No trace of our own has any, so the end-to-end tests cannot reach
- * them. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#include <cmocka.h>
+/* The timeline's elements that are older than the history. */
 
 #include "analyzer/write/timeline.h"
+#include "tests/unit/unit.h"
 
-static void older_elements_start_at_the_bottom_with_the_last_freed_lowest(void **state)
+TEST(older_elements_start_at_the_bottom_with_the_last_freed_lowest)
 {
-    (void)state;
     SCOPED_VALUE(pile_free) struct pile pile = {0};
     uint32_t number;
     assert_null(pile_end_older(&pile, 1, NO_STACK));

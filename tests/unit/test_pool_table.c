@@ -1,13 +1,8 @@
 /* The hooks' table of pools. A reader that calls back into it stands for another thread at the worst moment.
  */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#include <cmocka.h>
 
 #include "hooks/pools.h"
+#include "tests/unit/unit.h"
 
 static struct hooked_call thread, other_thread;
 static char handles[300];
@@ -66,9 +61,8 @@ static int start_afresh(void **state)
     return 0;
 }
 
-static void a_handle_that_was_learned_around_an_ending_is_not_followed(void **state)
+TEST(a_handle_that_was_learned_around_an_ending_is_not_followed)
 {
-    (void)state;
     uint64_t before = pools_era();
     pools_ending(&other_thread.call, handles, NULL);
     uint64_t during = pools_era();
@@ -85,9 +79,8 @@ static bool read_while_destroyed(struct call *call, void *handle, uint64_t *rese
     return read_pool(call, handle, reserved);
 }
 
-static void a_reader_that_outlasts_the_wait_does_not_revive_the_pool(void **state)
+TEST(a_reader_that_outlasts_the_wait_does_not_revive_the_pool)
 {
-    (void)state;
     pools_refresh(&thread.call, read_while_destroyed, follow(handles, POOL_IS_HELD));
     pools_refresh(&thread.call, read_pool, NULL);
     assert_null(pool_find(handles));
@@ -102,9 +95,8 @@ static bool read_while_asked_again(struct call *call, void *handle, uint64_t *re
     return read_pool(call, handle, reserved);
 }
 
-static void other_threads_cannot_keep_one_reading_for_ever(void **state)
+TEST(other_threads_cannot_keep_one_reading_for_ever)
 {
-    (void)state;
     pools_refresh(&thread.call, read_while_asked_again, follow(handles, POOL_IS_HELD));
     assert_true(readings > 1);
     held = 2000;
@@ -112,9 +104,8 @@ static void other_threads_cannot_keep_one_reading_for_ever(void **state)
     assert_int_equal(recorded, 2000);
 }
 
-static void an_ending_that_fails_changes_nothing(void **state)
+TEST(an_ending_that_fails_changes_nothing)
 {
-    (void)state;
     pools_refresh(&thread.call, read_pool, follow(handles, POOL_IS_HELD));
     destroy(handles, 1);
     assert_int_equal(recorded, 1000);
@@ -122,9 +113,8 @@ static void an_ending_that_fails_changes_nothing(void **state)
     assert_int_equal(recorded, 0);
 }
 
-static void a_block_of_a_pool_with_no_place_is_reserved_itself(void **state)
+TEST(a_block_of_a_pool_with_no_place_is_reserved_itself)
 {
-    (void)state;
     for (size_t i = 0; i < sizeof handles; i++) {
         pool_allocated(&thread.call, 0, 0x1000, 1, follow(&handles[i], POOL_IS_HELD));
         assert_int_equal(recorded_flags, i < 256 ? GMT_FLAG_POOLED : 0);
@@ -133,9 +123,8 @@ static void a_block_of_a_pool_with_no_place_is_reserved_itself(void **state)
     assert_non_null(follow(&handles[299], POOL_IS_HELD));
 }
 
-static void array_sizes_stop_at_one_element_and_never_wrap(void **state)
+TEST(array_sizes_stop_at_one_element_and_never_wrap)
 {
-    (void)state;
     assert_int_equal(array_size(8, 4, 0, false, 99, 8), 32 + 8 + 2 + 1);
     assert_int_equal(array_size(2, 2, 6, true, 2, 32), 4 * 6 * (4 + 1));
     assert_int_equal(array_size(SIZE_MAX, 1, 1, false, 2, 8), UINT64_MAX);

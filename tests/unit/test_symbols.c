@@ -1,9 +1,3 @@
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#include <cmocka.h>
 #include <dirent.h>
 #include <link.h>
 
@@ -12,12 +6,12 @@
 #include "analyzer/symbols/names.h"
 #include "analyzer/symbols/ranges.h"
 #include "analyzer/symbols/symbols.h"
+#include "tests/unit/unit.h"
 
 #define SELF "/proc/self/exe"
 
-static void ranges_agree_with_a_linear_search(void **state)
+TEST(ranges_agree_with_a_linear_search)
 {
-    (void)state;
     unsigned seed = 1;
     for (size_t count = 0; count < 60; count++) {
         struct range added[60];
@@ -39,9 +33,8 @@ static void ranges_agree_with_a_linear_search(void **state)
     }
 }
 
-static void symbols_are_demangled_and_lose_their_version(void **state)
+TEST(symbols_are_demangled_and_lose_their_version)
 {
-    (void)state;
     static const char *const cases[][2] = {
         {"_ZN4pool4growEm", "pool::grow(unsigned long)"},
         {"_ZN4pool4growEm@@POOL_2", "pool::grow(unsigned long)"},
@@ -61,9 +54,8 @@ static void count_warning(void *count, const char *message)
     ++*(int *)count;
 }
 
-static void processes_share_a_module_and_its_warning(void **state)
+TEST(processes_share_a_module_and_its_warning)
 {
-    (void)state;
     int warnings = 0;
     struct symbols *symbols = symbols_create(count_warning, &warnings);
     struct symbols_module *module = symbols_module(symbols, SELF, "00");
@@ -92,9 +84,8 @@ static int count_descriptors(void)
     return count;
 }
 
-static void an_open_module_holds_no_descriptor(void **state)
+TEST(an_open_module_holds_no_descriptor)
 {
-    (void)state;
     const char *cause;
     char build_id[BUILD_ID_TEXT_MAX];
     Elf *self = binary_open(SELF, &cause);

@@ -1,7 +1,6 @@
 if(NOT CUDA_INCLUDE_DIR)
     return()
 endif()
-find_package(Threads REQUIRED)
 include_directories(SYSTEM ${CUDA_INCLUDE_DIR})
 # The mock only stands in at link time. Whichever driver the library path holds is the one that runs.
 set(CMAKE_SKIP_BUILD_RPATH ON)

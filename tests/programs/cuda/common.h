@@ -5,6 +5,8 @@
 
 #include "expect.h"
 
+#define MIB ((size_t)1 << 20)
+
 #define QUOTE(text) #text
 /** The symbol that the vendor's header turns @name into, such as "cuMemcpyHtoD_v2_ptds". */
 #define EXPORTED(name) QUOTE(name)

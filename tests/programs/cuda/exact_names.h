@@ -15,8 +15,6 @@
 #define ASYNC(name) name
 #endif
 
-#define MIB ((size_t)1 << 20)
-
 /** Call @function, and expect one event of it that has the given keys. */
 #define CALL(function, arguments, event, format, ...) \
     (CHECK(function arguments), expect(event " hooked=%s " format, EXPORTED(function), __VA_ARGS__))
@@ -47,19 +45,4 @@ static inline CUstream new_stream(void)
     CUstream stream;
     CHECK(cuStreamCreate(&stream, CU_STREAM_NON_BLOCKING));
     return stream;
-}
-
-struct named_case {
-    const char *name;
-    void (*run)(void);
-};
-
-/** Run the case that the command line names. @cases ends with one that has no name. */
-static inline int run_case(const struct named_case *cases, int count, char **words)
-{
-    while (cases->name && (count != 2 || strcmp(cases->name, words[1]) != 0))
-        cases++;
-    REQUIRE(cases->name);
-    cases->run();
-    return 0;
 }

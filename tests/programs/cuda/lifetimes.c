@@ -1,6 +1,7 @@
 /* Memory that does not simply last from an allocation to a free. Some figures are the mock's own. */
 #include <sys/wait.h>
 
+#include "cases.h"
 #include "exact_names.h"
 
 #define STEP (32 * MIB) // In which the mock's pools reserve.
@@ -230,12 +231,8 @@ static void capture(void)
 
 int main(int count, char **words)
 {
-    static const struct named_case cases[] = {{"pools", pools},
-                                              {"virtual_memory", virtual_memory},
-                                              {"contexts", contexts},
-                                              {"imports", imports},
-                                              {"registration", registration},
-                                              {"capture", capture},
-                                              {0}};
+    static const struct named_case cases[] = {
+        CASE(pools), CASE(virtual_memory), CASE(contexts), CASE(imports), CASE(registration), CASE(capture),
+        {0}};
     return run_case(cases, count, words);
 }

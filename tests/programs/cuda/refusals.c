@@ -1,4 +1,5 @@
 /* Calls that the driver refuses, and calls whose effects are not recorded. Each prints what it returned. */
+#include "cases.h"
 #include "exact_names.h"
 
 #define SHOW(call) printf("%s %d\n", #call, (int)(call))
@@ -81,11 +82,7 @@ static void idle(void)
 
 int main(int count, char **words)
 {
-    static const struct named_case cases[] = {{"uninitialized", uninitialized},
-                                              {"early", early},
-                                              {"invalid", invalid},
-                                              {"unseen", unseen},
-                                              {"idle", idle},
-                                              {0}};
+    static const struct named_case cases[] = {CASE(uninitialized), CASE(early), CASE(invalid),
+                                              CASE(unseen),        CASE(idle),  {0}};
     return run_case(cases, count, words);
 }

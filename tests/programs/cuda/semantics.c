@@ -4,9 +4,8 @@
  */
 #include <cuda.h>
 
+#include "cases.h"
 #include "common.h"
-
-#define MIB ((size_t)1 << 20)
 static const CUmemAllocationProp on_device = {.type = CU_MEM_ALLOCATION_TYPE_PINNED,
                                               .location = {CU_MEM_LOCATION_TYPE_DEVICE, 0}};
 static CUcontext context;
@@ -196,29 +195,16 @@ static void ruined_capture(void)
 
 int main(int count, char **arguments)
 {
-#define CASE(name)  \
-    {               \
-#name, name \
-    }
-    static const struct {
-        const char *name;
-        void (*run)(void);
-    } cases[] = {CASE(pools), CASE(virtual_memory), CASE(teardown),
-                 CASE(boxes), CASE(capture),        CASE(ruined_capture)};
+    static const struct named_case cases[] = {CASE(pools), CASE(virtual_memory), CASE(teardown),
+                                              CASE(boxes), CASE(capture),        CASE(ruined_capture),
+                                              {0}};
 
     fill_pattern(sent);
     CHECK(cuInit(0));
     CHECK(cuDevicePrimaryCtxRetain(&context, 0));
     CHECK(cuCtxSetCurrent(context));
     CHECK(cuStreamCreate(&stream, CU_STREAM_DEFAULT));
-    int found = 0;
-    for (size_t index = 0; count == 2 && index < sizeof cases / sizeof *cases; index++) {
-        if (strcmp(arguments[1], cases[index].name) == 0) {
-            cases[index].run();
-            found++;
-        }
-    }
-    REQUIRE(found);
+    run_case(cases, count, arguments);
     CHECK(cuStreamDestroy(stream));
     return 0;
 }

@@ -1,7 +1,6 @@
 if(NOT CUDA_INCLUDE_DIR)
     return()
 endif()
-find_package(Threads REQUIRED)
 include_directories(SYSTEM ${CUDA_INCLUDE_DIR})
 link_libraries(Threads::Threads ${CMAKE_DL_LIBS} rt)
 # Each test chooses between the mock and the stub driver through the library path.

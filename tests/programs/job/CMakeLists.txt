@@ -1,4 +1,4 @@
-if(NOT CUDA_INCLUDE_DIR)
+if(NOT CUDA_HEADER_VERSION GREATER_EQUAL 13000)
     return()
 endif()
 include_directories(SYSTEM ${CUDA_INCLUDE_DIR})

@@ -1,5 +1,4 @@
 # The programs here run on real GPUs too. Those in mock/ need the mock HSA runtime, and those in stub/ a stand-in for HIP 7.
-find_package(Threads REQUIRED)
 
 # A test learns from the loader which functions a program has called.
 add_link_options(LINKER:-z,lazy)
@@ -50,7 +49,7 @@ endfunction()
 add_linked_hip_programs(hip_mock mock/hip_mock.c)
 foreach(name hip_allocations hip_copies hip_devices hip_failures hip_threads)
     add_linked_hip_programs(${name} ${name}.c)
-    add_hip_program(${name}_opened ${name}.c ${CMAKE_DL_LIBS})
+    add_hip_program(${name}_opened ${name}.c)
     target_compile_definitions(${name}_opened PRIVATE OPEN_HIP)
 endforeach()
 

@@ -1,5 +1,3 @@
-find_package(Threads REQUIRED)
-
 if(CUDA_INCLUDE_DIR)
     cuda_twins(timed_streams streams.c LINK mock_cudart_13)
     foreach(name cuda_timed_streams cuda_timed_streams_per_thread)

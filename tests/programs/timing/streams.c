@@ -1,8 +1,8 @@
-/* Asynchronous copies on CUDA or HIP, for device times. The argument names a scenario. */
+/* Asynchronous copies on CUDA or HIP, for device times. The argument names a case. */
 #include <pthread.h>
 #include <semaphore.h>
 
-#include "expect.h"
+#include "cases.h"
 
 #ifdef __HIP_PLATFORM_AMD__
 #include <hip/hip_runtime_api.h>
@@ -183,22 +183,16 @@ static void callback(void)
 
 int main(int count, char **arguments)
 {
-    static const struct {
-        const char *name;
-        void (*run)(void);
-    } scenarios[] = {
-        {"queue", queue},           {"many", many},       {"reset", reset},
-        {"unfinished", unfinished}, {"capture", capture}, {"errors", errors},
+    static const struct named_case cases[] = {CASE(queue),
+                                              CASE(many),
+                                              CASE(reset),
+                                              CASE(unfinished),
+                                              CASE(capture),
+                                              CASE(errors),
 #ifdef __HIP_PLATFORM_AMD__
-        {"callback", callback},
+                                              CASE(callback),
 #endif
-    };
-    for (size_t i = 0; count == 2 && i < sizeof scenarios / sizeof *scenarios; i++) {
-        if (strcmp(arguments[1], scenarios[i].name) == 0) {
-            start();
-            scenarios[i].run();
-            return 0;
-        }
-    }
-    return 2;
+                                              {0}};
+    start();
+    return run_case(cases, count, arguments);
 }

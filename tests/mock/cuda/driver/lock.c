@@ -1,5 +1,4 @@
-/* The driver's lock. Unlike NVIDIA's driver, the mock keeps working in a forked child, so that forks can be
- * tested. */
+/* The driver's lock. Unlike NVIDIA's driver, the mock works in a forked child, so forks can be tested. */
 #include <pthread.h>
 
 #include "tests/mock/cuda/driver/heap.h"

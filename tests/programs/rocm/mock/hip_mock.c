@@ -1,4 +1,5 @@
 // What the mock HSA runtime promises, as the real HIP runtime sees it. The argument names the check to run.
+#include "cases.h"
 #include "rocm/hip_door.h"
 #include "rocm/pattern.h"
 
@@ -222,28 +223,9 @@ static void idle(void)
 
 int main(int count, char **arguments)
 {
-    static const struct {
-        const char *name;
-        void (*run)(void);
-    } checks[] = {
-        {"identity", identity},
-        {"capacity", capacity},
-        {"fills", fills},
-        {"rectangles", rectangles},
-        {"arrays", arrays},
-        {"registration", registration},
-        {"stream_ordered", stream_ordered},
-        {"callbacks", callbacks},
-        {"virtual_memory", virtual_memory},
-        {"between_processes", between_processes},
-        {"idle", idle},
-    };
-    REQUIRE(count == 2);
-    for (size_t i = 0; i < sizeof checks / sizeof *checks; i++) {
-        if (strcmp(arguments[1], checks[i].name) == 0) {
-            checks[i].run();
-            return 0;
-        }
-    }
-    return 2;
+    static const struct named_case cases[] = {CASE(identity),          CASE(capacity),  CASE(fills),
+                                              CASE(rectangles),        CASE(arrays),    CASE(registration),
+                                              CASE(stream_ordered),    CASE(callbacks), CASE(virtual_memory),
+                                              CASE(between_processes), CASE(idle),      {0}};
+    return run_case(cases, count, arguments);
 }
