@@ -17,6 +17,7 @@ OUT_OF_REACH = {
     "needs ../shared": "these read optional sample files, which are not in the repository",
 }
 INSTALLABLE = "./dev test installs these where it has apt-get, npm's registry, and micromamba, mamba or conda on PATH"
+DETAIL = re.compile(r", to build .*|(?<=\.\./shared)/.*")  # What sets apart skips that have one cause.
 
 
 class Case(NamedTuple):
@@ -88,7 +89,7 @@ def main(folders: list[Path]) -> int:
             if outcome == "skipped" and os.environ.get("CI") == "true" and not reason.startswith(tuple(OUT_OF_REACH)):
                 outcome, reason = "failed", f"may not be skipped in CI: {reason}"
             if outcome == "skipped":
-                skips[reason.partition(", to build ")[0] or name] += 1
+                skips[DETAIL.sub("", reason) or name] += 1
             elif outcome == "failed":
                 failures.append(f"failed: {prefix}{name}" + (f" ({reason})" if reason else ""))
             counts[outcome] += 1
