@@ -44,6 +44,13 @@ endif()
 # nvcc looks for its headers beside the path that it was started by, and conda adds a link elsewhere.
 get_filename_component(NVCC ${NVCC} REALPATH)
 
+# nvcc refuses a host compiler that is newer than itself, which must not fail the product's build.
+execute_process(COMMAND ${NVCC} -E -x cu /dev/null RESULT_VARIABLE refused OUTPUT_QUIET ERROR_QUIET)
+if(refused)
+    message(STATUS "${NVCC} does not work with this compiler, so the programs that need it are left out")
+    return()
+endif()
+
 # nvcc_program(NAME SOURCE FLAGS...) links NVIDIA's own runtime. Paths are relative: nvcc splits them at spaces.
 function(nvcc_program name source)
     set(output ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/cuda_${name})
