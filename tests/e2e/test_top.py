@@ -77,8 +77,9 @@ def test_a_session(terminal, tmp_path):
         terminal.shows("^PAUSED")
         server.do(f"hold 0 {32 * MIB}")
         terminal.tmux("resize-window", "-x", 40, "-y", 10)
-        small = terminal.shows(rf"\A(.*\n){{9}}{KEYS}")
-        assert small.startswith("PAUSED") and "64.0 MiB" in small and "96.0 MiB" not in small
+        # Until top has drawn again, tmux shows the last lines of the old frame.
+        small = terminal.shows(rf"\APAUSED(.*\n){{9}}{KEYS}")
+        assert "64.0 MiB" in small and "96.0 MiB" not in small
         terminal.tmux("resize-window", "-x", 250, "-y", 40)
         terminal.type("p")
         large = terminal.shows(rf"\A.*running(.*\n){{39}}{KEYS}")
