@@ -1,9 +1,10 @@
 cmake_minimum_required(VERSION 3.18)
 project(gpumemtrace VERSION 0.1.0 LANGUAGES C ASM)
 
+option(GPUMEMTRACE_TESTS "Build the tests too, against whatever GPU headers are installed" OFF)
 option(GPUMEMTRACE_WERROR "Treat compiler warnings as errors" OFF)
 option(GPUMEMTRACE_FUZZ "Build only the analyzer and its fuzz targets, with clang and its sanitizers" OFF)
-option(GPUMEMTRACE_CAPTURE_ONLY "Build only the library, the mocks and the programs to trace, which need only libc" OFF)
+option(GPUMEMTRACE_CAPTURE_ONLY "Leave out the analyzer, so that the build needs only libc" OFF)
 set(GPUMEMTRACE_SANITIZE "" CACHE PATH "Build with ASan and UBSan, and test with the programs of this plain build")
 
 if(NOT CMAKE_BUILD_TYPE)

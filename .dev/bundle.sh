@@ -51,7 +51,7 @@ main() {
     (($# <= 1)) || die "bundle takes one archive name"
     local archive=${1:-$GPUMEMTRACE_BUILD/gpumemtrace-bundle.tar.gz}
     install_packages build bundle
-    build
+    BUILD_TESTS=OFF build
     pack_bundle "$archive"
     echo "$archive ($(du -h "$archive" | cut -f 1))"
     echo "On the GPU host: tar xf $(basename "$archive") && gpumemtrace/dev gpu-test"

@@ -9,7 +9,7 @@ step() {
 main() {
     (($# == 0)) || die "demo takes no arguments"
     install_packages build
-    build
+    BUILD_TESTS=OFF build
 
     cd "$ROOT" || exit
     local tool=build/bin/gpumemtrace out=build/demo

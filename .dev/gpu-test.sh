@@ -13,7 +13,7 @@ main() {
     if [[ -f $ROOT/CMakeLists.txt ]]; then
         install_packages build pytest
         [[ " $* " != *" --mock "* ]] || install_vendor_toolkits
-        build
+        BUILD_TESTS=OFF build
     else
         export GPUMEMTRACE_BUILD=$ROOT
     fi

@@ -85,11 +85,12 @@ install_vendor_toolkits() {
 }
 
 # configure FOLDER [CMAKE OPTIONS]. It runs each time, so that what was installed since the last is found.
+# The tests are built too, unless a verb that needs none of them sets BUILD_TESTS to OFF.
 configure() {
     if command -v ninja >/dev/null; then
         export CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja}
     fi
-    cmake -S "$ROOT" -B "$@" --log-level=WARNING >/dev/null
+    cmake -S "$ROOT" -DGPUMEMTRACE_TESTS="${BUILD_TESTS:-ON}" -B "$@" --log-level=WARNING >/dev/null
 }
 
 # build [FOLDER [CMAKE OPTIONS]]: the compiler's output is shown only when it fails. BUILD_TARGET narrows it.

@@ -22,9 +22,14 @@ endif()
 
 find_package(Threads REQUIRED)
 
-add_subdirectory(abi)
+# The mock GPU and the demo are part of the product. A toolkit that the tests do not know must not break its build.
 add_subdirectory(mock)
 add_subdirectory(programs)
+if(NOT GPUMEMTRACE_TESTS)
+    return()
+endif()
+
+add_subdirectory(abi)
 if(NOT GPUMEMTRACE_CAPTURE_ONLY)
     add_subdirectory(ring)
     add_subdirectory(unit)

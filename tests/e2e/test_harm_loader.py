@@ -20,6 +20,13 @@ def test_a_deeply_bound_plugin_runs_unseen_and_the_report_says_so(tmp_path):
     assert any("libcuda.so.1" in warning for warning in traced.report()["health"]["warnings"])
 
 
+@pytest.mark.plain_library("ASan's allocator cannot serve a second libc")
+def test_a_plugin_in_its_own_namespace_runs_unseen(tmp_path):
+    traced = compare(scenario("loader", "own_namespace", built("plugin_small.so")), tmp_path)
+    assert "left" in said(traced) and traced.expected
+    assert not traced.folder.exists() or traced.events == []
+
+
 def test_probes_do_not_find_an_absent_runtime(tmp_path):
     names = ["cuMemAlloc_v2", "cuGetProcAddress", "cudaMalloc", "hipMalloc", "hsa_amd_memory_pool_allocate"]
     traced = compare(scenario("loader", "absent", *names), tmp_path)

@@ -3,9 +3,10 @@
 import json
 import re
 import shutil
+import sys
 
 import pytest
-from harness import PLAIN_BUILD, SOURCE, dependency, program, tool
+from harness import PLAIN_BUILD, SOURCE, dependency, program, run, tool
 from job import TORCHRUN_ON_LOOPBACK, mpirun, ranks, script
 from manual import Desk, blocks
 
@@ -54,6 +55,16 @@ def test_the_readme(desk):
     )
     reports = [output for command, output in outputs.items() if "gpumemtrace report" in command]
     assert len(reports) == 2 and all("attention" in report for report in reports)
+
+
+def test_the_readmes_commands_for_its_claims_select_something():
+    readme = (SOURCE / "README.md").read_text()
+    tests = [path.stem.replace("test_", "e2e_", 1) for path in (SOURCE / "tests/e2e").glob("test_*.py")]
+    rows = run([sys.executable, "-B", SOURCE / "tests/bench/run.py", "--list"]).stdout.splitlines()
+    patterns, starts = re.findall(r"`\./dev test -R (.*?)`", readme), re.findall(r"`\./dev bench (.*?)`", readme)
+    assert patterns and starts
+    assert [pattern for pattern in patterns if not any(re.search(pattern, test) for test in tests)] == []
+    assert [start for start in starts if not any(row.startswith(start) for row in rows)] == []
 
 
 def test_the_pytorch_guide(desk):

@@ -1,8 +1,9 @@
-"""Every build takes in the test programs, so an older CUDA toolkit on the machine must not break it."""
+"""No CUDA toolkit on the machine breaks the product's build, and an older one does not break the tests'."""
 
 import json
 import shlex
 
+import pytest
 from harness import SOURCE, dependency, executable, run
 
 
@@ -17,7 +18,7 @@ def compilations(headers, folder, *options):
 
 def test_cuda_12_with_an_nvcc_that_refuses_the_compiler(tmp_path):
     headers = dependency("cuda-12") / "targets/x86_64-linux/include"
-    commands = compilations(headers, tmp_path, f"-DNVCC={executable('false')}")
+    commands = compilations(headers, tmp_path, "-DGPUMEMTRACE_TESTS=ON", f"-DNVCC={executable('false')}")
     targets = run(["cmake", "--build", tmp_path, "--target", "help"]).stdout
     assert "cuda_door_lookup" in targets and "nvcc_" not in targets
     assert str(SOURCE / "tests/programs/cuda/door_lookup.c") in commands
@@ -25,7 +26,9 @@ def test_cuda_12_with_an_nvcc_that_refuses_the_compiler(tmp_path):
         run([*command, "-fsyntax-only"], cwd=tmp_path)
 
 
-def test_nothing_is_built_with_cuda_11(tmp_path):
+@pytest.mark.parametrize("version, tests, used", [(11080, "ON", False), (99000, "ON", True), (99000, None, False)])
+def test_which_builds_use_the_headers(tmp_path, version, tests, used):
     (tmp_path / "include").mkdir()
-    (tmp_path / "include/cuda.h").write_text("#define CUDA_VERSION 11080\n")
-    assert compilations(tmp_path / "include", tmp_path / "build") == {}
+    (tmp_path / "include/cuda.h").write_text(f"#define CUDA_VERSION {version}\n")
+    options = [f"-DGPUMEMTRACE_TESTS={tests}"] if tests else []
+    assert bool(compilations(tmp_path / "include", tmp_path / "build", *options)) == used

@@ -86,3 +86,19 @@ def test_missing_libraries_are_named(tmp_path):
     assert_refused(run([copy, "run", "--mock-gpu", "echo"], status=2), "mock")
     (tmp_path / "prefix/lib" / LIBRARY.name).unlink()
     assert_refused(run([copy, "run", "echo"], status=2), LIBRARY.name)
+
+
+@pytest.mark.parametrize("linking, seen", [([], [4096]), (["-static"], None)])
+def test_a_static_program_runs_unseen(tmp_path, linking, seen):
+    """It cannot load the mock, which has thread-local variables."""
+    compile_c("int cuMemAlloc_v2(long *block, long size) { *block = size; return 0; }", "-shared", "-o", "libcuda.so.1")
+    source = """#include <dlfcn.h>
+    int main(void) {
+        long block = 0;
+        int (*allocate)(long *, long) = dlsym(dlopen("./libcuda.so.1", RTLD_NOW), "cuMemAlloc_v2");
+        return allocate(&block, 4096) || block != 4096;
+    }"""
+    compile_c(source, *linking, "-o", "app", "-ldl")
+    result = tool("run", "-o", "trace", "./app")
+    assert (sizes(tmp_path / "trace") if (tmp_path / "trace").exists() else None) == seen
+    assert ("nothing was recorded" in result.stderr) == (seen is None)

@@ -3,6 +3,14 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/programs)
 include_directories(${CMAKE_CURRENT_SOURCE_DIR})
 add_compile_options(-g)
 
+if(NOT GPUMEMTRACE_SANITIZE)
+    # The program takes the name "demo" in this build folder, so its own build files go elsewhere.
+    add_subdirectory(demo demo-build)
+endif()
+if(NOT GPUMEMTRACE_TESTS)
+    return()
+endif()
+
 if(TARGET analyzer)
     add_subdirectory(damage)
     add_subdirectory(symbols)
@@ -18,8 +26,6 @@ if(CMAKE_CXX_COMPILER)
     enable_language(CXX)
 endif()
 
-# The program takes the name "demo" in this build folder, so its own build files go elsewhere.
-add_subdirectory(demo demo-build)
 add_subdirectory(budget)
 add_subdirectory(cuda)
 add_subdirectory(doctor)

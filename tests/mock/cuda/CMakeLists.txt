@@ -25,7 +25,7 @@ foreach(major 12 13)
 endforeach()
 
 # Older headers lack some of the functions that the mock has.
-if(CUDA_HEADER_VERSION GREATER_EQUAL 13000)
+if(GPUMEMTRACE_TESTS AND CUDA_HEADER_VERSION GREATER_EQUAL 13000)
     add_library(mock_cuda_checks OBJECT abi/check_driver.c abi/check_runtime.c)
     target_include_directories(mock_cuda_checks SYSTEM PRIVATE ${CUDA_INCLUDE_DIR})
 endif()

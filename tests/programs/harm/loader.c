@@ -41,6 +41,13 @@ static void plugins(char **arguments)
         call(load(*path, scope), arguments[1]);
 }
 
+static void own_namespace(char **paths)
+{
+    void *library = dlmopen(LM_ID_NEWLM, paths[0], RTLD_NOW);
+    REQUIRE(library);
+    call(library, "enter");
+}
+
 static void reload(char **paths)
 {
     load("libcuda.so.1", RTLD_LOCAL);
@@ -80,4 +87,5 @@ static void by_default(char **unused)
     expect("allocate size=100");
 }
 
-MAIN(SCENARIO(absent), SCENARIO(plugins), SCENARIO(reload), SCENARIO(by_handle), SCENARIO(by_default))
+MAIN(SCENARIO(absent), SCENARIO(plugins), SCENARIO(own_namespace), SCENARIO(reload), SCENARIO(by_handle),
+     SCENARIO(by_default))
