@@ -100,8 +100,10 @@ static inline const struct route *route_of(const struct call *call)
     return &((const struct hooked_call *)call)->route;
 }
 
-/** The function to forward to, which has the type of @name. A record or a question that went ahead of it may
- * have stopped the clock, which runs again. */
+/**
+ * The function to forward to, which has the type of @name. A record or a question that went ahead of it may
+ * have stopped the clock, which runs again.
+ */
 #define REAL(call, name) \
     (call_start_clock(call), (call)->duration = 0, (__typeof__(&(name)))route_of(call)->real)
 
@@ -202,8 +204,10 @@ void copy_lower_case(char *target, size_t capacity, const char *text);
 #define AS_ARGUMENT(type, name) name
 // clang-format on
 
-/** The result that a successful call stored at @pointer. After a failure it is undefined, and may be
- * unreadable. */
+/**
+ * The result that a successful call stored at @pointer. After a failure it is undefined, and may be
+ * unreadable.
+ */
 #define RESULT(status, pointer) ((status) || !(pointer) ? 0 : (uint64_t) * (pointer))
 
 #define DECLARE_HOOK(function, traits, body, ...) EXPORT int function(__VA_ARGS__);

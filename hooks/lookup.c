@@ -116,8 +116,9 @@ static void *in_place_of_export(struct hook *hook, void *handle, uintptr_t calle
     return hook->export;
 }
 
-/** Wrap the @address that the next dlsym gave, also if that is another interposer's stand-in for the
- * vendor's. */
+/**
+ * Wrap the @address that the next dlsym gave, also if that is another interposer's stand-in for the vendor's.
+ */
 static void *swap_from_handle(struct hook *hook, void *handle, void *address)
 {
     void *swapped = swap(hook->library, hook->name.text, address);

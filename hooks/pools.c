@@ -62,8 +62,10 @@ static void record(struct call *call, struct pool *pool, const void *handle, uin
         call_saw_pool(call, (uintptr_t)handle, pool->device, pool->memory, reserved);
 }
 
-/** One thread at a time reads and records, so that no old reading follows a newer one. The others do not
- * wait, and cannot keep that one reading for ever. */
+/**
+ * One thread at a time reads and records, so that no old reading follows a newer one. The others do not wait,
+ * and cannot keep that one reading for ever.
+ */
 static void refresh(struct call *call, pool_reader *read, struct pool *pool)
 {
     if (pool->requests++)

@@ -13,11 +13,13 @@ const struct library *library_at(uintptr_t address);
 /** The copy of @library that holds @address, or NULL. */
 struct instance *instance_holding(struct library *library, const void *address);
 
-/** What the loader would bind the name of @hook to in the code at @caller, which may be 0. NULL if nothing.
+/**
+ * What the loader would bind the name of @hook to in the code at @caller, which may be 0. NULL if nothing.
  */
 void *route_visible(struct hook *hook, uintptr_t caller);
 
-/** Whether a lookup of @hook's name by @caller, in the @scope RTLD_DEFAULT or RTLD_NEXT, ends at our export.
+/**
+ * Whether a lookup of @hook's name by @caller, in the @scope RTLD_DEFAULT or RTLD_NEXT, ends at our export.
  */
 bool route_finds_export(struct hook *hook, void *scope, uintptr_t caller);
 

@@ -27,8 +27,10 @@ static inline uint64_t at_level(uint64_t length, unsigned level)
     return length >> level ? length >> level : 1;
 }
 
-/** The bytes of an array's elements. Each of its @levels halves the one before, down to a single element,
- * except in a depth that counts layers or faces. A length of 0 stands for 1. */
+/**
+ * The bytes of an array's elements. Each of its @levels halves the one before, down to a single element,
+ * except in a depth that counts layers or faces. A length of 0 stands for 1.
+ */
 static inline uint64_t array_size(uint64_t width, uint64_t height, uint64_t depth, bool layered,
                                   unsigned levels, uint64_t element_bits)
 {

@@ -27,8 +27,10 @@ static uintptr_t seal_of(const struct call *call)
     return (uintptr_t)call ^ 0x5ea1ed5ea1ed5ea1u;
 }
 
-/** A longjmp or an exception can leave a hook without closing its call, and a signal handler is no part of
- * one. */
+/**
+ * A longjmp or an exception can leave a hook without closing its call, and a signal handler is no part of
+ * one.
+ */
 __attribute__((no_sanitize("address"))) static bool is_inside(const struct call *call,
                                                               const struct call *outer)
 {

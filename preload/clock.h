@@ -34,7 +34,8 @@ static inline uint64_t clock_now(void)
     return clock_read();
 }
 
-/** Never negative, though a time that was worked out from ticks can be a little ahead of the kernel's next.
+/**
+ * Never negative, though a time that was worked out from ticks can be a little ahead of the kernel's next.
  */
 static inline uint64_t clock_since(uint64_t start)
 {

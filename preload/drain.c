@@ -1,4 +1,5 @@
-/* Writing to a trace: when the ring is drained, how long a producer waits for room, and what it then drops.
+/*
+ * Writing to a trace: when the ring is drained, how long a producer waits for room, and what it then drops.
  */
 #include "preload/notice.h"
 #include "preload/settings.h"
@@ -47,7 +48,8 @@ __attribute__((noinline)) static bool drain_block(struct trace *trace, uint64_t 
     return moved;
 }
 
-/** Drain, or wait for others to, until the tail reaches @goal. False if the disk refuses or does not answer.
+/**
+ * Drain, or wait for others to, until the tail reaches @goal. False if the disk refuses or does not answer.
  */
 static bool drain_until(struct trace *trace, uint64_t goal)
 {
@@ -118,8 +120,10 @@ static void drop(struct trace *trace, const struct record *record)
         ring_count_drops(&trace->ring, 1);
 }
 
-/** Once a record has found no room, none is taken until a drain works: an event may fit where its stack did
- * not. */
+/**
+ * Once a record has found no room, none is taken until a drain works: an event may fit where its stack did
+ * not.
+ */
 static bool is_refusing(struct trace *trace)
 {
     uint64_t awaited = trace->awaited_tail;

@@ -38,6 +38,7 @@ void files_amend_drops(struct files *files, struct block *block, uint64_t positi
 /** The mapping stays usable. */
 void files_remove_ring(struct files *files);
 
-/** In a forked child: stop sharing the parent's ring. A hook that the fork interrupted may still write to it.
+/**
+ * In a forked child: stop sharing the parent's ring. A hook that the fork interrupted may still write to it.
  */
 void files_detach_ring(struct files *files);

@@ -1,4 +1,5 @@
-/* The ways in which a process starts and ends. Recording needs none of them: they tidy up and say "finished".
+/*
+ * The ways in which a process starts and ends. Recording needs none of them: they tidy up and say "finished".
  */
 #include "preload/lifetime.h"
 

@@ -155,15 +155,18 @@ static inline void call_stop_clock(struct call *call)
         call->duration = clock_since(call->time);
 }
 
-/** Record an allocation, after the real call. One that succeeded with no address is no event. Returns
- * @status. */
+/**
+ * Record an allocation, after the real call. One that succeeded with no address is no event. Returns @status.
+ */
 int call_allocated(struct call *call, int status, uint64_t address, uint64_t size, enum gmt_memory memory);
 
 /** Record a free, before the real call: another thread may get @address at once. NULL is no event. */
 void call_freeing(struct call *call, uint64_t address);
 
-/** Record a copy, after the real call. @sides is a GMT_SIDES. A batch is one of these for each copy. Returns
- * @status. */
+/**
+ * Record a copy, after the real call. @sides is a GMT_SIDES. A batch is one of these for each copy. Returns
+ * @status.
+ */
 int call_copied(struct call *call, int status, uint64_t source, uint64_t destination, uint64_t size,
                 unsigned sides);
 
@@ -183,7 +186,8 @@ void call_saw_pool(struct call *call, uint64_t pool, struct device *device, enum
 /** Record the creation of the context that is the call's `owner`, after the real call. Returns @status. */
 int call_created_context(struct call *call, int status);
 
-/** Record the end of the call's `owner` and of all that it owns: before the real call, if that is known then.
+/**
+ * Record the end of the call's `owner` and of all that it owns: before the real call, if that is known then.
  */
 void call_tearing_down(struct call *call);
 
@@ -241,8 +245,10 @@ struct loader_state {
 struct loader_state loader_save(void);
 void loader_restore(const struct loader_state *state);
 
-/** Hide the enclosing scope's loader calls from the program's dlerror and errno, and from its signal
- * handlers, which may enter the loader again or jump out of it. */
+/**
+ * Hide the enclosing scope's loader calls from the program's dlerror and errno, and from its signal handlers,
+ * which may enter the loader again or jump out of it.
+ */
 #define KEEP_LOADER_STATE \
     __attribute__((cleanup(loader_restore), unused)) const struct loader_state loader_state = loader_save()
 

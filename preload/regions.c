@@ -70,8 +70,9 @@ static bool write_pops(struct open_regions *open, struct trace *trace)
     return true;
 }
 
-/** A reader knows only a stack, so the regions inside the one at @place are popped too, and later pushed
- * anew. */
+/**
+ * A reader knows only a stack, so the regions inside the one at @place are popped too, and later pushed anew.
+ */
 static void close_region(struct open_regions *open, size_t place)
 {
     struct open_region *region = &open->regions[place];

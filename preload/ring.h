@@ -58,7 +58,8 @@ bool ring_claim(struct ring *ring, uint64_t count, uint64_t *position);
 
 void ring_publish(struct ring *ring, uint64_t position, uint64_t count, const struct record *record);
 
-/** The usual case in one go: a record of scalars alone, and a ring that is under half full. Otherwise false.
+/**
+ * The usual case in one go: a record of scalars alone, and a ring that is under half full. Otherwise false.
  */
 __attribute__((always_inline)) static inline bool ring_try_put(struct ring *ring, const struct record *record,
                                                                uint64_t *position)

@@ -31,7 +31,8 @@ static int inspect(struct dl_phdr_info *info, size_t size, void *data)
     return 0;
 }
 
-/** Whether @variable names a tool of the user's. If so, the trace says so. Any copy of this library is none.
+/**
+ * Whether @variable names a tool of the user's. If so, the trace says so. Any copy of this library is none.
  */
 static bool yields(const char *variable, const char *own_path)
 {

@@ -28,7 +28,8 @@ struct trace {
     struct replay_cache replay;
 };
 
-/** Read the settings and note the time, once. Another library's constructor may need this before ours runs.
+/**
+ * Read the settings and note the time, once. Another library's constructor may need this before ours runs.
  */
 void process_start(void);
 

@@ -25,8 +25,10 @@ static const struct failure *find_oom(const struct process_failures *process)
     return NULL;
 }
 
-/** The largest that could be the OOM stays, since a retry that recovers the later ones may be too small for
- * it. */
+/**
+ * The largest that could be the OOM stays, since a retry that recovers the later ones may be too small for
+ * it.
+ */
 static void forget_older_half(struct process_failures *process)
 {
     struct failure *items = process->kept.items;

@@ -179,8 +179,9 @@ static int compare_sizes(const void *left, const void *right)
     return COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
 }
 
-/** A rise also holds what other processes' kernels took meanwhile, and the contexts of one GPU are much
- * alike. */
+/**
+ * A rise also holds what other processes' kernels took meanwhile, and the contexts of one GPU are much alike.
+ */
 static struct error *cap_at_median(struct gpu_occupancy *gpu)
 {
     SCOPED_VALUE(vector_free) VECTOR(uint64_t) sizes = {0};

@@ -32,7 +32,8 @@ struct error *cursor_take(struct cursor *cursor, size_t count, const unsigned ch
 /** Copy the next @count bytes. */
 struct error *cursor_read(struct cursor *cursor, size_t count, void *result);
 
-/** Take the bytes before the next line feed, and pass it. False means that there is none, and moves nothing.
+/**
+ * Take the bytes before the next line feed, and pass it. False means that there is none, and moves nothing.
  */
 bool cursor_line(struct cursor *cursor, const char **line, size_t *length);
 

@@ -8,8 +8,10 @@
 
 #define DIGITS_ROOM 20
 
-/** The eight digits of @value, which is below 10^8, one a byte and the first lowest. Each split is a
- * multiplication. */
+/**
+ * The eight digits of @value, which is below 10^8, one a byte and the first lowest. Each split is a
+ * multiplication.
+ */
 static inline uint64_t digits_spread(uint64_t value)
 {
     uint64_t fours = value / 10000 | value % 10000 << 32;

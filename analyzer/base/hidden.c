@@ -35,7 +35,8 @@ static void catch_ending_signals(void)
     }
 }
 
-/** Returns what open() or mkdir() returns. Unlike mkstemp(), they give the permissions that the user expects.
+/**
+ * Returns what open() or mkdir() returns. Unlike mkstemp(), they give the permissions that the user expects.
  */
 static int create(struct hidden *hidden, const char *place, bool folder)
 {

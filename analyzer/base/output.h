@@ -25,7 +25,8 @@ FILE *output_file(struct output *output);
 /** What messages call it. */
 const char *output_name(const struct output *output);
 
-/** The hidden file's name, for a library that opens files itself. NULL where the output is written directly.
+/**
+ * The hidden file's name, for a library that opens files itself. NULL where the output is written directly.
  */
 const char *output_hidden_path(const struct output *output);
 

@@ -26,7 +26,8 @@ size_t text_print(FILE *file, const char *text);
 /** As text_print(), for @size bytes that may include NUL. */
 size_t text_print_bytes(FILE *file, const char *text, size_t size);
 
-/** As text_print(), but text of more than @limit characters is cut to that many, the last three being dots.
+/**
+ * As text_print(), but text of more than @limit characters is cut to that many, the last three being dots.
  */
 size_t text_print_within(FILE *file, const char *text, size_t limit);
 

@@ -1,4 +1,5 @@
-/* Writing LEB128 numbers, which cursor.h reads, and the mapping that makes small differences small numbers.
+/*
+ * Writing LEB128 numbers, which cursor.h reads, and the mapping that makes small differences small numbers.
  */
 #pragma once
 

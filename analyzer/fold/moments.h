@@ -18,8 +18,10 @@ struct moments {
     uint64_t last_step; // The last that was looked at, which is an event's own.
 };
 
-/** Look at the steps up to the time @horizon, before which no process may have events yet to come.
- * @cuts says for each process how many of its calls may be folded. */
+/**
+ * Look at the steps up to the time @horizon, before which no process may have events yet to come. @cuts says
+ * for each process how many of its calls may be folded.
+ */
 struct error *moments_find(struct moments *moments, struct trace *trace, uint64_t horizon,
                            const uint64_t *cuts);
 

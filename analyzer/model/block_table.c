@@ -99,7 +99,8 @@ static uint32_t foreseen_link(const struct block_table *table, uint32_t age)
     return table->by_address[table->foreseen[(table->foreseen_count - age) % EVENT_FORESIGHT]];
 }
 
-/** Each step along a chain needs the one before it, so an address is taken a step further as it comes nearer.
+/**
+ * Each step along a chain needs the one before it, so an address is taken a step further as it comes nearer.
  */
 void block_table_foresee(struct block_table *table, uint64_t address)
 {

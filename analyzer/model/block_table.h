@@ -39,8 +39,10 @@ static inline bool block_table_is_large(const struct block_table *table)
     return table->bucket_count > SMALL_TABLE_BUCKETS;
 }
 
-/** In a large table, start to fetch from memory what it will take to find @address, EVENT_FORESIGHT calls
- * from now. */
+/**
+ * In a large table, start to fetch from memory what it will take to find @address, EVENT_FORESIGHT calls from
+ * now.
+ */
 void block_table_foresee(struct block_table *table, uint64_t address);
 
 /** A block outside LAYER_POOL that covers @pointer, or NULL. False means no memory. */
@@ -66,8 +68,10 @@ static inline struct block *block_table_add(struct block_table *table, const str
 
 void block_table_remove(struct block_table *table, struct block *block);
 
-/** The first block at or after *@place, which starts as 0 and is moved past it. Blocks may be removed
- * meanwhile. */
+/**
+ * The first block at or after *@place, which starts as 0 and is moved past it. Blocks may be removed
+ * meanwhile.
+ */
 struct block *block_table_next(const struct block_table *table, uint32_t *place);
 
 void block_table_free(struct block_table *table);

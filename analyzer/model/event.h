@@ -26,8 +26,7 @@ enum event_kind {
 
     // What else occupies a GPU. These are not counted as events either.
     EVENT_USAGE, // The device says that `size` bytes are in use. `handle` is an enum usage_reason.
-    EVENT_SHARE, // The block at `address` is exported under the key `handle`, or with EVENT_IMPORTED
-                 // imported.
+    EVENT_SHARE, // The block at `address` is exported (or, with EVENT_IMPORTED, imported) as `handle`.
 
     // What the program says about itself. These are not counted as events either.
     EVENT_PUSH,  // The thread enters the region `label`.
@@ -74,8 +73,9 @@ static inline bool memory_is_on_gpu(enum memory_kind kind)
     return MEMORY_BIT(kind) & MEMORY_ON_GPU;
 }
 
-/** Each layer has addresses of its own: a pool's first block has the address of the driver's block beneath
- * it. */
+/**
+ * Each layer has addresses of its own: a pool's first block has the address of the driver's block beneath it.
+ */
 enum layer {
     LAYER_DRIVER,
     LAYER_POOL,       // Inside a framework's pool.

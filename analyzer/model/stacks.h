@@ -52,7 +52,8 @@ struct module {
 
 /** Knows what is at an address. */
 struct resolver {
-    /** Call stacks_found_frame() for each frame at the return address @address of @module, innermost first.
+    /**
+     * Call stacks_found_frame() for each frame at the return address @address of @module, innermost first.
      */
     struct error *(*resolve)(struct resolver *resolver, struct stacks *stacks, const struct module *module,
                              uint64_t address);

@@ -50,7 +50,8 @@ struct replay {
     void (*close)(struct replay *replay);
 };
 
-/** What a reader provides. Every replay gives the same events in the same order, even while the files grow.
+/**
+ * What a reader provides. Every replay gives the same events in the same order, even while the files grow.
  */
 struct source {
     struct error *(*replay)(struct source *source, struct replay **result);

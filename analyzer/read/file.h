@@ -1,4 +1,5 @@
-/* Reading part of a file. No descriptor stays open, so a trace may have more files than a process can hold.
+/*
+ * Reading part of a file. No descriptor stays open, so a trace may have more files than a process can hold.
  */
 #pragma once
 

@@ -11,8 +11,10 @@ static const char *space_before_number(const char *text)
     return space && !space[1 + strspn(space + 1, "0123456789.")] ? space : NULL;
 }
 
-/** The format has no escapes of its own, so what it would misread is spelled as text_print() spells a line
- * feed. */
+/**
+ * The format has no escapes of its own, so what it would misread is spelled as text_print() spells a line
+ * feed.
+ */
 static void print_name(FILE *file, const char *text, bool ends_stack)
 {
     const char *space = ends_stack ? space_before_number(text) : NULL;

@@ -1,5 +1,7 @@
-/* allocations.json can run to gigabytes of digits, so it is put together in a buffer and not by the JSON
- * writer. */
+/*
+ * allocations.json can run to gigabytes of digits, so it is put together in a buffer and not by the JSON
+ * writer.
+ */
 #include "analyzer/write/timeline.h"
 
 #include "analyzer/base/digits.h"

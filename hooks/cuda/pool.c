@@ -19,7 +19,8 @@ int cuda_allocated(struct call *call, int status, uint64_t address, uint64_t siz
     return call_allocated(call, status, address, size, memory);
 }
 
-/** Only the block knows its pool: the stream's device may not be the current one, nor its pool the default.
+/**
+ * Only the block knows its pool: the stream's device may not be the current one, nor its pool the default.
  */
 static struct pool *pool_of_block(struct call *call, CUdeviceptr address, uint64_t era)
 {

@@ -1,5 +1,7 @@
-/* Our declarations of NVIDIA's types. A structure stops after the last field that we read, unless it is
- * passed by value or in an array. layout.h holds them to the vendor's headers. */
+/*
+ * Our declarations of NVIDIA's types. A structure stops after the last field that we read, unless it is
+ * passed by value or in an array. layout.h holds them to the vendor's headers.
+ */
 #pragma once
 
 #include <stddef.h>

@@ -1,4 +1,5 @@
-/* The device's own figure. Asking needs a current context, and is left undone while any stream is captured.
+/*
+ * The device's own figure. Asking needs a current context, and is left undone while any stream is captured.
  */
 #include "hooks/cuda/cuda_hooks.h"
 

@@ -51,7 +51,8 @@ static void *real_of(struct hook *hook, void *caller)
     return route_find(hook, (uintptr_t)caller).real;
 }
 
-/** The allocator got its memory through the vendor's library, whose hooks have described the device by now.
+/**
+ * The allocator got its memory through the vendor's library, whose hooks have described the device by now.
  */
 static struct device *known_device(const struct library *library, int ordinal)
 {
@@ -61,7 +62,8 @@ static struct device *known_device(const struct library *library, int ordinal)
     return NULL;
 }
 
-/** Open @call for a block on @device. Returns GMT_MEMORY_UNKNOWN, and opens nothing, if that is not recorded.
+/**
+ * Open @call for a block on @device. Returns GMT_MEMORY_UNKNOWN, and opens nothing, if that is not recorded.
  */
 static enum gmt_memory begin(struct call *call, struct name *api, struct torch_device device, void *caller,
                              void *frame)
@@ -79,8 +81,9 @@ static enum gmt_memory begin(struct call *call, struct name *api, struct torch_d
     return on_gpu ? GMT_MEMORY_DEVICE : GMT_MEMORY_HOST;
 }
 
-/** Whether the profiler would have heard of this block without us. If so, @allocated is the total it was
- * told. */
+/**
+ * Whether the profiler would have heard of this block without us. If so, @allocated is the total it was told.
+ */
 static bool profiler_hears(void *block, int64_t size, struct torch_device device, size_t *allocated)
 {
     if (device.type != TORCH_CPU || true_answer == NOT_ASKED)

@@ -1,5 +1,7 @@
-/* NVTX 3. Each module that uses it loads the library that NVTX_INJECTION64_PATH names, and has it fill in
- * slots. */
+/*
+ * NVTX 3. Each module that uses it loads the library that NVTX_INJECTION64_PATH names, and has it fill in
+ * slots.
+ */
 #include "hooks/regions/handles.h"
 #include "hooks/regions/nvtx_types.h"
 #include "preload/preload.h"

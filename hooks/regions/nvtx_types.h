@@ -1,4 +1,5 @@
-/* What we use of NVTX's interface for tools. tests/programs/regions/nvtx_abi.c holds it to the real header.
+/*
+ * What we use of NVTX's interface for tools. tests/programs/regions/nvtx_abi.c holds it to the real header.
  */
 #pragma once
 

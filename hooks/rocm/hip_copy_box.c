@@ -70,7 +70,8 @@ static bool is_hip_5(const struct call *call)
     return hip_version(call) < HIP_RELEASE(6, 0);
 }
 
-/** HIP 6 renumbered hipMemoryType. Unified memory, which may be on either side, is given as a device address.
+/**
+ * HIP 6 renumbered hipMemoryType. Unified memory, which may be on either side, is given as a device address.
  */
 static struct end driver_end(const struct call *call, int type, const void *host, const void *device,
                              const void *array, hipPos corner, size_t pitch, size_t rows)

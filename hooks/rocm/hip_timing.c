@@ -1,4 +1,5 @@
-/* Device times on HIP. Any call may change the thread's last error, so we make ours only while it has none.
+/*
+ * Device times on HIP. Any call may change the thread's last error, so we make ours only while it has none.
  */
 #include "hooks/rocm/rocm_hooks.h"
 

@@ -57,8 +57,9 @@ bool rocm_measure(const struct device *device, uint64_t *used);
 /** For `is_unknown_memory_function`. */
 bool rocm_is_unknown_memory_function(const char *name);
 
-/** Record that @size bytes at @host were pinned in place, and that GPUs reach them at @alias. Returns
- * @status. */
+/**
+ * Record that @size bytes at @host were pinned in place, and that GPUs reach them at @alias. Returns @status.
+ */
 int rocm_registered(struct call *call, int status, const void *host, size_t size, const void *alias);
 
 /** Record the end of one registration of @host and of its alias, before the real call. */
@@ -110,10 +111,13 @@ void hip_note_capture(struct call *call, int status);
 int hip_copied(struct call *call, int status, const void *from, const void *to, uint64_t size,
                unsigned sides);
 
-/** Record what each stream-ordered pool reserves, where that has changed. For after a real call. Returns
- * @status. */
+/**
+ * Record what each stream-ordered pool reserves, where that has changed. For after a real call. Returns
+ * @status.
+ */
 int hip_look_at_pools(struct call *call, int status);
 
-/** The bytes in an element of @array. If we never saw it made, that is 1 and the call's size is an estimate.
+/**
+ * The bytes in an element of @array. If we never saw it made, that is 1 and the call's size is an estimate.
  */
 uint64_t hip_element_size(struct call *call, hipArray_const_t array);

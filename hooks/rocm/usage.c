@@ -1,4 +1,5 @@
-/* The device's own figure. It is asked of HSA, which has no last error to disturb and no streams to capture.
+/*
+ * The device's own figure. It is asked of HSA, which has no last error to disturb and no streams to capture.
  */
 #include "hooks/rocm/rocm_hooks.h"
 

@@ -1,4 +1,5 @@
-/* The hooks' table of pools. A reader that calls back into it stands for another thread at the worst moment.
+/*
+ * The hooks' table of pools. A reader that calls back into it stands for another thread at the worst moment.
  */
 
 #include "hooks/pools.h"

@@ -71,8 +71,9 @@ static struct error *find_space(struct file *file, const struct kokkos_line *lin
     return NULL;
 }
 
-/** Spaces may number their memory separately, so a pointer that is live in another gets a tag in its top
- * byte. */
+/**
+ * Spaces may number their memory separately, so a pointer that is live in another gets a tag in its top byte.
+ */
 static struct error *claim_address(struct file *file, uint64_t space, struct event *event)
 {
     uint64_t tagged = event->address ^ space << SPACE_SHIFT;

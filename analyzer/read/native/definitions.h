@@ -1,5 +1,7 @@
-/* The part of the first pass that looks at records: it takes in definitions, late outcomes and the process's
- * end. */
+/*
+ * The part of the first pass that looks at records: it takes in definitions, late outcomes and the process's
+ * end.
+ */
 #pragma once
 
 #include "analyzer/read/native/recording.h"
@@ -24,7 +26,8 @@ struct definitions {
     uint64_t call_count;
 };
 
-/** Take in the next block. One of only calls and prompt outcomes is not decoded, unless it may be the last.
+/**
+ * Take in the next block. One of only calls and prompt outcomes is not decoded, unless it may be the last.
  */
 struct error *definitions_read(struct definitions *definitions, const struct payload *payload,
                                bool maybe_last);

@@ -1,4 +1,5 @@
-/* What the user must know of how a run was recorded: losses, blind spots, and processes that did not finish.
+/*
+ * What the user must know of how a run was recorded: losses, blind spots, and processes that did not finish.
  */
 #pragma once
 

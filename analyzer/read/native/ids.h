@@ -1,5 +1,7 @@
-/* From a process's ids to our own numbers. Ids are usually small, and then this is an array. All zeros is
- * empty. */
+/*
+ * From a process's ids to our own numbers. Ids are usually small, and then this is an array. All zeros is
+ * empty.
+ */
 #pragma once
 
 #include "analyzer/base/map.h"

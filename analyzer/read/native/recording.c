@@ -82,7 +82,8 @@ static struct error *index_segment(struct indexer *indexer, struct segment *segm
     return NULL;
 }
 
-/** A writer that could not finish a block may go on in a new segment, so only a gap in positions is a loss.
+/**
+ * A writer that could not finish a block may go on in a new segment, so only a gap in positions is a loss.
  */
 static struct error *index_segments(struct indexer *indexer)
 {

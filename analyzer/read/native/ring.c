@@ -96,8 +96,10 @@ static unsigned char *put_record(unsigned char *end, const struct record_type *t
     return end;
 }
 
-/** Join the words of the record that starts at slot @place, and return how many slots it has, or 0 if it is
- * not whole. */
+/**
+ * Join the words of the record that starts at slot @place, and return how many slots it has, or 0 if it is
+ * not whole.
+ */
 static size_t gather(const struct ring_copy *copy, size_t place, uint64_t *words)
 {
     size_t count = GMT_SLOT_COUNT(copy->slots.items[place].header);

@@ -11,7 +11,8 @@ struct ring_copy {
     VECTOR(struct gmt_slot) slots;
 };
 
-/** Copy what lies between the ring's tail and head. Segments that are read afterwards reach at least `tail`.
+/**
+ * Copy what lies between the ring's tail and head. Segments that are read afterwards reach at least `tail`.
  */
 struct error *ring_copy(const struct preamble *preamble, struct ring_copy *copy);
 void ring_copy_free(struct ring_copy *copy);

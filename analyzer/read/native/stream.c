@@ -59,7 +59,8 @@ static enum layer layer_of(uint64_t stored)
     return stored & GMT_FLAG_REGISTERED ? LAYER_REGISTERED : LAYER_DRIVER;
 }
 
-/** The fields in which one call usually differs from the last of its kind. Keep in step with fill_varying().
+/**
+ * The fields in which one call usually differs from the last of its kind. Keep in step with fill_varying().
  */
 static uint64_t varying_scalars(const struct record_type *type)
 {

@@ -35,8 +35,9 @@ struct error *stream_refill(struct stream *stream);
 /** Free what it holds. The events in its queue stay valid. */
 void stream_free(struct stream *stream);
 
-/** Point @event at the next event, valid until the next call. The last is EVENT_PROCESS_END, and NULL
- * follows. */
+/**
+ * Point @event at the next event, valid until the next call. The last is EVENT_PROCESS_END, and NULL follows.
+ */
 static inline struct error *stream_next(struct stream *stream, struct event **event)
 {
     if (stream->decoded - stream->taken <= GMT_OUTCOME_REACH && !stream->exhausted)

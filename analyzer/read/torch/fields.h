@@ -1,4 +1,5 @@
-/* Checked access to the dicts of a snapshot. An error names the file and the place, as Python would index it.
+/*
+ * Checked access to the dicts of a snapshot. An error names the file and the place, as Python would index it.
  */
 #pragma once
 

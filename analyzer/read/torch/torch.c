@@ -25,8 +25,10 @@ static struct error *tell_region(struct store *store, struct event event, enum e
     return NULL;
 }
 
-/** Annotations name no thread, so they can overlap without nesting. An end closes only its own start:
- * those inside it are opened again, but no more often in all than there are annotations. */
+/**
+ * Annotations name no thread, so they can overlap without nesting. An end closes only its own start: those
+ * inside it are opened again, but no more often in all than there are annotations.
+ */
 static struct error *tell_annotations(struct store *store, const struct snapshot *snapshot,
                                       struct event event)
 {

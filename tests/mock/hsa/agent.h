@@ -32,7 +32,8 @@ struct agent *agent_at(int gpu);
 struct agent *agent_from(hsa_agent_t handle);
 struct pool *pool_from(uint64_t handle);
 
-/** Take @size bytes, in whole granules, from a GPU's capacity, if they are there. The host's are not counted.
+/**
+ * Take @size bytes, in whole granules, from a GPU's capacity, if they are there. The host's are not counted.
  */
 bool agent_charge(struct agent *agent, size_t size);
 void agent_refund(struct agent *agent, size_t size);

@@ -1,4 +1,5 @@
-/* Code objects. Their variables get device memory. Their kernels are accepted and not run, except HIP's own.
+/*
+ * Code objects. Their variables get device memory. Their kernels are accepted and not run, except HIP's own.
  */
 #pragma once
 

@@ -1,4 +1,5 @@
-/* The program behind each door to the driver. Its includer defines DRIVER(name), the function of that name.
+/*
+ * The program behind each door to the driver. Its includer defines DRIVER(name), the function of that name.
  */
 #pragma once
 

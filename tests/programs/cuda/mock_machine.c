@@ -1,5 +1,7 @@
-/* Lists the devices, and checks what only the mock promises: exact capacity, free untouched pages, address
- * reuse. */
+/*
+ * Lists the devices, and checks what only the mock promises: exact capacity, free untouched pages, address
+ * reuse.
+ */
 #include <cuda.h>
 #include <sys/resource.h>
 

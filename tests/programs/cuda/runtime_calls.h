@@ -1,5 +1,7 @@
-/* The runtime's allocations and copies, for C and for CUDA C++. Each call is one event, under the runtime's
- * name. */
+/*
+ * The runtime's allocations and copies, for C and for CUDA C++. Each call is one event, under the runtime's
+ * name.
+ */
 #pragma once
 
 #include <cuda_runtime_api.h>

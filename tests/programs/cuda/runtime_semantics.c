@@ -1,4 +1,5 @@
-/* The runtime's stream-ordered allocation, registration, two-dimensional copies and questions about memory.
+/*
+ * The runtime's stream-ordered allocation, registration, two-dimensional copies and questions about memory.
  */
 #include <cuda_runtime_api.h>
 

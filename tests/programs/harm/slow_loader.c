@@ -1,4 +1,5 @@
-/* A fork while another thread's stack is being taken. Whoever asks the loader there holds its lock for long.
+/*
+ * A fork while another thread's stack is being taken. Whoever asks the loader there holds its lock for long.
  */
 #include <dlfcn.h>
 #include <link.h>

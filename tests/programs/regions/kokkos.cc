@@ -1,4 +1,5 @@
-/* Real Kokkos. It has no device space here, so the program announces a block of the GPU as that space would.
+/*
+ * Real Kokkos. It has no device space here, so the program announces a block of the GPU as that space would.
  */
 #include <Kokkos_Core.hpp>
 #include <cstdio>

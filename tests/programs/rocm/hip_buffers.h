@@ -1,4 +1,5 @@
-/* Allocations and copies that a program makes on the way to what it is about, each with its expected event.
+/*
+ * Allocations and copies that a program makes on the way to what it is about, each with its expected event.
  */
 #pragma once
 

@@ -85,7 +85,8 @@ static void reset(void)
     CHECK(GPU(StreamSynchronize)(stream));
 }
 
-/** Where the second copy takes minutes, any wait for it shows. Those behind it are more than the pool holds.
+/**
+ * Where the second copy takes minutes, any wait for it shows. Those behind it are more than the pool holds.
  */
 static void unfinished(void)
 {

@@ -1,5 +1,7 @@
-/* A first-fit caching allocator for one GPU, which uses the driver and libc10 in the order that PyTorch's
- * does. */
+/*
+ * A first-fit caching allocator for one GPU, which uses the driver and libc10 in the order that PyTorch's
+ * does.
+ */
 #include <cuda.h>
 #include <stdbool.h>
 

@@ -1,4 +1,5 @@
-/* The calls that nvcc writes into a program. The vendor declares them for C++ only, so a program tests them.
+/*
+ * The calls that nvcc writes into a program. The vendor declares them for C++ only, so a program tests them.
  */
 #pragma once
 

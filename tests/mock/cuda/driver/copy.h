@@ -21,8 +21,9 @@ CUresult copy_run(const struct copy *copy);
 /** The same, unless @stream, which is not 0, captures it. */
 CUresult copy_submit(const struct copy *copy, CUstream stream);
 
-/** The side that starts @x bytes, @y rows and @z layers into @array. Fails unless the box of @copy fits
- * there. */
+/**
+ * The side that starts @x bytes, @y rows and @z layers into @array. Fails unless the box of @copy fits there.
+ */
 CUresult array_side(CUarray array, size_t x, size_t y, size_t z, const struct copy *copy,
                     struct copy_side *result);
 /** 0 if there is no @array. */

@@ -81,7 +81,8 @@ struct stream {
 struct stream *stream_object(CUstream stream);
 struct pace *stream_pace(CUstream stream, CUcontext context);
 
-/** Before work is put on @stream: set @graph to the one that captures it, or to NULL if it is to be done now.
+/**
+ * Before work is put on @stream: set @graph to the one that captures it, or to NULL if it is to be done now.
  */
 CUresult capture_find(CUstream stream, struct graph **graph);
 /** Before a call that cannot be captured, on @stream. */

@@ -12,7 +12,8 @@
 /** Find room for @region and set its start. False if the host has no address space left. */
 bool heap_allocate(struct region *region);
 
-/** The live block that holds @pointer. Takes no lock; freeing that block meanwhile is the program's own race.
+/**
+ * The live block that holds @pointer. Takes no lock; freeing that block meanwhile is the program's own race.
  */
 bool heap_find(const void *pointer, struct region *result);
 

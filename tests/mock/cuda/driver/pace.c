@@ -1,5 +1,7 @@
-/* Between an event, a copy and the next event the host's own time does not count, so the two events are
- * exactly the copy's time apart. */
+/*
+ * Between an event, a copy and the next event the host's own time does not count, so the two events are
+ * exactly the copy's time apart.
+ */
 #include "tests/mock/cuda/driver/pace.h"
 
 #include <errno.h>

@@ -1,4 +1,5 @@
-/* Copies and fills. Where a function takes `const cudaStream_t *stream`, NULL asks for the synchronous form.
+/*
+ * Copies and fills. Where a function takes `const cudaStream_t *stream`, NULL asks for the synchronous form.
  */
 #include "tests/mock/cuda/runtime/runtime.h"
 
