@@ -93,6 +93,16 @@ def test_a_machine_without_a_gpu_is_healthy(doctor, home):
     assert (found["preloads"], found["other tools"][:7]) == ("ok none", "ok none")
 
 
+def test_an_installation_whose_path_the_loader_cannot_take(doctor, tmp_path):
+    tool = [install(tmp_path / "my tools")]
+    found = doctor(tool=tool, env={"TMPDIR": tmp_path})
+    assert "so use `gpumemtrace run`" in found["library"] and found["capture"].startswith(TRACED)
+
+    found = doctor(tool=tool, env={"TMPDIR": tmp_path / "absent"}, status=2)
+    assert [topic for topic, finding in found.items() if "FAULT" in finding] == ["library"]
+    assert "cannot make a link" in found["library"] and "Set TMPDIR" in found["library"]
+
+
 def test_both_vendors_on_the_mocks_through_the_search_path(doctor):
     hip_command("hip_allocations", "system")  # Skips where there is no HIP, or no mock for it.
     found = doctor(env=mock_environment(env=VISIBLE))

@@ -10,7 +10,7 @@ struct examination {
     struct findings findings;
     char place[PATH_MAX];     // Where trials write their traces.
     uint64_t seconds;         // The limit of each trial.
-    char libraries[PATH_MAX]; // The folder of our library, or empty if that is missing.
+    char libraries[PATH_MAX]; // The folder of our library, or empty if that cannot be preloaded.
     bool has_mock;
 };
 

@@ -9,12 +9,29 @@
 
 DEFINE_SCOPED(dlclose)
 
+static void check_library_path(struct examination *examination)
+{
+    char plain[PATH_MAX];
+    memcpy(plain, examination->libraries, sizeof plain);
+    SCOPED(error_destroy) struct error *error = preload_give_plain_name(plain);
+    if (error) {
+        findings_add(&examination->findings, VERDICT_FAULT, "library", "%s", error->message);
+        findings_continue("LD_PRELOAD cannot hold the path %s, so it needs a link.", examination->libraries);
+        findings_continue("Set TMPDIR to a folder that you can write to, or move the installation.");
+        examination->libraries[0] = '\0';
+        return;
+    }
+    findings_add(&examination->findings, VERDICT_FINE, "library", "%s/" PRELOAD_LIBRARY,
+                 examination->libraries);
+    if (strcmp(plain, examination->libraries) != 0)
+        findings_continue("LD_PRELOAD cannot hold this path, so use `gpumemtrace run`.");
+}
+
 void check_library(struct examination *examination)
 {
     SCOPED(error_destroy) struct error *error = preload_find_libraries(examination->libraries);
     if (!error) {
-        findings_add(&examination->findings, VERDICT_FINE, "library", "%s/" PRELOAD_LIBRARY,
-                     examination->libraries);
+        check_library_path(examination);
         return;
     }
     examination->libraries[0] = '\0';

@@ -53,9 +53,11 @@ static struct error *make_private_folder(char folder[PATH_MAX])
     return NULL;
 }
 
-/** Replace @folder with a link to it. The link stays, because the program's children may outlive us. */
-static struct error *give_plain_name(char folder[PATH_MAX])
+// The link stays, because the program's children may outlive us.
+struct error *preload_give_plain_name(char folder[PATH_MAX])
 {
+    if (!strpbrk(folder, LOADER_SPECIALS))
+        return NULL;
     char parent[PATH_MAX], name[32], link[PATH_MAX], target[PATH_MAX] = "";
     TRY(make_private_folder(parent));
     (void)snprintf(name, sizeof name, "lib-%08lx", crc32_z(0, (const Bytef *)folder, strlen(folder)));
@@ -99,8 +101,7 @@ struct error *preload_export(bool mock)
 {
     char folder[PATH_MAX], library[PATH_MAX];
     TRY(preload_find_libraries(folder));
-    if (strpbrk(folder, LOADER_SPECIALS))
-        TRY(give_plain_name(folder));
+    TRY(preload_give_plain_name(folder));
     if (mock)
         TRY(export_mocks(folder));
     TRY(join_path(folder, PRELOAD_LIBRARY, library));

@@ -13,5 +13,8 @@
 /** Store the folder of the library that was installed with this executable. */
 struct error *preload_find_libraries(char folder[PATH_MAX]);
 
+/** If LD_PRELOAD cannot hold the path of @folder, replace that with the path of a link to it. */
+struct error *preload_give_plain_name(char folder[PATH_MAX]);
+
 /** Set them in our own environment. The libraries are those installed with this executable. */
 struct error *preload_export(bool mock);
