@@ -263,7 +263,7 @@ static struct error *run_export(struct request *request, int argc, char **argv)
                             format->name);
     TRY(question_parse(request->at, &(struct question){0}));
 
-    TRY(input_protect(request->path, operands.items + 1, operands.count - 1));
+    TRY(input_protect(request->path, operands.items + 1, operands.count - 1, PROTECT_PACKED_TOO));
     TRY(input_open(&request->input, operands.items + 1, operands.count - 1));
     TRY(write_format(format, request));
     input_print_messages(&request->input);

@@ -45,7 +45,7 @@ struct error *verb_html(int argc, char **argv, int *status)
     };
     struct operands operands;
     TRY(options_parse(&command, argc, argv, &operands));
-    TRY(input_protect(path ? path : DEFAULT_PATH, operands.items, operands.count));
+    TRY(input_protect(path ? path : DEFAULT_PATH, operands.items, operands.count, PROTECT_PACKED_TOO));
     TRY(input_open(&input, operands.items, operands.count));
     TRY(write_page(&input, path ? path : DEFAULT_PATH, suppressions));
     input_print_messages(&input);

@@ -9,6 +9,7 @@
 #include "analyzer/base/parse.h"
 #include "analyzer/cli/message.h"
 #include "analyzer/read/open.h"
+#include "analyzer/read/reader.h"
 
 #define DEVICES_LISTED_MAX 16
 
@@ -141,20 +142,22 @@ bool is_same_file(const char *first, const char *second)
            left.st_ino == right.st_ino;
 }
 
-static bool is_trace_file(const char *path)
+static bool is_trace_file(const char *path, enum protection protection)
 {
-    char start[sizeof GMT_MAGIC] = "";
+    unsigned char head[READER_HEAD_SIZE];
     SCOPED(fclose) FILE *file = fopen(path, "re");
-    return file && fread(start, 1, sizeof start - 1, file) && strcmp(start, GMT_MAGIC) == 0;
+    size_t size = file ? fread(head, 1, sizeof head, file) : 0;
+    return (size >= strlen(GMT_MAGIC) && memcmp(head, GMT_MAGIC, strlen(GMT_MAGIC)) == 0) ||
+           (protection == PROTECT_PACKED_TOO && pack_reader.recognises(path, head, size));
 }
 
-struct error *input_protect(const char *path, char *const *inputs, size_t count)
+struct error *input_protect(const char *path, char *const *inputs, size_t count, enum protection protection)
 {
     struct stat output;
     if (!path || stat(path, &output) != 0 || !S_ISREG(output.st_mode))
         return NULL;
 
-    bool is_input = is_trace_file(path);
+    bool is_input = is_trace_file(path, protection);
     for (size_t i = 0; i < count; i++)
         is_input |= is_same_file(path, inputs[i]);
     return is_input ? error_format("%s: will not write over a trace", path) : NULL;

@@ -29,8 +29,13 @@ struct error *input_open(struct input *input, char *const *paths, size_t count);
 /** False if either does not exist. */
 bool is_same_file(const char *first, const char *second);
 
+enum protection {
+    PROTECT_RECORDED,   // The inputs, and the files of any trace folder.
+    PROTECT_PACKED_TOO, // A packed file may be all that is left of a run.
+};
+
 /** Refuse an output @path, or NULL, that is a trace. A slip of the hand after -o must not cost one. */
-struct error *input_protect(const char *path, char *const *inputs, size_t count);
+struct error *input_protect(const char *path, char *const *inputs, size_t count, enum protection protection);
 
 /** Print the trace's notes and warnings on stderr: last, and only on success, as an error is one line. */
 void input_print_messages(const struct input *input);

@@ -36,6 +36,13 @@ static struct error *run_verb(int argc, char **argv, int *status)
     }
     if (nearest.word)
         return error_format("'%s' is not a verb; did you mean %s?", argv[0], nearest.word);
+
+    const char *name = argv[0] + strspn(argv[0], "-");
+    struct nearest option = {.typed = name, .length = strlen(name)};
+    nearest_offer(&option, "help");
+    nearest_offer(&option, "version");
+    if (option.word)
+        return error_format("'%s' is not a verb; did you mean --%s?", argv[0], option.word);
     return error_format("'%s' is not a verb; `gpumemtrace --help` lists them", argv[0]);
 }
 

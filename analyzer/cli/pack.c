@@ -19,7 +19,7 @@ static struct error *check_place(const char *path, const struct operands *inputs
     for (size_t i = 0; i < inputs->count; i++)
         if (is_same_file(path, inputs->items[i]) || is_same_file(folder, inputs->items[i]))
             return error_format("%s: the packed file must go outside the trace %s", path, inputs->items[i]);
-    return input_protect(path, inputs->items, inputs->count);
+    return input_protect(path, inputs->items, inputs->count, PROTECT_RECORDED);
 }
 
 struct error *verb_pack(int argc, char **argv, int *status __attribute__((unused)))

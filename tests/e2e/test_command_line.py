@@ -1,7 +1,8 @@
 """Help, and what a slip of the finger gets."""
 
 import pytest
-from harness import tool
+from formats import SEEDS
+from harness import refusal, tool
 
 
 @pytest.mark.parametrize(
@@ -11,6 +12,9 @@ from harness import tool
         ("exprt", "export"),
         ("rnu", "run"),
         ("rep", "report"),
+        ("--hlep", "--help"),
+        ("-version", "--version"),
+        ("version", "--version"),
         ("report --jsno", "--json"),
         ("report -json", "--json"),
         ("report --devise=0", "--device"),
@@ -33,3 +37,18 @@ def test_what_is_near_nothing_gets_no_guess(words):
 )
 def test_an_empty_path_is_refused_by_its_option(words):
     assert tool(*words.split(), "", status=2).stderr.endswith(" needs a path\n")
+
+
+def test_an_option_that_took_the_command_for_its_value_is_named():
+    assert "--host: './app' is not one of on|off" in tool("run", "--host", "./app", status=2).stderr
+
+
+@pytest.mark.parametrize("words", ["html", "export folded"])
+def test_only_pack_writes_over_a_packed_trace(tmp_path, words):
+    source, packed = SEEDS / "kokkos/regions.txt", tmp_path / "run.pack"
+    tool("pack", SEEDS / "austin/full.txt", "-o", packed)
+    before = packed.read_bytes()
+    assert "will not write over a trace" in refusal(*words.split(), source, "-o", packed)
+    assert packed.read_bytes() == before
+    tool("pack", source, "-o", packed)
+    assert packed.read_bytes() != before

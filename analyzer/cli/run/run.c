@@ -81,10 +81,11 @@ struct error *verb_run(int argc, char **argv, int *status)
     };
     struct operands operands;
     TRY(options_parse(&command, argc, argv, &operands));
+    // First, since an option that lacks its value takes the command for it.
+    TRY(settings_export(&settings));
     if (!operands.count)
         return error_format("run needs a command, as in: gpumemtrace run ./app");
 
-    TRY(settings_export(&settings));
     TRY(preload_export(settings.given[SETTING_MOCK_GPUS]));
     struct ending ending;
     TRY(trace_command(operands.items, &ending));

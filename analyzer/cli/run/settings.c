@@ -65,7 +65,7 @@ static const struct setting table[SETTING_COUNT] = {
         {"mock-gpu", 0, "N", .help = "Run on N mock GPUs (default: 1)", .optional = true},
         .kind = KIND_NUMBER, .least = 0, .most = MOCK_GPUS_MAX, .implied = "1"},
     [SETTING_MOCK_MEMORY] = {"GPUMEMTRACE_MOCK_MEMORY",
-        {"mock-memory", 0, "SIZE", .help = "The memory of each mock GPU"},
+        {"mock-memory", 0, "SIZE", .help = "The memory of each mock GPU (default: 16GiB)"},
         .kind = KIND_SIZE, .least = 1, .most = MOCK_MEMORY_MAX},
     [SETTING_MOCK_SHARED] = {"GPUMEMTRACE_MOCK_SHARED",
         {"mock-shared", 0, "DIR", .help = "Processes that name the same folder share the mock GPUs' memory"},
