@@ -192,7 +192,6 @@ def open_page(address=None, **appearance):
             env={"PATH": os.environ["PATH"], "HOME": home, "TMPDIR": home},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
             close_fds=False,
             preexec_fn=place_pipes,
             start_new_session=True,
