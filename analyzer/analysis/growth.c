@@ -72,6 +72,12 @@ static bool replaces_survivors(const struct growth_track *track)
     return track->replaced && track->history.held <= track->survivors + track->replaced;
 }
 
+/** A site that frees its blocks seems to have held nothing in the folded time, whatever its level was. */
+static bool level_was_folded(const struct growth_track *track, uint64_t folded_until)
+{
+    return folded_until && track->history.freed && track->history.first.time <= folded_until;
+}
+
 /**
  * A block that is older than the history may not have its own stack, so a site that renews such blocks one by
  * one, as an optimizer does its state, seems to rise from nothing too.
@@ -191,7 +197,8 @@ struct error *growth_finish(struct growth *growth, struct trace *trace)
         const struct growth_process *process = &growth->processes.items[track->process];
         struct trend trend = history_trend(&track->history, &process->work, process->start, process->end);
         bool only_replaces = replaces_survivors(track) || replaces_older_blocks(track, trend.bytes);
-        if (trend.kind == TREND_NONE || (trend.kind == TREND_GROWING && only_replaces))
+        if (trend.kind == TREND_NONE || (trend.kind == TREND_GROWING && only_replaces) ||
+            (trend.kind == TREND_LEVELLED && level_was_folded(track, growth->folded_until)))
             continue;
         struct growing_site site = {
             .device = track->device,

@@ -59,3 +59,20 @@ def test_a_leak_that_is_cleaned_up_at_exit_is_still_one(tmp_path):
     blocks.append(run.allocate("site", 2 * MIB))
     run.free(*blocks)
     assert trends(run, tmp_path)["site"]["trend"] == "growing"
+
+
+def test_a_steady_buffer_did_not_grow_when_the_fold_ended(tmp_path):
+    run = Program(schema={**SCHEMA, "folded": "events time"})
+    run.free(run.allocate("buffer", MIB))  # Kept, since it made the peak.
+    run.pause(HOUR)
+    run.process.record("folded", time=run.process.now, events=2 * WORK_PER_HOUR)
+    for _ in range(WORK_PER_HOUR):
+        run.free(run.allocate("buffer", MIB))
+    assert trends(run, tmp_path) == {}
+
+
+def test_a_cache_that_filled_in_the_folded_time_has_levelled_off(tmp_path):
+    run, _ = after_folding(100, survivors=100)
+    for _ in range(60):
+        live_an_hour(run)
+    assert trends(run, tmp_path)["site"]["trend"] == "levelled"
