@@ -122,6 +122,7 @@ def test_links_and_source_paths_lead_somewhere(page):
     text = page.read_text()
     for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text):
         target = page.parent / path if path else page
+        assert path == "" or target.parent == SOURCE / "docs", f"{path} is not installed with the manual"
         assert target.exists() and (not anchor or anchor in anchors(target)), f"{path}#{anchor}"
     paths = re.findall(r"`((?:analyzer|hooks|preload|include|tests)/[\w./]*)`", text)
     assert [path for path in paths if not (SOURCE / path).exists()] == []
