@@ -36,6 +36,7 @@ LEFT_OUT = {
         "qemu lacks execveat, and the MADV_WIPEONFORK that _Fork relies on": [r"-(_Fork|execveat)\]"],
         "this libunwind is passed over": ["test_a_child_can_load_libraries_though_its_parent_was_unwinding"],
         "there is no stack cache to verify": ["test_verify_mode", "test_more_stacks_than_the_cache_holds"],
+        "the test traces this machine's Python": ["test_every_lookup_function_hands_out_a_wrapper"],
         "the test traces this machine's shell": [
             "test_a_real_disk_that_fills_up",
             "test_the_children_of_bash",
