@@ -90,8 +90,8 @@ def test_descriptors_that_are_closed_and_reused_stay_the_programs(tmp_path, file
 
 
 def test_a_closed_standard_stream_never_becomes_one_of_our_files(tmp_path, filesystem):
-    traced = compare(scenario("processes", "writes_to_closed_stream"), tmp_path, env=filesystem)
-    assert "a write succeeded 0" in said(traced)
+    traced = compare(scenario("processes", "uses_closed_stream"), tmp_path, env=filesystem)
+    assert "a read or write succeeded 0" in said(traced)
     assert sizes(traced) == list(range(1000, 6000))
 
 

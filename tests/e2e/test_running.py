@@ -20,7 +20,7 @@ from harness import (
     tool,
 )
 from live import serving, started
-from trace_writer import SCHEMA, Process
+from trace_writer import HANDLE, SCHEMA, Process
 
 LIMIT = MIB
 BOUNDED = ("--max-size", LIMIT)
@@ -131,7 +131,7 @@ def test_the_peak_of_two_processes_on_one_gpu_is_at_neither_one_s_own(tmp_path):
     assert report_of(folder, "--pid", pid)["devices"][0]["peak_allocated"] == 50 * MIB
 
 
-@pytest.mark.parametrize("release", ["free", "teardown"])
+@pytest.mark.parametrize("release", ["free", "unmap", "teardown"])
 def test_a_release_that_waits_through_a_fold_can_still_fail(tmp_path, release):
     folded = "time events copies copied failures device memory views allocations frees"
     schema = {**SCHEMA, "push": "time name thread", "clock": "time", "folded": folded}
@@ -140,8 +140,13 @@ def test_a_release_that_waits_through_a_fold_can_still_fail(tmp_path, release):
     gpu = process.device()
     process.allocate(0x1000, MIB, device=gpu)
     process.free(0x1000)
-    process.allocate(0x2000, 64, device=gpu, owner=9, thread=7)
-    began = process.call(release, "cuRelease", address=0x2000, owner=9, thread=7)
+    if release == "unmap":
+        process.allocate(5, 64, device=gpu, flags=HANDLE)
+        process.call("map", "cuMemMap", address=0x2000, size=64, handle=5, device=gpu)
+        process.free(5, flags=HANDLE)
+    else:
+        process.allocate(0x2000, 64, device=gpu, owner=9, thread=7)
+    began = process.call(release, "cuRelease", address=0x2000, size=64, owner=9, thread=7)
     for _ in range(200):
         process.allocate(0x3000, 8, device=gpu)
         process.free(0x3000)

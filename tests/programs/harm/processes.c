@@ -157,22 +157,22 @@ static void reuses_descriptors(char **unused)
     }
 }
 
-static void *write_to_closed_stream(void *written)
+static void *use_closed_stream(void *worked)
 {
-    while (!stop)
-        *(int *)written |= write(STDIN_FILENO, "stray", 5) > 0;
+    for (char byte; !stop;)
+        *(int *)worked |= write(STDIN_FILENO, "stray", 5) > 0 || pread(STDIN_FILENO, &byte, 1, 0) >= 0;
     return NULL;
 }
 
-static void writes_to_closed_stream(char **unused)
+static void uses_closed_stream(char **unused)
 {
-    int written = 0;
+    int worked = 0;
     close(STDIN_FILENO);
-    pthread_t thread = start_thread(write_to_closed_stream, &written);
+    pthread_t thread = start_thread(use_closed_stream, &worked);
     churn_on_thread(unused);
     stop = 1;
     join(thread);
-    say("a write succeeded %d", written);
+    say("a read or write succeeded %d", worked);
 }
 
 static void footprint(char **unused)
@@ -195,4 +195,4 @@ static void footprint(char **unused)
 }
 
 MAIN(SCENARIO(plain), SCENARIO(forks), SCENARIO(fork_once), SCENARIO(spawns), SCENARIO(execs), SCENARIO(ends),
-     SCENARIO(moves), SCENARIO(reuses_descriptors), SCENARIO(writes_to_closed_stream), SCENARIO(footprint))
+     SCENARIO(moves), SCENARIO(reuses_descriptors), SCENARIO(uses_closed_stream), SCENARIO(footprint))
