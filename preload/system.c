@@ -11,30 +11,42 @@ static int open_lowest(const char *path, int flags, mode_t mode)
     return (int)syscall(SYS_openat, AT_FDCWD, path, flags | O_CLOEXEC | O_NOCTTY, mode);
 }
 
-static int open_past_standard_streams(const char *path, int flags, mode_t mode)
+struct plugs plugs_insert(void)
 {
-    // A write to an O_PATH descriptor fails just as it does on a closed one.
-    int plugs[STDERR_FILENO + 2], count = 0;
-    do
-        plugs[count] = open_lowest("/", O_PATH, 0);
-    while ((unsigned)plugs[count++] <= STDERR_FILENO && count < (int)COUNT(plugs));
-    if (plugs[--count] >= 0)
-        file_close(plugs[count]);
+    // A read or a write of an O_PATH descriptor fails just as it does on a closed one.
+    struct plugs plugs = {0};
+    while (plugs.count < COUNT(plugs.files)) {
+        int file = open_lowest("/", O_PATH, 0);
+        if (file > STDERR_FILENO)
+            file_close(file);
+        if (file < 0 || file > STDERR_FILENO)
+            break;
+        plugs.files[plugs.count++] = file;
+    }
+    return plugs;
+}
 
-    int file = open_lowest(path, flags, mode);
-    while (count)
-        file_close(plugs[--count]);
-    return file;
+void plugs_remove(const struct plugs *plugs)
+{
+    KEEP_ERRNO;
+    for (size_t i = 0; i < plugs->count; i++) {
+        // The program may have put a file of its own there meanwhile, with dup2.
+        long flags = syscall(SYS_fcntl, plugs->files[i], F_GETFL);
+        if (flags >= 0 && flags & O_PATH)
+            file_close(plugs->files[i]);
+    }
 }
 
 int file_open(const char *path, int flags)
 {
-    return flags & O_PATH ? open_lowest(path, flags, 0) : open_past_standard_streams(path, flags, 0);
+    PLUG_CLOSED_STREAMS;
+    return open_lowest(path, flags, 0);
 }
 
 int file_open_to_write(const char *path, int flags, mode_t mode)
 {
-    return open_past_standard_streams(path, flags | O_RDWR, mode);
+    PLUG_CLOSED_STREAMS;
+    return open_lowest(path, flags | O_RDWR, mode);
 }
 
 void file_close(int file)

@@ -9,7 +9,19 @@
 
 #include "preload/preload.h"
 
-/** These open close-on-exec and, but for O_PATH, never as a standard stream that the program has closed. */
+struct plugs {
+    int files[3];
+    size_t count;
+};
+
+struct plugs plugs_insert(void);
+void plugs_remove(const struct plugs *plugs);
+
+/** Until the scope ends, whatever is opened stays off the standard streams that the program has closed. */
+#define PLUG_CLOSED_STREAMS \
+    __attribute__((cleanup(plugs_remove), unused)) const struct plugs closed_streams = plugs_insert()
+
+/** These open close-on-exec, and never as a standard stream that the program has closed. */
 int file_open(const char *path, int flags);
 int file_open_to_write(const char *path, int flags, mode_t mode);
 

@@ -54,6 +54,7 @@ extern char __libc_single_threaded __attribute__((weak));
 
 void unwind_prepare(void)
 {
+    PLUG_CLOSED_STREAMS;
     // Loading takes the lock of dl_iterate_phdr, which in a forked child may belong to a thread that is gone.
     bool may_load = !process_is_forked() || (&__libc_single_threaded && __libc_single_threaded);
     void *library = dlopen("libgcc_s.so.1", RTLD_NOW | (may_load ? RTLD_LOCAL : RTLD_NOLOAD));
@@ -111,10 +112,10 @@ static bool pipe_is_intact(void)
 /** Let libunwind open its pipe, clear of the standard descriptors, and learn which it is. */
 static bool start_libunwind(void)
 {
-    int probes[STDERR_FILENO + 3], count = 0, found = 0;
-    while (found < 2 && count < (int)COUNT(probes) && (probes[count] = file_open("/", O_PATH)) >= 0)
-        if (probes[count++] > STDERR_FILENO)
-            libunwind.pipe[found++] = probes[count - 1];
+    PLUG_CLOSED_STREAMS;
+    int found = 0;
+    while (found < 2 && (libunwind.pipe[found] = file_open("/", O_PATH)) >= 0)
+        found++;
     for (int i = 0; i < found; i++)
         file_close(libunwind.pipe[i]);
 
@@ -122,9 +123,6 @@ static bool start_libunwind(void)
     bool works = found == 2 && libunwind_finds_caller();
     if (works)
         file_status(libunwind.pipe[0], &status);
-    for (int i = 0; i < count; i++)
-        if (probes[i] <= STDERR_FILENO)
-            file_close(probes[i]);
     libunwind.pipe_inode = status.st_ino;
     libunwind.generation = loader_generation();
     return works && pipe_is_intact();

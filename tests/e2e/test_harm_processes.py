@@ -89,7 +89,8 @@ def test_descriptors_that_are_closed_and_reused_stay_the_programs(tmp_path, file
     assert sizes(traced) == [100, *range(1000, 6000), 110]
 
 
-def test_a_closed_standard_stream_never_becomes_one_of_our_files(tmp_path, filesystem):
+@pytest.mark.parametrize("attempt", range(5))  # It takes a race to show.
+def test_a_closed_standard_stream_never_becomes_one_of_our_files(tmp_path, filesystem, attempt):
     traced = compare(scenario("processes", "uses_closed_stream"), tmp_path, env=filesystem)
     assert "a read or write succeeded 0" in said(traced)
     assert sizes(traced) == list(range(1000, 6000))
