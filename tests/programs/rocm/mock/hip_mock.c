@@ -172,17 +172,18 @@ static void virtual_memory(void)
     void *range;
     hipMemGenericAllocationHandle_t handle;
     hipMemAccessDesc access = {{hipMemLocationTypeDevice, 0}, hipMemAccessFlagsProtReadWrite};
+    // One range for all rounds: HIP 6.3 can crash on an address that is freed and at once reserved again.
+    CHECK(hipMemAddressReserve(&range, 40 * MIB, 0, NULL, 0));
     for (unsigned round = 0; round < 3; round++) {
         CHECK(hipMemCreate(&handle, 40 * MIB, &layout.properties, 0));
-        CHECK(hipMemAddressReserve(&range, 40 * MIB, 0, NULL, 0));
         CHECK(hipMemMap(range, 40 * MIB, 0, handle, 0));
         CHECK(hipMemSetAccess(range, 40 * MIB, &access, 1));
         put_on_device(range, MIB, round);
         require_on_device(range, MIB, round);
         CHECK(hipMemUnmap(range, 40 * MIB));
         CHECK(hipMemRelease(handle));
-        CHECK(hipMemAddressFree(range, 40 * MIB));
     }
+    CHECK(hipMemAddressFree(range, 40 * MIB));
 }
 
 static void between_processes(void)
