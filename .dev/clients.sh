@@ -7,7 +7,7 @@ export GPUMEMTRACE_DEPS=${GPUMEMTRACE_DEPS:-${XDG_CACHE_HOME:-$HOME/.cache}/gpum
 # shellcheck disable=SC2034 # The verbs choose among them.
 CLIENTS=(
     "cuda-compat   conda  --no-deps cuda-compat-impl=595.45.04"
-    "cuda-python   conda  python=3.11 cuda-bindings=13.2 cuda-core"
+    "cuda-python   conda  python=3.11 cuda-bindings=13.2 cuda-core cuda-cudart"
     "cuda-12       conda  --no-deps cuda-cudart-dev_linux-64=12.1 cuda-nvcc-dev_linux-64=12.1" # For its headers.
     "pycuda        conda  python=3.12 pycuda=2025.1.2"
     "hip-6         conda  hip-runtime-amd=6.3.3"

@@ -79,8 +79,6 @@ def test_every_memory_function_of_the_real_driver_is_wrapped_or_left_out():
 
 def test_every_allocation_free_and_copy_of_the_real_runtime_is_wrapped_or_left_out():
     runtime = dependency("cuda-python") / "lib/libcudart.so.13"
-    if not runtime.exists():
-        runtime = dependency("cuda-toolkit") / "lib/libcudart.so.13"
     assert unaccounted("cuda", runtime, r"^cuda(Malloc|Free|Memcpy|Host(Alloc|Register|Unregister))") == []
 
 
