@@ -63,8 +63,9 @@ static struct error *check(struct runs *runs, const struct budgets *budgets, int
     if (runs->listing.json) {
         verdicts_write_json(&verdicts, &runs->suppressions, listing_top(&runs->listing), output_file(output));
     } else {
+        const char *end = filter_end_name(&runs->inputs[SIDE_NEW].filter);
         verdicts_write_text(&verdicts, listing_top(&runs->listing), output_file(output));
-        suppressions_print(output_file(output), &runs->suppressions, "exit");
+        suppressions_print(output_file(output), &runs->suppressions, end);
     }
     return output_publish(output);
 }
@@ -72,6 +73,7 @@ static struct error *check(struct runs *runs, const struct budgets *budgets, int
 struct error *verb_check(int argc, char **argv, int *status)
 {
     SCOPED_VALUE(runs_close) struct runs runs = {.verb = "check", .judges = true};
+    runs.inputs[SIDE_NEW].takes_window = true;
     struct budgets budgets = {0};
     const char *baseline = NULL, *growth = NULL;
     bool must_be_complete = false;

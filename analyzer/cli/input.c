@@ -176,7 +176,7 @@ struct error *input_open(struct input *input, char *const *paths, size_t count)
         TRY(find_device(input->trace, input->device, &input->filter.device));
     if (input->pid || input->rank)
         TRY(check_processes(input));
-    return question_set_window(input);
+    return question_complete_filter(input);
 }
 
 bool is_same_file(const char *first, const char *second)
@@ -217,5 +217,6 @@ void input_print_messages(const struct input *input)
 
 void input_close(struct input *input)
 {
+    survey_free(&input->survey);
     trace_close(TAKE(input->trace));
 }

@@ -10,8 +10,8 @@
 #pragma once
 
 #include "analyzer/cli/options.h"
-#include "analyzer/query/filter.h"
 #include "analyzer/query/group_by.h"
+#include "analyzer/query/survey.h"
 
 #define INPUT_FLAGS_MAX 11
 
@@ -24,6 +24,7 @@ struct input {
     struct trace *trace;
     struct filter filter;
     struct condition conditions[REPEATS_MAX]; // The filter's.
+    struct survey survey;                     // Holds its edges and labels.
     struct grouping grouping;
 };
 

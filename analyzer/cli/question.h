@@ -20,5 +20,5 @@ static inline struct error *question_answer(const char *text, const struct input
     return question_answer_flag("at", text, input, verb, summary);
 }
 
-/** Give the filter of @input, whose trace is open, the window of --from and --to. */
-struct error *question_set_window(struct input *input);
+/** Give the filter of @input, whose trace is open, its window and whatever else takes a survey. */
+struct error *question_complete_filter(struct input *input);

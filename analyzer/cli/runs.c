@@ -74,6 +74,7 @@ static struct error *read_saved(struct input *input, const char *path, struct fo
     input->filter.to.name =
         input->to && strcmp(input->to, instant_kind_name(INSTANT_END)) != 0 ? input->to : NULL;
     TRY(require_same_filter(footprint, input));
+    footprint->filter.to = input->filter.to;
     TRY(require_keys_of_stacks(&input->grouping, path));
     return input->device ? keep_saved_device(footprint, input->device) : NULL;
 }

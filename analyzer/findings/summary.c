@@ -114,7 +114,8 @@ static struct error *look_at_ooms(struct summary *summary, struct trace *trace)
 static struct error *add_balances(struct summary *summary, struct trace *trace)
 {
     VECTOR_FOR_EACH(entry, &summary->devices) {
-        if (entry->device && (summary->filter.memory & MEMORY_BIT(MEMORY_DEVICE)))
+        // What a GPU said at one time cannot be set against blocks of several.
+        if (entry->device && (summary->filter.memory & MEMORY_BIT(MEMORY_DEVICE)) && !entry->at->is_spread)
             TRY(balance_build(&entry->balance, trace, entry->place, entry->at, &summary->occupancy));
     }
     return NULL;

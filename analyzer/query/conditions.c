@@ -1,35 +1,29 @@
 #include "analyzer/query/conditions.h"
 
-#include "analyzer/query/scan.h"
-
 struct verdict {
     struct origin origin;
     bool is_known, meets;
 };
 
-static struct error *keep_label(void *state, struct scan *scan, const struct step *step)
+struct error *judge_start(struct judge *judge, struct trace *trace, const struct filter *filter)
 {
-    (void)scan;
-    if (!step->labelled)
-        return NULL;
-    const char **label = map_insert(state, step->labelled->serial, 0);
-    TRY_MEMORY(label);
-    *label = step->labelled->label;
+    *judge = (struct judge){trace, filter, MAP_OF(struct verdict), .late_labels = MAP_OF(const char *)};
+    TRY_MEMORY(vector_resize(&judge->allocations, trace->processes.count));
     return NULL;
 }
 
-struct error *judge_start(struct judge *judge, struct trace *trace, const struct filter *filter)
+struct error *judge_meet_block(struct judge *judge, const struct block *block)
 {
-    *judge = (struct judge){trace, filter, MAP_OF(struct verdict), MAP_OF(const char *)};
-    bool asks_for_labels = false;
-    for (size_t i = 0; i < filter->condition_count; i++)
-        asks_for_labels |= filter->conditions[i].key == key_named("label");
-    if (!asks_for_labels)
+    if (!judge->filter->late_labels)
         return NULL;
-    const struct filter whole = filter_widened(filter);
-    const struct accumulator labels = {
-        .state = &judge->late_labels, .wants = ON_EVENT(EVENT_LABEL), .observe = keep_label};
-    return scan(trace, &whole, &labels, 1);
+    const char **label =
+        map_find(judge->filter->late_labels, block->process, ++judge->allocations.items[block->process]);
+    if (!label)
+        return NULL;
+    const char **kept = map_insert(&judge->late_labels, block->serial, 0);
+    TRY_MEMORY(kept);
+    *kept = *label;
+    return NULL;
 }
 
 static struct error *judge_origin(struct judge *judge, const struct origin *origin, bool *meets)
@@ -49,10 +43,10 @@ static struct error *judge_origin(struct judge *judge, const struct origin *orig
     return NULL;
 }
 
-struct error *judge_block(struct judge *judge, const struct block *block, uint64_t serial, bool *meets)
+struct error *judge_block(struct judge *judge, const struct block *block, bool *meets)
 {
     struct origin origin = origin_of_block(block);
-    const char **label = judge->late_labels.count ? map_find(&judge->late_labels, serial, 0) : NULL;
+    const char **label = judge->late_labels.count ? map_find(&judge->late_labels, block->serial, 0) : NULL;
     origin.label = label ? *label : origin.label;
     return judge_origin(judge, &origin, meets);
 }
@@ -70,4 +64,5 @@ void judge_free(struct judge *judge)
 {
     map_free(&judge->verdicts);
     map_free(&judge->late_labels);
+    vector_free(&judge->allocations);
 }

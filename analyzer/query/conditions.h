@@ -7,15 +7,18 @@
 struct judge {
     struct trace *trace;
     const struct filter *filter;
-    struct map verdicts;    // By origin.
-    struct map late_labels; // By a block's serial: the last label that it is given after its allocation.
+    struct map verdicts;          // By origin.
+    struct map late_labels;       // The filter's, by a block's serial in this scan.
+    VECTOR(uint64_t) allocations; // So far, by process.
 };
 
-/** A condition on labels costs a scan of its own. @judge must be freed even after an error. */
+/** @judge must be freed even after an error. */
 struct error *judge_start(struct judge *judge, struct trace *trace, const struct filter *filter);
 
-/** @serial is the block's in a scan with no window. */
-struct error *judge_block(struct judge *judge, const struct block *block, uint64_t serial, bool *meets);
+/** Every block that the ledger adds must be shown to this, before it is judged and even if it never is. */
+struct error *judge_meet_block(struct judge *judge, const struct block *block);
+
+struct error *judge_block(struct judge *judge, const struct block *block, bool *meets);
 
 /** Only allocations, frees, copies and samples can fail: the rest give a trace its shape. */
 struct error *judge_event(struct judge *judge, const struct event *event, bool *meets);

@@ -1,7 +1,7 @@
 /* The part of a trace that the user asked about. scan() applies it, so that every output obeys it. */
 #pragma once
 
-#include "analyzer/model/ledger.h"
+#include "analyzer/query/arrivals.h"
 
 #define FILTER_ANY (-1)
 
@@ -12,10 +12,10 @@ struct condition {
     bool negated;
 };
 
-/** An edge of the window: just after the step numbered `step`, or, if that is 0, just after `time`. */
+/** An edge of the window. A time or the peak is the same for all processes, and has only a `first`. */
 struct edge {
-    uint64_t step, time;
-    const char *name; // As the user gave it. NULL if there is no such edge.
+    struct arrivals arrivals; // The filter does not own them.
+    const char *name;         // As the user gave it. NULL if there is no such edge.
 };
 
 struct filter {
@@ -27,6 +27,10 @@ struct filter {
     const struct condition *conditions; // All must hold. The filter does not own them.
     size_t condition_count;
     struct edge from, to;
+
+    // The last label that a block is given after its allocation, by its process and its number among that
+    // process's blocks, from 1. survey.h finds them if a condition asks. Otherwise NULL.
+    const struct map *late_labels;
 };
 
 #define FILTER_DEFAULT \
@@ -41,6 +45,14 @@ static inline bool filter_has_window(const struct filter *filter)
 static inline bool filter_is_narrow(const struct filter *filter)
 {
     return filter->condition_count || filter_has_window(filter);
+}
+
+/** Whether the window would close for the process at @place before it opens. */
+static inline bool filter_misses_process(const struct filter *filter, uint32_t place)
+{
+    return filter->from.name && filter->to.name &&
+           cut_precedes(arrivals_cut(&filter->to.arrivals, place),
+                        arrivals_cut(&filter->from.arrivals, place));
 }
 
 /** Where the part ends, as in "live at exit". */

@@ -15,9 +15,13 @@ struct error *live_set_start_at(struct live_set *live_set, struct moment moment,
         .kind = moment.kind,
         .view = view,
         .moment = moment,
-        .time = moment.mark.name ? UINT64_MAX : moment_time(&moment, trace),
+        .time = moment_time(&moment, trace),
         .tallies = MAP_OF(struct dated_tally),
+        .users = MAP_OF(bool),
     };
+    if (moment_is_per_process(&moment))
+        TRY_MEMORY(vector_resize(&live_set->arrivals.by_process, trace->processes.count) &&
+                   vector_resize(&live_set->doubtful, trace->processes.count));
     TRY_MEMORY(vector_resize(&live_set->instants, trace->devices.count + 1));
     VECTOR_FOR_EACH(instant, &live_set->instants)
         *instant = (struct instant){.kind = moment.kind, .time = trace->start};
@@ -61,11 +65,10 @@ static struct error *observe_pools(struct instant *instant, const struct ledger 
                      (struct site){.stack_id = block->stack, .bytes = block->size, .count = 1});
 }
 
-/** The block of @step departs, and was there at the instant. */
-static struct error *tally_block(void *state, struct scan *scan, const struct step *step)
+/** @block has departed, and was there at the instant. */
+static struct error *tally_block(struct live_set *live_set, const struct scan *scan,
+                                 const struct block *block)
 {
-    struct live_set *live_set = state;
-    const struct block *block = step->block;
     struct instant *instant = live_set_instant(live_set, block->device);
     // With some of its blocks left out, a pool would seem to have room that it has not.
     if (!scan->filter->condition_count)
@@ -81,10 +84,16 @@ static struct error *tally_block(void *state, struct scan *scan, const struct st
     return NULL;
 }
 
+static struct error *observe_end(void *state, struct scan *scan, const struct step *step)
+{
+    return tally_block(state, scan, step->block);
+}
+
 static inline struct error *observe_departure(void *state, struct scan *scan, const struct step *step)
 {
     uint64_t instant = live_set_instant(state, step->block->device)->step;
-    return step->block->serial <= instant && instant < step->number ? tally_block(state, scan, step) : NULL;
+    return step->block->serial <= instant && instant < step->number ? tally_block(state, scan, step->block)
+                                                                    : NULL;
 }
 
 static struct error *observe_peak(void *state, struct scan *scan, const struct step *step)
@@ -101,16 +110,72 @@ static struct error *observe_peak(void *state, struct scan *scan, const struct s
 static struct error *observe_time(void *state, struct scan *scan, const struct step *step)
 {
     struct live_set *live_set = state;
-    bool is_the_mark = mark_search_observe(&live_set->moment.mark, step);
     live_set->is_past |= step->time > live_set->time;
     if (live_set->is_past)
         return step->change > CHANGE_ALLOCATED ? observe_departure(live_set, scan, step) : NULL;
     live_set->last_step = step->number;
     if (step->block)
         live_set_mark(live_set, step->block->device, scan->ledger, step);
-    if (is_the_mark) {
-        live_set->time = step->time;
-        live_set->is_past = true;
+    return NULL;
+}
+
+/** The ledger's totals are those of one step, so a moment that is per process adds up its own. */
+static struct error *count_block(struct live_set *live_set, const struct scan *scan,
+                                 const struct block *block)
+{
+    struct instant *instant = live_set_instant(live_set, block->device);
+    unsigned views = ledger_counts_memory(scan->ledger, block->memory) ? block->views : 0;
+    for (int view = 0; view < VIEW_COUNT; view++)
+        instant->bytes[view] += views & VIEW_BIT(view) ? block->size : 0;
+    if (block->memory == MEMORY_MANAGED && (views & VIEW_BIT(live_set->view)))
+        instant->managed += block->size;
+    return tally_block(live_set, scan, block);
+}
+
+static struct error *observe_per_process(void *state, struct scan *scan, const struct step *step)
+{
+    struct live_set *live_set = state;
+    const struct block *block = step->block;
+    if (!block) {
+        if (moment_observe(&live_set->moment, &live_set->arrivals, step))
+            vector_free(&live_set->doubtful.items[step->event->process]);
+        return NULL;
+    }
+    bool has_arrived = arrivals_find(&live_set->arrivals, block->process);
+    if (step->change == CHANGE_ALLOCATED) {
+        TRY_MEMORY(has_arrived || map_insert(&live_set->users, (uint32_t)block->device, block->process));
+        return NULL;
+    }
+    if (block->serial > arrivals_cut(&live_set->arrivals, block->process).step)
+        return NULL;
+    if (has_arrived)
+        return count_block(live_set, scan, block);
+    TRY_MEMORY(vector_push(&live_set->doubtful.items[block->process], *block));
+    return NULL;
+}
+
+/** Count the blocks of the processes that never arrived, and date each instant by its device's users. */
+static struct error *finish_per_process(struct live_set *live_set, const struct scan *scan)
+{
+    TRY(moment_check(&live_set->moment, &live_set->arrivals, scan->trace));
+    VECTOR_FOR_EACH(blocks, &live_set->doubtful)
+        VECTOR_FOR_EACH(block, blocks)
+            TRY(count_block(live_set, scan, block));
+
+    for (size_t i = 0; i < live_set->users.count; i++) {
+        struct instant *instant = live_set_instant(live_set, (int32_t)live_set->users.keys[i].first);
+        struct cut cut = arrivals_cut(&live_set->arrivals, (uint32_t)live_set->users.keys[i].second);
+        instant->is_spread |= instant->last_step && instant->last_step != cut.step;
+        if (cut.step > instant->last_step) {
+            instant->last_step = cut.step;
+            instant->time = cut.time;
+        }
+    }
+    VECTOR_FOR_EACH(instant, &live_set->instants) {
+        if (!instant->last_step) {
+            instant->last_step = live_set->arrivals.first.step;
+            instant->time = live_set->arrivals.first.time;
+        }
     }
     return NULL;
 }
@@ -156,11 +221,8 @@ static struct error *group_instant(struct instant *instant, struct trace *trace)
     return cache_finish(&instant->cache, trace->stacks);
 }
 
-static struct error *finish(void *state, struct scan *scan)
+static void finish_instants(struct live_set *live_set, const struct scan *scan)
 {
-    struct live_set *live_set = state;
-    TRY(moment_check_mark(&live_set->moment, scan->trace));
-    TRY(hand_out_tallies(live_set, scan->filter));
     int32_t device = NO_DEVICE;
     VECTOR_FOR_EACH(instant, &live_set->instants) {
         const struct totals *totals = ledger_device_totals(scan->ledger, device++);
@@ -174,8 +236,19 @@ static struct error *finish(void *state, struct scan *scan)
             instant->time = live_set->time;
             instant->last_step = live_set->last_step;
         }
-        TRY(group_instant(instant, scan->trace));
     }
+}
+
+static struct error *finish(void *state, struct scan *scan)
+{
+    struct live_set *live_set = state;
+    if (moment_is_per_process(&live_set->moment))
+        TRY(finish_per_process(live_set, scan));
+    else
+        finish_instants(live_set, scan);
+    TRY(hand_out_tallies(live_set, scan->filter));
+    VECTOR_FOR_EACH(instant, &live_set->instants)
+        TRY(group_instant(instant, scan->trace));
     return NULL;
 }
 
@@ -184,10 +257,12 @@ struct accumulator live_set_accumulator(struct live_set *live_set)
     static const struct accumulator by_kind[] = {
         [INSTANT_PEAK] = {.wants = ON_BLOCKS, .observe = observe_peak},
         [INSTANT_OOM] = {.wants = ON_DEPARTED, .observe = observe_departure},
-        [INSTANT_END] = {.wants = ON_ENDED, .observe = tally_block},
+        [INSTANT_END] = {.wants = ON_ENDED, .observe = observe_end},
         [INSTANT_TIME] = {.wants = ON_EVERY_STEP, .observe = observe_time},
     };
-    struct accumulator accumulator = by_kind[live_set->kind];
+    static const struct accumulator per_process = {.wants = ON_EVERY_STEP, .observe = observe_per_process};
+    struct accumulator accumulator =
+        moment_is_per_process(&live_set->moment) ? per_process : by_kind[live_set->kind];
     accumulator.state = live_set;
     accumulator.finish = finish;
     return accumulator;
@@ -218,5 +293,10 @@ void live_set_free(struct live_set *live_set)
         forget_pools(instant);
     }
     vector_free(&live_set->instants);
+    VECTOR_FOR_EACH(blocks, &live_set->doubtful)
+        vector_free(blocks);
+    vector_free(&live_set->doubtful);
+    vector_free(&live_set->arrivals.by_process);
+    map_free(&live_set->users);
     map_free(&live_set->tallies);
 }

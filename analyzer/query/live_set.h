@@ -14,11 +14,12 @@
 
 struct instant {
     enum instant_kind kind;
-    uint64_t step;      // The state is that after this step. 0 is before the first.
+    uint64_t step;      // The state is that after this step. 0 is before the first, or a moment per process.
     uint64_t last_step; // As `step`, but also past later steps that change no block, up to `time`.
     uint64_t time;      // On the trace's clock.
     uint64_t bytes[VIEW_COUNT];
     uint64_t managed; // The part of the selected view that may lie on the host.
+    bool is_spread;   // Its processes are each taken at a time of their own. `time` is the latest.
     struct cache cache;
     struct sites plain;  // Of the large blocks that are neither in a pool nor beneath one.
     bool cache_is_begun; // Either of those two has a block.
@@ -36,6 +37,8 @@ struct instant {
     caller_sums caller_sums;
 };
 
+typedef VECTOR(struct block) departed_blocks;
+
 struct live_set {
     enum instant_kind kind;
     enum view view;
@@ -44,6 +47,11 @@ struct live_set {
     bool is_past;                    // Likewise.
     VECTOR(struct instant) instants; // See live_set_instant().
     struct map tallies;              // By origin.
+
+    // For a moment that is per process.
+    struct arrivals arrivals;
+    struct map users;                 // By device and process: it allocated there before it arrived.
+    VECTOR(departed_blocks) doubtful; // By process: what it held at the first arrival, if it has none itself.
 };
 
 /** @live_set can be freed whether or not this succeeds. */

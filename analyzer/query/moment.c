@@ -25,7 +25,7 @@ static struct error *parse_mark(const char *flag, const char *text, struct momen
     uint64_t occurrence = 1;
     moment->is_counted = hash && parse_unsigned(hash + 1, &occurrence);
     moment->mark =
-        (struct mark_search){.name = text,
+        (struct mark_choice){.name = text,
                              .length = (int)(moment->is_counted ? (size_t)(hash - text) : strlen(text)),
                              .occurrence = moment->is_counted ? occurrence : 1};
     return moment->mark.occurrence ? NULL : error_format("--%s counts marks from 1, not from 0", flag);
@@ -56,69 +56,39 @@ uint64_t moment_time(const struct moment *moment, const struct trace *trace)
     return __builtin_add_overflow(trace->start, moment->elapsed, &time) ? UINT64_MAX : time;
 }
 
-bool mark_search_observe(struct mark_search *search, const struct step *step)
+bool moment_observe(const struct moment *moment, struct arrivals *arrivals, const struct step *step)
 {
+    const struct mark_choice *mark = &moment->mark;
     const char *label = step->event->kind == EVENT_MARK ? step->event->label : NULL;
-    if (!search->name || !label || strncmp(label, search->name, search->length) != 0 || label[search->length])
+    if (!mark->name || !label || strncmp(label, mark->name, mark->length) != 0 || label[mark->length])
         return false;
-    return ++search->seen == search->occurrence;
+    if (++arrivals->by_process.items[step->event->process].passes != mark->occurrence)
+        return false;
+    arrivals_add(arrivals, step->event->process, (struct cut){step->number, step->time});
+    return true;
 }
 
-struct error *moment_check_mark(const struct moment *moment, struct trace *trace)
+struct error *moment_check(const struct moment *moment, const struct arrivals *arrivals, struct trace *trace)
 {
-    const struct mark_search *mark = &moment->mark;
+    const struct mark_choice *mark = &moment->mark;
     if (!mark->name)
         return NULL;
-    if (!mark->seen)
+    uint64_t most = 0, fell_short = 0;
+    VECTOR_FOR_EACH(arrival, &arrivals->by_process) {
+        most = arrival->passes > most ? arrival->passes : most;
+        fell_short += arrival->passes && !arrival->cut.step;
+    }
+    if (!most)
         return error_format("%s: there is no mark called '%.*s'", trace->path, mark->length, mark->name);
-    if (mark->seen < mark->occurrence)
-        return error_format("%s: the mark '%.*s' comes only %s", trace->path, mark->length, mark->name,
-                            text_counted(mark->seen, "time", "times").text);
-    if (mark->seen == 1 || moment->is_counted)
+    if (most < mark->occurrence)
+        return error_format("%s: the mark '%.*s' comes only %s%s", trace->path, mark->length, mark->name,
+                            text_counted(most, "time", "times").text, fell_short > 1 ? " in a process" : "");
+    if (fell_short)
+        TRY(trace_note(trace, "mark:%s never comes in %s; there, the first process's is taken", mark->name,
+                       text_counted(fell_short, "process", "processes").text));
+    if (most == 1 || moment->is_counted)
         return NULL;
     return trace_note(
         trace, "the mark '%.*s' comes %" PRIu64 " times, and this is the first; mark:%.*s#N picks another",
-        mark->length, mark->name, mark->seen, mark->length, mark->name);
-}
-
-struct edge_search {
-    struct moment moment;
-    struct edge edge;
-};
-
-static struct error *observe_mark(void *state, struct scan *scan, const struct step *step)
-{
-    (void)scan;
-    struct edge_search *search = state;
-    if (mark_search_observe(&search->moment.mark, step))
-        search->edge = (struct edge){.step = step->number, .time = step->time};
-    return NULL;
-}
-
-static struct error *finish_search(void *state, struct scan *scan)
-{
-    struct edge_search *search = state;
-    if (search->moment.mark.name)
-        return moment_check_mark(&search->moment, scan->trace);
-    uint64_t highest = 0;
-    for (int32_t device = NO_DEVICE; device < (int32_t)scan->trace->devices.count; device++) {
-        const struct counters *counters =
-            &ledger_device_totals(scan->ledger, device)->views[scan->filter->view];
-        if (filter_has_device(scan->filter, device) && counters->peak > highest) {
-            highest = counters->peak;
-            search->edge = (struct edge){.step = counters->peak_step, .time = counters->peak_time};
-        }
-    }
-    return highest ? NULL : error_format("%s: nothing was allocated, so there is no peak", scan->trace->path);
-}
-
-struct error *moment_find_edge(struct moment moment, struct trace *trace, const struct filter *filter,
-                               struct edge *result)
-{
-    struct edge_search search = {moment, {.time = moment_time(&moment, trace)}};
-    if (moment.kind == INSTANT_PEAK || moment.mark.name)
-        TRY(scan(trace, filter,
-                 &(struct accumulator){&search, ON_EVENT(EVENT_MARK), observe_mark, finish_search, NULL}, 1));
-    *result = search.edge;
-    return NULL;
+        mark->length, mark->name, most, mark->length, mark->name);
 }

@@ -13,18 +13,17 @@ enum instant_kind {
 /** "peak", "oom", "end" or "time". */
 const char *instant_kind_name(enum instant_kind kind);
 
-/** The `occurrence`th mark with a name, counted from 1 over the selected processes. */
-struct mark_search {
+/** The `occurrence`th mark with a name, counted from 1 in each process. */
+struct mark_choice {
     const char *name; // Or NULL. It need not end in NUL.
     int length;
     uint64_t occurrence;
-    uint64_t seen; // So far.
 };
 
 struct moment {
     enum instant_kind kind;
     uint64_t elapsed;        // For INSTANT_TIME: nanoseconds from the start of the trace,
-    struct mark_search mark; // unless this has a name.
+    struct mark_choice mark; // unless this has a name.
     bool is_counted;         // The mark's occurrence was given.
 };
 
@@ -34,15 +33,21 @@ struct error *moment_parse(const char *flag, const char *text, struct moment *mo
 /** The time of a moment that is given in seconds, on the trace's clock. */
 uint64_t moment_time(const struct moment *moment, const struct trace *trace);
 
-/** Count @step if it is a mark of that name, and say whether it is the one that is sought. */
-bool mark_search_observe(struct mark_search *search, const struct step *step);
+static inline bool moment_is_in_seconds(const struct moment *moment)
+{
+    return moment->kind == INSTANT_TIME && !moment->mark.name;
+}
 
-/** After a whole scan: refuse a mark that was not found, and note one that repeats. */
-struct error *moment_check_mark(const struct moment *moment, struct trace *trace);
+/** Whether each process reaches it at a time of its own, which moment_observe() tells. */
+static inline bool moment_is_per_process(const struct moment *moment)
+{
+    return moment->mark.name;
+}
 
-/**
- * Find a time, a mark or the peak of the fullest device, as an edge for a window. @filter has no window yet.
- * Only a time needs no scan.
+/** Say whether @step brings its process to @moment. @arrivals has a place for each process, and keeps track.
  */
-struct error *moment_find_edge(struct moment moment, struct trace *trace, const struct filter *filter,
-                               struct edge *result);
+bool moment_observe(const struct moment *moment, struct arrivals *arrivals, const struct step *step);
+
+/** After a whole scan: refuse a mark that no process reached, and note one that repeats or that some missed.
+ */
+struct error *moment_check(const struct moment *moment, const struct arrivals *arrivals, struct trace *trace);

@@ -6,7 +6,7 @@ struct error *narrow_start(struct narrow *narrow, struct playback *playback)
     const struct trace *trace = playback->trace;
     const struct edge *from = &playback->filter->from;
     // Compaction keeps the peak of the whole, and not that of every part.
-    if (trace->folded.events && !(from->name && from->time >= trace->folded.until))
+    if (trace->folded.events && !(from->name && from->arrivals.first.time >= trace->folded.until))
         TRY(trace_warn(playback->trace,
                        "%s: a size limit folded events away, so the figures of a part are lower bounds",
                        trace->path));
@@ -22,21 +22,46 @@ static struct error *warn_of_nothing(struct playback *playback)
     return trace_warn(playback->trace, "%s: nothing matches %s", playback->trace->path, options);
 }
 
+/** Leave @event NULL at the end of the trace or of the window. */
+static struct error *next_in_window(struct narrow *narrow, struct event **event)
+{
+    struct playback *playback = narrow->playback;
+    while (!*event && !window_is_shut(&narrow->window)) {
+        if (!narrow->behind)
+            TRY(playback_read(playback, &narrow->behind));
+        if (!narrow->behind)
+            return NULL;
+        TRY(window_admit(&narrow->window, &playback->step, &playback->open_regions, narrow->behind, event));
+        if (!window_added(&narrow->window, *event))
+            narrow->behind = NULL;
+    }
+    return NULL;
+}
+
 static struct error *fetch_through_window(struct narrow *narrow)
 {
     struct playback *playback = narrow->playback;
     struct event *event = NULL;
-    if (!narrow->behind)
-        TRY(playback_read(playback, &narrow->behind));
-    if (narrow->behind)
-        TRY(window_admit(&narrow->window, &playback->step, &playback->open_regions, narrow->behind, &event));
+    TRY(next_in_window(narrow, &event));
     if (!event)
         return narrow->has_matched ? NULL : warn_of_nothing(playback);
-    if (event == narrow->behind)
-        TRY(playback_complete(playback, TAKE(narrow->behind)));
+    if (window_added(&narrow->window, event))
+        narrow->waking = (struct ledger_position){.process = event->process};
+    else
+        TRY(playback_complete(playback, event));
     playback_begin(playback, event);
-    playback->event_count += event_is_listed(event) && narrow->window.state != WINDOW_AHEAD;
+    playback->event_count += event_is_listed(event) && !window_is_ahead_of(&narrow->window, event);
     return NULL;
+}
+
+/** The next live block of the process for which the window opens, or NULL. */
+static struct block *next_sleeper(struct narrow *narrow)
+{
+    const struct event *event = narrow->playback->event;
+    if (!window_wakes(&narrow->window, event))
+        return NULL;
+    struct block *block = ledger_next_of_all(narrow->playback->ledger, &narrow->waking);
+    return block && block->process == event->process ? block : NULL;
 }
 
 /** Make the step that of a block which was live when the window opened. */
@@ -44,11 +69,10 @@ static struct error *wake(struct narrow *narrow, struct block *block, bool *meet
 {
     struct playback *playback = narrow->playback;
     struct step *step = &playback->step;
-    TRY(judge_block(&narrow->judge, block, block->serial, meets));
+    TRY(judge_block(&narrow->judge, block, meets));
     block->serial = step->number;
     block->time = step->time;
     block->woken = true;
-    playback->event->process = block->process;
     *step = (struct step){step->number, step->time, playback->event, CHANGE_ALLOCATED, .block = block};
     return NULL;
 }
@@ -60,10 +84,12 @@ static struct error *apply_and_judge(struct narrow *narrow, bool *meets)
     const struct step *step = &playback->step;
     const struct block *block = step->block ? step->block : step->labelled;
     *meets = block && !block->excluded;
-    if (narrow->window.state == WINDOW_AHEAD)
+    if (step->change == CHANGE_ALLOCATED)
+        TRY(judge_meet_block(&narrow->judge, step->block));
+    if (window_is_ahead_of(&narrow->window, step->event))
         *meets = step->event->kind == EVENT_PROCESS_END && !block;
     else if (step->change == CHANGE_ALLOCATED)
-        return judge_block(&narrow->judge, block, step->number - narrow->window.added_steps, meets);
+        return judge_block(&narrow->judge, block, meets);
     else if (!block)
         return judge_event(&narrow->judge, step->event, meets);
     return NULL;
@@ -79,15 +105,14 @@ struct error *narrow_step(struct narrow *narrow)
     if (!playback->event)
         return NULL;
     step->number++;
-    window->added_steps += window->state == WINDOW_OPENING;
+    window->added_steps += window_added(window, playback->event);
 
     bool meets;
-    struct block *sleeper =
-        window_wakes(window, playback->event) ? ledger_next_of_all(playback->ledger, &narrow->waking) : NULL;
+    struct block *sleeper = next_sleeper(narrow);
     TRY(sleeper ? wake(narrow, sleeper, &meets) : apply_and_judge(narrow, &meets));
-    step->standing = meets                           ? STANDING_INSIDE
-                     : window->state == WINDOW_AHEAD ? STANDING_EARLY
-                                                     : STANDING_EXCLUDED;
+    step->standing = meets                                     ? STANDING_INSIDE
+                     : window_is_ahead_of(window, step->event) ? STANDING_EARLY
+                                                               : STANDING_EXCLUDED;
     if (step->change == CHANGE_ALLOCATED)
         step->block->excluded = !meets;
     if (step->block && meets)

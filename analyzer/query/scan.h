@@ -13,7 +13,7 @@
  *
  * Blocks and calls that fail the filter's conditions are neither shown nor in the ledger's totals. A window
  * looks like a whole trace: what is live when it opens arrives then, as blocks that are `woken`, and every
- * process ends when it closes.
+ * process ends when it closes. It may open and close at another time for each process.
  */
 #pragma once
 

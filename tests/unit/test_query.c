@@ -1,4 +1,5 @@
 #include "analyzer/query/live_set.h"
+#include "analyzer/query/survey.h"
 #include "analyzer/trace/store.h"
 #include "tests/unit/unit.h"
 
@@ -169,14 +170,17 @@ TEST(conditions_and_a_window_give_the_figures_of_just_that_part)
         struct filter filter = FILTER_DEFAULT;
         filter.conditions = conditions;
         filter.condition_count = seed % 2 ? COUNT_OF(conditions) : 0;
-        filter.from = (struct edge){.time = run.lives[0].born, .name = "from"};
-        filter.to = (struct edge){.time = run.lives[0].freed - 1, .name = "to"};
+        SCOPED_VALUE(survey_free)
+        struct survey survey = {.moments = {{.kind = INSTANT_END}, {.kind = INSTANT_END}}};
+        assert_null(survey_take(&survey, run.trace, &filter));
+        uint64_t from = run.lives[0].born, to = run.lives[0].freed - 1;
+        filter.from = (struct edge){.arrivals.first.time = from, .name = "from"};
+        filter.to = (struct edge){.arrivals.first.time = to, .name = "to"};
         bool (*counts)(const struct life *) = seed % 2 ? is_even_and_kept : is_any;
-        uint64_t expected = peak_between(&run, filter.from.time, filter.to.time, counts);
+        uint64_t expected = peak_between(&run, from, to, counts);
         assert_int_equal(look(&peak, INSTANT_PEAK, &run, &filter)->sites.bytes, expected);
         assert_int_equal(live_set_instant(&peak, 0)->bytes[VIEW_ALLOCATED], expected);
-        assert_int_equal(look(&end, INSTANT_END, &run, &filter)->sites.bytes,
-                         held_at(&run, filter.to.time, counts));
+        assert_int_equal(look(&end, INSTANT_END, &run, &filter)->sites.bytes, held_at(&run, to, counts));
     }
 }
 

@@ -12,7 +12,8 @@ struct error *budget_require_whole(const struct footprint *footprint)
         return error_format(
             "%s: events were dropped or lost, so no budget can be checked; `report` says more",
             footprint->path);
-    if (!footprint->events)
+    // A window in which nothing happens still holds what was live when it opened.
+    if (!footprint->events && !footprint->part)
         return error_format("%s: no event was recorded, so no budget can be checked", footprint->path);
     if (!footprint->devices.count)
         return error_format("%s: no allocation matches the selection, so no budget can be checked",

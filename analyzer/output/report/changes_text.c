@@ -141,12 +141,13 @@ static void print_verdict(FILE *file, const struct verdict *verdict, const struc
 {
     const gaps *reasons = &verdicts->run->incomplete;
     const char *lower_bound = reasons->count ? reasons->items[0].summary : NULL;
-    static const char *const titles[BUDGET_COUNT] = {"peak", "live at exit", "growth of the peak"};
-    fprintf(file, "%s  %s on %s: ",
+    static const char *const titles[BUDGET_COUNT] = {"peak", "live at ", "growth of the peak"};
+    const char *end = verdict->kind == BUDGET_LIVE_AT_EXIT ? filter_end_name(&verdicts->run->filter) : "";
+    fprintf(file, "%s  %s%s on %s: ",
             verdict->broken       ? "OVER BUDGET"
             : verdicts->undecided ? "CANNOT JUDGE"
                                   : "ok",
-            titles[verdict->kind], label_of(verdict->device).text);
+            titles[verdict->kind], end, label_of(verdict->device).text);
     if (verdict->kind == BUDGET_GROWTH)
         print_totals(file, (uint64_t[]){verdict->baseline, verdict->bytes}, lower_bound);
     else

@@ -184,6 +184,9 @@ static void print_instant(const struct report *report, const struct device_summa
     struct figure device = device_name(trace_device_index(report->trace, entry->place));
     if (instant->kind == INSTANT_END)
         fprintf(file, "\nLive at %s on %s", filter_end_name(&report->summary->filter), device.text);
+    else if (instant->is_spread)
+        fprintf(file, "\nHeld on %s at each process's mark (the last at %s)", device.text,
+                time_name(report->trace, instant->time).text);
     else if (instant->kind == INSTANT_TIME)
         fprintf(file, "\nHeld on %s at %s", device.text, time_name(report->trace, instant->time).text);
     else

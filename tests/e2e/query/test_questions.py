@@ -4,47 +4,8 @@ import re
 
 import pytest
 from harness import MIB, as_json, columns, dump, refusal, report_of, shared, tool
-from trace_writer import HOST_TO_DEVICE, OUT_OF_MEMORY, PYTHON_SCHEMA, START, Process, finish
-
-SCHEMA = {
-    **PYTHON_SCHEMA,
-    "push": "thread name time",
-    "pop": "thread time",
-    "mark": "thread name time",
-    "label": "thread name address time",
-}
-
-
-class Script(Process):
-    """A Python program on one GPU, each of whose calls takes a second."""
-
-    def __init__(self, **keys):
-        super().__init__(schema=SCHEMA, **keys)
-        self.gpu, self.address = self.device(), 0
-
-    def tick(self):
-        self.now += 10**9
-        return self.now
-
-    def at(self, *frames):
-        """A stack of "function:line", innermost first, under main()."""
-        parts = [frame.split(":") for frame in (*frames, "main:1")]
-        ids = [self.define("python_frame", function=name, line=int(line), file="/app/a.py") for name, line in parts]
-        return self.define("python_stack", native=self.stack([]), frames=ids, places=[0] * len(ids))
-
-    def take(self, size, *frames, **fields):
-        self.address += 1 << 40
-        self.allocate(self.address, size, device=self.gpu, stack=self.at(*frames), time=self.tick(), **fields)
-        return self.address
-
-    def give(self, address):
-        self.free(address, time=self.tick())
-
-    def send(self, size, *frames):
-        self.copy(16, 1 << 40, size, sides=HOST_TO_DEVICE, device=self.gpu, stack=self.at(*frames), time=self.tick())
-
-    def say(self, record, name="", **fields):
-        self.record(record, thread=self.pid, name=self.name(name), time=self.tick(), **fields)
+from scripts import Script
+from trace_writer import OUT_OF_MEMORY, START, finish
 
 
 @pytest.fixture
@@ -143,6 +104,26 @@ def test_marks(run):
     first = tool("report", run, "--at", "mark:step")
     assert "at 5.00 s: 1005 B" in first.stdout.replace(",", "") and "comes 2 times" in first.stderr
     assert tool("report", run, "--at", "mark:done").stderr == ""
+
+
+@pytest.mark.parametrize(
+    "options, figure",
+    [
+        ("--max-peak 1000 --from mark:step#2", "peak on GPU 0 (rank 2): 1.27 KiB, 305 B over"),
+        ("--max-peak 1000 --from mark:step#2 --to 11.5", "peak on GPU 0 (rank 2): 1005 B, 5 B over"),
+        ("--max-live-at-exit 1000 --to mark:step", "live at --to on GPU 0 (rank 2): 1005 B, 5 B over"),
+    ],
+)
+def test_check_judges_a_window(run, options, figure):
+    assert f"OVER BUDGET  {figure}" in tool("check", run, *options.split(), status=1).stdout.replace("1,0", "10")
+
+
+def test_check_compares_a_window_with_the_same_of_a_baseline(run, tmp_path):
+    saved, window = tmp_path / "saved.json", ("--from", "mark:step#2")
+    saved.write_text(tool("report", run, "--json", *window).stdout)
+    check = ("check", run, "--baseline", saved, "--max-growth", "0")
+    assert "1.27 KiB -> 1.27 KiB" in tool(*check, *window).stdout
+    assert "saved with --from mark:step#2" in refusal(*check)
 
 
 def test_an_oom_is_found_whatever_the_conditions(tmp_path):
