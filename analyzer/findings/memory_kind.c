@@ -3,9 +3,10 @@
 // Most programs keep a few staging buffers, which are nobody's problem.
 #define MATTERS_MIN (UINT64_C(64) << 20)
 
-struct stack_tally {
+struct origin_tally {
+    struct tally peak;
     uint64_t peak_step; // The peak that `peak` was counted for. A higher one discards it.
-    struct site peak, end;
+    uint64_t end_bytes, end_count;
 };
 
 static struct error *count_departure(struct kind_holders *holders, const struct scan *scan,
@@ -20,16 +21,16 @@ static struct error *count_departure(struct kind_holders *holders, const struct 
     if (!at_peak && !at_end)
         return NULL;
 
-    struct stack_tally *tally = map_insert(&holders->tallies, block->stack, 0);
+    const struct origin origin = origin_of_block(block);
+    struct origin_tally *tally = origin_insert(&holders->tallies, &origin);
     TRY_MEMORY(tally);
     if (tally->peak_step != peak_step)
-        tally->peak = (struct site){0};
+        tally->peak = (struct tally){.origin = origin};
     tally->peak_step = peak_step;
-    tally->peak.stack_id = tally->end.stack_id = block->stack;
     tally->peak.bytes += at_peak ? block->size : 0;
     tally->peak.count += at_peak;
-    tally->end.bytes += at_end ? block->size : 0;
-    tally->end.count += at_end;
+    tally->end_bytes += at_end ? block->size : 0;
+    tally->end_count += at_end;
     return NULL;
 }
 
@@ -42,25 +43,48 @@ static struct error *observe(void *state, struct scan *scan, const struct step *
                            step);
 }
 
+static bool sites_are_equal(const struct sites *left, const struct sites *right)
+{
+    bool equal = left->ranked.count == right->ranked.count;
+    for (size_t i = 0; equal && i < left->ranked.count; i++) {
+        const struct site *one = &left->ranked.items[i], *other = &right->ranked.items[i];
+        equal = one->bytes == other->bytes && one->count == other->count &&
+                stack_compare(&one->stack, &other->stack) == 0;
+    }
+    return equal;
+}
+
+static bool groups_are_equal(const key_groups *left, const key_groups *right)
+{
+    bool equal = left->count == right->count;
+    for (size_t i = 0; equal && i < left->count; i++) {
+        const struct key_group *one = &left->items[i], *other = &right->items[i];
+        equal = one->bytes == other->bytes && one->count == other->count &&
+                memcmp(one->values, other->values, sizeof one->values) == 0;
+    }
+    return equal;
+}
+
 static struct error *list_sites(struct kind_holders *holders, enum memory_kind kind, const struct scan *scan)
 {
     enum view view = scan->filter->view;
+    struct kind_holding *peak = &holders->peak, *end = &holders->end;
     holders->counters = ledger_memory_totals(scan->ledger, kind)->views[view];
-    holders->ends_at_peak = true;
-    const struct stack_tally *all = holders->tallies.values;
+    const struct origin_tally *all = holders->tallies.values;
     for (size_t i = 0; i < holders->tallies.count; i++) {
-        struct site peak = all[i].peak_step == holders->counters.peak_step ? all[i].peak : (struct site){0};
-        if (peak.count)
-            TRY(sites_add(&holders->peak, peak));
-        if (all[i].end.count)
-            TRY(sites_add(&holders->end, all[i].end));
-        holders->ends_at_peak &= peak.bytes == all[i].end.bytes && peak.count == all[i].end.count;
+        if (all[i].peak.count && all[i].peak_step == holders->counters.peak_step)
+            TRY_MEMORY(vector_push(&peak->held, all[i].peak));
+        const struct tally at_end = {all[i].peak.origin, all[i].end_bytes, all[i].end_count};
+        if (at_end.count)
+            TRY_MEMORY(vector_push(&end->held, at_end));
     }
+    TRY(sites_rank_tallies(&peak->sites, &peak->held, scan->trace->stacks));
+    TRY(sites_rank_tallies(&end->sites, &end->held, scan->trace->stacks));
+    holders->ends_at_peak = sites_are_equal(&peak->sites, &end->sites);
     bool is_alone =
         kind == MEMORY_MANAGED && !ledger_memory_totals(scan->ledger, MEMORY_DEVICE)->views[view].peak;
-    holders->matters = holders->peak.bytes >= MATTERS_MIN && !is_alone;
-    TRY(sites_rank(&holders->peak, scan->trace->stacks));
-    return sites_rank(&holders->end, scan->trace->stacks);
+    holders->matters = peak->sites.bytes >= MATTERS_MIN && !is_alone;
+    return NULL;
 }
 
 static struct error *finish(void *state, struct scan *scan)
@@ -72,16 +96,42 @@ static struct error *finish(void *state, struct scan *scan)
 
 struct accumulator memory_kinds_accumulator(struct memory_kinds *kinds, const struct filter *filter)
 {
-    kinds->pinned = kinds->managed = (struct kind_holders){.tallies = MAP_OF(struct stack_tally)};
+    kinds->pinned = kinds->managed = (struct kind_holders){.tallies = MAP_OF(struct origin_tally)};
     return (struct accumulator){kinds, filter_shows_kinds_apart(filter) ? ON_DEPARTED : 0, observe,
                                 .finish = finish};
+}
+
+static struct error *group_holders(struct kind_holders *holders, struct trace *trace,
+                                   const struct grouping *by)
+{
+    struct kind_holding *peak = &holders->peak, *end = &holders->end;
+    TRY(group_by(trace, peak->held.items, peak->held.count, by, &peak->groups));
+    TRY(group_by(trace, end->held.items, end->held.count, by, &end->groups));
+    holders->ends_at_peak &= groups_are_equal(&peak->groups, &end->groups);
+    return NULL;
+}
+
+struct error *memory_kinds_group(struct memory_kinds *kinds, struct trace *trace, const struct grouping *by)
+{
+    kinds->by = *by;
+    if (!by->count)
+        return NULL;
+    TRY(group_holders(&kinds->pinned, trace, by));
+    return group_holders(&kinds->managed, trace, by);
+}
+
+static void holding_free(struct kind_holding *holding)
+{
+    vector_free(&holding->held);
+    sites_free(&holding->sites);
+    vector_free(&holding->groups);
 }
 
 static void holders_free(struct kind_holders *holders)
 {
     map_free(&holders->tallies);
-    sites_free(&holders->peak);
-    sites_free(&holders->end);
+    holding_free(&holders->peak);
+    holding_free(&holders->end);
 }
 
 void memory_kinds_free(struct memory_kinds *kinds)

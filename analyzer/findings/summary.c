@@ -150,6 +150,7 @@ struct error *summary_group(struct summary *summary, struct trace *trace, const 
 {
     TRY(live_set_group(&summary->peak, trace, by));
     TRY(live_set_group(&summary->end, trace, by));
+    TRY(memory_kinds_group(&summary->kinds, trace, by));
     return live_set_group(&summary->asked, trace, by);
 }
 

@@ -32,8 +32,8 @@ struct error *summary_suppress(struct summary *summary, struct suppressions *sup
     summary->suppressions = suppressions;
     VECTOR_FOR_EACH(instant, &summary->end.instants)
         TRY(suppress_sites(&instant->sites, suppressions, true));
-    TRY(suppress_sites(&summary->kinds.pinned.end, suppressions, true));
+    TRY(suppress_sites(&summary->kinds.pinned.end.sites, suppressions, true));
     // Managed blocks were counted with their GPUs.
-    TRY(suppress_sites(&summary->kinds.managed.end, suppressions, false));
+    TRY(suppress_sites(&summary->kinds.managed.end.sites, suppressions, false));
     return growth_suppress(&summary->growth, suppressions);
 }

@@ -204,9 +204,6 @@ static struct error *group_instant(struct instant *instant, struct trace *trace)
     VECTOR_FOR_EACH(tally, &instant->held) {
         has_regions |= tally->origin.region != NO_REGION;
         has_labels |= tally->origin.label != NULL;
-        TRY(sites_add(
-            &instant->sites,
-            (struct site){.stack_id = tally->origin.stack, .bytes = tally->bytes, .count = tally->count}));
     }
     if (has_regions)
         TRY(group_by(trace, instant->held.items, instant->held.count, GROUPING_BY("region"),
@@ -216,7 +213,7 @@ static struct error *group_instant(struct instant *instant, struct trace *trace)
     if (has_labels)
         TRY(group_by(trace, instant->held.items, instant->held.count, GROUPING_BY("label"),
                      &instant->labels));
-    TRY(sites_rank(&instant->sites, trace->stacks));
+    TRY(sites_rank_tallies(&instant->sites, &instant->held, trace->stacks));
     TRY(sites_rank(&instant->plain, trace->stacks));
     return cache_finish(&instant->cache, trace->stacks);
 }

@@ -95,6 +95,13 @@ struct error *sites_rank(struct sites *sites, struct stacks *stacks)
     return sites_merge(sites);
 }
 
+struct error *sites_rank_tallies(struct sites *sites, const tallies *held, struct stacks *stacks)
+{
+    VECTOR_FOR_EACH(tally, held)
+        TRY(sites_add(sites, (struct site){tally->origin.stack, tally->bytes, .count = tally->count}));
+    return sites_rank(sites, stacks);
+}
+
 void sites_free(struct sites *sites)
 {
     vector_free(&sites->ranked);

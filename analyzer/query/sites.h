@@ -3,6 +3,7 @@
 
 #include "analyzer/base/intern.h"
 #include "analyzer/base/vector.h"
+#include "analyzer/query/group_by.h"
 #include "analyzer/stacks/stacks.h"
 
 /** How many of a site's copies were of each sort, and what the device took for those that it timed. */
@@ -39,6 +40,9 @@ struct error *sites_add(struct sites *sites, struct site site);
  * `by_site`. Both lists are sorted by blocked time, bytes and count, largest first.
  */
 struct error *sites_rank(struct sites *sites, struct stacks *stacks);
+
+/** Add each of @held, and then as sites_rank(). */
+struct error *sites_rank_tallies(struct sites *sites, const tallies *held, struct stacks *stacks);
 
 /** As sites_rank(), for stacks that are resolved. */
 struct error *sites_merge(struct sites *sites);

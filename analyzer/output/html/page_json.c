@@ -204,6 +204,8 @@ static void write_run(const struct writer *writer)
     json_string(json, "path", trace->path);
     json_string(json, "format", trace->format);
     json_string(json, "view", view_name(writer->data->summary->filter.view));
+    json_string(json, "endName", filter_end_name(&writer->data->summary->filter));
+    json_string(json, "part", writer->data->summary->footprint.part);
     json_boolean(json, "timed", trace->capabilities & HAS_TIMES);
     json_boolean(json, "lossy", trace->lossy);
     json_boolean(json, "idle", trace->idle);

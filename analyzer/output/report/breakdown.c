@@ -14,14 +14,14 @@
 
 struct table {
     FILE *file;
-    const struct instant *instant;
+    const struct sites *whole; // What its rows are parts of.
     size_t top;
 };
 
 static void print_figures(const struct table *table, uint64_t bytes, uint64_t count)
 {
     fprintf(table->file, "  %9s  %*s %-6s  ", text_size(bytes).text,
-            (int)strlen(text_count(table->instant->sites.count).text), text_count(count).text,
+            (int)strlen(text_count(table->whole->count).text), text_count(count).text,
             count == 1 ? "block" : "blocks");
 }
 
@@ -58,7 +58,7 @@ static void print_groups(const struct table *table, const struct grouping *by, c
     }
     fputs(":\n", table->file);
 
-    uint64_t bytes = table->instant->sites.bytes, count = table->instant->sites.count;
+    uint64_t bytes = table->whole->bytes, count = table->whole->count;
     for (const struct key_group *group = groups->items; group < groups->items + shown; group++) {
         print_figures(table, group->bytes, group->count);
         for (size_t key = 0; key < by->count; key++) {
@@ -73,6 +73,13 @@ static void print_groups(const struct table *table, const struct grouping *by, c
     print_rest(table, bytes, count, groups->count - shown);
 }
 
+void groups_print(FILE *file, const struct grouping *by, const key_groups *groups, const struct sites *whole,
+                  size_t top)
+{
+    if (top)
+        print_groups(&(struct table){file, whole, top}, by, groups, VALUE_WIDTH_MAX);
+}
+
 static bool regions_nest(const region_sums *sums)
 {
     VECTOR_FOR_EACH(sum, sums)
@@ -81,9 +88,8 @@ static bool regions_nest(const region_sums *sums)
     return false;
 }
 
-static void print_regions(const struct table *table, const struct regions *regions)
+static void print_regions(const struct table *table, const region_sums *sums, const struct regions *regions)
 {
-    const region_sums *sums = &table->instant->region_sums;
     if (!sums->count)
         return;
     fputs(regions_nest(sums) ? "By region, with those inside it:\n" : "By region:\n", table->file);
@@ -107,9 +113,8 @@ static void print_regions(const struct table *table, const struct regions *regio
 }
 
 /** Only callers that hold more than @least add to what the rows above say. */
-static void print_callers(const struct table *table, uint64_t least)
+static void print_callers(const struct table *table, const caller_sums *sums, uint64_t least)
 {
-    const caller_sums *sums = &table->instant->caller_sums;
     for (size_t i = 0; i < sums->count && i < table->top && sums->items[i].bytes > least; i++) {
         const struct caller_sum *sum = &sums->items[i];
         fputs(i ? "" : "By caller, with all that it calls:\n", table->file);
@@ -138,22 +143,22 @@ static bool is_by(const struct grouping *by, const char *name)
 
 void breakdown_print(FILE *file, const struct instant *instant, const struct regions *regions, size_t top)
 {
-    const struct table table = {file, instant, top};
+    const struct table table = {file, &instant->sites, top};
     const struct sites *sites = &instant->sites;
     if (!top)
         return;
     if (instant->by.count) {
-        print_groups(&table, &instant->by, &instant->groups, VALUE_WIDTH_MAX);
+        groups_print(file, &instant->by, &instant->groups, sites, top);
         if (is_by(&instant->by, "function"))
-            print_callers(&table, 0);
+            print_callers(&table, &instant->caller_sums, 0);
         if (is_by(&instant->by, "region") && regions_nest(&instant->region_sums))
-            print_regions(&table, regions);
+            print_regions(&table, &instant->region_sums, regions);
         return;
     }
     stack_text_print_sites(file, sites, top);
     if (!sites->suppressed_count && bytes_left_unlisted(sites, top) > sites->bytes / HIDDEN_SHARE)
-        print_callers(&table, sites->by_site.items[0].bytes);
-    print_regions(&table, regions);
+        print_callers(&table, &instant->caller_sums, sites->by_site.items[0].bytes);
+    print_regions(&table, &instant->region_sums, regions);
     print_groups(&table, GROUPING_BY("label"), &instant->labels, LABEL_WIDTH_MAX);
 }
 
@@ -171,13 +176,14 @@ void key_values_write_json(struct json *json, const struct grouping *by, const c
     json_end_object(json);
 }
 
-static void write_groups(struct json *json, const struct instant *instant, size_t top)
+void groups_write_json(struct json *json, const char *key, const struct grouping *by,
+                       const key_groups *groups, size_t top)
 {
-    json_begin_array(json, "groups");
-    for (size_t i = 0; i < instant->groups.count && i < top; i++) {
+    json_begin_array(json, key);
+    for (size_t i = 0; i < groups->count && i < top; i++) {
         json_begin_object(json, NULL);
-        key_values_write_json(json, &instant->by, instant->groups.items[i].values);
-        write_figures(json, &instant->groups.items[i]);
+        key_values_write_json(json, by, groups->items[i].values);
+        write_figures(json, &groups->items[i]);
         json_end_object(json);
     }
     json_end_array(json);
@@ -204,5 +210,5 @@ void breakdown_write_json(struct json *json, const struct instant *instant, cons
     }
     json_end_array(json);
     if (instant->by.count)
-        write_groups(json, instant, top);
+        groups_write_json(json, "groups", &instant->by, &instant->groups, top);
 }

@@ -15,6 +15,12 @@ size_t key_value_print(FILE *file, const struct key *key, const char *value, siz
 /** The member `key`. */
 void key_values_write_json(struct json *json, const struct grouping *by, const char *const *values);
 
+/** Print the first @top of @groups, which add up to @whole, and a row for the rest. */
+void groups_print(FILE *file, const struct grouping *by, const key_groups *groups, const struct sites *whole,
+                  size_t top);
+void groups_write_json(struct json *json, const char *key, const struct grouping *by,
+                       const key_groups *groups, size_t top);
+
 /** Print the first @top rows of each list that has something to say. */
 void breakdown_print(FILE *file, const struct instant *instant, const struct regions *regions, size_t top);
 

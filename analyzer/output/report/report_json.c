@@ -211,6 +211,21 @@ static void write_devices(const struct report *report)
     json_end_object(json);
 }
 
+static void write_holding(const struct report *report, const char *sites_key, const char *groups_key,
+                          const struct kind_holding *holding)
+{
+    const struct grouping *by = &report->summary->kinds.by;
+    if (!filter_shows_kinds_apart(&report->summary->filter)) {
+        json_null(report->json, sites_key);
+        if (by->count)
+            json_null(report->json, groups_key);
+        return;
+    }
+    write_sites(report, sites_key, &holding->sites, false);
+    if (by->count)
+        groups_write_json(report->json, groups_key, by, &holding->groups, report->top);
+}
+
 static void write_memory(const struct report *report, const char *key, const struct totals *totals,
                          const struct kind_holders *holders)
 {
@@ -220,12 +235,9 @@ static void write_memory(const struct report *report, const char *key, const str
     json_unsigned(json, "allocations", balance->allocations);
     json_unsigned(json, "peak_allocated", balance->peak);
     json_unsigned(json, "end_allocated", balance->ended);
-    if (holders && filter_shows_kinds_apart(&report->summary->filter)) {
-        write_sites(report, "sites", &holders->peak, false);
-        write_sites(report, "end_sites", &holders->end, false);
-    } else if (holders) {
-        json_null(json, "sites");
-        json_null(json, "end_sites");
+    if (holders) {
+        write_holding(report, "sites", "groups", &holders->peak);
+        write_holding(report, "end_sites", "end_groups", &holders->end);
     }
     json_end_object(json);
 }

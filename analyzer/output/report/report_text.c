@@ -235,23 +235,32 @@ static void print_holders(const struct report *report)
         fputs("\nFor the host's sites, add --memory host.\n", report->file);
 }
 
+static void print_holding(const struct report *report, const struct kind_holding *holding)
+{
+    const struct grouping *by = &report->summary->kinds.by;
+    if (by->count)
+        groups_print(report->file, by, &holding->groups, &holding->sites, report->top);
+    else
+        stack_text_print_sites(report->file, &holding->sites, report->top);
+}
+
 static void print_kind(const struct report *report, const struct kind_holders *holders, const char *title)
 {
     const struct counters *counters = &holders->counters;
     if (!holders->matters)
         return;
     const char *end = filter_end_name(&report->summary->filter);
-    bool is_all_live = holders->ends_at_peak && !holders->end.suppressed_count;
+    bool is_all_live = holders->ends_at_peak && !holders->end.sites.suppressed_count;
     fprintf(report->file, "\n%s at its peak (%s): %s%s%s%s\n", title,
             time_name(report->trace, counters->peak_time).text, report->at_least,
             text_size(counters->peak).text, is_all_live ? ", all of it live at " : "",
             is_all_live ? end : "");
-    stack_text_print_sites(report->file, &holders->peak, report->top);
-    if (!holders->end.count || is_all_live)
+    print_holding(report, &holders->peak);
+    if (!holders->end.sites.count || is_all_live)
         return;
     fprintf(report->file, "\n%s live at %s: %s%s\n", title, end, text_size(counters->ended).text,
             text_summed(counters->ended_processes).text);
-    stack_text_print_sites(report->file, &holders->end, report->top);
+    print_holding(report, &holders->end);
 }
 
 void report_write_text(const struct summary *summary, size_t top, FILE *file)

@@ -96,6 +96,23 @@ def test_pinned_memory_has_a_peak_of_its_own(tmp_path):
     assert "Pinned host memory live at exit: 40.0 MiB\n" in tool("report", tmp_path).stdout
 
 
+@pytest.mark.parametrize("memory, kind", [(PINNED, "pinned"), (MANAGED, "managed")])
+def test_by_groups_these_lists_too(tmp_path, memory, kind):
+    program = Program()
+    program.allocate("model", MIB)
+    program.allocate("kept", 30 * MIB, memory=memory, thread=7)
+    program.allocate("also_kept", 5 * MIB, memory=memory, thread=7)
+    program.free(program.allocate("staging", 90 * MIB, memory=memory, thread=8))
+    report = report_of(program.write(tmp_path), "--by", "thread")[kind]
+    kept = {"key": {"thread": "7"}, "bytes": 35 * MIB, "count": 2}
+    assert report["groups"] == [{"key": {"thread": "8"}, "bytes": 90 * MIB, "count": 1}, kept]
+    assert report["end_groups"] == [kept]
+    text = tool("report", tmp_path, "--by", "thread").stdout
+    assert re.search(r"at its peak .*\nBy thread:\n +90.0 MiB +1 block +8\n +35.0 MiB +2 blocks +7\n", text)
+    assert re.search(r"memory live at exit: 35.0 MiB\nBy thread:\n +35.0 MiB +2 blocks +7\n", text)
+    assert report_of(tmp_path, "--by", "thread", "--memory", "device")[kind]["groups"] is None
+
+
 def test_a_little_pinned_memory_is_one_row(tmp_path):
     program = Program()
     program.allocate("staging", 4 * MIB, memory=PINNED)

@@ -78,6 +78,13 @@ def test_the_demo_leads_with_the_answer_and_sorts_its_tables(page, demo):
         assert column(page, "copies", 4) == ["1", "24", "24"]
 
 
+def test_a_window_is_named_and_does_not_end_at_exit(page, tmp_path):
+    with opened(page, write_page(trace([program("demo")], tmp_path).folder, tmp_path, "--to", 10**6)):
+        assert "only --to 1000000" in page.text("#health")
+        assert "was live at --to" in page.text("#findings") and "Live at --to" in page.text("#growth")
+        assert "at exit" not in page.text("body")
+
+
 def test_managed_memory_does_not_stand_against_the_capacity(page, tmp_path):
     with opened(page, write_page(trace([program("figures_cases"), "oversubscribes"], tmp_path).folder, tmp_path)):
         assert page.text("h1") == "GPU 0 peaked at 21.0 GiB, of which 20.0 GiB is managed"

@@ -34,6 +34,7 @@ export function showHealth(data, { health, incomplete, processes }) {
         lost ? chip(lost, 'danger') : chip('none dropped', 'good'),
         health.mock && chip('mock GPU', 'warning'),
         data.format !== 'gpumemtrace' && chip(data.format),
+        data.part !== null && chip(`only ${data.part}`, 'warning'),
     );
     // The page says the other kinds in its own words.
     const gaps = incomplete.filter(({ kind }) => ['failed', 'unrecorded', 'graph'].includes(kind));
@@ -158,7 +159,7 @@ function findings(data, report, device) {
                 growing.memory === 'pinned' ? 'Pinned host memory keeps growing' : 'Keeps growing',
                 sizeText(growing.held),
                 growing.stack,
-                `${sizeText(growing.live_at_exit)} was live at exit.${growing.summed ? ' Both are sums over processes.' : ''}`,
+                `${sizeText(growing.live_at_exit)} was live at ${data.endName}.${growing.summed ? ' Both are sums over processes.' : ''}`,
             ),
         stray &&
             card(

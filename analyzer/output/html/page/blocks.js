@@ -79,12 +79,13 @@ export class Blocks {
         const { state } = this;
         const { data } = state;
         const lived = data.timed ? `, after ${durationText(block.end.time - block.begin.time)}` : '';
+        const kept = data.endName === 'exit' ? 'never: live at exit' : `not yet: live at ${data.endName}`;
         const facts = [
             ['Size', `${sizeText(block.size)} (${countText(block.size)} bytes)`],
             ['Label', block.label],
             ['Region', regionName(data, block.region)],
             ['Allocated', pointText(state, block.begin)],
-            ['Freed', block.liveAtExit ? 'never: live at exit' : pointText(state, block.end) + lived],
+            ['Freed', block.liveAtExit ? kept : pointText(state, block.end) + lived],
             ['Address', block.address],
             ['Process', data.processes.length > 1 ? processName(data, data.processes[block.process]) : null],
         ];

@@ -118,7 +118,7 @@ function showGrowth(data, report) {
             (rate) => `${sizeText(rate)}/s`,
         ),
         figureColumn('Reached', (row) => row.held, sizeText),
-        figureColumn('Live at exit', (row) => row.live_at_exit, sizeText),
+        figureColumn(`Live at ${data.endName}`, (row) => row.live_at_exit, sizeText),
     ];
     showTable('growth', report.growth, columns);
 }

@@ -25,6 +25,7 @@
  *     moments: Moment[], changeCount: number, momentsMerged: boolean,
  *     blocks: Block[], blockCount: number, readings: Reading[], readingCount: number}} Track
  * @typedef {{version: string, path: string, format: string, view: 'allocated' | 'reserved',
+ *     endName: 'exit' | '--to', part: ?string,
  *     timed: boolean, lossy: boolean, idle: boolean, end: Point, notes: string[],
  *     processes: Process[], ranks: {process: number, peak: number}[], failurePoints: Point[], tracks: Track[],
  *     spans: Span[], spanCount: number, marks: {at: Point, label: ?string, process: number}[], markCount: number,
