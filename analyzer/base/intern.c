@@ -1,5 +1,7 @@
 #include "analyzer/base/intern.h"
 
+#include <stdarg.h>
+#include <stdio.h>
 #include <string.h>
 
 #include <gpumemtrace/format.h>
@@ -51,6 +53,20 @@ const char *intern_text(struct interner *interner, const char *text, size_t leng
 const char *intern_string(struct interner *interner, const char *string)
 {
     return intern_text(interner, string, strlen(string));
+}
+
+const char *intern_format(struct interner *interner, const char *format, ...)
+{
+    char *text;
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    if (length < 0)
+        return NULL;
+    const char *stored = intern_text(interner, text, (size_t)length);
+    free(text);
+    return stored;
 }
 
 void interner_free(struct interner *interner)

@@ -7,6 +7,7 @@
 
 #include <stdint.h>
 
+#include "analyzer/base/error.h"
 #include "analyzer/base/map.h"
 #include "analyzer/base/vector.h"
 
@@ -28,5 +29,8 @@ const char *intern_text(struct interner *interner, const char *text, size_t leng
 
 /** As intern_text(), for a string that ends in NUL. */
 const char *intern_string(struct interner *interner, const char *string);
+
+/** As intern_string(), for what printf() would print. */
+const char *intern_format(struct interner *interner, const char *format, ...) PRINTF_LIKE(2);
 
 void interner_free(struct interner *interner);

@@ -77,6 +77,13 @@ struct figure device_name(int64_t index)
     return name;
 }
 
+struct figure missing_value_name(const struct key *key)
+{
+    struct figure name;
+    snprintf(name.text, sizeof name.text, "(no %s)", key == key_named("site") ? "stack" : key->name);
+    return name;
+}
+
 struct figure time_name(const struct trace *trace, uint64_t time)
 {
     if (!(trace->capabilities & HAS_TIMES))

@@ -4,6 +4,7 @@
 #include "analyzer/base/json.h"
 #include "analyzer/base/text.h"
 #include "analyzer/findings/balance/overheads.h"
+#include "analyzer/query/keys.h"
 
 /** "rank 3" or "pid 4711", with its host if there are several. */
 void process_print(FILE *file, const struct trace *trace, uint32_t process);
@@ -20,6 +21,9 @@ void process_list_write_json(struct json *json, const char *key, const struct tr
 
 /** "GPU 0", or for NO_DEVICE "the host". @index is the number that users see. */
 struct figure device_name(int64_t index);
+
+/** What stands for a value that @key does not have: "(no label)". */
+struct figure missing_value_name(const struct key *key);
 
 /** How long after the start of the trace @time is, or "an unknown time". */
 struct figure time_name(const struct trace *trace, uint64_t time);

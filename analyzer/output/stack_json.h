@@ -4,6 +4,9 @@
 #include "analyzer/base/json.h"
 #include "analyzer/stacks/stacks.h"
 
+/** Those four members, in an object that is open. */
+void frame_json_write(struct json *json, const struct frame *frame);
+
 void stack_json_write(struct json *json, const char *key, const struct stack *stack);
 
 /** A frame whose binary is known also has its build_id. */

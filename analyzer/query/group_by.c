@@ -11,7 +11,7 @@ static int compare_groups(const void *first, const void *second)
         return left->values[i] && right->values[i] ? strverscmp(left->values[i], right->values[i])
                                                    : COMPARE(!left->values[i], !right->values[i]);
     }
-    return 0;
+    return COMPARE(left->origin.stack, right->origin.stack);
 }
 
 struct error *group_by(struct trace *trace, const struct tally *items, size_t count,
@@ -22,8 +22,12 @@ struct error *group_by(struct trace *trace, const struct tally *items, size_t co
         struct key_group group = {.origin = tally->origin};
         for (size_t i = 0; i < grouping->count; i++)
             TRY(key_value(grouping->keys[i], trace, &tally->origin, &group.values[i]));
+        const char *identity[GROUPING_KEYS_MAX + 1] = {0};
+        memcpy(identity, group.values, sizeof group.values);
+        if (grouping->unlisted)
+            TRY(key_value(grouping->unlisted, trace, &tally->origin, &identity[GROUPING_KEYS_MAX]));
         uint32_t place;
-        TRY_MEMORY(intern_bytes(&places, group.values, sizeof group.values, &place));
+        TRY_MEMORY(intern_bytes(&places, identity, sizeof identity, &place));
         if (place == result->count)
             TRY_MEMORY(vector_push(result, group));
         result->items[place].bytes += tally->bytes;

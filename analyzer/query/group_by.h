@@ -20,9 +20,11 @@ typedef VECTOR(struct tally) tallies;
 struct grouping {
     const struct key *keys[GROUPING_KEYS_MAX];
     size_t count;
+    const struct key
+        *unlisted; // Or NULL. It splits groups too, but its values are neither kept nor sorted by.
 };
 
-#define GROUPING_BY(name) (&(struct grouping){{key_named(name)}, 1})
+#define GROUPING_BY(name) (&(struct grouping){{key_named(name)}, .count = 1})
 
 struct key_group {
     const char *values[GROUPING_KEYS_MAX]; // As key_value() gives them.
@@ -32,6 +34,7 @@ struct key_group {
 
 typedef VECTOR(struct key_group) key_groups;
 
-/** Sum @count tallies into @result, which starts empty: by bytes, largest first, and then by value. */
+/** Sum @count tallies into @result, which starts empty: by bytes, largest first, and then by value and stack
+ * id. */
 struct error *group_by(struct trace *trace, const struct tally *items, size_t count,
                        const struct grouping *grouping, key_groups *result);

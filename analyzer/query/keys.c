@@ -28,9 +28,8 @@ static bool path_fits(const char *pattern, const char *path)
 
 static struct error *number_text(struct trace *trace, const char *host, int64_t number, const char **result)
 {
-    SCOPED(free) char *text = NULL;
-    TRY_MEMORY(asprintf(&text, "%s%s%" PRId64, host ? host : "", host ? ":" : "", number) >= 0);
-    TRY_MEMORY(*result = intern_string(&trace->strings, text));
+    TRY_MEMORY(*result =
+                   intern_format(&trace->strings, "%s%s%" PRId64, host ? host : "", host ? ":" : "", number));
     return NULL;
 }
 

@@ -24,6 +24,13 @@ TEST(a_vector_grows_with_zeros)
     assert_int_equal(numbers.count, 100);
 }
 
+TEST(formatted_text_is_the_same_as_plain)
+{
+    struct interner strings = {0};
+    assert_ptr_equal(intern_format(&strings, "%s:%d", "node", 12), intern_string(&strings, "node:12"));
+    interner_free(&strings);
+}
+
 TEST(equal_text_is_stored_once)
 {
     SCOPED_VALUE(interner_free) struct interner strings = {0};

@@ -152,9 +152,9 @@ TEST(the_groups_of_any_two_keys_add_up_to_the_peak)
         for (const struct key *first = key_table; first->name; first++)
             for (const struct key *second = first; first->value && second->name; second++)
                 if (second->value)
-                    assert_int_equal(
-                        sum_of_groups(run.trace, &peak->held, &(struct grouping){{first, second}, 2}),
-                        expected);
+                    assert_int_equal(sum_of_groups(run.trace, &peak->held,
+                                                   &(struct grouping){{first, second}, .count = 2}),
+                                     expected);
     }
 }
 

@@ -87,16 +87,14 @@ static struct error *explain_bound(struct dry_run *dry_run, struct trace *trace)
     bool is_sized = dry_run->read_backs.count && group->sizing;
     if (!is_sized && !trace->refused.count)
         return NULL;
-    SCOPED(free) char *text = NULL;
-    size_t size;
-    FILE *file = open_memstream(&text, &size);
-    TRY_MEMORY(file);
     if (is_sized)
-        fprintf(file, "%s, at %s, sizes its output by data that a dry run does not compute", group->sizing,
-                group->sites.by_site.items[0].stack.site->line);
+        dry_run->lower_bound = intern_format(
+            &trace->strings, "%s, at %s, sizes its output by data that a dry run does not compute",
+            group->sizing, group->sites.by_site.items[0].stack.site->line);
     else
-        fprintf(file, "the program called %s, which the mock refused", trace->refused.items[0]);
-    TRY_MEMORY(fclose(file) == 0 && (dry_run->lower_bound = intern_string(&trace->strings, text)));
+        dry_run->lower_bound = intern_format(&trace->strings, "the program called %s, which the mock refused",
+                                             trace->refused.items[0]);
+    TRY_MEMORY(dry_run->lower_bound);
     return NULL;
 }
 

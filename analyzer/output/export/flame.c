@@ -54,7 +54,10 @@ struct error *flame_append(struct flame *flame, const char *subject, enum sample
     return NULL;
 }
 
-/** Unlike a site, a flame graph tells stacks apart by all of their frames. */
+/**
+ * Unlike a site, a flame graph tells stacks apart by all of their frames. Those are numbered as they are
+ * first met, which differs between a trace and its pack, so this must not decide an order.
+ */
 static struct error *frames_value(struct trace *trace, const struct origin *origin, const char **result)
 {
     struct stack stack;
@@ -68,23 +71,12 @@ static struct error *frames_value(struct trace *trace, const struct origin *orig
     return NULL;
 }
 
-/** Frames are numbered as they are first met, which differs between a trace and its pack. Stacks are not. */
-static int compare_samples(const void *first, const void *second)
-{
-    const struct key_group *left = first, *right = second;
-    if (left->bytes != right->bytes)
-        return COMPARE(right->bytes, left->bytes);
-    int order = strverscmp(left->values[0], right->values[0]);
-    return order ? order : COMPARE(left->origin.stack, right->origin.stack);
-}
-
 struct error *flame_add(struct flame *flame, struct trace *trace, const struct tally *items, size_t count,
                         const struct key *subject, enum sample_type type)
 {
     static const struct key frames = {"frames", .value = frames_value};
     SCOPED_VALUE(vector_free) key_groups groups = {0};
-    TRY(group_by(trace, items, count, &(struct grouping){{subject, &frames}, 2}, &groups));
-    vector_sort(&groups, compare_samples);
+    TRY(group_by(trace, items, count, &(struct grouping){{subject}, 1, &frames}, &groups));
     VECTOR_FOR_EACH(group, &groups)
         TRY(flame_append(flame, group->values[0], type,
                          (struct flame_sample){group->origin.stack, group->bytes, group->count}));
@@ -102,18 +94,31 @@ static struct error *device_value(struct trace *trace, const struct origin *orig
 
 const struct key flame_device = {"device", .value = device_value};
 
-static struct error *thread_value(struct trace *trace, const struct origin *origin, const char **result)
+struct error *flame_name_thread(struct trace *trace, const struct origin *origin, const char *before,
+                                const char **result)
 {
-    char *text;
-    TRY_MEMORY(asprintf(&text, "thread %" PRId64 ":%s", trace->processes.items[origin->process].pid,
-                        origin->label ? origin->label : "") >= 0);
-    *result = intern_string(&trace->strings, text);
-    free(text);
+    const struct process *process = &trace->processes.items[origin->process];
+    bool several_hosts = trace_has_several_hosts(trace);
+    const char *host = several_hosts ? process->host : "";
+    char number[24];
+    snprintf(number, sizeof number, "%" PRIu32, origin->thread);
+    if (process->pid == NO_PID && !origin->label)
+        *result = intern_format(&trace->strings, "%s%s", *host ? before : "", host);
+    else
+        *result =
+            intern_format(&trace->strings, "%s%s%s%" PRId64 ":%s", before, host, several_hosts ? ":" : "",
+                          process->pid, origin->label ? origin->label : number);
     TRY_MEMORY(*result);
     return NULL;
 }
 
-static const struct key sampled_thread = {"thread", .value = thread_value};
+static struct error *sampled_thread_value(struct trace *trace, const struct origin *origin,
+                                          const char **result)
+{
+    return flame_name_thread(trace, origin, "thread ", result);
+}
+
+static const struct key sampled_thread = {"thread", .value = sampled_thread_value};
 
 struct activity {
     struct map blocks, samples[MEASURE_COUNT]; // Of struct tally.

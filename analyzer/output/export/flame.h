@@ -78,6 +78,13 @@ static inline struct error *flame_tally(struct map *sums, struct origin origin, 
 /** A subject: "GPU 0", or "outside any GPU". */
 extern const struct key flame_device;
 
+/**
+ * A subject: @before and then "PID:THREAD", with the host if there are several. A sample's thread is its
+ * label. It is empty if there is nothing to tell threads apart by.
+ */
+struct error *flame_name_thread(struct trace *trace, const struct origin *origin, const char *before,
+                                const char **result);
+
 /** What pprof and folded show: each GPU's memory, or else each thread's samples. */
 struct error *flame_build(struct flame *flame, const struct export_request *request);
 

@@ -1,5 +1,6 @@
 #include "analyzer/output/html/catalog.h"
 
+#include "analyzer/output/stack_json.h"
 #include "analyzer/stacks/shown.h"
 #include "analyzer/stacks/site.h"
 
@@ -69,10 +70,7 @@ static void write_frames(const struct map *frames, struct json *json)
         const struct frame *frame = (const struct frame *)(uintptr_t)frames->keys[i].first;
         json_begin_object(json, NULL);
         json_string(json, "name", frame_name(frame));
-        json_string(json, "function", frame->function);
-        json_string(json, "file", frame->file);
-        json_unsigned_or_null(json, "line", frame->line ? (int64_t)frame->line : -1);
-        json_string(json, "module", frame->module);
+        frame_json_write(json, frame);
         json_unsigned(json, "distance", frame->interest - INTEREST_USER);
         json_end_object(json);
     }

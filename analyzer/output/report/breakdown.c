@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analyzer/base/text.h"
+#include "analyzer/output/names.h"
 #include "analyzer/output/region_path.h"
 #include "analyzer/output/stack_text.h"
 #include "analyzer/stacks/shown.h"
@@ -35,8 +36,7 @@ static void print_rest(const struct table *table, uint64_t bytes, uint64_t count
 
 size_t key_value_print(FILE *file, const struct key *key, const char *value, size_t limit)
 {
-    struct figure none;
-    snprintf(none.text, sizeof none.text, "(no %s)", key->name);
+    struct figure none = missing_value_name(key);
     const char *text = !value ? none.text : *value ? value : "(unnamed)";
     if (file)
         return text_print_within(file, text, limit);

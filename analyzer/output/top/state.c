@@ -2,6 +2,7 @@
 
 #include "analyzer/base/clock.h"
 #include "analyzer/findings/failures.h"
+#include "analyzer/output/names.h"
 #include "analyzer/output/top/activity.h"
 #include "analyzer/stacks/site.h"
 
@@ -32,12 +33,11 @@ static struct error *name_group(struct top_state *state, const struct grouping *
     FILE *file = open_memstream(&text, &size);
     TRY_MEMORY(file);
     for (size_t i = 0; i < grouping->count; i++) {
-        const char *key = grouping->keys[i]->name;
         fputs(i ? ", " : values ? "" : "by ", file);
         if (values && !values[i])
-            fprintf(file, "(no %s)", strcmp(key, "site") == 0 ? "stack" : key);
+            fputs(missing_value_name(grouping->keys[i]).text, file);
         else
-            fputs(values ? values[i] : key, file);
+            fputs(values ? values[i] : grouping->keys[i]->name, file);
     }
     TRY_MEMORY(fclose(file) == 0 && (*result = intern_string(&state->strings, text)));
     return NULL;

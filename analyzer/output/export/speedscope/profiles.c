@@ -1,7 +1,5 @@
 #include "analyzer/output/export/speedscope/profiles.h"
 
-#include <inttypes.h>
-
 #include "analyzer/query/live_set.h"
 #include "analyzer/query/scan.h"
 
@@ -31,32 +29,17 @@ static void builder_free(struct builder *builder)
     live_set_free(&builder->end);
 }
 
-/** A sample's thread is its label. Pids repeat from host to host, and a process that calls exec keeps its. */
-static struct error *thread_value(struct trace *trace, const struct origin *origin, const char **result)
+static struct error *owner_value(struct trace *trace, const struct origin *origin, const char **result)
 {
-    const struct process *process = &trace->processes.items[origin->process];
-    bool several_hosts = trace_has_several_hosts(trace);
-    const char *host = several_hosts ? process->host : "";
-    char number[24], *text;
-    snprintf(number, sizeof number, "%" PRIu32, origin->thread);
-    int length = process->pid == NO_PID && !origin->label
-                     ? asprintf(&text, "%s%s", *host ? " for " : "", host)
-                     : asprintf(&text, " for %s%s%" PRId64 ":%s", host, several_hosts ? ":" : "",
-                                process->pid, origin->label ? origin->label : number);
-    TRY_MEMORY(length >= 0);
-    *result = intern_string(&trace->strings, text);
-    free(text);
-    TRY_MEMORY(*result);
-    return NULL;
+    return flame_name_thread(trace, origin, " for ", result);
 }
 
 static struct error *device_value(struct trace *trace, const struct origin *origin, const char *when,
                                   const char **result)
 {
-    char text[64];
     TRY(key_value(&flame_device, trace, origin, result));
-    snprintf(text, sizeof text, " %s %s%s", when, origin->device == NO_DEVICE ? "" : "on ", *result);
-    TRY_MEMORY(*result = intern_string(&trace->strings, text));
+    TRY_MEMORY(*result = intern_format(&trace->strings, " %s %s%s", when,
+                                       origin->device == NO_DEVICE ? "" : "on ", *result));
     return NULL;
 }
 
@@ -71,15 +54,15 @@ static struct error *end_value(struct trace *trace, const struct origin *origin,
 }
 
 static const struct key peak_key = {"device", .value = peak_value}, end_key = {"device", .value = end_value};
-static const struct key thread_key = {"thread", .value = thread_value};
+static const struct key thread_key = {"thread", .value = owner_value};
 
 static struct error *add_sample(struct builder *builder, struct trace *trace, const struct event *sample)
 {
     const char **subject = map_insert(&builder->subjects, sample->process, (uintptr_t)sample->label);
     TRY_MEMORY(subject);
     if (!*subject)
-        TRY(thread_value(trace, &(struct origin){.process = sample->process, .label = sample->label},
-                         subject));
+        TRY(owner_value(trace, &(struct origin){.process = sample->process, .label = sample->label},
+                        subject));
     TRY_MEMORY(map_insert(builder->used_stacks, sample->stack, 0));
     return flame_append(builder->flame, *subject, sample_type_of(sample->measure),
                         (struct flame_sample){sample->stack, sample->size, 1});
