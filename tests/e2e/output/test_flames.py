@@ -5,21 +5,10 @@ from collections import Counter
 
 import pytest
 from browser import open_page
-from harness import MIB, dependency, executable, functions, run, tool
+from harness import MIB, dependency, functions, tool
 from kokkos_writer import allocate, mem_events, push
+from profiles import by_tag, pprof
 from varied import AUSTIN, HOSTILE, TRACES, WITH_STACKS, device_name, export, hostile, job, whole_report
-
-
-def pprof(path, *options):
-    result = run([executable("go"), "tool", "pprof", *options, path], env={"GOCACHE": path.parent / "go"})
-    assert result.stderr == ""
-    return result.stdout
-
-
-def by_tag(path, *options):
-    printed = pprof(path, "-tags", *options)
-    pairs = re.findall(r"(\d+)(?:\.0)?\w* \([^)]*\): (.*)", printed)
-    return {name: int(weight) for weight, name in pairs if int(weight)}
 
 
 def folded(path, *options):

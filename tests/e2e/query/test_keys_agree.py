@@ -12,6 +12,8 @@ import pytest
 from harness import SOURCE, as_json, refusal, report_of, shared, tool
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from pages import embedded, holdings, write_page
+from profiles import by_tag
 from trace_writer import PYTHON_SCHEMA, Process
 from varied import export, job
 
@@ -142,6 +144,33 @@ def in_speedscope(path, *options):
     return sums((int(each["name"][-1]), sum(each["weights"])) for each in profiles if "at the peak" in each["name"])
 
 
+def on_page(data, key):
+    """What the bands and the table show at each GPU's peak."""
+    rows = []
+    for track in data["tracks"]:
+        at_peak = [dict(held) for moment, held in holdings(track) if moment["step"] == track["peakStep"]]
+        for holder, size in (at_peak[0] if at_peak else {}).items():
+            group = track["groups"][track["holders"][holder]["groups"][track["keys"].index(key)]]
+            rows.append((track["device"], group["value"], size))
+    return sums(rows)
+
+
+def in_lists(report, name):
+    return sums((gpu["index"], row["bytes"]) for gpu in report["devices"] for row in gpu[name])
+
+
+def in_diff(path, key, *options):
+    devices = as_json("diff", path, "--from", "mark:m0", "--to", "peak", "--by", key, "--top", 100, *options)["devices"]
+    return sums((gpu["device"], row["key"][key], row["bytes"]) for gpu in devices for row in gpu["held"]["groups"])
+
+
+def in_top(path, key, gpu):
+    frame = tool("top", path, "--by", key, "--device", gpu).stdout
+    table = frame.partition(f"by {key} on")[2].partition("\n\n")[0]
+    rows = re.findall(r"^ +(\d+) B +(?:[-+]\d+ B +)?\d+  (.*)$", table, re.MULTILINE)
+    return sums((gpu, None if value == f"(no {key})" else value, int(size)) for size, value in rows)
+
+
 def keys_of(database):
     return [name for (name,) in database.execute("SELECT name FROM pragma_table_info('origins') WHERE NOT pk")]
 
@@ -167,6 +196,12 @@ def test_every_output_has_the_same_groups(window, condition, first, actions):
         totals = sums((block.gpu, block.size) for block in held)
 
         assert in_folded(path, *options) == in_speedscope(path, *options) == totals
+        page = write_page(path, Path(name), *options)
+        data, report = embedded(page, "page"), embedded(page, "report")
+        assert in_lists(report, "sites") == totals
+        for member, fact in ("regions", "regions"), ("labels", "label"):
+            gpus = {block.gpu for block in held if getattr(block, fact)}
+            assert in_lists(report, member) == sums((block.gpu, block.size) for block in held if block.gpu in gpus)
         with closing(sqlite3.connect(export("sqlite", path, Path(name), *options))) as database:
             for key in keys_of(database):
                 question = [path, "--by", key, "--top", 100, *options]
@@ -174,8 +209,30 @@ def test_every_output_has_the_same_groups(window, condition, first, actions):
                 assert sums((gpu, size) for (gpu, _), size in groups.items()) == totals
                 assert in_json(as_json("report", *question), key) == groups
                 assert in_text(tool("report", *question).stdout, key) == groups
+                assert key == "label" or on_page(data, key) == groups  # A label changes, so the page has no such key.
+                assert window or in_diff(path, key, *options) == groups
                 if key in MEANINGS:
                     assert groups == sums((block.gpu, MEANINGS[key](block), block.size) for block in held)
+
+
+@settings(max_examples=6)
+@given(actions=st.lists(BLOCKS, min_size=1, max_size=8))  # No more than a frame has room for.
+def test_top_has_the_same_groups(actions):
+    with tempfile.TemporaryDirectory() as name:
+        held = play(actions, Path(name))[-1]
+        for key, meaning in MEANINGS.items():
+            expected = sums((block.gpu, meaning(block), block.size) for block in held)
+            assert in_top(name, key, 0) + in_top(name, key, 1) == expected
+
+
+@settings(max_examples=3)
+@given(first=BLOCKS, actions=ACTIONS)
+def test_pprof_has_the_same_total(first, actions):
+    with tempfile.TemporaryDirectory() as name:
+        moments = play([first, *actions], Path(name) / "trace")
+        peaks = [max(total(block for block in live if block.gpu == gpu) for live in moments) for gpu in (0, 1)]
+        expected = {f"GPU {gpu}": peak for gpu, peak in enumerate(peaks) if peak}
+        assert by_tag(export("pprof", Path(name) / "trace", Path(name)), "-unit=B") == expected
 
 
 def test_sql_has_each_key_that_a_report_groups_by(tmp_path):
@@ -186,8 +243,9 @@ def test_sql_has_each_key_that_a_report_groups_by(tmp_path):
     assert ", ".join(keys[:-1]) in refusal("report", path, "--by", "colour")
 
 
-def test_a_line_of_a_real_model_has_one_figure():
+def test_a_line_of_a_real_model_has_one_figure(tmp_path):
     path = shared("corpus/torch/training.pickle")
     in_report = in_json(report_of(path, "--by", "line", "--at", "peak"), "line")
     assert {(0, row["line"]): row["bytes"] for row in as_json("sql", path, BY_LINE)} == in_report
+    assert on_page(embedded(write_page(path, tmp_path), "page"), "line") == in_report
     assert round(in_report[0, "model.py:39"] / 2**30, 2) == 2.03
