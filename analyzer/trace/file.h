@@ -9,13 +9,13 @@
 #include "analyzer/base/vector.h"
 
 /** Read up to @size bytes at @offset. @count gets how many there were. */
-struct error *file_read(const char *path, uint64_t offset, size_t size, void *buffer, size_t *count);
+struct error *file_read(const char *path, uint64_t offset, size_t size, void *bytes, size_t *count);
 
 /** Whether nothing is at @path, as opposed to something that cannot be read. */
 bool file_is_gone(const char *path);
 
-/** The bytes that were last read from some file. All zeros is an empty window. */
-struct window {
+/** The bytes that were last read from some file. All zeros is an empty buffer. */
+struct file_buffer {
     const char *path;
     uint64_t offset;
     byte_buffer bytes;
@@ -25,7 +25,7 @@ struct window {
  * Point @result at @size bytes at @offset of @path, or at NULL if the file ends sooner. They are valid until
  * the next call. Small reads in a row cost one system call.
  */
-struct error *window_read(struct window *window, const char *path, uint64_t offset, size_t size,
-                          const unsigned char **result);
+struct error *file_buffer_read(struct file_buffer *buffer, const char *path, uint64_t offset, size_t size,
+                               const unsigned char **result);
 
-void window_free(struct window *window);
+void file_buffer_free(struct file_buffer *buffer);

@@ -2,12 +2,12 @@
 
 #include <inttypes.h>
 
-struct error *block_read(struct window *window, const struct preamble *file, uint64_t offset,
+struct error *block_read(struct file_buffer *buffer, const struct preamble *file, uint64_t offset,
                          struct stored_block *block)
 {
     const size_t header_size = sizeof block->header;
     block->fault = "is cut short";
-    TRY(window_read(window, file->source, offset, header_size, &block->bytes));
+    TRY(file_buffer_read(buffer, file->source, offset, header_size, &block->bytes));
     if (!block->bytes)
         return NULL;
     memcpy(&block->header, block->bytes, header_size);
@@ -15,7 +15,7 @@ struct error *block_read(struct window *window, const struct preamble *file, uin
         block->fault = "has a damaged header";
         return NULL;
     }
-    TRY(window_read(window, file->source, offset, header_size + block->header.length, &block->bytes));
+    TRY(file_buffer_read(buffer, file->source, offset, header_size + block->header.length, &block->bytes));
     if (!block->bytes)
         return NULL;
 
@@ -45,7 +45,7 @@ struct error *block_walk_next(struct block_walk *walk)
             continue;
         }
         struct stored_block block;
-        TRY(block_read(&walk->window, &segment->preamble, offset, &block));
+        TRY(block_read(&walk->buffer, &segment->preamble, offset, &block));
         if (block.fault)
             return error_format("%s: the file changed at byte %" PRIu64 " while it was read",
                                 segment->preamble.path, offset);
@@ -61,6 +61,6 @@ struct error *block_walk_next(struct block_walk *walk)
 
 void block_walk_free(struct block_walk *walk)
 {
-    window_free(&walk->window);
+    file_buffer_free(&walk->buffer);
     decoder_free(&walk->decoder);
 }

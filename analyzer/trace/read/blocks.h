@@ -11,8 +11,8 @@ struct stored_block {
     bool promises_more;         // Its checksum is inverted.
 };
 
-/** Read the block at @offset of @file, without verifying it. It is valid as long as @window's bytes are. */
-struct error *block_read(struct window *window, const struct preamble *file, uint64_t offset,
+/** Read the block at @offset of @file, without verifying it. It is valid as long as @buffer's bytes are. */
+struct error *block_read(struct file_buffer *buffer, const struct preamble *file, uint64_t offset,
                          struct stored_block *block);
 
 struct payload block_of_ring(const struct recording *recording);
@@ -22,7 +22,7 @@ struct block_walk {
     const struct recording *recording;
     size_t segment;
     uint64_t offset;
-    struct window window;
+    struct file_buffer buffer;
     struct decoder decoder;
 };
 

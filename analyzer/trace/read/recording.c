@@ -11,7 +11,7 @@
 struct indexer {
     struct recording *recording;
     struct definitions definitions;
-    struct window window;
+    struct file_buffer buffer;
     struct ring_copy ring;
     bool has_ring;
     uint64_t position;       // Where the good blocks end.
@@ -22,7 +22,7 @@ struct indexer {
 static void indexer_free(struct indexer *indexer)
 {
     definitions_free(&indexer->definitions);
-    window_free(&indexer->window);
+    file_buffer_free(&indexer->buffer);
     ring_copy_free(&indexer->ring);
     error_destroy(indexer->bad_block);
 }
@@ -64,7 +64,7 @@ static struct error *index_segment(struct indexer *indexer, struct segment *segm
 
     for (segment->end = file->size; segment->end < (uint64_t)status.st_size;) {
         struct stored_block block;
-        TRY(block_read(&indexer->window, file, segment->end, &block));
+        TRY(block_read(&indexer->buffer, file, segment->end, &block));
         const char *fault = block_fault(&block, indexer->position);
         if (fault) {
             indexer->bad_block =
