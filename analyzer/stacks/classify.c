@@ -11,6 +11,8 @@
 
 // Inductor names a file by 52 characters of a hash, wherever its cache is.
 #define GENERATED_NAME_LENGTH 52
+// An allocator is at most this far from the driver, even if it calls a plugin that calls a library.
+#define ALLOCATOR_DEPTH_MAX 16
 
 /** What a frame is looked up by. What it lacks is NULL. */
 struct clues {
@@ -89,6 +91,34 @@ static const struct library *find_library(const struct clues *clues)
             is_in_folder(library->packages, clues->package) || has_part(library->files, clues->path))
             return library;
     return NULL;
+}
+
+static bool lends_memory(const char *module)
+{
+    for (const struct library *library = libraries; library < libraries + library_count; library++)
+        if (fits(library->lenders, module) || (library->arena_remedy && fits(library->modules, module)))
+            return true;
+    return false;
+}
+
+bool stack_keeps_its_memory(const struct stacks *stacks, uint32_t id)
+{
+    size_t count;
+    bool truncated, has_owner = false;
+    const uint32_t *locations = stacks_locations(stacks, id, &count, &truncated);
+    for (size_t i = 0; i < count && i < ALLOCATOR_DEPTH_MAX; i++) {
+        const char *path = stacks_location_module(stacks, locations[i]);
+        struct clues clues = {.module = path ? text_file_name(path) : NULL};
+        if (lends_memory(clues.module))
+            return false;
+        if (has_owner)
+            continue;
+        const struct library *library = find_library(&clues);
+        if (!library)
+            return false;
+        has_owner = library->name;
+    }
+    return has_owner && (!truncated || count >= ALLOCATOR_DEPTH_MAX);
 }
 
 static enum interest interest_in_library(const struct frame *frame, const struct clues *clues)

@@ -10,5 +10,11 @@ struct error *frame_classify(struct frame *frame, struct interner *strings);
 /** Whether @stack asks for memory that its library can do without. */
 bool stack_is_optional(const struct stack *stack);
 
+/**
+ * Whether the stack @id is that of a library which allocates for its own use, as cuBLAS does, so that no
+ * tensor will lie in its memory. This goes by binaries alone, and looks up no symbol.
+ */
+bool stack_keeps_its_memory(const struct stacks *stacks, uint32_t id);
+
 /** Whether @frame is of Python, or of another language whose frames are given with a line and no binary. */
 bool frame_is_script(const struct frame *frame);

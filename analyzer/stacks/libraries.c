@@ -39,7 +39,8 @@ const struct library libraries[] = {
     // RCCL's functions have NCCL's names.
     {"RCCL",      INTEREST_INSTALLED, .modules = ANY("librccl*")},
     {"NCCL",      INTEREST_INSTALLED, .modules = ANY("libnccl*"),     .functions = ANY("nccl[A-Z]*")},
-    {"NVSHMEM",   INTEREST_INSTALLED, .modules = ANY("*nvshmem*"),    .functions = ANY("nvshmem*")},
+    {"NVSHMEM",   INTEREST_INSTALLED, .modules = ANY("*nvshmem*"),    .functions = ANY("nvshmem*"),
+     .lenders = ANY("*nvshmem*")},
     {"cuBLAS",    INTEREST_INSTALLED, .modules = ANY("libcublas*"),   .functions = ANY("cublas[A-Z]*")},
     {"cuDNN",     INTEREST_INSTALLED, .modules = ANY("libcudnn*"),    .functions = ANY("cudnn[A-Z:]*")},
     {"cuFFT",     INTEREST_INSTALLED, .modules = ANY("libcufft*"),    .functions = ANY("cufft[A-Z]*")},
@@ -69,6 +70,7 @@ const struct library libraries[] = {
      .modules = ANY("libtorch*", "libc10*"),
      .functions = ANY("c10::*", "at::*", "torch::*"),
      .packages = ANY("torch"),
+     .lenders = ANY("libc10*"),
      // These only pass a call on.
      .files = ANY("/torch/nn/modules/module.py", "/torch/nn/modules/container.py", "/torch/_tensor.py",
                   "/torch/storage.py", "/torch/overrides.py", "/torch/_ops.py", "/torch/_jit_internal.py",

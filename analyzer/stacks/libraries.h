@@ -28,6 +28,7 @@ struct library {
     patterns last_resort; // Functions that are shown where a stack has nothing better.
 
     patterns optional; // Parts of the names of functions that go on without the memory if a request fails.
+    patterns lenders;  // Globs for its binaries that get memory for tensors. The others keep what they get.
 
     const char *arena_remedy; // What makes it ask the driver for each buffer, if it has a pool that we cannot
                               // see into.

@@ -241,6 +241,14 @@ const uint32_t *stacks_locations(const struct stacks *stacks, uint32_t id, size_
     return locations;
 }
 
+const char *stacks_location_module(const struct stacks *stacks, uint32_t location)
+{
+    uint64_t module = stacks->locations.keys[location].first;
+    if (module >= stacks->modules.entries.count)
+        return NULL;
+    return ((const struct module *)stacks->modules.entries.items[module].data)->path;
+}
+
 struct error *stacks_resolve(struct stacks *stacks, uint32_t id, struct stack *result)
 {
     size_t depth;

@@ -111,6 +111,9 @@ struct error *stacks_add(struct stacks *stacks, const uint32_t *locations, size_
 /** What stacks_add() was given for @id. */
 const uint32_t *stacks_locations(const struct stacks *stacks, uint32_t id, size_t *count, bool *truncated);
 
+/** The path of the binary that @location is an address in, or NULL. This looks up no symbol. */
+const char *stacks_location_module(const struct stacks *stacks, uint32_t location);
+
 /* For packed traces, which keep the numbers of locations. */
 
 /** Locations are numbered from 0, and are below this. */

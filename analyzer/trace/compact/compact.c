@@ -77,6 +77,16 @@ static uint64_t settled_until(const struct recording *recording, uint64_t listed
     return recording->last_time + delay > listed ? recording->last_time : listed - delay;
 }
 
+/** Pages that turn out to be in vain must not pass for the peak, whose true blocks would then go. */
+static struct error *stop_before_idle_handles(struct pools *pools, uint64_t listed, uint64_t *horizon)
+{
+    TRY(pools_follow_to_end(pools));
+    struct call_times idle = pools_idle_handles(pools);
+    if (idle.last + PAGE_TIME_MAX > listed && idle.first <= *horizon)
+        *horizon = idle.first - 1;
+    return NULL;
+}
+
 /** Lowest first, so that what a kill leaves adjoins the next compaction's segments and goes with them. */
 static void delete_segments(const char *first_path, uint64_t last)
 {
@@ -168,11 +178,9 @@ static struct error *judge_and_replace(struct trace *trace, uint64_t listed, enu
         TRY(checkpoint_count_calls(&all->items[i], cuts[i], &verdicts[i]));
         calls[i] = verdicts[i].cut;
     }
-    // Pages that turn out to be in vain must not pass for the peak, whose true blocks would then go.
     VECTOR_FOR_EACH(recording, all)
-        if (recording->pools.last_unsettled + PAGE_TIME_MAX > listed &&
-            recording->pools.first_unsettled <= horizon)
-            horizon = recording->pools.first_unsettled - 1;
+        if (recording->pools)
+            TRY(stop_before_idle_handles(recording->pools, listed, &horizon));
     SCOPED_VALUE(moments_free) struct moments moments = {0};
     TRY(moments_find(&moments, trace, horizon, calls));
     SCOPED(free) size_t *heirs = calloc(all->count, sizeof *heirs);

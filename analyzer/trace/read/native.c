@@ -11,6 +11,7 @@
 #include "analyzer/trace/read/folded.h"
 #include "analyzer/trace/read/gaps.h"
 #include "analyzer/trace/read/health.h"
+#include "analyzer/trace/read/lookahead.h"
 #include "analyzer/trace/read/merge.h"
 #include "analyzer/trace/read/runs.h"
 #include "analyzer/trace/reader.h"
@@ -31,7 +32,8 @@ const recordings *native_recordings(const struct trace *trace)
 static struct error *native_replay(struct source *source, struct replay **result)
 {
     struct native *native = (struct native *)source;
-    return merge_open(native->trace, &native->recordings, result);
+    TRY(merge_open(native->trace, &native->recordings, result));
+    return lookahead_wrap(&native->recordings, result);
 }
 
 static struct error *visit_record(const struct decoder *decoder, uint32_t process, record_visitor visit,
@@ -198,8 +200,8 @@ static struct error *native_open(struct trace *trace, const char *const *paths, 
     TRY(gaps_find(trace, all));
     TRY(folded_report(trace, all));
     TRY(symbolize_on_demand(trace, paths, count));
-    for (uint32_t process = 0; process < all->count; process++)
-        TRY(pools_find(&all->items[process], trace, process));
+    VECTOR_FOR_EACH(recording, all)
+        TRY(pools_start(recording, trace));
     return NULL;
 }
 

@@ -1,7 +1,10 @@
 #include "analyzer/trace/read/pools.h"
 
+#include <inttypes.h>
+
 #include "analyzer/model/block_table.h"
 #include "analyzer/model/ledger.h"
+#include "analyzer/stacks/classify.h"
 #include "analyzer/trace/read/stream.h"
 
 // An allocator tries again a few times, from different lines, before it reports.
@@ -9,6 +12,9 @@
 // How many frames deep an allocator's report may lie beneath the function that also calls the driver.
 #define REPORT_DEPTH_MAX 3
 #define SPANS_REMEMBERED 512
+#define CUSTOM_POOL_CALL "gpumemtrace_pool_allocate"
+
+typedef VECTOR(uint64_t) allocation_set; // Bit N stands for driver allocation N.
 
 /** Addresses that are known to be a pool's, as long as no driver call has followed the step `since`. */
 struct span {
@@ -27,11 +33,11 @@ struct remapping {
     uint32_t stack;
 };
 
+/** What following the events takes. It goes at the process's end. */
 struct search {
-    struct pools found;
-    struct trace *trace;
-    struct stream *stream;
-    struct ledger *ledger; // Of driver memory alone.
+    struct pools *found;
+    struct ledger *ledger; // Of driver memory alone, as if this were the only process.
+    allocation_set live;   // Those that a block may yet come to lie in.
     struct step step;
     struct map attempts; // By thread.
     uint64_t count;
@@ -43,6 +49,20 @@ struct search {
     struct map pages;          // Keys alone: the addresses at which pools have had virtual memory.
     struct map waking_stacks;  // Keys alone: those of memory that was mapped beneath a live block.
     VECTOR(struct remapping) remappings;
+};
+
+struct pools {
+    struct trace *trace;
+    const struct recording *recording;
+    struct search *search; // NULL once every event has been followed.
+    uint64_t followed;     // How many events have.
+    bool has_custom_pool;  // The program can make one of any memory, whoever allocated that.
+
+    allocation_set backing;   // A reported block lay in them.
+    allocation_set unmapped;  // Handles that were released without ever being mapped.
+    allocation_set ruled_out; // By their stacks.
+    struct map failed_stacks; // Those from which a call failed while a pool served a request.
+    struct call_times idle_handles;
 };
 
 /** Which of the process's driver allocations made @block. Its first slot holds that plus one. */
@@ -64,18 +84,24 @@ static struct error *set_add(allocation_set *set, uint64_t number)
     return NULL;
 }
 
-static void search_free(struct search *search)
+static void set_remove(allocation_set *set, uint64_t number)
 {
-    if (search->stream)
-        stream_free(search->stream);
-    free(search->stream);
+    if (number / 64 < set->count)
+        set->items[number / 64] &= ~(UINT64_C(1) << number % 64);
+}
+
+static void search_destroy(struct search *search)
+{
+    if (!search)
+        return;
+    vector_free(&search->live);
     ledger_destroy(search->ledger);
     map_free(&search->attempts);
     block_table_free(&search->blocks);
     map_free(&search->pages);
     map_free(&search->waking_stacks);
     vector_free(&search->remappings);
-    pools_free(&search->found);
+    free(search);
 }
 
 static bool have_same_callers(const struct stacks *stacks, uint32_t report, uint32_t call)
@@ -111,19 +137,31 @@ static struct error *claim_attempts(struct search *search, const struct event *r
         return NULL;
     for (uint64_t i = 0; i < attempts->count && i < FAILURES_REMEMBERED; i++) {
         bool same;
-        TRY(is_same_request(search->trace->stacks, report->stack, attempts->stacks[i], &same));
-        TRY_MEMORY(!same || map_insert(&search->found.failed_stacks, attempts->stacks[i], 0));
+        TRY(is_same_request(search->found->trace->stacks, report->stack, attempts->stacks[i], &same));
+        TRY_MEMORY(!same || map_insert(&search->found->failed_stacks, attempts->stacks[i], 0));
     }
     attempts->count = 0;
     return NULL;
 }
 
+/** A replay may have handed out an allocation that was ruled out, and all replays must agree. */
+static struct error *add_backing(struct pools *pools, uint64_t number)
+{
+    if (!set_has(&pools->ruled_out, number))
+        return set_add(&pools->backing, number);
+    const struct preamble *identity = &pools->recording->identity;
+    return trace_warn(pools->trace,
+                      "%s: process %" PRIu64 " put tensors in memory that a library had taken for itself; "
+                      "both count as allocated",
+                      identity->path, identity->pid);
+}
+
 static struct error *claim(struct search *search, const struct block *memory)
 {
-    if (set_has(&search->found.backing, number_of(memory)))
+    if (set_has(&search->found->backing, number_of(memory)))
         return NULL;
     TRY_MEMORY(memory->layer != LAYER_BACKING || map_insert(&search->pages, block_pointer(memory), 0));
-    return set_add(&search->found.backing, number_of(memory));
+    return add_backing(search->found, number_of(memory));
 }
 
 /** A block can lie across several mappings. */
@@ -136,7 +174,7 @@ static struct error *claim_memory(struct search *search, const struct event *rep
     for (uint64_t offset = 0; offset < report->size;) {
         const struct block *memory;
         uint64_t left;
-        TRY(ledger_find_beneath(search->ledger, report->process, report->address + offset, &memory, &left));
+        TRY(ledger_find_beneath(search->ledger, 0, report->address + offset, &memory, &left));
         if (!memory)
             search->maps = search->has_bare_block = true;
         if (!memory || !memory->slots[0])
@@ -153,6 +191,17 @@ static bool meets_block(struct search *search, const struct event *event)
     return block_table_next_inner(&search->blocks, event->address, event->size, &(uint32_t){0});
 }
 
+static struct error *add_waking_stack(struct search *search, uint32_t stack)
+{
+    if (stack == NO_STACK || map_find(&search->waking_stacks, stack, 0))
+        return NULL;
+    TRY_MEMORY(map_insert(&search->waking_stacks, stack, 0));
+    VECTOR_FOR_EACH(remapping, &search->remappings)
+        if (remapping->stack == stack)
+            TRY(add_backing(search->found, remapping->number));
+    return NULL;
+}
+
 /**
  * Memory that is mapped beneath a live block wakes it, and is the pool's. So is what the same stack maps
  * where the pool had a segment with no block in it.
@@ -162,17 +211,20 @@ static struct error *claim_mapping(struct search *search, const struct event *ma
     search->maps = true;
     const struct block *memory;
     uint64_t left;
-    TRY(ledger_find_beneath(search->ledger, map->process, map->address, &memory, &left));
+    TRY(ledger_find_beneath(search->ledger, 0, map->address, &memory, &left));
     if (!memory || !memory->slots[0])
         return NULL;
     if (search->has_bare_block && meets_block(search, map)) {
-        TRY_MEMORY(map_insert(&search->waking_stacks, memory->stack, 0));
+        TRY(add_waking_stack(search, memory->stack));
         return claim(search, memory);
     }
     if (memory->views == VIEW_BIT(VIEW_RESERVED)) // A checkpoint says so.
         return claim(search, memory);
-    if (map_find(&search->pages, map->address, 0))
-        TRY_MEMORY(vector_push(&search->remappings, (struct remapping){number_of(memory), memory->stack}));
+    if (!map_find(&search->pages, map->address, 0))
+        return NULL;
+    if (map_find(&search->waking_stacks, memory->stack, 0))
+        return add_backing(search->found, number_of(memory));
+    TRY_MEMORY(vector_push(&search->remappings, (struct remapping){number_of(memory), memory->stack}));
     return NULL;
 }
 
@@ -187,17 +239,30 @@ static struct error *follow_block(struct search *search, const struct event *eve
     return NULL;
 }
 
-static void follow_handles(struct pools *pools, const struct event *event)
+static void follow_handles(struct call_times *idle, const struct event *event)
 {
-    if (event->kind == EVENT_MAP || (event->layer == LAYER_POOL && event->memory != MEMORY_HOST)) {
-        pools->first_unsettled = pools->last_unsettled = 0;
-    } else if (event->layer == LAYER_HANDLE) {
-        pools->first_unsettled = pools->first_unsettled ? pools->first_unsettled : event->time;
-        pools->last_unsettled = event->time;
-    }
+    if (event->kind == EVENT_MAP || (event->layer == LAYER_POOL && event->memory != MEMORY_HOST))
+        *idle = (struct call_times){0};
+    else if (event->layer == LAYER_HANDLE)
+        *idle = (struct call_times){idle->first ? idle->first : event->time, event->time};
 }
 
-static struct error *follow_driver(struct search *search, struct event *event)
+static struct error *follow_step(struct search *search, const struct step *step)
+{
+    struct block *block = step->block;
+    if (step->change == CHANGE_ALLOCATED && step->event->kind == EVENT_ALLOCATE) {
+        block->slots[0] = search->count;
+        return block->layer == LAYER_ARRAY ? NULL : set_add(&search->live, number_of(block));
+    }
+    if (!block || !block->slots[0])
+        return NULL;
+    set_remove(&search->live, number_of(block));
+    if (step->change == CHANGE_FREED && block->layer == LAYER_BACKING && !block_pointer(block))
+        return set_add(&search->found->unmapped, number_of(block));
+    return NULL;
+}
+
+static struct error *follow_driver(struct search *search, const struct event *event)
 {
     search->count += event->kind == EVENT_ALLOCATE;
     if (event->kind == EVENT_ALLOCATE && event->status && !(event->flags & EVENT_NESTED)) {
@@ -205,15 +270,14 @@ static struct error *follow_driver(struct search *search, struct event *event)
         TRY_MEMORY(attempts);
         attempts->stacks[attempts->count++ % FAILURES_REMEMBERED] = event->stack;
     }
+    struct event copy = *event; // The ledger writes to it.
+    copy.process = 0;
     struct step *step = &search->step;
     do {
         step->number++;
-        TRY(ledger_apply(search->ledger, event, step));
+        TRY(ledger_apply(search->ledger, &copy, step));
+        TRY(follow_step(search, step));
     } while (!step_is_own(step));
-    if (event->kind == EVENT_ALLOCATE && step->change == CHANGE_ALLOCATED)
-        step->block->slots[0] = search->count;
-    if (step->change == CHANGE_FREED && step->block->layer == LAYER_BACKING && !block_pointer(step->block))
-        return set_add(&search->found.unmapped, number_of(step->block));
     if (event->kind == EVENT_UNMAP && !search->has_bare_block)
         search->has_bare_block = meets_block(search, event);
     return event->kind == EVENT_MAP && event_counts(event) ? claim_mapping(search, event) : NULL;
@@ -224,9 +288,9 @@ static bool changes_no_memory(const struct event *event)
     return event->kind == EVENT_COPY || event->kind == EVENT_USAGE || event->kind >= EVENT_PUSH;
 }
 
-static struct error *follow(struct search *search, struct event *event)
+static struct error *follow(struct search *search, const struct event *event)
 {
-    follow_handles(&search->found, event);
+    follow_handles(&search->found->idle_handles, event);
     if (event->layer != LAYER_POOL)
         return changes_no_memory(event) ? NULL : follow_driver(search, event);
     if (event->memory == MEMORY_HOST)
@@ -240,6 +304,69 @@ static struct error *follow(struct search *search, struct event *event)
     return search->maps ? follow_block(search, event) : NULL;
 }
 
+struct error *pools_follow(struct pools *pools, uint64_t place, const struct event *event)
+{
+    if (event->kind == EVENT_PROCESS_END)
+        search_destroy(TAKE(pools->search));
+    if (!pools->search || place < pools->followed)
+        return NULL;
+    pools->followed++;
+    return follow(pools->search, event);
+}
+
+struct error *pools_follow_to_end(struct pools *pools)
+{
+    SCOPED_VALUE(stream_free) struct stream stream = {.walk.recording = pools->recording};
+    for (uint64_t place = 0; pools->search; place++) {
+        struct event *event;
+        TRY(stream_next(&stream, &event));
+        TRY(pools_follow(pools, place, event));
+    }
+    return NULL;
+}
+
+/** A request for many pages of virtual memory can fail halfway, and those that it got never hold a block. */
+static bool may_be_attempt(const struct event *allocation)
+{
+    return (allocation->status || allocation->layer == LAYER_HANDLE) && allocation->stack != NO_STACK &&
+           !(allocation->flags & (EVENT_NESTED | EVENT_IMPORTED));
+}
+
+static bool is_attempt(const struct pools *pools, const struct event *allocation)
+{
+    return may_be_attempt(allocation) && map_find(&pools->failed_stacks, allocation->stack, 0);
+}
+
+bool pools_is_settled(const struct pools *pools, uint64_t number, const struct event *allocation)
+{
+    if (!pools->search || set_has(&pools->backing, number) || set_has(&pools->ruled_out, number))
+        return true;
+    if (set_has(&pools->search->live, number)) // Unless a checkpoint says that it is a segment.
+        return allocation->layer != LAYER_HANDLE && (allocation->flags & EVENT_BACKS_POOL);
+    return !may_be_attempt(allocation) || is_attempt(pools, allocation);
+}
+
+struct error *pools_settle_by_stack(struct pools *pools, uint64_t number, const struct event *allocation)
+{
+    if (pools->has_custom_pool || !stack_keeps_its_memory(pools->trace->stacks, allocation->stack))
+        return NULL;
+    return set_add(&pools->ruled_out, number);
+}
+
+void pools_mark(const struct pools *pools, uint64_t number, struct event *allocation)
+{
+    bool attempt = is_attempt(pools, allocation) && !set_has(&pools->ruled_out, number);
+    if (attempt || set_has(&pools->backing, number))
+        allocation->flags |= EVENT_BACKS_POOL;
+    if (attempt && set_has(&pools->unmapped, number))
+        allocation->flags |= EVENT_IN_VAIN;
+}
+
+struct call_times pools_idle_handles(const struct pools *pools)
+{
+    return pools->idle_handles;
+}
+
 static bool reports_blocks(const struct recording *recording)
 {
     VECTOR_FOR_EACH(spot, &recording->blind_spots)
@@ -248,57 +375,35 @@ static bool reports_blocks(const struct recording *recording)
     return false;
 }
 
-struct error *pools_find(struct recording *recording, struct trace *trace, uint32_t process)
+struct error *pools_start(struct recording *recording, struct trace *trace)
 {
     if (!reports_blocks(recording))
         return NULL;
-    SCOPED_VALUE(search_free)
-    struct search search = {
-        .found = {.any = true, .failed_stacks = MAP_OF(char)},
-        .trace = trace,
-        .stream = calloc(1, sizeof *search.stream),
-        .ledger = ledger_create(trace->processes.count, trace->devices.count, 0),
+    struct pools *pools = recording->pools = malloc(sizeof *pools);
+    TRY_MEMORY(pools);
+    *pools = (struct pools){trace, recording, malloc(sizeof *pools->search), .failed_stacks = MAP_OF(char)};
+    TRY_MEMORY(pools->search);
+    *pools->search = (struct search){
+        .found = pools,
+        .ledger = ledger_create(1, 0, 0),
         .attempts = MAP_OF(struct attempts),
         .pages = MAP_OF(char),
         .waking_stacks = MAP_OF(char),
     };
-    TRY_MEMORY(search.stream && search.ledger);
-    search.stream->walk.recording = recording;
-    search.stream->process = process;
-
-    struct event *event;
-    TRY(stream_next(search.stream, &event));
-    while (event) {
-        TRY(follow(&search, event));
-        TRY(stream_next(search.stream, &event));
-    }
-    VECTOR_FOR_EACH(remapping, &search.remappings)
-        if (remapping->stack != NO_STACK && map_find(&search.waking_stacks, remapping->stack, 0))
-            TRY(set_add(&search.found.backing, remapping->number));
-    recording->pools = search.found;
-    search.found = (struct pools){0};
+    TRY_MEMORY(pools->search->ledger);
+    VECTOR_FOR_EACH(name, &recording->name_texts)
+        pools->has_custom_pool |= strcmp(*name, CUSTOM_POOL_CALL) == 0;
     return NULL;
 }
 
-void pools_mark(const struct pools *pools, struct pools_place *place, struct event *allocation)
+void pools_destroy(struct pools *pools)
 {
-    if (allocation->layer == LAYER_POOL)
+    if (!pools)
         return;
-    uint64_t number = place->allocations++;
-    // A request for many pages of virtual memory can fail halfway, and those that it got never hold a block.
-    bool is_attempt = (allocation->status || allocation->layer == LAYER_HANDLE) &&
-                      map_find(&pools->failed_stacks, allocation->stack, 0);
-    if (is_attempt || set_has(&pools->backing, number))
-        allocation->flags |= EVENT_BACKS_POOL;
-    if (is_attempt && set_has(&pools->unmapped, number)) {
-        allocation->flags |= EVENT_IN_VAIN;
-        place->holds_vain_pages = true;
-    }
-}
-
-void pools_free(struct pools *pools)
-{
+    search_destroy(pools->search);
     vector_free(&pools->backing);
     vector_free(&pools->unmapped);
+    vector_free(&pools->ruled_out);
     map_free(&pools->failed_stacks);
+    free(pools);
 }

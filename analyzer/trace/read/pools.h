@@ -1,37 +1,43 @@
 /*
  * Which of a process's driver allocations are made for a pool that reports its blocks. That shows only after
- * the call, so a process with such a pool takes a pass of its own, which keeps one bit for each allocation.
+ * the call, so the events are followed a little ahead of the replay that needs the answer: see lookahead.h.
+ * Each is followed once, however many replays there are, and a few bits are kept for each allocation.
+ *
+ * A process's driver allocations are numbered from 0, failed ones included.
  */
 #pragma once
 
 #include "analyzer/model/trace.h"
 
-typedef VECTOR(uint64_t) allocation_set; // Bit N stands for driver allocation N.
-
-/** All zeros is a process with no such pool. */
-struct pools {
-    bool any;
-    allocation_set backing;   // A reported block lay in them.
-    allocation_set unmapped;  // Handles that were released without ever being mapped.
-    struct map failed_stacks; // Those from which a call failed while a pool served a request.
-
-    // The first and the last of the handles that the process ends with making and not mapping, or 0. Only
-    // what comes next will show whether they are in vain.
-    uint64_t first_unsettled, last_unsettled;
-};
-
-/** How far a replay is. All zeros is its start. */
-struct pools_place {
-    uint64_t allocations;
-    bool holds_vain_pages; // The caller clears it when a handle is released.
-};
-
+struct pools;
 struct recording;
 
-/** Fill in the pools of @recording, which is that of @process. Its devices must have been identified. */
-struct error *pools_find(struct recording *recording, struct trace *trace, uint32_t process);
+/** Give @recording its `pools`, if it has a pool that reports blocks. */
+struct error *pools_start(struct recording *recording, struct trace *trace);
+void pools_destroy(struct pools *pools);
 
-/** Flag @allocation if it is made for a pool. Call it for each in turn. */
-void pools_mark(const struct pools *pools, struct pools_place *place, struct event *allocation);
+/** Take in the process's event at @place, counted from 0, unless an earlier replay has brought it. */
+struct error *pools_follow(struct pools *pools, uint64_t place, const struct event *event);
 
-void pools_free(struct pools *pools);
+/** Read whatever has not been followed yet, which settles every allocation. */
+struct error *pools_follow_to_end(struct pools *pools);
+
+/** Whether no event to come can change what pools_mark() does to @allocation, which has been followed. */
+bool pools_is_settled(const struct pools *pools, uint64_t number, const struct event *allocation);
+
+/** Settle @allocation as no pool's, if its stack shows that a library took it for its own use. */
+struct error *pools_settle_by_stack(struct pools *pools, uint64_t number, const struct event *allocation);
+
+/** Flag @allocation, which is settled, if it is made for a pool. */
+void pools_mark(const struct pools *pools, uint64_t number, struct event *allocation);
+
+/** The times of the first and the last of some calls, or 0. */
+struct call_times {
+    uint64_t first, last;
+};
+
+/**
+ * The handles that the events so far end with making and not mapping. Only what comes next will show whether
+ * they are in vain.
+ */
+struct call_times pools_idle_handles(const struct pools *pools);

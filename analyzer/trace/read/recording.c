@@ -185,6 +185,6 @@ void recording_free(struct recording *recording)
     map_free(&recording->late_outcomes);
     vector_free(&recording->blind_spots);
     vector_free(&recording->folded_blocks);
-    pools_free(&recording->pools);
+    pools_destroy(TAKE(recording->pools));
     error_destroy(TAKE(recording->damage));
 }

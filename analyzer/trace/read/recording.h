@@ -57,7 +57,7 @@ struct recording {
     VECTOR(struct device_definition) device_definitions;
     struct map late_outcomes; // By thread and time.
     VECTOR(struct blind_spot) blind_spots;
-    struct pools pools;
+    struct pools *pools;                 // NULL if it has none that reports blocks.
     uint64_t teardowns, early_teardowns; // An allocation follows the early ones, and the others are final.
     struct folded_counts folded;
     VECTOR(struct folded_blocks) folded_blocks;

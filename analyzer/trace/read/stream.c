@@ -136,14 +136,6 @@ static inline struct event *queue_like(struct stream *stream, enum event_kind ki
     return event;
 }
 
-static inline void queue_allocation(struct stream *stream)
-{
-    struct event *event = queue_like(stream, EVENT_ALLOCATE, &stream->allocation);
-    const struct pools *pools = &stream->walk.recording->pools;
-    if (pools->any)
-        pools_mark(pools, &stream->pools, event);
-}
-
 static void apply_outcome(const struct recording *recording, const struct outcome *outcome,
                           struct event *event)
 {
@@ -163,8 +155,6 @@ static inline void queue_release(struct stream *stream, enum event_kind kind)
     if (kind == EVENT_TEARDOWN && stream->teardowns++ >= stream->walk.recording->early_teardowns &&
         (decoder_scalar(decoder, SCALAR_flags) & GMT_FLAG_CLOSING))
         event->flags |= EVENT_FINAL;
-    if (event->layer == LAYER_HANDLE)
-        stream->pools.holds_vain_pages = false;
     const struct map *late_outcomes = &stream->walk.recording->late_outcomes;
     const struct outcome *late =
         late_outcomes->count ? map_find(late_outcomes, event->thread, decoder_scalar(decoder, SCALAR_time))
@@ -189,11 +179,6 @@ static void queue_usage(struct stream *stream)
         [GMT_USAGE_ALLOCATION] = USAGE_ALLOCATION,
     };
     const struct decoder *decoder = &stream->walk.decoder;
-    // The device counted pages that are in none of our totals.
-    if (stream->pools.holds_vain_pages) {
-        queue_call(stream, EVENT_CLOCK);
-        return;
-    }
     struct event *event = queue_call(stream, EVENT_USAGE);
     uint64_t reason = decoder_scalar(decoder, SCALAR_reason);
     event->size = decoder_scalar(decoder, SCALAR_used);
@@ -268,7 +253,7 @@ struct error *stream_refill(struct stream *stream)
         TRY(decoder_next(decoder));
         switch (decoder->type->known) {
         case RECORD_allocate:
-            queue_allocation(stream);
+            queue_like(stream, EVENT_ALLOCATE, &stream->allocation);
             break;
         case RECORD_free:
             queue_release(stream, EVENT_FREE);

@@ -19,7 +19,6 @@ struct stream {
     uint32_t process;
 
     uint64_t taken, decoded; // The queue holds the events between these counts.
-    struct pools_place pools;
     uint64_t teardowns;
     struct device_times *device_times;
     bool exhausted;
