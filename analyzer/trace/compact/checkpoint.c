@@ -46,8 +46,6 @@ static void writer_free(struct writer *writer)
     map_free(&writer->removed);
 }
 
-typedef struct error *(*record_taker)(void *context, const struct decoder *decoder);
-
 /** The records from the file @first up to the file @end. */
 static struct error *visit_range(const struct recording *recording, size_t first, size_t end,
                                  record_taker take, void *context)
@@ -57,15 +55,7 @@ static struct error *visit_range(const struct recording *recording, size_t first
         part.segments.count = end;
         part.pending.count = 0;
     }
-    SCOPED_VALUE(block_walk_free) struct block_walk walk = {.recording = &part, .segment = first};
-    TRY(block_walk_next(&walk));
-    while (decoder_has_more(&walk.decoder)) {
-        TRY(decoder_next(&walk.decoder));
-        TRY(take(context, &walk.decoder));
-        if (!decoder_has_more(&walk.decoder))
-            TRY(block_walk_next(&walk));
-    }
-    return NULL;
+    return blocks_visit(&part, first, take, context);
 }
 
 static struct error *visit(const struct recording *recording, size_t end, record_taker take, void *context)

@@ -1,6 +1,9 @@
 /*
  * Which calls a checkpoint keeps. The calls that make, map, name and free one block stay or go together, and
  * go only if the block's whole life lies before the cut and touches none of the moments that matter.
+ *
+ * The sieve keeps a ledger outside scan(): it looks at the books before each event as well as after it, and a
+ * running process's teardown must still count as one that may prove final.
  */
 #pragma once
 

@@ -64,3 +64,16 @@ void block_walk_free(struct block_walk *walk)
     file_buffer_free(&walk->buffer);
     decoder_free(&walk->decoder);
 }
+
+struct error *blocks_visit(const struct recording *recording, size_t first, record_taker take, void *context)
+{
+    SCOPED_VALUE(block_walk_free) struct block_walk walk = {.recording = recording, .segment = first};
+    TRY(block_walk_next(&walk));
+    while (decoder_has_more(&walk.decoder)) {
+        TRY(decoder_next(&walk.decoder));
+        TRY(take(context, &walk.decoder));
+        if (!decoder_has_more(&walk.decoder))
+            TRY(block_walk_next(&walk));
+    }
+    return NULL;
+}

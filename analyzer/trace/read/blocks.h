@@ -29,3 +29,8 @@ struct block_walk {
 /** Give the decoder the next block that has records. After the last, it has no more. */
 struct error *block_walk_next(struct block_walk *walk);
 void block_walk_free(struct block_walk *walk);
+
+typedef struct error *(*record_taker)(void *context, const struct decoder *decoder);
+
+/** Give @take each record of @recording, from its segment @first on. */
+struct error *blocks_visit(const struct recording *recording, size_t first, record_taker take, void *context);

@@ -4,6 +4,7 @@
 #include <gpumemtrace/codec.h>
 
 #include "analyzer/base/varint_run.h"
+#include "analyzer/model/event.h"
 #include "analyzer/trace/read/schema.h"
 
 /** The packed records of a block. */
@@ -43,6 +44,16 @@ static inline bool decoder_has_more(const struct decoder *decoder)
 static inline uint64_t decoder_scalar(const struct decoder *decoder, enum known_scalar scalar)
 {
     return decoder->scalars[decoder->type->places[scalar]];
+}
+
+_Static_assert((int)GMT_MEMORY_DEVICE == MEMORY_DEVICE && (int)GMT_MEMORY_MANAGED == MEMORY_MANAGED &&
+                   (int)GMT_MEMORY_PINNED == MEMORY_PINNED && (int)GMT_MEMORY_HOST == MEMORY_HOST,
+               "the format and the model number the kinds of memory alike");
+
+static inline enum memory_kind decoder_memory(const struct decoder *decoder)
+{
+    uint64_t stored = decoder_scalar(decoder, SCALAR_memory);
+    return stored < MEMORY_KIND_COUNT ? (enum memory_kind)stored : MEMORY_UNKNOWN;
 }
 
 /** Make the next record the current one. There must be more. */

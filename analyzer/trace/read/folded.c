@@ -3,10 +3,8 @@
 #include "analyzer/base/text.h"
 #include "analyzer/model/ledger.h"
 
-_Static_assert((int)GMT_MEMORY_DEVICE == MEMORY_DEVICE && (int)GMT_MEMORY_MANAGED == MEMORY_MANAGED &&
-                   (int)GMT_MEMORY_PINNED == MEMORY_PINNED && (int)GMT_MEMORY_HOST == MEMORY_HOST &&
-                   VIEW_ALLOCATED == 0 && VIEW_RESERVED == 1,
-               "a folded record stores memory and views as the model numbers them");
+_Static_assert(VIEW_ALLOCATED == 0 && VIEW_RESERVED == 1,
+               "a folded record stores views as the model numbers them");
 
 void folded_add(struct folded_counts *sum, struct folded_counts added)
 {
@@ -28,10 +26,9 @@ struct error *folded_read(struct recording *recording, const struct decoder *dec
                                        .failures = decoder_scalar(decoder, SCALAR_failures),
                                        .processes = decoder_scalar(decoder, SCALAR_processes),
                                    });
-    uint64_t memory = decoder_scalar(decoder, SCALAR_memory);
     struct folded_blocks blocks = {
         .device_id = decoder_scalar(decoder, SCALAR_device),
-        .memory = memory < MEMORY_KIND_COUNT ? memory : MEMORY_UNKNOWN,
+        .memory = decoder_memory(decoder),
         .views = decoder_scalar(decoder, SCALAR_views) & (VIEW_BIT(VIEW_COUNT) - 1),
         .allocations = decoder_scalar(decoder, SCALAR_allocations),
         .frees = decoder_scalar(decoder, SCALAR_frees),

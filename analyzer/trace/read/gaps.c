@@ -3,10 +3,9 @@
 #include <dirent.h>
 #include <sys/stat.h>
 
+#include "analyzer/base/clock.h"
 #include "analyzer/base/parse.h"
 #include "analyzer/base/text.h"
-
-#define SECOND UINT64_C(1000000000)
 
 static const struct cause {
     const char *name, *kind, *before, *after; // The last two go around the subject.
@@ -54,7 +53,7 @@ static uint64_t read_time(const char *folder, const char *name)
     error_destroy(file_read(path, 0, sizeof digits - 1, digits, &size));
     return parse_unsigned(digits, &time)
                ? time
-               : (uint64_t)status.st_mtim.tv_sec * SECOND + (uint64_t)status.st_mtim.tv_nsec;
+               : (uint64_t)status.st_mtim.tv_sec * NANOSECONDS_PER_SECOND + (uint64_t)status.st_mtim.tv_nsec;
 }
 
 /** A launcher's run id may be used again, and a launch's own id starts with its time: SECONDS.NANOSECONDS. */
@@ -64,7 +63,7 @@ static bool is_of_earlier_use(const struct preamble *identity, uint64_t time)
         return false;
     char *end;
     uint64_t seconds = strtoull(identity->launch, &end, 10);
-    return *end == '.' && time < seconds * SECOND + strtoull(end + 1, NULL, 10);
+    return *end == '.' && time < seconds * NANOSECONDS_PER_SECOND + strtoull(end + 1, NULL, 10);
 }
 
 static struct error *add_gap(struct trace *trace, const struct gap_name *name, uint64_t time)

@@ -36,9 +36,15 @@ static struct error *native_replay(struct source *source, struct replay **result
     return lookahead_wrap(&native->recordings, result);
 }
 
-static struct error *visit_record(const struct decoder *decoder, uint32_t process, record_visitor visit,
-                                  void *context)
+struct listing {
+    record_visitor visit;
+    void *context;
+    uint32_t process;
+};
+
+static struct error *list_record(void *context, const struct decoder *decoder)
 {
+    const struct listing *listing = context;
     const struct record_type *type = decoder->type;
     struct field fields[RECORD_FIELDS_MAX];
     for (size_t i = 0; i < type->fields.count; i++) {
@@ -49,23 +55,16 @@ static struct error *visit_record(const struct decoder *decoder, uint32_t proces
             fields[i] = decoder->contents.items[i - type->scalar_count];
         }
     }
-    return visit(context, &(struct record){type->name, process, fields, type->fields.count});
+    return listing->visit(listing->context,
+                          &(struct record){type->name, listing->process, fields, type->fields.count});
 }
 
 static struct error *native_records(struct source *source, record_visitor visit, void *context)
 {
     const struct native *native = (struct native *)source;
-    for (uint32_t process = 0; process < native->recordings.count; process++) {
-        SCOPED_VALUE(block_walk_free)
-        struct block_walk walk = {.recording = &native->recordings.items[process]};
-        TRY(block_walk_next(&walk));
-        while (decoder_has_more(&walk.decoder)) {
-            TRY(decoder_next(&walk.decoder));
-            TRY(visit_record(&walk.decoder, process, visit, context));
-            if (!decoder_has_more(&walk.decoder))
-                TRY(block_walk_next(&walk));
-        }
-    }
+    for (uint32_t process = 0; process < native->recordings.count; process++)
+        TRY(blocks_visit(&native->recordings.items[process], 0, list_record,
+                         &(struct listing){visit, context, process}));
     return NULL;
 }
 

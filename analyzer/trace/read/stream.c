@@ -23,17 +23,6 @@ static inline const char *name_in(struct stream *stream, enum known_scalar scala
     return number == ID_UNDEFINED ? NULL : stream->walk.recording->name_texts.items[number];
 }
 
-static enum memory_kind memory_of(uint64_t stored)
-{
-    static const enum memory_kind kinds[] = {
-        [GMT_MEMORY_DEVICE] = MEMORY_DEVICE,
-        [GMT_MEMORY_MANAGED] = MEMORY_MANAGED,
-        [GMT_MEMORY_PINNED] = MEMORY_PINNED,
-        [GMT_MEMORY_HOST] = MEMORY_HOST,
-    };
-    return stored < COUNT_OF(kinds) ? kinds[stored] : MEMORY_UNKNOWN;
-}
-
 static struct copy_side side_of(uint64_t address, unsigned stored)
 {
     enum memory_kind memory = stored == GMT_SIDE_HOST     ? MEMORY_HOST
@@ -103,7 +92,7 @@ static void fill_steady(struct stream *stream, enum event_kind kind, struct even
     event->outer = name_in(stream, SCALAR_outer);
     event->stream = decoder_scalar(decoder, SCALAR_stream);
     event_set_status(event, (int64_t)decoder_scalar(decoder, SCALAR_status));
-    event->memory = memory_of(decoder_scalar(decoder, SCALAR_memory));
+    event->memory = decoder_memory(decoder);
     event->owner = decoder_scalar(decoder, SCALAR_owner);
     event->handle = decoder_scalar(decoder, kind == EVENT_ALLOCATE ? SCALAR_pool : SCALAR_handle);
     event->label = name_in(stream, SCALAR_name);
