@@ -1,13 +1,16 @@
 #include "analyzer/trace/read/lookahead.h"
 
-// After this many events, an allocation's stack is asked.
-#define SHORT_WAIT 256
+#include <sys/param.h>
+
+// For each process. A segment's first tensor comes sooner, even among other threads' events.
+#define SHORT_WAIT 1024
 // A request that takes all of an 80 GiB card page by page, fails and is tried again makes half as many.
 #define LONG_WAIT 32768
 
 /** How far the replay is in one process. */
 struct progress {
     struct pools *pools;   // Or NULL.
+    bool follows;          // There are pools, and they have not seen all of the events yet.
     uint64_t events;       // That were read.
     uint64_t allocations;  // The driver's, that were handed out.
     bool holds_vain_pages; // Since the last release of a handle.
@@ -19,6 +22,7 @@ struct lookahead {
     struct progress *processes;
     struct event *held;  // A ring of LONG_WAIT events.
     size_t first, count; // Its part that is in use.
+    size_t short_wait;
 };
 
 static bool is_driver_allocation(const struct event *event)
@@ -30,7 +34,7 @@ static inline struct error *read_event(struct lookahead *lookahead, struct event
 {
     TRY(lookahead->inner->next(lookahead->inner, event));
     struct progress *progress = *event ? &lookahead->processes[(*event)->process] : NULL;
-    return progress && progress->pools ? pools_follow(progress->pools, progress->events++, *event) : NULL;
+    return progress && progress->follows ? pools_follow(progress->pools, progress->events++, *event) : NULL;
 }
 
 static void hold(struct lookahead *lookahead, const struct event *event)
@@ -47,29 +51,40 @@ static inline bool must_wait(const struct lookahead *lookahead, const struct eve
     return progress->pools && !pools_is_settled(progress->pools, progress->allocations, event);
 }
 
-/** Read on until @allocation, the first that is held, is settled. Its process's end does that at the latest.
- */
-static struct error *settle(struct lookahead *lookahead, const struct event *allocation)
+/** Read on until @allocation, the first that is held, is settled or @limit events are held. */
+static struct error *wait_for(struct lookahead *lookahead, const struct event *allocation, size_t limit)
 {
-    const struct progress *progress = &lookahead->processes[allocation->process];
-    for (bool has_asked_stack = false; must_wait(lookahead, allocation);) {
-        if (lookahead->count >= SHORT_WAIT && !has_asked_stack) {
-            has_asked_stack = true;
-            TRY(pools_settle_by_stack(progress->pools, progress->allocations, allocation));
-            continue;
-        }
-        struct event *event = NULL;
-        if (lookahead->count < LONG_WAIT)
-            TRY(read_event(lookahead, &event));
+    while (lookahead->count < limit && must_wait(lookahead, allocation)) {
+        struct event *event;
+        TRY(read_event(lookahead, &event));
         if (!event)
-            return pools_follow_to_end(progress->pools);
+            break;
         hold(lookahead, event);
     }
     return NULL;
 }
 
-static void mark(struct progress *progress, struct event *event)
+/** Try ever more costly ways. Out of line, so that the events that need none stay cheap. */
+__attribute__((noinline)) static struct error *settle(struct lookahead *lookahead,
+                                                      const struct event *allocation)
 {
+    struct progress *progress = &lookahead->processes[allocation->process];
+    TRY(wait_for(lookahead, allocation, lookahead->short_wait));
+    if (must_wait(lookahead, allocation))
+        TRY(pools_settle_by_stack(progress->pools, progress->allocations, allocation));
+    if (allocation->layer == LAYER_HANDLE || allocation->status)
+        TRY(wait_for(lookahead, allocation, LONG_WAIT));
+    if (!must_wait(lookahead, allocation))
+        return NULL;
+    progress->follows = false;
+    return pools_follow_to_end(progress->pools);
+}
+
+static inline void mark(struct lookahead *lookahead, struct event *event)
+{
+    struct progress *progress = &lookahead->processes[event->process];
+    if (event->layer == LAYER_POOL || !progress->pools)
+        return;
     if (is_driver_allocation(event)) {
         pools_mark(progress->pools, progress->allocations++, event);
         progress->holds_vain_pages |= (event->flags & EVENT_IN_VAIN) != 0;
@@ -85,7 +100,8 @@ static void mark(struct progress *progress, struct event *event)
 static struct error *release_first(struct lookahead *lookahead, struct event **event)
 {
     *event = &lookahead->held[lookahead->first];
-    TRY(settle(lookahead, *event));
+    if (must_wait(lookahead, *event))
+        TRY(settle(lookahead, *event));
     // Starting over whenever the ring is empty keeps short waits within its first pages.
     lookahead->first = --lookahead->count ? (lookahead->first + 1) % LONG_WAIT : 0;
     return NULL;
@@ -103,8 +119,7 @@ static struct error *lookahead_next(struct replay *replay, struct event **event)
     }
     if (lookahead->count)
         TRY(release_first(lookahead, event));
-    if ((*event)->layer != LAYER_POOL && lookahead->processes[(*event)->process].pools)
-        mark(&lookahead->processes[(*event)->process], *event);
+    mark(lookahead, *event);
     return NULL;
 }
 
@@ -137,10 +152,16 @@ struct error *lookahead_wrap(const recordings *all, struct replay **replay)
         inner->close(inner);
         return &error_no_memory;
     }
-    for (size_t i = 0; i < all->count; i++)
-        processes[i].pools = all->items[i].pools;
-    *lookahead =
-        (struct lookahead){{lookahead_next, lookahead_close}, inner, TAKE(processes), .held = TAKE(held)};
+    *lookahead = (struct lookahead){{lookahead_next, lookahead_close},
+                                    inner,
+                                    TAKE(processes),
+                                    .held = TAKE(held),
+                                    .short_wait = MIN(all->count * SHORT_WAIT, LONG_WAIT)};
+    for (size_t i = 0; i < all->count; i++) {
+        struct progress *progress = &lookahead->processes[i];
+        progress->pools = all->items[i].pools;
+        progress->follows = progress->pools && !pools_are_complete(progress->pools);
+    }
     *replay = &TAKE(lookahead)->replay;
     return NULL;
 }

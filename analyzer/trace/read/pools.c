@@ -262,7 +262,8 @@ static struct error *follow_step(struct search *search, const struct step *step)
     return NULL;
 }
 
-static struct error *follow_driver(struct search *search, const struct event *event)
+/** Out of line, so that a pool's own events stay cheap. */
+__attribute__((noinline)) static struct error *follow_driver(struct search *search, const struct event *event)
 {
     search->count += event->kind == EVENT_ALLOCATE;
     if (event->kind == EVENT_ALLOCATE && event->status && !(event->flags & EVENT_NESTED)) {
@@ -295,7 +296,7 @@ static struct error *follow(struct search *search, const struct event *event)
         return changes_no_memory(event) ? NULL : follow_driver(search, event);
     if (event->memory == MEMORY_HOST)
         return NULL;
-    if (event->kind == EVENT_ALLOCATE)
+    if (event->kind == EVENT_ALLOCATE && search->attempts.count)
         TRY(claim_attempts(search, event));
     if (!event_counts(event))
         return NULL;
@@ -320,9 +321,16 @@ struct error *pools_follow_to_end(struct pools *pools)
     for (uint64_t place = 0; pools->search; place++) {
         struct event *event;
         TRY(stream_next(&stream, &event));
+        if (!event)
+            break;
         TRY(pools_follow(pools, place, event));
     }
     return NULL;
+}
+
+bool pools_are_complete(const struct pools *pools)
+{
+    return !pools->search;
 }
 
 /** A request for many pages of virtual memory can fail halfway, and those that it got never hold a block. */

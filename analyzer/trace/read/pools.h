@@ -22,6 +22,9 @@ struct error *pools_follow(struct pools *pools, uint64_t place, const struct eve
 /** Read whatever has not been followed yet, which settles every allocation. */
 struct error *pools_follow_to_end(struct pools *pools);
 
+/** Whether the process's end has been followed. */
+bool pools_are_complete(const struct pools *pools);
+
 /** Whether no event to come can change what pools_mark() does to @allocation, which has been followed. */
 bool pools_is_settled(const struct pools *pools, uint64_t number, const struct event *allocation);
 

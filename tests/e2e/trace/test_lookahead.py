@@ -118,6 +118,21 @@ def test_memory_is_a_segment_however_late_its_first_block_comes(tmp_path, owner,
     assert peaks(tw.finish(tmp_path, program)) == (5 * MIB, 120 * MIB)
 
 
+def test_a_request_that_fails_after_thousands_of_pages_takes_no_pass(tmp_path):
+    for rounds in 1, LONG:
+        program = Training()
+        program.train(1)
+        for handle in range(1, 4001):
+            program.allocate(handle, PAGE, flags=tw.HANDLE, stack=program.torch)
+        program.allocate(0, PAGE, flags=tw.HANDLE, stack=program.torch, status=tw.OUT_OF_MEMORY)
+        for handle in range(1, 4001):
+            program.free(handle, flags=tw.HANDLE)
+        program.train(rounds)
+        tw.finish(tmp_path / str(rounds), program, per_block=50, per_segment=10**6)
+    assert passes([tmp_path / "1", tmp_path / str(LONG)], "report") == 1
+    assert peaks(tmp_path / str(LONG)) == (MIB, 20 * MIB)
+
+
 def test_a_stack_that_is_cut_short_rules_nothing_out(tmp_path):
     program = Training()
     program.module("/lib/libnccl.so.2", 0x1000, 0x2000)
