@@ -89,6 +89,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_map_keeps_its_values_in_order_as_it_grows),
         cmocka_unit_test(a_vector_grows_with_zeros),
+        cmocka_unit_test(formatted_text_is_the_same_as_plain),
         cmocka_unit_test(equal_text_is_stored_once),
         cmocka_unit_test(an_address_is_looked_up_when_needed_and_once),
     };

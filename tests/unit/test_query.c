@@ -184,6 +184,45 @@ TEST(conditions_and_a_window_give_the_figures_of_just_that_part)
     }
 }
 
+static struct error *(*real_replay)(struct source *source, struct replay **result);
+static unsigned replays;
+
+static struct error *count_replay(struct source *source, struct replay **result)
+{
+    replays++;
+    return real_replay(source, result);
+}
+
+TEST(a_filter_looks_ahead_once_and_not_for_each_scan)
+{
+    static const struct {
+        const char *from, *to;
+        bool by_label;
+        unsigned scans_ahead;
+    } cases[] = {
+        {"0", "end", false, 0},  {"0", "end", true, 1},    {"peak", "peak", false, 1},
+        {"0", "peak", false, 1}, {"peak", "end", true, 2},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        SCOPED_VALUE(run_close) struct run run = {0};
+        SCOPED_VALUE(survey_free) struct survey survey = {0};
+        run_make(&run, 0);
+        real_replay = run.trace->source->replay;
+        run.trace->source->replay = count_replay;
+        replays = 0;
+
+        const struct condition condition = {key_named("label"), "kept", false};
+        struct filter filter = FILTER_DEFAULT;
+        filter.conditions = &condition;
+        filter.condition_count = cases[i].by_label;
+        assert_null(moment_parse("from", cases[i].from, &survey.moments[EDGE_FROM]));
+        assert_null(moment_parse("to", cases[i].to, &survey.moments[EDGE_TO]));
+        assert_null(survey_take(&survey, run.trace, &filter));
+        assert_null(scan(run.trace, &filter, NULL, 0));
+        assert_int_equal(replays, cases[i].scans_ahead + 1);
+    }
+}
+
 struct stamper {
     unsigned slot;
     uint64_t factor, steps, limit;
@@ -257,6 +296,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_groups_of_any_two_keys_add_up_to_the_peak),
         cmocka_unit_test(conditions_and_a_window_give_the_figures_of_just_that_part),
+        cmocka_unit_test(a_filter_looks_ahead_once_and_not_for_each_scan),
         cmocka_unit_test(accumulators_get_the_steps_that_they_want_and_a_slot_each),
         cmocka_unit_test(patterns_are_globs_and_paths_fit_by_their_ends),
     };

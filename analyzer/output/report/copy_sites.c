@@ -79,17 +79,18 @@ static void print_site(FILE *file, const struct copy_site *entry, const struct t
 static void print_sites(FILE *file, const struct copies *copies, const struct trace *trace, size_t top)
 {
     // How long a mock blocked says nothing of a GPU, but the advice holds.
-    size_t ranked = trace->mock ? 0 : top, shown = 0;
+    size_t ranked = trace->mock ? 0 : top, shown = 0, omitted = 0;
     VECTOR_FOR_EACH(entry, &copies->sites) {
         if (shown < ranked || (entry->advice && shown - ranked < top)) {
             if (!shown++)
                 fputs(ranked ? "\nBlocked longest\n" : "\nCopies that could be faster\n", file);
             print_site(file, entry, trace);
+        } else {
+            omitted += ranked || entry->advice;
         }
     }
-    if (shown && shown < copies->sites.count)
-        fprintf(file, "%*sand %s\n", INDENT, "",
-                text_counted(copies->sites.count - shown, "other site", "other sites").text);
+    if (shown && omitted)
+        fprintf(file, "%*sand %s\n", INDENT, "", text_counted(omitted, "other site", "other sites").text);
 }
 
 void copies_print(FILE *file, const struct copies *copies, const struct trace *trace, size_t top)

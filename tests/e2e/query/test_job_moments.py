@@ -1,7 +1,12 @@
 """Marks and OOMs in a job whose ranks do not run in step: each process is taken at its own."""
 
+import tempfile
+from pathlib import Path
+
 import pytest
 from harness import as_json, dump, refusal, report_of, tool
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from scripts import Script
 from trace_writer import OUT_OF_MEMORY, finish
 
@@ -103,3 +108,33 @@ def test_a_rank_whose_window_is_empty_is_left_out(job):
 def test_a_window_of_no_length(job):
     assert held(job, "--from", "mark:A", "--to", "mark:A", "--at", "end") == {0: 100, 1: 200}
     assert held(job, "--from", 5, "--to", "mark:A", "--at", "end") == {0: 100, 1: 200}
+
+
+# A size is allocated, and None frees the oldest live block.
+STRETCH = st.lists(st.one_of(st.integers(1, 99), st.none()), max_size=5)
+
+
+@settings(max_examples=15)
+@given(st.lists(st.tuples(st.integers(0, 20), STRETCH, STRETCH, STRETCH), min_size=2, max_size=4))
+def test_ranks_in_any_order(plans):
+    scripts, at = [], {"A": {}, "B": {}, "C": {}}
+    for number, (delay, *stretches) in enumerate(plans):
+        script = Script(rank=number, pid=100 + number)
+        script.now += delay * 10**9
+        script.take(1000, "load:1")
+        live = []
+        for name, stretch in zip(at, stretches):
+            for size in stretch:
+                if size:
+                    live.append((script.take(size, "work:2"), size))
+                elif live:
+                    script.give(live.pop(0)[0])
+            script.say("mark", name)
+            at[name][number] = 1000 + sum(size for _, size in live)
+        scripts.append(script)
+    with tempfile.TemporaryDirectory() as folder:
+        job = finish(Path(folder), *scripts)
+        for name, expected in at.items():
+            assert held(job, "--at", f"mark:{name}") == expected
+            assert held(job, "--from", "mark:A", "--to", f"mark:{name}", "--at", "end") == expected
+        assert held(job, "--from", "mark:A", "--to", "mark:C", "--at", "mark:B") == at["B"]

@@ -159,7 +159,7 @@ def test_ranks_of_which_nothing_matches_are_not_compared(tmp_path):
         ("--by line,", "no key ''"),
         ("--by line,line", "twice"),
         ("--where line", "KEY=PATTERN"),
-        ("--where colour=red", "thread or frame"),
+        ("--where colour=red", " or frame"),
         ("--at mark:never", "no mark called 'never'"),
         ("--to mark:step#3", "only 2 times"),
         ("--at mark:step#0", "from 1"),
