@@ -30,7 +30,7 @@ static int compare_peaks(const void *first, const void *second)
                                                        : COMPARE(right->process, left->process);
 }
 
-static void rank_peaks(struct job *job, const struct trace *trace, const struct filter *filter)
+static struct error *rank_peaks(struct job *job, struct trace *trace, const struct filter *filter)
 {
     bool has_ranks = false;
     VECTOR_FOR_EACH(process, &trace->processes)
@@ -39,19 +39,22 @@ static void rank_peaks(struct job *job, const struct trace *trace, const struct 
     VECTOR_FOR_EACH(rank, &job->ranks) {
         const struct process *process = &trace->processes.items[rank->process];
         bool stands = has_ranks ? process->rank != NO_RANK : rank->counters.peak != 0;
-        if (stands && (rank->counters.peak || filter_has_process(filter, process)))
+        bool is_admitted;
+        TRY(filter_admits_process(filter, trace, rank->process, &is_admitted));
+        if (stands && (rank->counters.peak || (is_admitted && filter_has_process(filter, process))))
             job->ranks.items[kept++] = *rank;
     }
     job->ranks.count = kept;
     vector_sort(&job->ranks, compare_peaks);
     vector_free(&job->places);
+    return NULL;
 }
 
 static struct error *finish(void *state, struct scan *scan)
 {
     struct job *job = state;
     const struct occupancy *occupancy = job->occupancy;
-    rank_peaks(job, scan->trace, scan->filter);
+    TRY(rank_peaks(job, scan->trace, scan->filter));
     for (int32_t device = 0; (size_t)device < occupancy->gpus.count; device++) {
         VECTOR_FOR_EACH(context, &occupancy->gpus.items[device].contexts) {
             if (!filter_has_device(scan->filter, device) ||

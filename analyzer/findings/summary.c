@@ -85,6 +85,7 @@ static void mark_oom(struct summary *summary, const struct failure *oom, const s
 struct oom_search {
     struct summary *summary;
     const struct failure *next, *end;
+    bool is_choosy; // A process that the conditions admit ran out, so the OOMs of the others are passed over.
 };
 
 static struct error *observe_allocation(void *state, struct scan *scan, const struct step *step)
@@ -92,7 +93,10 @@ static struct error *observe_allocation(void *state, struct scan *scan, const st
     struct oom_search *search = state;
     if (search->next == search->end || search->next->step != step->number)
         return NULL;
-    if (search->next->is_oom)
+    bool counts = search->next->is_oom;
+    if (counts && search->is_choosy)
+        TRY(filter_admits_process(scan->filter, scan->trace, search->next->event.process, &counts));
+    if (counts)
         mark_oom(search->summary, search->next, scan->ledger, step);
     search->next++;
     return NULL;
@@ -102,7 +106,10 @@ static struct error *observe_allocation(void *state, struct scan *scan, const st
 static struct error *look_at_ooms(struct summary *summary, struct trace *trace)
 {
     struct oom_search search = {summary, summary->first_oom,
-                                summary->failures.all.items + summary->failures.all.count};
+                                summary->failures.all.items + summary->failures.all.count, false};
+    VECTOR_FOR_EACH(failure, &summary->failures.all)
+        if (failure->is_oom && !search.is_choosy)
+            TRY(filter_admits_process(&summary->filter, trace, failure->event.process, &search.is_choosy));
     const struct accumulator accumulators[] = {
         live_set_accumulator(&summary->asked),
         {&search, ON_EVENT(EVENT_ALLOCATE) | EXCLUDED_TOO, .observe = observe_allocation},

@@ -21,3 +21,18 @@ struct error *filter_describe(const struct filter *filter, struct trace *trace, 
     TRY_MEMORY(fclose(file) == 0 && (*result = intern_string(&trace->strings, text + 1)));
     return NULL;
 }
+
+struct error *filter_admits_process(const struct filter *filter, struct trace *trace, uint32_t place,
+                                    bool *result)
+{
+    *result = true;
+    for (size_t i = 0; *result && i < filter->condition_count; i++) {
+        const struct condition *condition = &filter->conditions[i];
+        if (condition->key != key_named("process") && condition->key != key_named("rank"))
+            continue;
+        TRY(key_matches(condition->key, trace, &(struct origin){.process = place}, condition->pattern,
+                        result));
+        *result = *result != condition->negated;
+    }
+    return NULL;
+}

@@ -79,6 +79,11 @@ static inline bool filter_has_process(const struct filter *filter, const struct 
            (filter->rank == FILTER_ANY || filter->rank == process->rank);
 }
 
+/** Whether the process at @place meets the conditions on `process` and `rank`, so that its blocks may match.
+ */
+struct error *filter_admits_process(const struct filter *filter, struct trace *trace, uint32_t place,
+                                    bool *result);
+
 static inline bool filter_has_device(const struct filter *filter, int32_t device)
 {
     return filter->device == FILTER_ANY || filter->device == device;

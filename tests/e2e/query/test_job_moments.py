@@ -54,6 +54,8 @@ def test_one_rank_is_the_same_however_it_is_picked(job, option):
     assert held(job, "--at", "mark:B", *only) == {1: LOADED[1] + KEPT[1]}
     assert held(job, "--from", "mark:A", "--to", "mark:B", *only) == {1: LOADED[1] + KEPT[1] + BRIEF[1]}
     assert held(job, "--from", "mark:B", "--to", "oom", "--at", "peak", *only) == {1: LOADED[1] + KEPT[1] + LATE[1]}
+    assert held(job, "--at", "oom", *only) == {1: LOADED[1] + LATE[1]}
+    assert "Peaks of" not in tool("report", job, *only).stdout
     text = tool("diff", job, "--from", "mark:A", "--to", "mark:B", *only).stdout
     assert "200 B -> 220 B" in text and "keep" in text
 
