@@ -18,8 +18,14 @@ struct common {
     uint64_t stack, thread, api, outer, device;
 };
 
+enum stack_use {
+    NO_STACK,
+    STACK_OF_RELEASE,
+    WHOLE_STACK,
+};
+
 /** Returns false if @call is not to be recorded. The time that this takes is no part of the call's. */
-static bool describe(struct call *call, bool with_stack, struct common *common)
+static bool describe(struct call *call, enum stack_use use, struct common *common)
 {
     call_stop_clock(call);
     struct trace *trace = call->silent ? NULL : trace_open();
@@ -30,8 +36,8 @@ static bool describe(struct call *call, bool with_stack, struct common *common)
     struct call *outermost = call;
     while (outermost->outer)
         outermost = outermost->outer;
-    if (!outermost->stack && with_stack)
-        outermost->stack = stack_of_call(trace, outermost);
+    if (!outermost->stack && use != NO_STACK)
+        outermost->stack = stack_of_call(trace, outermost, use == STACK_OF_RELEASE);
 
     bool named_outside = outermost->level == LEVEL_FACADE && call->level == LEVEL_DRIVER;
     *common = (struct common){
@@ -77,7 +83,7 @@ static inline void secure(struct trace *trace, int status, uint64_t allocated)
 #define RECORD_SIZED(type, allocated, ...)                                                    \
     do {                                                                                      \
         struct common common;                                                                 \
-        if (describe(call, true, &common)) {                                                  \
+        if (describe(call, WHOLE_STACK, &common)) {                                           \
             struct record_##type record = {COMMON_FIELDS, .duration = take_duration(call),    \
                                            .status = (uint64_t)(int64_t)status, __VA_ARGS__}; \
             trace_write(common.trace, RECORD(type, &record));                                 \
@@ -86,14 +92,14 @@ static inline void secure(struct trace *trace, int status, uint64_t allocated)
     } while (0)
 
 /** Write a record of @type ahead of `call`. */
-#define RECORD_AHEAD(type, with_stack, ...)                                     \
-    do {                                                                        \
-        struct common common;                                                   \
-        if (describe(call, with_stack, &common)) {                              \
-            call_start_clock(call);                                             \
-            struct record_##type record = {COMMON_FIELDS, __VA_ARGS__};         \
-            call->announced = trace_write(common.trace, RECORD(type, &record)); \
-        }                                                                       \
+#define RECORD_AHEAD(type, with_stack, ...)                                        \
+    do {                                                                           \
+        struct common common;                                                      \
+        if (describe(call, (with_stack) ? STACK_OF_RELEASE : NO_STACK, &common)) { \
+            call_start_clock(call);                                                \
+            struct record_##type record = {COMMON_FIELDS, __VA_ARGS__};            \
+            call->announced = trace_write(common.trace, RECORD(type, &record));    \
+        }                                                                          \
     } while (0)
 
 void record_outcome(struct call *call, int status)
@@ -194,7 +200,7 @@ void call_saw_pool(struct call *call, uint64_t pool, struct device *device, enum
                    uint64_t reserved)
 {
     struct common common;
-    if (!describe(call, true, &common))
+    if (!describe(call, WHOLE_STACK, &common))
         return;
     common.device = device_id(common.trace, device);
     struct record_pool record = {COMMON_FIELDS, .pool = pool, .reserved = reserved, .memory = memory};
@@ -212,7 +218,7 @@ int call_created_context(struct call *call, int status)
 void call_shared(struct call *call, uint64_t address, uint64_t key)
 {
     struct common common;
-    if (!key || !address || !describe(call, false, &common))
+    if (!key || !address || !describe(call, NO_STACK, &common))
         return;
     struct record_share record = {call->time, address, key, common.api, call->flags};
     trace_write(common.trace, RECORD(share, &record));

@@ -295,6 +295,7 @@ enum region_scope {
     SCOPE_KOKKOS,
     SCOPE_NVTX,
     SCOPE_ROCTX,
+    SCOPE_TORCH,
 };
 
 void region_push(uintptr_t scope, const char *name);

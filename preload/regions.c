@@ -117,6 +117,18 @@ void regions_write(struct trace *trace)
     }
 }
 
+size_t regions_copy_names(char (*names)[REGION_NAME_MAX + 1], size_t capacity)
+{
+    HOLD(open, open_regions);
+    if (!open)
+        return 0;
+    close_ended_ranges(open);
+    size_t count = 0;
+    for (; count < open->depth && count < capacity; count++)
+        *(char *)mempcpy(names[count], open->regions[count].name, open->regions[count].length) = '\0';
+    return count;
+}
+
 /** The kernel will give this thread's id to another, which must not find itself in our regions. */
 static void end_thread(void *value)
 {

@@ -14,5 +14,8 @@ static inline void regions_catch_up(struct trace *trace)
         regions_write(trace);
 }
 
+/** Store the names of the calling thread's outermost regions, up to @capacity, and return how many. */
+size_t regions_copy_names(char (*names)[REGION_NAME_MAX + 1], size_t capacity);
+
 /** The id of a name that the program gave, or 0 if it could not be written. */
 uint32_t text_id(struct trace *trace, const char *text, size_t length);

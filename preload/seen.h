@@ -21,6 +21,7 @@ enum seen_kind {
     SEEN_NAME,
     SEEN_PYTHON_FRAME,
     SEEN_PYTHON_STACK,
+    SEEN_FRAMEWORK_STACK,
 };
 
 struct fingerprint {

@@ -136,6 +136,7 @@ void settings_load(void)
     settings.unwind = choose(GMT_SETTING_UNWIND);
     settings.free_stacks = is_on(GMT_SETTING_FREE_STACKS);
     settings.python = is_on(GMT_SETTING_PYTHON);
+    settings.frameworks = is_on(GMT_SETTING_FRAMEWORKS);
     settings.arguments = is_on(GMT_SETTING_ARGUMENTS);
     arguments_load();
     settings.host = is_on(GMT_SETTING_HOST);

@@ -7,6 +7,7 @@ struct settings {
     enum gmt_unwind_choice unwind;
     bool free_stacks;
     bool python;
+    bool frameworks;
     bool arguments;
     bool host;
     bool regions;

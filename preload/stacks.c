@@ -1,5 +1,6 @@
 #include "preload/stacks.h"
 
+#include "preload/framework_stack.h"
 #include "preload/loader.h"
 #include "preload/modules.h"
 #include "preload/notice.h"
@@ -112,9 +113,8 @@ __attribute__((destructor)) static void report_verification(void)
     NOTICE_ONCE(checked, " cached stacks verified, ", wrong, " wrong; ", left, " more were not cached");
 }
 
-uint32_t stack_of_call(struct trace *trace, const struct call *call)
+static uint32_t native_stack(struct trace *trace, const struct call *call)
 {
-    UNSEEN_BY_VALGRIND;
     struct turning turning;
     bool use_cache = WALK_IS_SUPPORTED && settings.unwind != GMT_UNWIND_LIBUNWIND && !loader_is_unloading();
     bool by_rules = use_cache;
@@ -124,5 +124,13 @@ uint32_t stack_of_call(struct trace *trace, const struct call *call)
     if (!stack.id)
         stack = unwind_call(trace, call, use_cache ? &turning : NULL, &by_rules);
     uint32_t id = settings.unwind == GMT_UNWIND_VERIFY ? verify(trace, call, stack, by_rules) : stack.id;
-    return python_stack(trace, call, id);
+    return id;
+}
+
+uint32_t stack_of_call(struct trace *trace, const struct call *call, bool is_release)
+{
+    UNSEEN_BY_VALGRIND;
+    uint32_t native = native_stack(trace, call);
+    return framework && native ? framework_stack(trace, call, native, is_release)
+                               : python_stack(trace, call, native, 0);
 }

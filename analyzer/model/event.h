@@ -34,6 +34,10 @@ enum event_kind {
     EVENT_MARK,  // The instant is called `label`.
     EVENT_LABEL, // The live allocation that covers `address` is called `label`.
 
+    // What a framework says about itself. These are not counted as events either.
+    EVENT_PASSES, // The process has got as far as event_passes() says.
+    EVENT_CLAIM,  // The block that covers `address` has the role `handle`, in the module `label`.
+
     EVENT_CLOCK, // The process had an event at this instant, which was compacted away.
 
     EVENT_SAMPLE, // A profiler gave `stack` the weight `size` in `measure`, on the thread called `label`.
@@ -45,6 +49,26 @@ enum usage_reason {
     USAGE_CONTEXT,
     USAGE_FAILURE, // Its event comes next.
     USAGE_ALLOCATION,
+};
+
+/** What a framework's block is for. */
+enum role {
+    ROLE_NONE, // It is no framework's, or nothing is known.
+    ROLE_PARAMETER,
+    ROLE_GRADIENT,
+    ROLE_OPTIMIZER,
+    ROLE_ACTIVATION,
+    ROLE_INPUT,
+    ROLE_TEMPORARY,
+    ROLE_WORKSPACE,
+    ROLE_OTHER,
+    ROLE_COUNT,
+};
+
+/** How far a process has got. The last two count starts and ends alike, so an odd one is under way. */
+struct passes {
+    uint64_t forward; // The calls of a model, or of any module that is not called by another.
+    uint64_t backward, update;
 };
 
 /** What a weight counts. A sample's times are microseconds. */
@@ -150,6 +174,18 @@ struct event {
 static inline struct event event_process_end(uint32_t process, uint64_t time)
 {
     return (struct event){.kind = EVENT_PROCESS_END, .process = process, .device = NO_DEVICE, .time = time};
+}
+
+static inline struct passes event_passes(const struct event *event)
+{
+    return (struct passes){event->address, event->size, event->handle};
+}
+
+static inline void event_set_passes(struct event *event, struct passes passes)
+{
+    event->address = passes.forward;
+    event->size = passes.backward;
+    event->handle = passes.update;
 }
 
 /** Whether the event goes into totals: it is not failed, nested, captured or unplaced. */

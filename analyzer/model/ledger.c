@@ -340,6 +340,8 @@ struct error *ledger_apply(struct ledger *ledger, struct event *event, struct st
     case EVENT_USAGE:
     case EVENT_PUSH:
     case EVENT_POP:
+    case EVENT_PASSES:
+    case EVENT_CLAIM:
     case EVENT_CLOCK:
     case EVENT_MARK:
     case EVENT_SAMPLE:

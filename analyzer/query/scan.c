@@ -44,6 +44,7 @@ static bool filter_has_event(const struct filter *filter, const struct event *ev
     case EVENT_PUSH:
     case EVENT_POP:
     case EVENT_MARK:
+    case EVENT_PASSES:
     case EVENT_SAMPLE:
         return true;
     default:

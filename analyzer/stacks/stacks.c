@@ -29,7 +29,8 @@ struct resolved {
 struct stacks {
     struct interner strings;
     struct interner modules; // Of struct module.
-    struct interner lists;   // Each stack's locations, and then one word that says whether it is truncated.
+    struct interner places;  // Of struct framework_place. The first is nowhere.
+    struct interner lists; // Each stack's locations, and then its place times two, plus 1 if it is truncated.
     struct interner frame_keys;
     VECTOR(struct frame *) frames;
     struct map locations;
@@ -68,6 +69,7 @@ void stacks_destroy(struct stacks *stacks)
         free(stacks->resolved.items[i].frames);
     interner_free(&stacks->strings);
     interner_free(&stacks->modules);
+    interner_free(&stacks->places);
     interner_free(&stacks->lists);
     interner_free(&stacks->frame_keys);
     map_free(&stacks->locations);
@@ -147,10 +149,19 @@ struct error *stacks_add_frame(struct stacks *stacks, struct frame frame, uint32
 struct error *stacks_add(struct stacks *stacks, const uint32_t *locations, size_t count, bool truncated,
                          uint32_t *id)
 {
+    return stacks_add_placed(stacks, locations, count, truncated, (struct framework_place){0}, id);
+}
+
+struct error *stacks_add_placed(struct stacks *stacks, const uint32_t *locations, size_t count,
+                                bool truncated, struct framework_place place, uint32_t *id)
+{
+    uint32_t number;
+    TRY_MEMORY(keep_string(stacks, &place.module) && keep_string(stacks, &place.operation) &&
+               intern_bytes(&stacks->places, &place, sizeof place, &number));
     TRY_MEMORY(vector_resize(&stacks->scratch, count + 1));
     for (size_t i = 0; i < count; i++)
         stacks->scratch.items[i] = locations[i];
-    stacks->scratch.items[count] = truncated;
+    stacks->scratch.items[count] = number << 1 | truncated;
     TRY_MEMORY(intern_bytes(&stacks->lists, stacks->scratch.items, (count + 1) * sizeof *locations, id));
     return vector_resize(&stacks->resolved, stacks_count(stacks)) ? NULL : &error_no_memory;
 }
@@ -237,8 +248,15 @@ static const uint32_t *locations_of(const struct stacks *stacks, uint32_t id, si
 const uint32_t *stacks_locations(const struct stacks *stacks, uint32_t id, size_t *count, bool *truncated)
 {
     const uint32_t *locations = locations_of(stacks, id, count);
-    *truncated = locations[*count];
+    *truncated = locations[*count] & 1;
     return locations;
+}
+
+const struct framework_place *stacks_place(const struct stacks *stacks, uint32_t id)
+{
+    size_t count;
+    const uint32_t *locations = locations_of(stacks, id, &count);
+    return stacks->places.entries.items[locations[count] >> 1].data;
 }
 
 const char *stacks_location_module(const struct stacks *stacks, uint32_t location)
@@ -266,7 +284,7 @@ struct error *stacks_resolve(struct stacks *stacks, uint32_t id, struct stack *r
         resolved->count = frames.count;
         resolved->frames = TAKE(frames.items);
     }
-    struct stack stack = {resolved->frames, resolved->count, locations[depth], resolved->site};
+    struct stack stack = {resolved->frames, resolved->count, locations[depth] & 1, resolved->site};
     if (!stack.site)
         TRY(site_table_find(&stacks->sites, &stack, &stack.site));
     resolved->site = stack.site;

@@ -44,6 +44,20 @@ struct frame {
         *name; // The function without its types, and the end of that: see function_names.h.
 };
 
+/** What a framework's thread is in the middle of. A forward pass that is recomputed has the first two. */
+enum phase {
+    PHASE_FORWARD = 1 << 0,
+    PHASE_BACKWARD = 1 << 1,
+    PHASE_UPDATE = 1 << 2, // An optimizer's step.
+};
+
+/** Where a stack is in a framework's own terms, as far as that was recorded. All zeros is nowhere. */
+struct framework_place {
+    const char *module;    // An nn.Module's path. In the backward pass, that of the forward call.
+    const char *operation; // The backward pass's node.
+    uint64_t phase;
+};
+
 struct stack {
     const struct frame *const *frames; // Innermost first.
     size_t count;
@@ -63,6 +77,9 @@ struct error *stacks_resolve(struct stacks *stacks, uint32_t id, struct stack *r
  * includes the plumbing, and 0 is the usual few.
  */
 void stacks_show_frames(struct stacks *stacks, size_t limit);
+
+/** It needs no symbols. Equal texts have one pointer. */
+const struct framework_place *stacks_place(const struct stacks *stacks, uint32_t id);
 
 /** Stack ids are below this. */
 size_t stacks_count(const struct stacks *stacks);
@@ -107,6 +124,10 @@ struct error *stacks_add_address(struct stacks *stacks, uint32_t module, uint64_
 struct error *stacks_add_frame(struct stacks *stacks, struct frame frame, uint32_t *location);
 struct error *stacks_add(struct stacks *stacks, const uint32_t *locations, size_t count, bool truncated,
                          uint32_t *id);
+
+/** As stacks_add(), for a stack that has a @place. Stacks that differ only in that are one site. */
+struct error *stacks_add_placed(struct stacks *stacks, const uint32_t *locations, size_t count,
+                                bool truncated, struct framework_place place, uint32_t *id);
 
 /** What stacks_add() was given for @id. */
 const uint32_t *stacks_locations(const struct stacks *stacks, uint32_t id, size_t *count, bool *truncated);

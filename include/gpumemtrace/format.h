@@ -50,6 +50,10 @@
 #define GMT_FIELDS_death(F) F(time, u64) F(signal, u64) F(dismissed, u64)
 #define GMT_FIELDS_python_frame(F) F(id, u64) F(line, u64) F(function, text) F(file, text)
 #define GMT_FIELDS_python_stack(F) F(id, u64) F(native, u64) F(truncated, u64) F(frames, list) F(places, list)
+#define GMT_FIELDS_framework_stack(F) \
+    F(id, u64) F(stack, u64) F(phase, u64) F(module, u64) F(operation, u64) F(forward, u64)
+#define GMT_FIELDS_passes(F) F(time, u64) F(forward, u64) F(backward, u64) F(update, u64) F(thread, u64)
+#define GMT_FIELDS_claim(F) F(time, u64) F(address, u64) F(module, u64) F(role, u64) F(thread, u64)
 #define GMT_FIELDS_push(F) F(time, u64) F(name, u64) F(thread, u64)
 #define GMT_FIELDS_pop(F) F(time, u64) F(thread, u64)
 #define GMT_FIELDS_mark(F) F(time, u64) F(name, u64) F(thread, u64)
@@ -67,7 +71,8 @@
     X(python_frame) X(python_stack) \
     X(push) X(pop) X(mark) X(label) \
     X(usage) X(share) X(device_time) \
-    X(clock) X(folded) X(death)
+    X(clock) X(folded) X(death) \
+    X(framework_stack) X(passes) X(claim)
 // clang-format on
 
 #define GMT_RECORD_ID(record) GMT_RECORD_##record,
@@ -113,9 +118,24 @@ enum gmt_note {
     GMT_NOTE_REGIONS_LEFT_OUT,    // There were more of these at once than are kept.
     GMT_NOTE_INNER_BLOCKS,        // A pool reports blocks inside the driver's memory. Not a blind spot.
     GMT_NOTE_WARNING,             // The program's own words, from gpumemtrace_warn().
+    GMT_NOTE_FRAMEWORK_UNREAD,    // This, of a framework's, is left out: it could not be read.
     GMT_NOTE_GRAPH_MEMORY = 15,   // This function gave a graph a node that allocates.
     GMT_NOTE_UNIFIED_MEMORY = 20, // A GPU's memory is the host's.
     GMT_NOTE_HOST_PAGING,         // With this feature, a GPU uses the host's ordinary memory in place.
+};
+
+/** What a framework's thread is in the middle of. A forward pass that is recomputed has two of these. */
+enum gmt_phase {
+    GMT_PHASE_FORWARD = 1 << 0,
+    GMT_PHASE_BACKWARD = 1 << 1,
+    GMT_PHASE_UPDATE = 1 << 2, // An optimizer's step.
+};
+
+/** What a framework's own objects say that a block is. */
+enum gmt_role {
+    GMT_ROLE_PARAMETER = 1,
+    GMT_ROLE_GRADIENT,
+    GMT_ROLE_OPTIMIZER,
 };
 
 /** What a copy call itself says of one side. The allocations live at that moment take precedence. */

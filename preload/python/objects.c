@@ -9,12 +9,6 @@ uint64_t code_contents(const struct layout *layout, uintptr_t code)
            digest_bytes(lines + BYTES_DATA, WORD(lines, OBJECT_LENGTH));
 }
 
-bool frame_is_hidden(const struct layout *layout, uintptr_t frame, uintptr_t code)
-{
-    return layout->code_first_traceable && FIELD(uint8_t, frame, layout->frame_owner) != OWNER_GENERATOR &&
-           frame_offset(layout, frame, code) < 2 * (intptr_t)FIELD(int, code, layout->code_first_traceable);
-}
-
 struct table {
     const uint8_t *next, *end;
     int64_t line;
@@ -99,7 +93,11 @@ static char *put_character(char *out, uint32_t character)
 
 size_t string_encode(const struct layout *layout, uintptr_t string, char *out, size_t capacity)
 {
-    struct characters text = string_characters(layout, string);
+    return characters_encode(string_characters(layout, string), out, capacity);
+}
+
+size_t characters_encode(struct characters text, char *out, size_t capacity)
+{
     char *next = out;
     for (size_t i = 0; i < text.count && next + 4 <= out + capacity; i++)
         next = put_character(next, text.width == 1   ? FIELD(uint8_t, text.data, i)

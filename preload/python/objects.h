@@ -103,11 +103,29 @@ READER uint64_t digest_frame(uint64_t digest, const struct layout *layout, uintp
                            code_identity(layout, code) ^ 0x8ebc6af09c88c6e3ull);
 }
 
+/** Where an object keeps its dictionary, given two members of its type. 0 if it has none. */
+READER intptr_t dict_place(uint64_t flags, intptr_t dict_offset)
+{
+    return flags & TYPE_HAS_MANAGED_DICT ? MANAGED_DICT : dict_offset > 0 ? dict_offset : 0;
+}
+
+READER uint64_t identity_of(uintptr_t object, uintptr_t type, uintptr_t dict)
+{
+    return gmt_checksum_step(gmt_checksum_step(gmt_checksum_step(0, object), type), dict);
+}
+
 /** Whether Python itself hides @frame: it is still being set up, or is a shim of the interpreter's. */
-bool frame_is_hidden(const struct layout *layout, uintptr_t frame, uintptr_t code);
+READER bool frame_is_hidden(const struct layout *layout, uintptr_t frame, uintptr_t code)
+{
+    return layout->code_first_traceable && FIELD(uint8_t, frame, layout->frame_owner) != OWNER_GENERATOR &&
+           frame_offset(layout, frame, code) < 2 * (intptr_t)FIELD(int, code, layout->code_first_traceable);
+}
 
 /** The line of the instruction @offset bytes into @code, or 0 if it has none. */
 uint32_t code_line(const struct layout *layout, uintptr_t code, intptr_t offset);
 
 /** Store as much of @string as fits, as UTF-8 with a file name's raw bytes restored. Returns the size. */
 size_t string_encode(const struct layout *layout, uintptr_t string, char *out, size_t capacity);
+
+/** The same for characters that are at hand. */
+size_t characters_encode(struct characters text, char *out, size_t capacity);

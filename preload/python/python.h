@@ -12,5 +12,8 @@ void python_prepare(void);
 /** Find out whether @module, which is on the calling thread's stack, is an interpreter. */
 void python_meet(const struct module *module);
 
-/** The id of the stack @native of @call with the thread's Python frames, or @native if there are none. */
-uint32_t python_stack(struct trace *trace, const struct call *call, uint32_t native);
+/**
+ * The id of the stack @native of @call with the thread's Python frames, less the outermost @left_out of them.
+ * It is @native if there are none. With no @call, the stack has Python frames alone.
+ */
+uint32_t python_stack(struct trace *trace, const struct call *call, uint32_t native, uint32_t left_out);

@@ -105,46 +105,49 @@ static bool draft_frames(struct trace *trace, const struct python_thread *thread
 }
 
 static uint32_t write_stack(struct trace *trace, const struct call *call, const struct python_thread *thread,
-                            uint32_t native, struct draft *draft)
+                            uint32_t native, uint32_t left_out, struct draft *draft)
 {
     if (!draft_frames(trace, thread, draft))
         return 0;
-    if (!draft->count)
+    if (draft->count <= left_out)
         return native;
-    places_find(thread->interpreter, call, draft->places, draft->count);
+    draft->count -= left_out;
+    if (call)
+        places_find(thread->interpreter, call, draft->places, draft->count);
 
     struct record_python_stack record = {trace_new_id(trace), native, draft->truncated, draft->count,
-                                         draft->count};
-    size_t size = draft->count * sizeof(uint64_t);
-    struct contents lists[] = {{draft->frames, size}, {draft->places, size}};
+                                         call ? draft->count : 0};
+    struct contents lists[] = {{draft->frames, record.frames * sizeof(uint64_t)},
+                               {draft->places, record.places * sizeof(uint64_t)}};
     return record.id && trace_define(trace, RECORD_WITH(python_stack, &record, lists)) ? (uint32_t)record.id
                                                                                        : 0;
 }
 
 __attribute__((noinline)) static uint32_t define_stack(struct trace *trace, const struct call *call,
-                                                       const struct python_thread *thread, uint32_t native)
+                                                       const struct python_thread *thread, uint32_t native,
+                                                       uint32_t left_out)
 {
     static struct draft *_Atomic spare;
     KEEP_ERRNO;
     struct draft *draft = atomic_exchange(&spare, NULL);
     if (!draft && !(draft = pages_allocate(sizeof *draft)))
         return 0;
-    uint32_t id = write_stack(trace, call, thread, native, draft);
+    uint32_t id = write_stack(trace, call, thread, native, left_out, draft);
     if ((draft = atomic_exchange(&spare, draft)))
         munmap(draft, sizeof *draft);
     return id;
 }
 
-uint32_t python_stack(struct trace *trace, const struct call *call, uint32_t native)
+uint32_t python_stack(struct trace *trace, const struct call *call, uint32_t native, uint32_t left_out)
 {
     struct python_thread thread;
-    if (!python_thread_find(&thread) || !native)
+    if (!python_thread_find(&thread) || (call && !native))
         return native;
     struct fingerprint print = fingerprint_start(SEEN_PYTHON_STACK);
-    fingerprint_add(&print, native);
+    fingerprint_add(&print, (uint64_t)left_out << 32 | native);
     fingerprint_add(&print, digest_thread(&thread));
     uint32_t id = seen_find(&trace->seen, print);
-    if (!id && (id = define_stack(trace, call, &thread, native)))
+    if (!id && (id = define_stack(trace, call, &thread, native, left_out)))
         seen_add(&trace->seen, print, id);
     return id ? id : native;
 }

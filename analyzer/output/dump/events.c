@@ -17,6 +17,7 @@ struct line {
     const char *api, *label;
     const struct regions *regions;
     struct stack stack;
+    const struct framework_place *place;
 };
 
 struct mark {
@@ -134,6 +135,8 @@ static void print_json(FILE *file, const struct line *line)
     json_device_times(&json, line);
     region_path_write_json(&json, "region", line->regions, event->region);
     json_string(&json, "label", line->label);
+    json_string(&json, "module", line->place->module);
+    json_string(&json, "operator", line->place->operation);
     stack_json_write(&json, "stack", &line->stack);
     json_end_object(&json);
     fputc('\n', file);
@@ -243,6 +246,7 @@ static struct error *observe(void *state, struct scan *scan, const struct step *
         .time = trace_elapsed(trace, event->time),
         .label = step->block && step->block->label ? step->block->label : event->label,
         .regions = &trace->regions,
+        .place = stacks_place(trace->stacks, event->stack),
         .device_time = has_device_times(event) ? trace_elapsed(trace, event->device_begin) : 0,
     };
     TRY(trace_event_api(trace, event, &line.api));

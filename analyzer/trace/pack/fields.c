@@ -21,28 +21,19 @@ static const struct pack_name capabilities[] = {
 };
 
 static const struct pack_name kinds[] = {
-    {"allocate", EVENT_ALLOCATE},
-    {"free", EVENT_FREE},
-    {"copy", EVENT_COPY},
-    {"map", EVENT_MAP},
-    {"unmap", EVENT_UNMAP},
-    {"retain", EVENT_RETAIN},
-    {"pool", EVENT_POOL},
-    {"context", EVENT_CONTEXT},
-    {"teardown", EVENT_TEARDOWN},
-    {"end", EVENT_PROCESS_END},
-    {"push", EVENT_PUSH},
-    {"pop", EVENT_POP},
-    {"mark", EVENT_MARK},
-    {"label", EVENT_LABEL},
-    {"sample", EVENT_SAMPLE},
-    {"usage", EVENT_USAGE},
-    {"share", EVENT_SHARE},
-    {"clock", EVENT_CLOCK},
-    {0},
+    {"allocate", EVENT_ALLOCATE}, {"free", EVENT_FREE},       {"copy", EVENT_COPY},
+    {"map", EVENT_MAP},           {"unmap", EVENT_UNMAP},     {"retain", EVENT_RETAIN},
+    {"pool", EVENT_POOL},         {"context", EVENT_CONTEXT}, {"teardown", EVENT_TEARDOWN},
+    {"end", EVENT_PROCESS_END},   {"push", EVENT_PUSH},       {"pop", EVENT_POP},
+    {"mark", EVENT_MARK},         {"label", EVENT_LABEL},     {"sample", EVENT_SAMPLE},
+    {"usage", EVENT_USAGE},       {"share", EVENT_SHARE},     {"clock", EVENT_CLOCK},
+    {"passes", EVENT_PASSES},     {"claim", EVENT_CLAIM},     {0},
 };
 
 _Static_assert(USAGE_OTHER == 0 && USAGE_CONTEXT == 1 && USAGE_FAILURE == 2 && USAGE_ALLOCATION == 3,
+               "packed traces hold these as numbers, in `handle`");
+
+_Static_assert(ROLE_PARAMETER == 1 && ROLE_GRADIENT == 2 && ROLE_OPTIMIZER == 3,
                "packed traces hold these as numbers, in `handle`");
 
 static const struct pack_name flags[] = {
@@ -205,9 +196,15 @@ static const struct pack_field pack_location_fields[] = {FIELD(pack_location, fr
 static const struct pack_field pack_call_fields[] = {FIELD(pack_call, location, PACK_NUMBER)};
 static const struct pack_field pack_message_fields[] = {FIELD(pack_message, text, PACK_REQUIRED_TEXT)};
 
+_Static_assert(PHASE_FORWARD == 1 && PHASE_BACKWARD == 2 && PHASE_UPDATE == 4,
+               "packed traces hold these as bits, in `phase`");
+
 static const struct pack_field pack_stack_fields[] = {
     FIELD(pack_stack, depth, PACK_NUMBER),
     FIELD(pack_stack, truncated, PACK_BOOLEAN),
+    NAMED(pack_stack, place.module, "module", PACK_TEXT),
+    NAMED(pack_stack, place.operation, "operation", PACK_TEXT),
+    NAMED(pack_stack, place.phase, "phase", PACK_NUMBER),
 };
 
 #define TABLE(name, structure)                                                           \

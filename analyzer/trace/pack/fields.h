@@ -103,6 +103,7 @@ struct pack_call {
 struct pack_stack {
     uint32_t depth; // It takes this many of the next rows of "calls".
     bool truncated;
+    struct framework_place place;
 };
 
 struct pack_message {

@@ -72,7 +72,7 @@ static struct error *add_stack(struct opening *opening, struct pack_stack stack)
     opening->calls_taken += stack.depth;
     size_t expected = stacks_count(stacks);
     uint32_t id;
-    TRY(stacks_add(stacks, calls, stack.depth, stack.truncated, &id));
+    TRY(stacks_add_placed(stacks, calls, stack.depth, stack.truncated, stack.place, &id));
     return id == expected ? NULL : unpacker_error(&opening->unpacker, "repeats a stack");
 }
 

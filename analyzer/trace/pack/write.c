@@ -44,7 +44,8 @@ static struct error *add_stacks(struct packer *packer, const struct stacks *stac
     }
     for (uint32_t id = NO_STACK + 1; id < stacks_count(stacks); id++) {
         stacks_locations(stacks, id, &depth, &truncated);
-        TRY(packer_add(packer, PACK_STACKS, &(struct pack_stack){(uint32_t)depth, truncated}));
+        TRY(packer_add(packer, PACK_STACKS,
+                       &(struct pack_stack){(uint32_t)depth, truncated, *stacks_place(stacks, id)}));
     }
     return NULL;
 }

@@ -155,6 +155,8 @@ static struct error *take_record(struct definitions *definitions)
                                    text_of(definitions, "file"));
     case RECORD_python_stack:
         return python_define_stack(definitions);
+    case RECORD_framework_stack:
+        return python_define_place(definitions);
     case RECORD_device:
         return define_device(definitions, decoder_scalar(decoder, SCALAR_id));
     case RECORD_module:

@@ -49,6 +49,8 @@ static struct error *report_blind_spot(struct trace *trace, const struct blind_s
                           spot->name);
     case GMT_NOTE_REGIONS_LEFT_OUT:
         return trace_warn(trace, "the program had too many %s at once, and some are left out", spot->name);
+    case GMT_NOTE_FRAMEWORK_UNREAD:
+        return trace_note(trace, "not recorded: %s", spot->name);
     case GMT_NOTE_UNIFIED_MEMORY:
         return trace_warn(trace,
                           "this GPU is an APU with unified memory: what the host allocates, with malloc or "

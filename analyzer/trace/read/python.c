@@ -11,6 +11,19 @@ struct error *python_define_frame(struct definitions *definitions, const char *f
     return NULL;
 }
 
+static uint32_t stack_in(const struct definitions *definitions, enum known_scalar scalar)
+{
+    uint64_t id = decoder_scalar(&definitions->decoder, scalar);
+    return id ? ids_find(&definitions->recording->stacks, id) : NO_STACK;
+}
+
+static const char *name_in(const struct definitions *definitions, enum known_scalar scalar)
+{
+    const struct recording *recording = definitions->recording;
+    uint32_t number = ids_find(&recording->names, decoder_scalar(&definitions->decoder, scalar));
+    return number == ID_UNDEFINED ? NULL : recording->name_texts.items[number];
+}
+
 /** A stack that refers to something missing stays undefined, which the events that use it then report. */
 struct error *python_define_stack(struct definitions *definitions)
 {
@@ -18,7 +31,7 @@ struct error *python_define_stack(struct definitions *definitions)
     struct stacks *stacks = definitions->trace->stacks;
     struct field frames = decoder_content(decoder, "frames", FIELD_LIST);
     struct field places = decoder_content(decoder, "places", FIELD_LIST);
-    uint32_t stack = ids_find(&definitions->recording->stacks, decoder_scalar(decoder, SCALAR_native));
+    uint32_t stack = stack_in(definitions, SCALAR_native);
     if (stack == ID_UNDEFINED)
         return NULL;
 
@@ -41,6 +54,35 @@ struct error *python_define_stack(struct definitions *definitions)
         merged[count++] = native[taken++];
 
     TRY(stacks_add(stacks, merged, count, native_is_cut || python_is_cut, &stack));
+    TRY_MEMORY(ids_define(&definitions->recording->stacks, decoder_scalar(decoder, SCALAR_id), stack));
+    return NULL;
+}
+
+_Static_assert((int)GMT_PHASE_FORWARD == (int)PHASE_FORWARD &&
+                   (int)GMT_PHASE_BACKWARD == (int)PHASE_BACKWARD &&
+                   (int)GMT_PHASE_UPDATE == (int)PHASE_UPDATE,
+               "they need no translation");
+
+/** The frames of the forward call go outside those of its backward pass, as if it had called that. */
+struct error *python_define_place(struct definitions *definitions)
+{
+    const struct decoder *decoder = &definitions->decoder;
+    struct stacks *stacks = definitions->trace->stacks;
+    uint32_t parts[] = {stack_in(definitions, SCALAR_stack), stack_in(definitions, SCALAR_forward)}, stack;
+    bool truncated = false;
+    definitions->stack.count = 0;
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        if (parts[i] == ID_UNDEFINED)
+            return NULL;
+        size_t depth;
+        const uint32_t *locations = parts[i] ? stacks_locations(stacks, parts[i], &depth, &truncated) : NULL;
+        TRY_MEMORY(!locations || vector_append(&definitions->stack, locations, depth));
+    }
+    struct framework_place place = {name_in(definitions, SCALAR_module),
+                                    name_in(definitions, SCALAR_operation),
+                                    decoder_scalar(decoder, SCALAR_phase)};
+    TRY(stacks_add_placed(stacks, definitions->stack.items, definitions->stack.count, truncated, place,
+                          &stack));
     TRY_MEMORY(ids_define(&definitions->recording->stacks, decoder_scalar(decoder, SCALAR_id), stack));
     return NULL;
 }

@@ -6,3 +6,4 @@
 /* These take in the current record. */
 struct error *python_define_frame(struct definitions *definitions, const char *function, const char *file);
 struct error *python_define_stack(struct definitions *definitions);
+struct error *python_define_place(struct definitions *definitions);

@@ -174,6 +174,28 @@ static void queue_usage(struct stream *stream)
     event->handle = reason < COUNT_OF(reasons) ? reasons[reason] : USAGE_OTHER;
 }
 
+static void queue_passes(struct stream *stream)
+{
+    const struct decoder *decoder = &stream->walk.decoder;
+    event_set_passes(queue_call(stream, EVENT_PASSES),
+                     (struct passes){decoder_scalar(decoder, SCALAR_forward),
+                                     decoder_scalar(decoder, SCALAR_backward),
+                                     decoder_scalar(decoder, SCALAR_update)});
+}
+
+static void queue_claim(struct stream *stream)
+{
+    static const enum role roles[] = {
+        [GMT_ROLE_PARAMETER] = ROLE_PARAMETER,
+        [GMT_ROLE_GRADIENT] = ROLE_GRADIENT,
+        [GMT_ROLE_OPTIMIZER] = ROLE_OPTIMIZER,
+    };
+    struct event *event = queue_call(stream, EVENT_CLAIM);
+    uint64_t role = decoder_scalar(&stream->walk.decoder, SCALAR_role);
+    event->handle = role < COUNT_OF(roles) ? roles[role] : ROLE_NONE;
+    event->label = name_in(stream, SCALAR_module);
+}
+
 static struct error *queue_copy(struct stream *stream)
 {
     const struct decoder *decoder = &stream->walk.decoder;
@@ -288,6 +310,12 @@ struct error *stream_refill(struct stream *stream)
             break;
         case RECORD_label:
             queue_call(stream, EVENT_LABEL);
+            break;
+        case RECORD_passes:
+            queue_passes(stream);
+            break;
+        case RECORD_claim:
+            queue_claim(stream);
             break;
         case RECORD_outcome:
             join_outcome(stream);

@@ -11,6 +11,11 @@
 #include <frameobject.h>
 #endif
 
+#if PY_MINOR_VERSION >= 11
+#include <internal/pycore_dict.h>
+#include <internal/pycore_object.h>
+#endif
+
 #include "preload/python/layouts.h"
 
 static int checked, wrong;
@@ -44,6 +49,39 @@ static void check_objects(void)
     AT(compact_size, PyUnicodeObject, data);
 }
 
+// Before 3.11, no installed header describes a dictionary's keys. The tests on PyTorch's modules cover those.
+static void check_containers(void)
+{
+    SAME(TYPE_NAME, offsetof(PyTypeObject, tp_name));
+    SAME(TYPE_FLAGS, offsetof(PyTypeObject, tp_flags));
+    SAME(TYPE_DICT_OFFSET, offsetof(PyTypeObject, tp_dictoffset));
+    SAME(TYPE_IS_TUPLE, Py_TPFLAGS_TUPLE_SUBCLASS);
+    SAME(TYPE_IS_STRING, Py_TPFLAGS_UNICODE_SUBCLASS);
+    SAME(TYPE_IS_DICT, Py_TPFLAGS_DICT_SUBCLASS);
+    SAME(CELL_CONTENTS, offsetof(PyCellObject, ob_ref));
+    SAME(DICT_KEYS, offsetof(PyDictObject, ma_keys));
+    SAME(DICT_VALUES, offsetof(PyDictObject, ma_values));
+    AT(tuple_items, PyTupleObject, ob_item);
+#if PY_MINOR_VERSION >= 11
+    SAME(TYPE_HAS_MANAGED_DICT, Py_TPFLAGS_MANAGED_DICT);
+    SAME(KEYS_LOG2_INDEX_BYTES, offsetof(PyDictKeysObject, dk_log2_index_bytes));
+    SAME(KEYS_KIND, offsetof(PyDictKeysObject, dk_kind));
+    AT(type_shared_keys, PyHeapTypeObject, ht_cached_keys);
+    AT(keys_count, PyDictKeysObject, dk_nentries);
+    AT(keys_indices, PyDictKeysObject, dk_indices);
+    AT(values_items, PyDictValues, values);
+#endif
+#if PY_MINOR_VERSION >= 13
+    SAME(TYPE_HAS_INLINE_VALUES, Py_TPFLAGS_INLINE_VALUES);
+    SAME(MANAGED_DICT, MANAGED_DICT_OFFSET);
+#endif
+#if PY_MINOR_VERSION >= 14
+    SAME(DICT_WATCHERS, offsetof(PyDictObject, _ma_watcher_tag));
+#else
+    SAME(DICT_WATCHERS, offsetof(PyDictObject, ma_version_tag));
+#endif
+}
+
 static void check_code(void)
 {
     AT(code_first_line, PyCodeObject, co_firstlineno);
@@ -69,6 +107,7 @@ static void check_frames(void)
 {
 #if PY_MINOR_VERSION >= 11
     AT(frame_previous, _PyInterpreterFrame, previous);
+    AT(frame_locals, _PyInterpreterFrame, localsplus);
     AT(frame_owner, _PyInterpreterFrame, owner);
     SAME(OWNER_GENERATOR, FRAME_OWNED_BY_GENERATOR);
 #endif
@@ -80,6 +119,7 @@ static void check_frames(void)
     AT(frame_instruction, _PyInterpreterFrame, prev_instr);
 #else
     AT(frame_previous, PyFrameObject, f_back);
+    AT(frame_locals, PyFrameObject, f_localsplus);
     AT(frame_code, PyFrameObject, f_code);
     AT(frame_instruction, PyFrameObject, f_lasti);
 #endif
@@ -111,6 +151,7 @@ static void check_thread(void)
 int main(void)
 {
     check_objects();
+    check_containers();
     check_code();
     check_frames();
     check_thread();

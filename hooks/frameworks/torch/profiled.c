@@ -1,4 +1,4 @@
-#include "hooks/frameworks/torch_profiled.h"
+#include "hooks/frameworks/torch/profiled.h"
 
 #define BUCKET_BITS 13
 #define BUCKET_SIZE 32

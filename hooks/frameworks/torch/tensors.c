@@ -2,8 +2,11 @@
  * PyTorch's tensors. Its allocators tell the profiler of every block through two functions of libc10, whether
  * or not one runs. A caching allocator holds its lock meanwhile, so nothing here may wait for Python.
  */
-#include "hooks/frameworks/torch_profiled.h"
-#include "hooks/route.h"
+#include "hooks/frameworks/torch/autograd.h"
+#include "hooks/frameworks/torch/libtorch.h"
+#include "hooks/frameworks/torch/profiled.h"
+#include "hooks/frameworks/torch/ranges.h"
+#include "hooks/frameworks/torch/survey.h"
 
 #define REPORT_USAGE "_ZN3c1027reportMemoryUsageToProfilerEPvlmmNS_6DeviceE"
 #define REPORT_FAILURE "_ZN3c1027reportOutOfMemoryToProfilerElmmNS_6DeviceE"
@@ -56,6 +59,7 @@ static enum gmt_memory begin(struct call *call, struct name *api, struct torch_d
     bool on_gpu = device.type == TORCH_CUDA || device.type == TORCH_HIP;
     if (!on_gpu && !(device.type == TORCH_CPU && recorder_wants_host()))
         return GMT_MEMORY_UNKNOWN;
+    torch_follow_places();
     call_begin_report(call, api, caller, frame);
     call->flags = GMT_FLAG_INNER;
     if (on_gpu)
@@ -76,6 +80,14 @@ static bool profiler_hears(void *block, int64_t size, struct torch_device device
     return torch_profiled_follow((uintptr_t)block, size, profiling, allocated);
 }
 
+static void follow_block(uint64_t address, int64_t size)
+{
+    autograd_see_block(address, size);
+    ranges_see_block(size);
+    if (size < 0)
+        claim_forget(address);
+}
+
 void report_usage(void *block, int64_t size, size_t allocated, size_t reserved, struct torch_device device)
 {
     void *caller = __builtin_return_address(0);
@@ -85,6 +97,7 @@ void report_usage(void *block, int64_t size, size_t allocated, size_t reserved, 
     enum gmt_memory memory =
         begin(&call, size < 0 ? &free_name : &allocate_name, device, caller, __builtin_frame_address(0));
     if (memory) {
+        follow_block((uintptr_t)block, size);
         if (size < 0)
             call_freeing(&call, (uintptr_t)block);
         else if (size > 0)

@@ -1,0 +1,55 @@
+/*
+ * What a framework's hooks may tell the recorder besides blocks: which part of the model a thread is in, how
+ * many passes have run, and what its own objects say of a block. None of these functions opens a trace.
+ */
+#pragma once
+
+#include "preload/preload.h"
+
+/** Where a thread is, in the framework's terms. All zeros is nowhere. */
+struct framework_place {
+    unsigned phase; // The bits of enum gmt_phase.
+    struct name *module, *operation;
+    uint32_t forward; // From recorder_python_stack(): the call that this work is the backward pass of.
+    uint32_t waiting; // So many of the outermost Python frames only wait for that work, and are left out.
+};
+
+/**
+ * If set, it is asked for each stack. @is_release says that the place is not wanted, and only lets the
+ * framework follow the thread.
+ */
+extern HIDDEN void (*_Atomic framework)(struct framework_place *place, bool is_release);
+
+/** 0 while nothing of frameworks is recorded. Otherwise, ids from this header are valid while it is the same.
+ */
+uint32_t framework_epoch(void);
+
+bool recorder_wants_frameworks(void);
+
+/** The id of the calling thread's Python frames, less the outermost @left_out, or 0. */
+uint32_t recorder_python_stack(uint32_t left_out);
+
+/** Count the start of a forward pass, or the start or end of a backward pass or of an update. */
+void recorder_count_pass(enum gmt_phase phase);
+
+/** Record what the live block that holds @address is. @module may be NULL. */
+void recorder_claim(uint64_t address, enum gmt_role role, struct name *module);
+
+/* A thread that waits for others to do its work lends them its regions. */
+
+#define LOAN_DEPTH_MAX 16
+#define LOAN_THREADS_MAX 16
+
+struct region_loan {
+    _Atomic uint32_t threads[LOAN_THREADS_MAX]; // Those that have borrowed it.
+    size_t count;
+    char names[LOAN_DEPTH_MAX][REGION_NAME_MAX + 1];
+};
+
+/** Put the calling thread's regions in @loan, which must stay in memory for good. */
+void regions_lend(struct region_loan *loan);
+
+/** The calling thread is in the regions of @loan until that ends. Call it once a loan. */
+void regions_borrow(struct region_loan *loan);
+
+void regions_end_loan(struct region_loan *loan);
