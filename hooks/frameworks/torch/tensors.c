@@ -10,6 +10,9 @@
 
 #define REPORT_USAGE "_ZN3c1027reportMemoryUsageToProfilerEPvlmmNS_6DeviceE"
 #define REPORT_FAILURE "_ZN3c1027reportOutOfMemoryToProfilerElmmNS_6DeviceE"
+// Before PyTorch 2.0, the totals were signed.
+#define OLD_REPORT_USAGE "_ZN3c1027reportMemoryUsageToProfilerEPvlllNS_6DeviceE"
+#define OLD_REPORT_FAILURE "_ZN3c1027reportOutOfMemoryToProfilerElllNS_6DeviceE"
 #define IS_PROFILING "_ZN3c1022memoryProfilingEnabledEv"
 
 #define STATUS_OUT_OF_MEMORY 2
@@ -24,10 +27,10 @@ struct torch_device {
     int8_t type, index;
 };
 
-EXPORT void report_usage(void *block, int64_t size, size_t allocated, size_t reserved,
-                         struct torch_device device) __asm__(REPORT_USAGE);
-EXPORT void report_failure(int64_t size, size_t allocated, size_t reserved,
-                           struct torch_device device) __asm__(REPORT_FAILURE);
+typedef void usage_report(void *block, int64_t size, size_t allocated, size_t reserved,
+                          struct torch_device device);
+typedef void failure_report(int64_t size, size_t allocated, size_t reserved, struct torch_device device);
+
 EXPORT bool is_profiling(void) __asm__(IS_PROFILING);
 
 static struct library c10 = {
@@ -37,8 +40,6 @@ static struct library c10 = {
     .per_caller = true,
     .queries = (const char *const[]){NULL},
 };
-LIST_HOOK(usage_hook, REPORT_USAGE, c10, 0, report_usage);
-LIST_HOOK(failure_hook, REPORT_FAILURE, c10, 0, report_failure);
 LIST_HOOK(profiling_hook, IS_PROFILING, c10, 0, is_profiling);
 
 static struct name allocate_name = {.text = "torch.allocate"}, free_name = {.text = "torch.free"};
@@ -88,14 +89,13 @@ static void follow_block(uint64_t address, int64_t size)
         claim_forget(address);
 }
 
-void report_usage(void *block, int64_t size, size_t allocated, size_t reserved, struct torch_device device)
+static void report_usage(struct hook *hook, void *caller, void *frame, void *block, int64_t size,
+                         size_t allocated, size_t reserved, struct torch_device device)
 {
-    void *caller = __builtin_return_address(0);
-    __typeof__(&report_usage) real = hook_route(&usage_hook, caller).real;
+    usage_report *real = hook_route(hook, caller).real;
 
     struct call call;
-    enum gmt_memory memory =
-        begin(&call, size < 0 ? &free_name : &allocate_name, device, caller, __builtin_frame_address(0));
+    enum gmt_memory memory = begin(&call, size < 0 ? &free_name : &allocate_name, device, caller, frame);
     if (memory) {
         follow_block((uintptr_t)block, size);
         if (size < 0)
@@ -108,18 +108,39 @@ void report_usage(void *block, int64_t size, size_t allocated, size_t reserved, 
         real(block, size, allocated, reserved, device);
 }
 
-void report_failure(int64_t size, size_t allocated, size_t reserved, struct torch_device device)
+static void report_failure(struct hook *hook, void *caller, void *frame, int64_t size, size_t allocated,
+                           size_t reserved, struct torch_device device)
 {
-    void *caller = __builtin_return_address(0);
-    __typeof__(&report_failure) real = hook_route(&failure_hook, caller).real;
+    failure_report *real = hook_route(hook, caller).real;
 
     struct call call;
-    enum gmt_memory memory = begin(&call, &allocate_name, device, caller, __builtin_frame_address(0));
+    enum gmt_memory memory = begin(&call, &allocate_name, device, caller, frame);
     if (memory)
         call_end(&call, call_allocated(&call, STATUS_OUT_OF_MEMORY, 0, (uint64_t)size, memory));
     if (profiler_hears(NULL, 0, device, &allocated) && real)
         real(size, allocated, reserved, device);
 }
+
+// The empty statement keeps the frame, from which the stack is found, by ruling out a tail call.
+#define DEFINE_REPORT(name, symbol, type, body, parameters, ...)                                  \
+    EXPORT type name __asm__(symbol);                                                             \
+    LIST_HOOK(name##_hook, symbol, c10, 0, name);                                                 \
+    void name parameters                                                                          \
+    {                                                                                             \
+        body(&name##_hook, __builtin_return_address(0), __builtin_frame_address(0), __VA_ARGS__); \
+        __asm__ volatile("");                                                                     \
+    }
+#define DEFINE_REPORTS(age, usage_symbol, failure_symbol)                                                  \
+    DEFINE_REPORT(                                                                                         \
+        age##_usage, usage_symbol, usage_report, report_usage,                                             \
+        (void *block, int64_t size, size_t allocated, size_t reserved, struct torch_device device), block, \
+        size, allocated, reserved, device)                                                                 \
+    DEFINE_REPORT(age##_failure, failure_symbol, failure_report, report_failure,                           \
+                  (int64_t size, size_t allocated, size_t reserved, struct torch_device device), size,     \
+                  allocated, reserved, device)
+
+DEFINE_REPORTS(current, REPORT_USAGE, REPORT_FAILURE)
+DEFINE_REPORTS(old, OLD_REPORT_USAGE, OLD_REPORT_FAILURE)
 
 /** The host allocator reports only while this is true. */
 bool is_profiling(void)
