@@ -1,5 +1,7 @@
 #include "analyzer/model/regions.h"
 
+#include "analyzer/stacks/classify.h"
+
 struct error *regions_add(struct regions *regions, uint32_t parent, const char *name, uint32_t *id)
 {
     regions->ids.value_size = sizeof(uint32_t);
@@ -7,7 +9,9 @@ struct error *regions_add(struct regions *regions, uint32_t parent, const char *
     TRY_MEMORY(known);
     if (*known == NO_REGION) {
         uint32_t depth = parent == NO_REGION ? 1 : regions_get(regions, parent)->depth + 1;
-        TRY_MEMORY(vector_push(&regions->list, (struct region){name, parent, depth}));
+        uint32_t asked = range_is_incidental(name) ? regions_asked_for(regions, parent)
+                                                   : (uint32_t)regions->list.count + 1;
+        TRY_MEMORY(vector_push(&regions->list, (struct region){name, parent, depth, asked}));
         *known = (uint32_t)regions->list.count;
     }
     *id = *known;

@@ -16,6 +16,7 @@ struct region {
     const char *name;
     uint32_t parent; // Always a lower id, or NO_REGION.
     uint32_t depth;  // 1 for an outermost region.
+    uint32_t asked;  // See regions_asked_for().
 };
 
 /** All zeros is an empty set. */
@@ -29,6 +30,12 @@ struct regions {
 static inline const struct region *regions_get(const struct regions *regions, uint32_t id)
 {
     return &regions->list.items[id - 1];
+}
+
+/** The innermost of @id and those around it that no framework opened unasked, or NO_REGION. */
+static inline uint32_t regions_asked_for(const struct regions *regions, uint32_t id)
+{
+    return id == NO_REGION ? NO_REGION : regions_get(regions, id)->asked;
 }
 
 /** The id of the region @name inside @parent. @name must be interned in the trace's strings. */

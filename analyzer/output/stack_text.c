@@ -5,31 +5,37 @@
 #include "analyzer/base/text.h"
 #include "analyzer/stacks/site.h"
 
-/** @width, or as much more as the name of @frame needs and may have. */
-static size_t fit_width(size_t width, const struct frame *frame)
+static size_t name_width(const struct frame *frame)
 {
     size_t needed = text_width(frame_name(frame));
-    needed = needed < FUNCTION_WIDTH_MAX ? needed : FUNCTION_WIDTH_MAX;
-    return needed > width ? needed : width;
+    return needed < FUNCTION_WIDTH_MAX ? needed : FUNCTION_WIDTH_MAX;
 }
 
+/** Whether frame @index is an operator, which shares its line with the forward call. */
+static bool is_joined(const struct call_site *site, size_t index)
+{
+    return index + 1 < site->count && frame_is_operator(site->frames[index]);
+}
+
+/** @width, or as much more as the names of @stack need and may have. */
 static size_t widen(size_t width, const struct stack *stack)
 {
-    for (size_t i = 0; i < stack->site->count; i++)
-        width = fit_width(width, stack->site->frames[i]);
+    const struct call_site *site = stack->site;
+    for (size_t i = 0; i < site->count; i++) {
+        size_t needed = name_width(site->frames[i]);
+        width = !is_joined(site, i) && needed > width ? needed : width;
+    }
     return width;
 }
 
-static void print_frame(FILE *file, const struct frame *frame, size_t width)
+static void print_place(FILE *file, const struct frame *frame, size_t padding)
 {
-    size_t padding = width - text_print_within(file, frame_name(frame), width);
-    const char *place = frame_place(frame);
-    if (place) {
-        fprintf(file, "%*s  ", (int)padding, "");
-        text_print(file, place);
-        if (frame->line)
-            fprintf(file, ":%u", frame->line);
-    }
+    if (!frame_place(frame))
+        return;
+    fprintf(file, "%*s", (int)padding, "");
+    text_print(file, frame_place(frame));
+    if (frame->line)
+        fprintf(file, ":%u", frame->line);
 }
 
 static void print_stack(FILE *file, const struct stack *stack, int indent, size_t width)
@@ -38,12 +44,42 @@ static void print_stack(FILE *file, const struct stack *stack, int indent, size_
     if (!site->count)
         fputs(NO_STACK_TEXT, file);
     for (size_t i = 0; i < site->count; i++) {
-        if (i)
+        bool follows_operator = i && is_joined(site, i - 1);
+        if (follows_operator)
+            fputs(AFTER_OPERATOR, file);
+        else if (i)
             fprintf(file, "\n%*s", indent, "");
-        print_frame(file, site->frames[i], width);
+        size_t taken = text_print_within(file, frame_name(site->frames[i]), FUNCTION_WIDTH_MAX);
+        print_place(file, site->frames[i], follows_operator || taken > width ? 2 : width - taken + 2);
     }
     if (site->omitted)
         fprintf(file, "  (+%s)", text_counted(site->omitted, "caller", "callers").text);
+    putc('\n', file);
+}
+
+/** The site at @place among @count on one line: as far as its lead, or as it takes to tell it from the
+ * others. */
+static void print_stack_briefly(FILE *file, const struct site *shown, size_t place, size_t count)
+{
+    const struct call_site *site = shown[place].stack.site;
+    size_t depth = 0;
+    while (depth < site->count && site->frames[depth] != site->lead)
+        depth++;
+    for (size_t other = 0; other < count; other++) {
+        const struct call_site *twin = shown[other].stack.site;
+        size_t same = 0;
+        while (twin != site && same < site->count && same < twin->count &&
+               site->frames[same] == twin->frames[same])
+            same++;
+        depth = same > depth ? same : depth;
+    }
+    if (!site->count)
+        fputs(NO_STACK_TEXT, file);
+    for (size_t i = 0; i <= depth && i < site->count; i++) {
+        fputs(!i ? "" : is_joined(site, i - 1) ? AFTER_OPERATOR : " < ", file);
+        text_print_within(file, frame_name(site->frames[i]), FUNCTION_WIDTH_MAX);
+        print_place(file, site->frames[i], 1);
+    }
     putc('\n', file);
 }
 
@@ -65,7 +101,7 @@ static int print_figures(FILE *file, const struct sites *all, const struct site 
                            text_count(site->count).text, site->count == 1 ? "block" : "blocks");
 }
 
-void stack_text_print_sites(FILE *file, const struct sites *sites, size_t top)
+static void print_sites(FILE *file, const struct sites *sites, size_t top, bool is_brief)
 {
     size_t shown = top < sites->by_site.count ? top : sites->by_site.count, width = 0;
     for (size_t i = 0; i < shown; i++)
@@ -75,7 +111,11 @@ void stack_text_print_sites(FILE *file, const struct sites *sites, size_t top)
                         .count = sites->count - sites->suppressed_count};
     for (size_t i = 0; i < shown; i++) {
         const struct site *site = &sites->by_site.items[i];
-        print_stack(file, &site->stack, print_figures(file, sites, site), width);
+        int indent = print_figures(file, sites, site);
+        if (is_brief)
+            print_stack_briefly(file, sites->by_site.items, i, shown);
+        else
+            print_stack(file, &site->stack, indent, width);
         rest.bytes -= site->bytes;
         rest.count -= site->count;
     }
@@ -89,4 +129,14 @@ void stack_text_print_sites(FILE *file, const struct sites *sites, size_t top)
                       &(struct site){.bytes = sites->suppressed_bytes, .count = sites->suppressed_count});
         fputs("suppressed\n", file);
     }
+}
+
+void stack_text_print_sites(FILE *file, const struct sites *sites, size_t top)
+{
+    print_sites(file, sites, top, false);
+}
+
+void stack_text_print_sites_briefly(FILE *file, const struct sites *sites, size_t top)
+{
+    print_sites(file, sites, top, true);
 }

@@ -208,8 +208,6 @@ static struct error *group_instant(struct instant *instant, struct trace *trace)
     if (has_regions)
         TRY(group_by(trace, instant->held.items, instant->held.count, GROUPING_BY("region"),
                      &instant->regions));
-    if (has_regions)
-        TRY(roll_up_regions(&trace->regions, &instant->held, &instant->region_sums));
     if (has_labels)
         TRY(group_by(trace, instant->held.items, instant->held.count, GROUPING_BY("label"),
                      &instant->labels));
@@ -271,6 +269,8 @@ struct error *live_set_group(struct live_set *live_set, struct trace *trace, con
         instant->by = *by;
         if (by->count)
             TRY(group_by(trace, instant->held.items, instant->held.count, by, &instant->groups));
+        if (instant->regions.count)
+            TRY(roll_up_regions(&trace->regions, &instant->held, !by->count, &instant->region_sums));
         TRY(roll_up_callers(trace->stacks, &instant->held, &instant->caller_sums));
     }
     return NULL;

@@ -29,12 +29,12 @@ struct instant {
     tallies on_device;          // All `device` memory, in both views.
     struct sites sites;         // Of `held`, as are these:
     key_groups regions, labels; // Each is empty if no block has one.
-    region_sums region_sums;
 
     // Set by live_set_group().
     struct grouping by;
     key_groups groups;
     caller_sums caller_sums;
+    region_sums region_sums; // With no keys, only of the regions that the program asked for.
 };
 
 typedef VECTOR(struct block) departed_blocks;

@@ -20,12 +20,15 @@ static bool is_listed(const struct region_node *node)
     return node->sum.own_count || node->children > 1;
 }
 
-struct error *roll_up_regions(const struct regions *regions, const tallies *items, region_sums *result)
+struct error *roll_up_regions(const struct regions *regions, const tallies *items, bool only_asked,
+                              region_sums *result)
 {
     SCOPED_VALUE(vector_free) VECTOR(struct region_node) nodes = {0};
     TRY_MEMORY(vector_resize(&nodes, regions->list.count + 1));
     VECTOR_FOR_EACH(tally, items) {
-        struct region_sum *sum = &nodes.items[tally->origin.region].sum;
+        uint32_t region =
+            only_asked ? regions_asked_for(regions, tally->origin.region) : tally->origin.region;
+        struct region_sum *sum = &nodes.items[region].sum;
         sum->bytes = sum->own_bytes += tally->bytes;
         sum->count = sum->own_count += tally->count;
     }

@@ -12,8 +12,12 @@ struct region_sum {
 
 typedef VECTOR(struct region_sum) region_sums;
 
-/** Largest first. A region that only wraps one other is left out. Empty if no tally has a region. */
-struct error *roll_up_regions(const struct regions *regions, const tallies *items, region_sums *result);
+/**
+ * Largest first. A region that only wraps one other is left out. Empty if no tally has a region. With
+ * @only_asked, what is in a framework's own region counts for the program's region around that.
+ */
+struct error *roll_up_regions(const struct regions *regions, const tallies *items, bool only_asked,
+                              region_sums *result);
 
 struct caller_sum {
     const struct frame *frame; // One of the function's.

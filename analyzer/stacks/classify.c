@@ -8,6 +8,7 @@
 #include "analyzer/base/text.h"
 #include "analyzer/stacks/function_names.h"
 #include "analyzer/stacks/libraries.h"
+#include "analyzer/stacks/shown.h"
 
 // Inductor names a file by 52 characters of a hash, wherever its cache is.
 #define GENERATED_NAME_LENGTH 52
@@ -126,7 +127,7 @@ static enum interest interest_in_library(const struct frame *frame, const struct
     const struct library *library = frame->library;
     if (frame_is_script(frame))
         return has_part(library->files, clues->path) ? library->interest : INTEREST_INSTALLED;
-    if (fits(library->shown, clues->function))
+    if (fits(library->shown, clues->function) || frame_is_operator(frame))
         return INTEREST_INSTALLED;
     return fits(library->last_resort, clues->function) ? INTEREST_RUNTIME : library->interest;
 }
@@ -190,6 +191,14 @@ struct error *frame_classify(struct frame *frame, struct interner *strings)
     frame->library = find_library(&clues);
     frame->interest = find_interest(frame, &clues);
     return NULL;
+}
+
+bool range_is_incidental(const char *name)
+{
+    for (const struct library *library = libraries; library < libraries + library_count; library++)
+        if (fits(library->ranges, name))
+            return true;
+    return false;
 }
 
 bool stack_is_optional(const struct stack *stack)

@@ -18,3 +18,6 @@ bool stack_keeps_its_memory(const struct stacks *stacks, uint32_t id);
 
 /** Whether @frame is of Python, or of another language whose frames are given with a line and no binary. */
 bool frame_is_script(const struct frame *frame);
+
+/** Whether a framework opens ranges with this @name unasked. */
+bool range_is_incidental(const char *name);

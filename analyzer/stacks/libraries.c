@@ -76,8 +76,12 @@ const struct library libraries[] = {
                   "/torch/storage.py", "/torch/overrides.py", "/torch/_ops.py", "/torch/_jit_internal.py",
                   "/torch/_compile.py", "/torch/_dynamo/eval_frame.py", "/torch/_functorch/_aot_autograd/",
                   "/torch/utils/_", "/torch/amp/autocast_mode.py", "/torch/autograd/__init__.py",
-                  "/torch/autograd/graph.py", "/torch/autograd/function.py"),
-     // The backward pass of a GPU runs on threads without Python frames, where only the node says what it is for.
+                  "/torch/autograd/graph.py", "/torch/autograd/function.py", BACKWARD_FILE),
+     .ranges = ANY("Optimizer.*#*", "enumerate(DataLoader)#*", "enumerate(DataPipe)#*", "ProfilerStep#*",
+                   "DataParallel.*", "DistributedDataParallel.*", "FullyShardedDataParallel.*", "FSDP::*",
+                   "nccl:*", "gloo:*", "Torch-Compiled Region*", "TorchDynamo *", "## Call Compiled*",
+                   "* (dynamo_timed)", "AOTDispatcher *", "Pregraph bytecode"),
+     // The backward pass of a GPU runs on threads without Python frames. With no operator recorded, the node names it.
      .shown = ANY("torch::autograd::*Backward*::apply", "torch::autograd::AccumulateGrad::apply",
                   "torch::autograd::CopySlices::apply", "torch::autograd::CppNode::apply",
                   "torch::autograd::PyNode::apply", "torch::autograd::InputBuffer::add",

@@ -27,6 +27,8 @@ struct library {
     patterns shown;       // Functions that are shown as a package's are.
     patterns last_resort; // Functions that are shown where a stack has nothing better.
 
+    patterns ranges; // Globs for the names of the regions that it opens unasked.
+
     patterns optional; // Parts of the names of functions that go on without the memory if a request fails.
     patterns lenders;  // Globs for its binaries that get memory for tensors. The others keep what they get.
 

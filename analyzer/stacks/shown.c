@@ -13,6 +13,11 @@ bool frame_is_runtime(const struct frame *frame)
     return frame->interest >= INTEREST_RUNTIME;
 }
 
+bool frame_is_operator(const struct frame *frame)
+{
+    return frame->file && !frame->line && strcmp(frame->file, BACKWARD_FILE) == 0;
+}
+
 const char *frame_function(const struct frame *frame)
 {
     return frame->function ? frame->function : "??";
@@ -26,7 +31,7 @@ const char *frame_name(const struct frame *frame)
 const char *frame_place(const struct frame *frame)
 {
     const char *path = frame->file && *frame->file ? frame->file : frame->module;
-    if (!path)
+    if (!path || frame_is_operator(frame))
         return NULL;
     // A snapshot may come from Windows.
     const char *name = text_file_name(path), *backslash = frame->module ? NULL : strrchr(name, '\\');
@@ -58,14 +63,34 @@ static bool is_inside_binary(const struct stack *stack, size_t index)
            caller->module == frame->module;
 }
 
-/** The innermost frame of the package that the user's frame @lead called, or @lead if there is none. */
-static size_t find_package_frame(const struct stack *stack, size_t lead)
+/**
+ * The innermost frame of the package that the user's frame @lead called, or @lead if there is none. The
+ * library @passed does not count, if one is given.
+ */
+static size_t find_package_frame(const struct stack *stack, size_t lead, const struct library *passed)
 {
     size_t index = 0;
     while (index < lead &&
-           (stack->frames[index]->interest != INTEREST_INSTALLED || is_inside_binary(stack, index)))
+           (stack->frames[index]->interest != INTEREST_INSTALLED || is_inside_binary(stack, index) ||
+            (passed && stack->frames[index]->library == passed)))
         index++;
     return index;
+}
+
+/** @stack from its operator outwards, if nothing inside that says more. Otherwise all of it. */
+static struct stack from_operator(struct stack stack)
+{
+    size_t place = 0, telling = 0;
+    while (place < stack.count && !frame_is_operator(stack.frames[place]))
+        place++;
+    if (place == stack.count)
+        return stack;
+    while (telling < place && frame_is_runtime(stack.frames[telling]))
+        telling++;
+    const struct frame *inner = stack.frames[telling];
+    if (inner->library != stack.frames[place]->library || frame_is_script(inner))
+        return stack;
+    return (struct stack){.frames = stack.frames + place, .count = stack.count - place};
 }
 
 static size_t take_room(size_t *room, size_t wanted)
@@ -82,8 +107,13 @@ struct error *shown_choose(struct shown *shown, const struct stack *stack, size_
     if (!stack->count)
         return NULL;
 
-    // Without this frame, those of a free would pass for an allocation's.
-    size_t first = strcmp(frame_function(stack->frames[0]), OLDER_HINT_TEXT) == 0 && stack->count > 1;
+    const struct stack outer = limit == ALL_FRAMES ? *stack : from_operator(*stack);
+    stack = &outer;
+
+    // Without such a frame, those of a free or of a forward call would pass for the allocation's own.
+    bool is_older = strcmp(frame_function(stack->frames[0]), OLDER_HINT_TEXT) == 0 && stack->count > 1;
+    bool is_backward = frame_is_operator(stack->frames[0]) && stack->count > 1;
+    size_t first = is_older || is_backward;
     size_t lead = first, alike = 0;
     for (size_t i = first; i < stack->count; i++) {
         if (stack->frames[i]->interest < stack->frames[lead]->interest)
@@ -91,13 +121,15 @@ struct error *shown_choose(struct shown *shown, const struct stack *stack, size_
         alike += stack->frames[i]->interest == stack->frames[lead]->interest;
     }
     enum interest best = stack->frames[lead]->interest;
-    shown->lead = stack->frames[first ? 0 : lead];
+    shown->lead = stack->frames[is_older ? 0 : lead];
 
     // The room goes to the lead, the package's frame, the lead's callers and, if asked for, other packages'.
     size_t room = limit ? limit : USUAL_FRAME_COUNT;
-    take_room(&room, first);
+    take_room(&room, is_older); // An operator shares the line of the frame after it.
     size_t leading = take_room(&room, 1);
-    size_t package = best == INTEREST_USER && !first ? find_package_frame(stack, lead) : lead;
+    // The operator already says which of its own library's functions it was.
+    const struct library *passed = is_backward ? stack->frames[0]->library : NULL;
+    size_t package = best == INTEREST_USER && !is_older ? find_package_frame(stack, lead, passed) : lead;
     bool has_package = take_room(&room, package != lead);
     leading += take_room(&room, alike - leading);
     shown->omitted = alike - leading;

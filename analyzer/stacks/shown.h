@@ -7,6 +7,10 @@
 /** Whether @frame is the tracer's, a GPU or language runtime's or a framework's plumbing. */
 bool frame_is_runtime(const struct frame *frame);
 
+/** Whether @frame stands for the operator of a backward pass. */
+bool frame_is_operator(const struct frame *frame);
+#define AFTER_OPERATOR ", from " // Between its name and that of the forward call.
+
 /** Its function in full, for other tools. */
 const char *frame_function(const struct frame *frame);
 
@@ -35,5 +39,7 @@ struct shown {
 /**
  * Choose the user's own frames of @stack, and the innermost frame of the package that they called. If it has
  * none of the user's, those of packages, or else of runtimes. See stacks_show_frames() for @limit.
+ *
+ * A backward pass that runs no code of theirs is shown as its operator, and then as its forward call.
  */
 struct error *shown_choose(struct shown *shown, const struct stack *stack, size_t limit);

@@ -37,7 +37,7 @@ static void identify(struct call_site *site)
     for (size_t i = 0; i < site->count; i++) {
         const struct frame *frame = site->frames[i];
         const char *offset = frame_offset(frame), *function = offset ? frame->function : frame_name(frame);
-        const char *file = frame->file && *frame->file ? frame_place(frame) : "";
+        const char *file = frame->file && *frame->file && frame_place(frame) ? frame_place(frame) : "";
         site->names =
             hash_text(site->names, function, offset ? (size_t)(offset - function) : strlen(function));
         site->names = hash_text(site->names, file, strlen(file));
@@ -75,10 +75,11 @@ static bool describe(struct site_table *table)
 {
     byte_buffer *look = &table->look;
     look->count = 0;
+    const char *separator = "";
     VECTOR_FOR_EACH(frame, &table->shown.frames) {
-        if (!append_text(look, frame == table->shown.frames.items ? "" : " < ") ||
-            !append_text(look, frame_name(*frame)))
+        if (!append_text(look, separator) || !append_text(look, frame_name(*frame)))
             return false;
+        separator = frame_is_operator(*frame) ? AFTER_OPERATOR : " < ";
         if (frame_place(*frame) && !(append_text(look, " ") && append_place(look, *frame)))
             return false;
     }

@@ -292,6 +292,11 @@ struct error *stacks_resolve(struct stacks *stacks, uint32_t id, struct stack *r
     return NULL;
 }
 
+size_t stacks_frame_limit(const struct stacks *stacks)
+{
+    return stacks->sites.limit;
+}
+
 void stacks_show_frames(struct stacks *stacks, size_t limit)
 {
     stacks->sites.limit = limit;

@@ -18,6 +18,9 @@
 #define OLDER_TEXT "Allocated before the history"
 #define OLDER_HINT_TEXT OLDER_TEXT ", freed at"
 
+// The file of the frame that names a backward pass's operator. The frames outside it are the forward call's.
+#define BACKWARD_FILE "<backward>"
+
 #define OFFSET_MARK "+0x" // In the name of an address with no symbol.
 
 /** Whose a frame is, from the most telling to the least. */
@@ -77,6 +80,9 @@ struct error *stacks_resolve(struct stacks *stacks, uint32_t id, struct stack *r
  * includes the plumbing, and 0 is the usual few.
  */
 void stacks_show_frames(struct stacks *stacks, size_t limit);
+
+/** What stacks_show_frames() was given. */
+size_t stacks_frame_limit(const struct stacks *stacks);
 
 /** It needs no symbols. Equal texts have one pointer. */
 const struct framework_place *stacks_place(const struct stacks *stacks, uint32_t id);

@@ -63,24 +63,29 @@ _Static_assert((int)GMT_PHASE_FORWARD == (int)PHASE_FORWARD &&
                    (int)GMT_PHASE_UPDATE == (int)PHASE_UPDATE,
                "they need no translation");
 
-/** The frames of the forward call go outside those of its backward pass, as if it had called that. */
+/** The frames of the forward call go outside those of its backward pass, with the operator between them. */
 struct error *python_define_place(struct definitions *definitions)
 {
     const struct decoder *decoder = &definitions->decoder;
     struct stacks *stacks = definitions->trace->stacks;
     uint32_t parts[] = {stack_in(definitions, SCALAR_stack), stack_in(definitions, SCALAR_forward)}, stack;
     bool truncated = false;
+    struct framework_place place = {name_in(definitions, SCALAR_module),
+                                    name_in(definitions, SCALAR_operation),
+                                    decoder_scalar(decoder, SCALAR_phase)};
     definitions->stack.count = 0;
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         if (parts[i] == ID_UNDEFINED)
             return NULL;
+        if (i && place.operation && (place.phase & PHASE_BACKWARD)) {
+            uint32_t node;
+            TRY(stacks_add_frame(stacks, (struct frame){place.operation, .file = BACKWARD_FILE}, &node));
+            TRY_MEMORY(vector_push(&definitions->stack, node));
+        }
         size_t depth;
         const uint32_t *locations = parts[i] ? stacks_locations(stacks, parts[i], &depth, &truncated) : NULL;
         TRY_MEMORY(!locations || vector_append(&definitions->stack, locations, depth));
     }
-    struct framework_place place = {name_in(definitions, SCALAR_module),
-                                    name_in(definitions, SCALAR_operation),
-                                    decoder_scalar(decoder, SCALAR_phase)};
     TRY(stacks_add_placed(stacks, definitions->stack.items, definitions->stack.count, truncated, place,
                           &stack));
     TRY_MEMORY(ids_define(&definitions->recording->stacks, decoder_scalar(decoder, SCALAR_id), stack));

@@ -35,8 +35,12 @@ static struct error *describe_stack(struct stacks *stacks, uint32_t id, char **t
     TRY_MEMORY(file);
     for (size_t i = 0; i < site->count; i++) {
         const struct frame *frame = site->frames[i];
-        fprintf(file, "%s%s", i ? " < " : "", frame_name(frame));
-        if (frame->file)
+        fprintf(file, "%s%s",
+                !i                                       ? ""
+                : frame_is_operator(site->frames[i - 1]) ? AFTER_OPERATOR
+                                                         : " < ",
+                frame_name(frame));
+        if (frame->file && !frame_is_operator(frame))
             fprintf(file, " (%s:%" PRIu32 ")", frame_place(frame), frame->line);
     }
     bool failed = ferror(file);

@@ -82,7 +82,8 @@ static struct error *survey_step(void *state, struct scan *scan, const struct st
 {
     struct survey *survey = state;
     bool allocated = step->change == CHANGE_ALLOCATED, in_region = step->event->region != NO_REGION;
-    if (in_region && !scan->trace->regions.incidental)
+    const struct regions *regions = &scan->trace->regions;
+    if (in_region && !regions->incidental && regions_asked_for(regions, step->event->region) != NO_REGION)
         scan->stop = survey->has_regions = true;
     if (allocated && !in_region && !step->block->label)
         TRY_MEMORY(map_insert(&survey->stacks, step->block->stack, 0));
