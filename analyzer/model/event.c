@@ -1,5 +1,7 @@
 #include "analyzer/model/event.h"
 
+#include <stddef.h>
+
 const char *event_kind_name(enum event_kind kind)
 {
     static const char *const names[] = {
@@ -12,6 +14,13 @@ const char *event_kind_name(enum event_kind kind)
         [EVENT_PASSES] = "passes",     [EVENT_CLAIM] = "claim",
     };
     return names[kind];
+}
+
+const char *role_name(enum role role)
+{
+    static const char *const names[ROLE_COUNT] = {
+        NULL, "parameter", "gradient", "optimizer", "activation", "input", "temporary", "workspace", "other"};
+    return names[role];
 }
 
 const char *memory_kind_name(enum memory_kind kind)

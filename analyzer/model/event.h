@@ -215,6 +215,9 @@ static inline uint64_t event_instant(const struct event *event)
 /** "allocate", "free", "copy"... */
 const char *event_kind_name(enum event_kind kind);
 
+/** "parameter", "gradient"... NULL for ROLE_NONE. */
+const char *role_name(enum role role);
+
 /** "device", "managed", "pinned", "host" or "unknown". */
 const char *memory_kind_name(enum memory_kind kind);
 

@@ -121,6 +121,18 @@ struct error *ledger_find_beneath(struct ledger *ledger, uint32_t process, uint6
     return NULL;
 }
 
+struct error *ledger_find_inner(struct ledger *ledger, uint32_t process, uint64_t pointer,
+                                struct block **result)
+{
+    struct block_table *table = &ledger->processes.items[process];
+    const struct block *covering = NULL;
+    *result = block_table_find(table, LAYER_POOL, pointer);
+    TRY_MEMORY(*result || block_table_covering_inner(table, pointer, &covering));
+    if (covering)
+        *result = block_table_find(table, LAYER_POOL, covering->address);
+    return NULL;
+}
+
 static unsigned views_of(const struct event *event)
 {
     if (event->flags & EVENT_IMPORTED)

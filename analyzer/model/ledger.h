@@ -133,6 +133,10 @@ DEFINE_SCOPED(ledger_destroy)
 bool ledger_narrow(struct ledger *ledger);
 void ledger_count_in_part(struct ledger *ledger, struct step *step);
 
+/** The block of LAYER_POOL that covers @pointer, or NULL. */
+struct error *ledger_find_inner(struct ledger *ledger, uint32_t process, uint64_t pointer,
+                                struct block **result);
+
 /** As ledger_next_block(), with the excluded ones. */
 struct block *ledger_next_of_all(const struct ledger *ledger, struct ledger_position *position);
 

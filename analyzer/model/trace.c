@@ -22,6 +22,7 @@ void trace_close(struct trace *trace)
         trace->source->destroy(trace->source);
     stacks_destroy(trace->stacks);
     regions_free(&trace->regions);
+    fates_free(&trace->fates);
     vector_free(&trace->processes);
     vector_free(&trace->devices);
     vector_free(&trace->commands);

@@ -8,6 +8,7 @@
 #include "analyzer/base/scoped.h"
 #include "analyzer/model/ending.h"
 #include "analyzer/model/event.h"
+#include "analyzer/model/fates.h"
 #include "analyzer/model/folded.h"
 #include "analyzer/model/gap.h"
 #include "analyzer/model/record.h"
@@ -106,6 +107,7 @@ struct trace {
     struct map ordinals; // By the places of a process and a device: its own number for it, as an int64_t.
     struct stacks *stacks;
     struct regions regions; // Scans add to them.
+    struct fates fates;     // Empty until roles_foresee().
 
     // The trace's clock counts nanoseconds. In our own traces it is CLOCK_MONOTONIC of the host that started
     // first, and other hosts are aligned to it by their wall clocks.

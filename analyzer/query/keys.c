@@ -4,6 +4,8 @@
 #include <inttypes.h>
 
 #include "analyzer/base/text.h"
+#include "analyzer/stacks/libraries.h"
+#include "analyzer/stacks/operators.h"
 #include "analyzer/stacks/owners.h"
 #include "analyzer/stacks/shown.h"
 #include "analyzer/stacks/site.h"
@@ -78,7 +80,7 @@ static struct error *library_value(struct trace *trace, const struct origin *ori
 {
     struct stack stack;
     TRY(stacks_resolve(trace->stacks, origin->stack, &stack));
-    *result = owner_name(trace, &stack);
+    *result = origin->role == ROLE_WORKSPACE ? WORKSPACE_OWNER : owner_name(trace, &stack);
     return NULL;
 }
 
@@ -142,6 +144,39 @@ static struct error *thread_value(struct trace *trace, const struct origin *orig
     return origin->thread ? number_text(trace, NULL, origin->thread, result) : NULL;
 }
 
+static struct error *role_value(struct trace *trace, const struct origin *origin, const char **result)
+{
+    (void)trace;
+    *result = role_name(origin->role);
+    return NULL;
+}
+
+static struct error *module_value(struct trace *trace, const struct origin *origin, const char **result)
+{
+    *result = origin->role ? origin->module : stacks_place(trace->stacks, origin->stack)->module;
+    return NULL;
+}
+
+/** A module includes those inside it. */
+static struct error *module_matches(struct trace *trace, const struct origin *origin, const char *pattern,
+                                    bool *result)
+{
+    const char *module;
+    TRY(module_value(trace, origin, &module));
+    SCOPED(free) char *path = strdup(module ? module : "");
+    TRY_MEMORY(path);
+    for (char *dot; !*result && (dot = strrchr(path, '.'));) {
+        *dot = '\0';
+        *result = fits(pattern, path);
+    }
+    return NULL;
+}
+
+static struct error *operator_value(struct trace *trace, const struct origin *origin, const char **result)
+{
+    return stack_operator(trace->stacks, origin->stack, &trace->strings, result);
+}
+
 static struct error *frame_matches(struct trace *trace, const struct origin *origin, const char *pattern,
                                    bool *result)
 {
@@ -168,6 +203,9 @@ const struct key key_table[] = {
     {"process", process_value, NULL},
     {"rank", rank_value, NULL},
     {"thread", thread_value, NULL},
+    {"role", role_value, NULL},
+    {"module", module_value, module_matches},
+    {"operator", operator_value, NULL},
     {"frame", NULL, frame_matches},
     {0},
 };

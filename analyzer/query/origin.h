@@ -7,28 +7,41 @@ struct origin {
     uint32_t stack, process, thread, region;
     const char *label, *call;
     int32_t device;
-    uint16_t memory, views; // As in a block.
+    uint8_t memory, views; // As in a block, as are the next two. See roles.h for when those are known.
+    uint16_t role;
+    const char *module;
 };
 
 static inline struct origin origin_of_block(const struct block *block)
 {
-    return (struct origin){block->stack, block->process, block->thread, block->region, block->label,
-                           block->call,  block->device,  block->memory, block->views};
+    return (struct origin){block->stack, block->process, block->thread, block->region,
+                           block->label, block->call,    block->device, block->memory,
+                           block->views, block->role,    block->module};
 }
 
 static inline struct origin origin_of_event(const struct event *event)
 {
-    return (struct origin){event->stack,  event->process, (uint32_t)event->thread,
-                           event->region, event->label,   event->outer ? event->outer : event->hooked,
-                           event->device, event->memory,  0};
+    return (struct origin){event->stack,
+                           event->process,
+                           (uint32_t)event->thread,
+                           event->region,
+                           event->label,
+                           event->outer ? event->outer : event->hooked,
+                           event->device,
+                           event->memory,
+                           0,
+                           ROLE_NONE,
+                           NULL};
 }
 
 /** The second word of the first key that is tried. Origins whose keys collide take the next ones. */
 static inline uint64_t origin_hash(const struct origin *origin)
 {
-    uint64_t rest = (uintptr_t)origin->label * 31 + (uintptr_t)origin->call;
+    uint64_t rest =
+        ((uintptr_t)origin->module * 31 + (uintptr_t)origin->label) * 31 + (uintptr_t)origin->call;
     rest = hash_word(rest + ((uint64_t)origin->thread << 32 | origin->region));
-    return rest + ((uint64_t)origin->device << 32 | (uint64_t)origin->memory << 16 | origin->views);
+    return rest + ((uint64_t)origin->device << 32 | (uint64_t)origin->role << 16 |
+                   (uint64_t)origin->memory << 8 | origin->views);
 }
 
 /**

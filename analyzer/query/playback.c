@@ -20,8 +20,10 @@ struct error *playback_open(struct playback *playback, struct trace *trace, cons
     // What was compacted away has no origin or time to be judged by.
     if (!filter_is_narrow(filter))
         count_folded(playback);
-    if (!keeps_order)
+    if (!keeps_order) {
         TRY(silent_start(&playback->silent, trace));
+        TRY(roles_start(&playback->roles, trace));
+    }
     return trace->source->replay(trace->source, &playback->replay);
 }
 
@@ -32,6 +34,7 @@ void playback_close(struct playback *playback)
     ledger_destroy(playback->ledger);
     map_free(&playback->open_regions);
     silent_free(&playback->silent);
+    roles_free(&playback->roles);
 }
 
 struct error *playback_read_among_silent(struct playback *playback, struct event **event)

@@ -6,6 +6,7 @@
 
 #include "analyzer/model/silent.h"
 #include "analyzer/query/filter.h"
+#include "analyzer/query/roles.h"
 
 struct playback {
     struct trace *trace;
@@ -15,6 +16,7 @@ struct playback {
     struct event *event; // The one that has steps left, or NULL.
     struct map open_regions;
     struct silent silent;
+    struct roles roles;
     struct event *waiting; // For the end of a silent process, which comes first. Or NULL.
     struct step step;
     uint64_t event_count;
@@ -61,6 +63,8 @@ static inline void playback_begin(struct playback *playback, struct event *event
 static inline struct error *playback_apply(struct playback *playback)
 {
     TRY(ledger_apply(playback->ledger, playback->event, &playback->step));
+    if (roles_concern(&playback->roles, &playback->step))
+        TRY(roles_observe(&playback->roles, playback->ledger, &playback->step));
     return playback->silent.processes.count ? silent_observe(&playback->silent, &playback->step) : NULL;
 }
 

@@ -1,6 +1,7 @@
 #include "analyzer/query/survey.h"
 
 #include "analyzer/query/keys.h"
+#include "analyzer/query/roles.h"
 
 struct process_counts {
     uint64_t events, allocations;
@@ -65,10 +66,10 @@ static struct error *find_peak(void *state, struct scan *scan)
     return NULL;
 }
 
-static bool asks_for_labels(const struct filter *filter)
+static bool asks_for(const struct filter *filter, const char *key)
 {
     for (size_t i = 0; i < filter->condition_count; i++)
-        if (filter->conditions[i].key == key_named("label"))
+        if (filter->conditions[i].key == key_named(key))
             return true;
     return false;
 }
@@ -90,9 +91,13 @@ struct error *survey_take(struct survey *survey, struct trace *trace, struct fil
 {
     TRY(survey_start(survey, trace));
     const struct moment *from = &survey->moments[EDGE_FROM], *to = &survey->moments[EDGE_TO];
+    // A window that closes early would cut short the lives by which roles are told.
+    if (asks_for(filter, "role") || asks_for(filter, "module") || asks_for(filter, "library") ||
+        to->kind != INSTANT_END)
+        TRY(roles_foresee(trace));
     bool needs_peak = from->kind == INSTANT_PEAK || to->kind == INSTANT_PEAK;
     bool needs_arrivals = moment_is_per_process(from) || moment_is_per_process(to) || survey->rider.observe;
-    bool needs_labels = asks_for_labels(filter);
+    bool needs_labels = asks_for(filter, "label");
     const struct accumulator none = {0}, peak = {survey, .finish = find_peak};
     const struct accumulator labels = {survey, ON_ALLOCATED | ON_EVENT(EVENT_LABEL), observe_label,
                                        .slot = &survey->slot};

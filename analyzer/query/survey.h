@@ -1,6 +1,7 @@
 /*
  * What a filter must know of the future before it can be applied: where the edges of its window lie, and
- * which labels blocks will be given. One scan finds all of that, and none is made if nothing needs it.
+ * which labels blocks will be given. One scan finds all of that, and none is made if nothing needs it. The
+ * roles of tensors take one of their own.
  */
 #pragma once
 

@@ -169,6 +169,19 @@ static bool has_native_name(const struct frame *frame)
     return strstr(frame->function, "::") || frame->function[strcspn(frame->function, " (")] == '(';
 }
 
+static unsigned find_signs(const struct frame *frame, const struct clues *clues)
+{
+    unsigned found = 0;
+    bool is_script = frame_is_script(frame);
+    // A method's name may come with its class.
+    const char *dot = is_script && frame->function ? strrchr(frame->function, '.') : NULL;
+    for (const struct telltale *row = torch_telltales; row->signs; row++)
+        if (is_script == (row->file != NULL) && fits(row->functions, dot ? dot + 1 : frame->qualified) &&
+            (!is_script || (clues->path && strstr(clues->path, row->file))))
+            found |= row->signs;
+    return found;
+}
+
 struct error *frame_classify(struct frame *frame, struct interner *strings)
 {
     frame->qualified = frame->name = frame->function;
@@ -190,6 +203,27 @@ struct error *frame_classify(struct frame *frame, struct interner *strings)
     };
     frame->library = find_library(&clues);
     frame->interest = find_interest(frame, &clues);
+    frame->signs = find_signs(frame, &clues);
+    return NULL;
+}
+
+bool binary_has_tensors(const char *path)
+{
+    return path && text_after(text_file_name(path), TENSOR_BINARY);
+}
+
+struct error *stack_signs(struct stacks *stacks, uint32_t id, unsigned *result)
+{
+    size_t count;
+    bool truncated;
+    const uint32_t *locations = stacks_locations(stacks, id, &count, &truncated);
+    *result = 0;
+    for (size_t i = 0; i < count && !(*result & SIGN_BACKWARD); i++) {
+        struct stack inlined;
+        TRY(stacks_resolve_location(stacks, locations[i], &inlined));
+        for (size_t j = 0; j < inlined.count; j++)
+            *result |= inlined.frames[j]->signs;
+    }
     return NULL;
 }
 

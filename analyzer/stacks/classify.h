@@ -16,6 +16,12 @@ bool stack_is_optional(const struct stack *stack);
  */
 bool stack_keeps_its_memory(const struct stacks *stacks, uint32_t id);
 
+/** Whether @path, which may be NULL, is the binary of a framework whose tensors have roles. */
+bool binary_has_tensors(const char *path);
+
+/** The signs of the stack @id, up to the backward pass's engine. What lies beyond only waits for that. */
+struct error *stack_signs(struct stacks *stacks, uint32_t id, unsigned *result);
+
 /** Whether @frame is of Python, or of another language whose frames are given with a line and no binary. */
 bool frame_is_script(const struct frame *frame);
 

@@ -35,6 +35,37 @@ static const struct sizing thrust_sizings[] = {
     {0},
 };
 
+const struct telltale torch_telltales[] = {
+    {SIGN_FORWARD,   "torch/nn/modules/module.py",  ANY("_call_impl")},
+    {SIGN_FORWARD,   "torch/utils/checkpoint.py",   ANY("*")},
+    {SIGN_BACKWARD,  NULL,                          ANY("torch::autograd::Engine::*")},
+    {SIGN_BACKWARD,  "torch/autograd/graph.py",     ANY("_engine_run_backward")},
+    {SIGN_BACKWARD,  "torch/autograd/__init__.py",  ANY("backward", "grad")},
+    {SIGN_UPDATE,    "torch/optim/optimizer.py",    ANY("wrapper")},
+    {SIGN_OPERATOR,  NULL,                          ANY("at::_ops::*::call")},
+    {SIGN_NODE,      NULL,                          ANY("torch::autograd::*Backward*::apply",
+                                                        "torch::autograd::AccumulateGrad::apply",
+                                                        "torch::autograd::CopySlices::apply",
+                                                        "torch::autograd::PyNode::apply")},
+    {SIGN_WORKSPACE, NULL,                          ANY("at::cuda::getCurrentCUDABlas*Handle", "at::cuda::get*Workspace")},
+    {SIGN_BUCKET,    NULL,                          ANY("c10d::Reducer::initialize_buckets")},
+    {SIGN_WEIGHTS,   "torch/nn/modules/module.py",  ANY("_apply")},
+    {SIGN_WEIGHTS,   "torch/distributed/",          ANY("alloc_storage", "_alloc_storage")},
+    {SIGN_BUILD,     "torch/nn/modules/",           ANY("__init__")},
+    {SIGN_BUILD,     "/modeling_utils.py",          ANY("from_pretrained")},
+    {SIGN_STATE,     "torch/optim/",                ANY("load_state_dict", "_init_group")},
+    {SIGN_FEED,      NULL,                          ANY(ATEN("_to_copy"), ATEN("rand*"))},
+    {SIGN_KEEP,      "transformers/cache_utils.py", ANY("update")},
+    {SIGN_UNSAVE,    NULL,                          ANY("torch::autograd::deleteNode", "torch::autograd::SavedVariable::*")},
+    {0},
+};
+
+const struct overload torch_overloads[] = {
+    {"_out", NULL}, {"_dim", NULL}, {"_int", NULL}, {"_dtype", NULL}, {"_layout", NULL}, {"_device", NULL},
+    {"_memory_format", NULL},
+    {0},
+};
+
 const struct library libraries[] = {
     // RCCL's functions have NCCL's names.
     {"RCCL",      INTEREST_INSTALLED, .modules = ANY("librccl*")},

@@ -42,3 +42,26 @@ struct library {
 /** The first row that fits a frame counts, so a library comes before those that it may be linked into. */
 extern const struct library libraries[];
 extern const size_t library_count;
+
+/* PyTorch's tensors. */
+
+#define TENSOR_OWNER "PyTorch"
+#define TENSOR_BINARY "libc10" // How the name of their allocator's binary starts.
+#define TENSOR_CALL "torch.allocate"
+#define WORKSPACE_OWNER "cuBLAS"
+
+/** Functions whose frames are signs. */
+struct telltale {
+    unsigned signs;   // 0 ends the list.
+    const char *file; // Part of the path of a Python file, or NULL for native functions.
+    patterns functions;
+};
+extern const struct telltale torch_telltales[];
+
+/** An operator's entry is named after it and its overload. Most overloads start with a capital, but not
+ * these. */
+struct overload {
+    const char *suffix; // NULL ends the list.
+    patterns but;       // The operators whose own names end like that.
+};
+extern const struct overload torch_overloads[];

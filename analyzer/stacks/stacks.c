@@ -259,6 +259,17 @@ const struct framework_place *stacks_place(const struct stacks *stacks, uint32_t
     return stacks->places.entries.items[locations[count] >> 1].data;
 }
 
+bool stacks_have_tensors(const struct stacks *stacks)
+{
+    VECTOR_FOR_EACH(module, &stacks->modules.entries)
+        if (binary_has_tensors(((const struct module *)module->data)->path))
+            return true;
+    VECTOR_FOR_EACH(frame, &stacks->frames)
+        if ((*frame)->signs || binary_has_tensors((*frame)->module))
+            return true;
+    return false;
+}
+
 const char *stacks_location_module(const struct stacks *stacks, uint32_t location)
 {
     uint64_t module = stacks->locations.keys[location].first;

@@ -31,6 +31,23 @@ enum interest {
     INTEREST_PLUMBING,
 };
 
+/** What a frame shows its framework to be doing. The table of them is in libraries.c. */
+enum sign {
+    SIGN_FORWARD = 1 << 0,
+    SIGN_BACKWARD = 1 << 1,
+    SIGN_UPDATE = 1 << 2,
+    SIGN_OPERATOR = 1 << 3,  // The entry of one.
+    SIGN_NODE = 1 << 4,      // That of a node of the backward pass.
+    SIGN_WORKSPACE = 1 << 5, // It gets memory for the library WORKSPACE_OWNER.
+    SIGN_BUCKET = 1 << 6,    // It gets memory in which gradients travel between ranks.
+    SIGN_WEIGHTS = 1 << 7,   // It moves or gathers parameters.
+    SIGN_BUILD = 1 << 8,     // It makes or loads a model.
+    SIGN_STATE = 1 << 9,     // It makes or loads an optimizer's state.
+    SIGN_FEED = 1 << 10,     // It brings data in, or makes some up.
+    SIGN_KEEP = 1 << 11,     // It keeps a result for a later forward pass.
+    SIGN_UNSAVE = 1 << 12,   // It lets go of what was saved for the backward pass.
+};
+
 /** What is unknown is NULL, or line 0. */
 struct frame {
     const char *function; // Demangled. For an address with no symbol, "libfoo.so+0x1234".
@@ -42,6 +59,7 @@ struct frame {
 
     /* These follow from the others, and are set when the frame is added. */
     enum interest interest;
+    unsigned signs;
     const struct library *library; // Its row in libraries.h.
     const char *qualified,
         *name; // The function without its types, and the end of that: see function_names.h.
@@ -86,6 +104,9 @@ size_t stacks_frame_limit(const struct stacks *stacks);
 
 /** It needs no symbols. Equal texts have one pointer. */
 const struct framework_place *stacks_place(const struct stacks *stacks, uint32_t id);
+
+/** Whether any binary or frame so far is that of a framework whose tensors have roles. */
+bool stacks_have_tensors(const struct stacks *stacks);
 
 /** Stack ids are below this. */
 size_t stacks_count(const struct stacks *stacks);

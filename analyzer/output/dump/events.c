@@ -6,7 +6,9 @@
 #include "analyzer/base/text.h"
 #include "analyzer/output/region_path.h"
 #include "analyzer/output/stack_json.h"
+#include "analyzer/query/roles.h"
 #include "analyzer/query/scan.h"
+#include "analyzer/stacks/operators.h"
 
 /** An event with its references followed. */
 struct line {
@@ -17,7 +19,7 @@ struct line {
     const char *api, *label;
     const struct regions *regions;
     struct stack stack;
-    const struct framework_place *place;
+    const char *role, *module, *operation;
 };
 
 struct mark {
@@ -135,8 +137,9 @@ static void print_json(FILE *file, const struct line *line)
     json_device_times(&json, line);
     region_path_write_json(&json, "region", line->regions, event->region);
     json_string(&json, "label", line->label);
-    json_string(&json, "module", line->place->module);
-    json_string(&json, "operator", line->place->operation);
+    json_string(&json, "role", line->role);
+    json_string(&json, "module", line->module);
+    json_string(&json, "operator", line->operation);
     stack_json_write(&json, "stack", &line->stack);
     json_end_object(&json);
     fputc('\n', file);
@@ -246,11 +249,13 @@ static struct error *observe(void *state, struct scan *scan, const struct step *
         .time = trace_elapsed(trace, event->time),
         .label = step->block && step->block->label ? step->block->label : event->label,
         .regions = &trace->regions,
-        .place = stacks_place(trace->stacks, event->stack),
+        .role = step->block ? role_name(step->block->role) : NULL,
+        .module = step->block ? step->block->module : stacks_place(trace->stacks, event->stack)->module,
         .device_time = has_device_times(event) ? trace_elapsed(trace, event->device_begin) : 0,
     };
     TRY(trace_event_api(trace, event, &line.api));
     TRY(stacks_resolve(trace->stacks, event->stack, &line.stack));
+    TRY(stack_operator(trace->stacks, event->stack, &trace->strings, &line.operation));
     printer->print(printer->file, &line);
     scan->stop = ferror(printer->file);
     return NULL;
@@ -259,5 +264,7 @@ static struct error *observe(void *state, struct scan *scan, const struct step *
 struct error *write_events(struct trace *trace, const struct filter *filter, bool as_json, FILE *file)
 {
     struct printer printer = {as_json ? print_json : print_text, file};
+    if (as_json)
+        TRY(roles_foresee(trace));
     return scan(trace, filter, &(struct accumulator){&printer, ON_EVENTS, .observe = observe}, 1);
 }

@@ -29,7 +29,7 @@ def test_every_key(tmp_path):
         "async": True, "address": "0xffff000000001000", "size": 64, "memory": "device", "source": None,
         "captured": False, "imported": False, "pooled": False, "estimated": False, "registered": False,
         "array": False, "handle": None, "pool": None, "context": None, "region": [], "label": None,
-        "module": None, "operator": None,
+        "role": None, "module": None, "operator": None,
         "destination": None, "direction": None, "source_type": None, "destination_type": None,
         "stack": [{"function": "0x1234", "file": None, "line": None, "module": None}],
     }

@@ -1,0 +1,16 @@
+/* The role of a tensor that its framework has not claimed. docs/roles.md gives the rules in words. */
+#pragma once
+
+#include "analyzer/query/turns.h"
+
+/** What is known of a tensor when it departs. */
+struct life {
+    const struct turns *turns; // Its process's, up to now.
+    uint32_t birth;
+    unsigned phase, signs; // Of its allocation.
+    unsigned last_signs;   // Of its free, where that has a stack of its own.
+    bool is_freed;         // Otherwise its process ended first.
+    bool fits_parameter;   // Some parameter has its size.
+};
+
+enum role role_of_life(const struct life *life);
