@@ -69,7 +69,8 @@ const struct overload torch_overloads[] = {
 const struct library libraries[] = {
     // RCCL's functions have NCCL's names.
     {"RCCL",      INTEREST_INSTALLED, .modules = ANY("librccl*")},
-    {"NCCL",      INTEREST_INSTALLED, .modules = ANY("libnccl*"),     .functions = ANY("nccl[A-Z]*")},
+    {"NCCL",      INTEREST_INSTALLED, .modules = ANY("libnccl*"),     .functions = ANY("nccl[A-Z]*"),
+     .ranges = ANY("nccl[A-Z]*")},
     {"NVSHMEM",   INTEREST_INSTALLED, .modules = ANY("*nvshmem*"),    .functions = ANY("nvshmem*"),
      .lenders = ANY("*nvshmem*")},
     {"cuBLAS",    INTEREST_INSTALLED, .modules = ANY("libcublas*"),   .functions = ANY("cublas[A-Z]*")},
@@ -88,11 +89,12 @@ const struct library libraries[] = {
 
     {"RMM", INTEREST_INSTALLED, .modules = ANY("librmm*"), .functions = ANY("rmm::*"),
      .packages = ANY("rmm", "librmm"), .arena_remedy = "rmm.reinitialize(pool_allocator=False)"},
-    {"CuPy", INTEREST_INSTALLED, .functions = ANY("__pyx_*cupy*"),
+    {"CuPy", INTEREST_PLUMBING, .functions = ANY("__pyx_*cupy*"),
      .packages = ANY("cupy", "cupy_backends"), .arena_remedy = "cupy.cuda.set_allocator(None)"},
     // JAX has TensorFlow's functions, and both have XLA's.
     {"JAX", INTEREST_INSTALLED, .modules = ANY("xla_*"),
-     .packages = ANY("jax", "jaxlib", "jax_plugins"), .arena_remedy = "XLA_PYTHON_CLIENT_ALLOCATOR=platform"},
+     .packages = ANY("jax", "jaxlib", "jax_plugins"),
+     .arena_remedy = "XLA_PYTHON_CLIENT_ALLOCATOR=cuda_async XLA_PYTHON_CLIENT_PREALLOCATE=false"},
     {"TensorFlow", INTEREST_INSTALLED, .modules = ANY("libtensorflow*"), .functions = ANY("tensorflow::*"),
      .packages = ANY("tensorflow"), .arena_remedy = "TF_GPU_ALLOCATOR=cuda_malloc_async"},
     {"XLA", INTEREST_INSTALLED, .functions = ANY("xla::*")},
@@ -132,7 +134,8 @@ const struct library libraries[] = {
     // Thrust, CUB and libcu++, and AMD's ports.
     {NULL, INTEREST_RUNTIME,
      .functions = ANY("thrust::*", "cub::*", "cuda::std::*", "hipcub::*", "rocprim::*"),
-     .files = ANY("/include/cccl/", "/include/thrust/", "/include/cub/"), .sizings = thrust_sizings},
+     .files = ANY("/include/cccl/", "/include/thrust/", "/include/cub/"), .sizings = thrust_sizings,
+     .ranges = ANY("thrust::*", "cub::*")},
     // OpenMP and its offload. The compiler puts what registers the device's code into the program.
     {NULL, INTEREST_RUNTIME,
      .modules = ANY("libomptarget*", "libLLVMOffload*", "libgomp[.-]*", "libomp[.-]*", "libiomp5*", "libnvomp*"),

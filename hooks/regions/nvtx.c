@@ -130,6 +130,18 @@ static int pop_in(const void *domain)
     return NVTX_UNTRACKED;
 }
 
+/** Such a range has its name somewhere in the payload, so it goes by its domain's. */
+static int push_payload(const void *domain)
+{
+    region_push(scope_of(domain), handle_text(domain));
+    return NVTX_UNTRACKED;
+}
+
+static uint64_t start_payload(const void *domain)
+{
+    return start_narrow(handle_text(domain));
+}
+
 static int pop(void)
 {
     return pop_in(NULL);
@@ -182,5 +194,20 @@ int InitializeInjectionNvtx2(const void *(*get_table)(uint32_t id))
         return 0;
     fill(callbacks, NVTX_MODULE_CORE, core, COUNT(core));
     fill(callbacks, NVTX_MODULE_DOMAINS, domains, COUNT(domains));
+    return 1;
+}
+
+EXPORT int InitializeInjectionNvtxExtension(const struct nvtx_extension *extension);
+
+/** A range that is begun in the plain way may be ended with a payload, as NCCL's are. */
+int InitializeInjectionNvtxExtension(const struct nvtx_extension *extension)
+{
+    static const nvtx_function functions[] = {NVTX_PAYLOAD_SLOTS(IN_SLOT)};
+    if (extension->id != NVTX_EXTENSION_PAYLOAD || extension->compatibility >> 8 != NVTX_PAYLOAD_GENERATION ||
+        !extension->segment_count)
+        return 1; // Its functions then do nothing.
+    for (size_t i = 0; i < COUNT(functions) && i < extension->segments->slot_count; i++)
+        if (functions[i])
+            extension->segments->slots[i] = functions[i];
     return 1;
 }

@@ -32,6 +32,21 @@ struct nvtx_callbacks {
     int (*get_slots)(int module, nvtx_function ***slots, unsigned *count);
 };
 
+/* An extension has slots of its own. */
+#define NVTX_EXTENSION_PAYLOAD 2
+#define NVTX_PAYLOAD_GENERATION 1 // The high byte of its `compatibility`.
+
+struct nvtx_segment {
+    size_t id, slot_count;
+    nvtx_function *slots;
+};
+
+struct nvtx_extension {
+    uint16_t version, size, id, compatibility;
+    size_t segment_count;
+    struct nvtx_segment *segments;
+};
+
 /* NVTX's name, its slot, and our function. */
 // clang-format off
 #define NVTX_CORE_SLOTS(X) \
@@ -44,4 +59,8 @@ struct nvtx_callbacks {
     X(DomainRangePushEx, 4, push_in) X(DomainRangePop, 5, pop_in) \
     X(DomainRegisterStringA, 10, register_narrow) X(DomainRegisterStringW, 11, register_wide) \
     X(DomainCreateA, 12, create_domain) X(DomainCreateW, 13, create_wide_domain)
+
+#define NVTX_PAYLOAD_SLOTS(X) \
+    X(RangePushPayload, 3, push_payload) X(RangePopPayload, 4, pop_in) \
+    X(RangeStartPayload, 5, start_payload) X(RangeEndPayload, 6, end_in)
 // clang-format on

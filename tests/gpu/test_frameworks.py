@@ -112,6 +112,6 @@ def test_array(play, toolchain, package):
 def test_jax_arena_and_its_switch(play, toolchain):
     arena = at_the_end(play("jax_array")[0])["arena"]
     assert arena["framework"] == "JAX"
-    traced, said = play("jax_array", **dict([arena["remedy"].split("=")]))
+    traced, said = play("jax_array", **dict(word.split("=") for word in arena["remedy"].split()))
     assert (said["result"], allocation_at(traced, said["address"])["size"]) == (7, ARRAY_BYTES)
     assert at_the_end(traced)["arena"] is None

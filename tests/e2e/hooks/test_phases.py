@@ -61,6 +61,13 @@ def test_regions_alone_make_no_file(tmp_path):
     assert "stub mark b" in traced.stdout and not traced.folder.exists()
 
 
+def test_nvtx_ranges_that_begin_or_end_with_a_payload(tmp_path):
+    events = trace([program("regions_nvtx_payload", "the NVTX headers of CUDA 13")], tmp_path).events
+    assert [event["region"] for event in events] == [
+        ["named"], ["named", "library"], ["named"], [], ["named", "library"], ["library"], []
+    ]
+
+
 def test_it_yields_to_the_users_nvtx_tool(tmp_path):
     traced = trace([nvtx()], tmp_path, env={"NVTX_INJECTION64_PATH": tmp_path / "profiler.so"})
     assert at_end(traced)["regions"] == []

@@ -84,7 +84,8 @@ def test_blocks_that_keep_under_a_hundredth_alive_are_not_listed(tmp_path, weigh
 @pytest.mark.parametrize(
     "libraries, framework, remedy",
     [
-        (["jax_plugins/xla_cuda12/xla_cuda_plugin.so"], "JAX", "XLA_PYTHON_CLIENT_ALLOCATOR=platform"),
+        (["jax_plugins/xla_cuda12/xla_cuda_plugin.so"], "JAX",
+         "XLA_PYTHON_CLIENT_ALLOCATOR=cuda_async XLA_PYTHON_CLIENT_PREALLOCATE=false"),
         (["tensorflow/libtensorflow_framework.so.2"], "TensorFlow", "TF_GPU_ALLOCATOR=cuda_malloc_async"),
         (["cupy_backends/cuda/api/runtime.so"], "CuPy", "cupy.cuda.set_allocator(None)"),
         (["librmm/lib64/librmm.so", "cupy/cuda/memory.so"], "RMM", "rmm.reinitialize(pool_allocator=False)"),
