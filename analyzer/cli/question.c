@@ -100,6 +100,7 @@ struct error *question_complete_filter(struct input *input)
         if (survey->moments[edge].kind == INSTANT_OOM)
             survey->rider = failures_accumulator(&failures);
     }
+    survey->numbers_blocks |= grouping_has(&input->grouping, "step");
     TRY(survey_take(survey, input->trace, &input->filter));
 
     for (int edge = 0; edge < EDGE_COUNT; edge++) {

@@ -61,7 +61,9 @@ struct error *verb_report(int argc, char **argv, int *status)
     };
     TRY(options_parse(&command, argc, argv, &request.traces));
 
-    TRY(question_parse(request.at, &(struct moment){0}));
+    struct moment moment;
+    TRY(question_parse(request.at, &moment));
+    input.survey.wants_iterations = moment.iteration;
     TRY(input_open(&input, request.traces.items, request.traces.count));
     TRY(report(&request, &input));
     input_print_messages(&input);

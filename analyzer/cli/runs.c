@@ -193,6 +193,11 @@ struct error *runs_read_moments(struct runs *runs, char *path)
     // Here they are no window: what the run did before them counts too.
     runs->comparison.moments[SIDE_OLD] = TAKE(input->from);
     runs->comparison.moments[SIDE_NEW] = TAKE(input->to);
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        struct moment moment;
+        TRY(moment_parse(side == SIDE_OLD ? "from" : "to", runs->comparison.moments[side], &moment));
+        input->survey.wants_iterations |= moment.iteration != 0;
+    }
     TRY(input_open(input, &path, 1));
     for (int side = 0; side < SIDE_COUNT; side++)
         TRY(read_moment(runs, side));

@@ -55,6 +55,7 @@ static struct error *first_pass(struct summary *summary, struct trace *trace, en
         dry_run_accumulator(&summary->dry_run, trace, &summary->occupancy),
         job_accumulator(&summary->job, &summary->occupancy),
         footprint_accumulator(&builder, trace),
+        summary->filter.iterations ? (struct accumulator){0} : iterations_accumulator(&summary->iterations),
         {summary, .finish = add_totals},
         summary->riders[0],
     };
@@ -133,6 +134,10 @@ struct error *summary_build(struct summary *summary, struct trace *trace, const 
 {
     summary->trace = trace;
     summary->filter = *filter;
+    if (moment.iteration && !filter->iterations) {
+        TRY(iterations_find(&summary->iterations, trace, filter));
+        summary->filter.iterations = &summary->iterations;
+    }
     TRY(growth_start(&summary->growth, trace));
     TRY(live_set_start(&summary->peak, INSTANT_PEAK, trace, filter->view));
     TRY(live_set_start(&summary->end, INSTANT_END, trace, filter->view));
@@ -165,6 +170,7 @@ void summary_free(struct summary *summary)
 {
     VECTOR_FOR_EACH(entry, &summary->devices)
         balance_free(&entry->balance);
+    iterations_free(&summary->iterations);
     job_free(&summary->job);
     occupancy_free(&summary->occupancy);
     vector_free(&summary->devices);

@@ -13,6 +13,7 @@
 #include "analyzer/findings/growth/growth.h"
 #include "analyzer/findings/memory_kind.h"
 #include "analyzer/findings/ranks.h"
+#include "analyzer/query/iterations/iterations.h"
 #include "analyzer/query/live_set.h"
 
 struct device_summary {
@@ -42,6 +43,7 @@ struct summary {
     struct job job;
     struct occupancy occupancy;
     struct live_set peak, end, asked;
+    struct iterations iterations; // See summary_iterations(). Set its `wants_list` beforehand for the list.
 
     // The caller's own, which may be set beforehand. Each comes last in its scan, and the second forces one.
     struct accumulator riders[2];
@@ -53,6 +55,14 @@ struct summary {
  */
 struct error *summary_build(struct summary *summary, struct trace *trace, const struct filter *filter,
                             struct moment moment);
+
+/** Those of the process at @place. They stop at the window's end, unless the filter has them all. */
+static inline const struct process_iterations *summary_iterations(const struct summary *summary, size_t place)
+{
+    const struct iterations *all =
+        summary->filter.iterations ? summary->filter.iterations : &summary->iterations;
+    return &all->by_process.items[place];
+}
 
 /** See live_set_group(). */
 struct error *summary_group(struct summary *summary, struct trace *trace, const struct grouping *by);

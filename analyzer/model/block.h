@@ -30,8 +30,9 @@ struct tensor {
 
 struct block {
     uint64_t address, size;
-    uint64_t time;   // When its allocation took effect.
-    uint64_t serial; // The number of the step that added it, the same in every scan with one filter.
+    uint64_t time;           // When its allocation took effect.
+    uint64_t serial : 36;    // The number of the step that added it, the same in every scan with one filter.
+    uint64_t iteration : 28; // That of its allocation, if the filter numbers blocks. Otherwise 0.
     uint64_t owner;
     uint64_t slots[BLOCK_SLOT_COUNT]; // One for each accumulator that asks. They start as 0.
     union {

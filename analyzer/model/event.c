@@ -11,7 +11,7 @@ const char *event_kind_name(enum event_kind kind)
         [EVENT_PUSH] = "push",         [EVENT_POP] = "pop",           [EVENT_MARK] = "mark",
         [EVENT_SAMPLE] = "sample",     [EVENT_LABEL] = "label",       [EVENT_CONTEXT] = "context",
         [EVENT_CLOCK] = "clock",       [EVENT_USAGE] = "usage",       [EVENT_SHARE] = "share",
-        [EVENT_PASSES] = "passes",     [EVENT_CLAIM] = "claim",
+        [EVENT_PASSES] = "passes",     [EVENT_CLAIM] = "claim",       [EVENT_LOOP] = "loop",
     };
     return names[kind];
 }

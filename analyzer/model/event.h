@@ -39,6 +39,7 @@ enum event_kind {
     EVENT_CLAIM,  // The block that covers `address` has the role `handle`, in the module `label`.
 
     EVENT_CLOCK, // The process had an event at this instant, which was compacted away.
+    EVENT_LOOP,  // The process's main loop had got as far as loop_state.h says.
 
     EVENT_SAMPLE, // A profiler gave `stack` the weight `size` in `measure`, on the thread called `label`.
 };
@@ -165,6 +166,9 @@ struct event {
     const char *label; // Interned in trace->strings, or NULL. An allocation or a free may have one too.
     uint32_t region;   // Set by the scan: an id in trace->regions, or NO_REGION.
     enum measure measure;
+    // Set by a scan whose filter has iterations: the event's own, or 0, and if it is the last of one, how
+    // many have then ended.
+    uint32_t iteration, iterations_ended;
 
     struct copy_side source, destination;
     uint64_t device_begin, device_end; // When the device ran an asynchronous copy, where that was recorded.

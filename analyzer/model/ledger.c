@@ -355,6 +355,7 @@ struct error *ledger_apply(struct ledger *ledger, struct event *event, struct st
     case EVENT_PASSES:
     case EVENT_CLAIM:
     case EVENT_CLOCK:
+    case EVENT_LOOP:
     case EVENT_MARK:
     case EVENT_SAMPLE:
     case EVENT_CONTEXT:

@@ -31,6 +31,11 @@ struct filter {
     // The last label that a block is given after its allocation, by its process and its number among that
     // process's blocks, from 1. survey.h finds them if a condition asks. Otherwise NULL.
     const struct map *late_labels;
+
+    // Where each process's iterations lie, or NULL. survey.h finds them if they are asked for.
+    const struct iterations *iterations;
+    bool
+        numbers_blocks; // Blocks and calls have their iteration, for the key `step`. That multiplies origins.
 };
 
 #define FILTER_DEFAULT \

@@ -14,6 +14,15 @@ static int compare_groups(const void *first, const void *second)
     return COMPARE(left->origin.stack, right->origin.stack);
 }
 
+/** What belongs to no step is mostly set-up, so it leads. */
+static int compare_in_order_of_steps(const void *first, const void *second)
+{
+    const struct key_group *left = first, *right = second;
+    return left->origin.iteration != right->origin.iteration
+               ? COMPARE(left->origin.iteration, right->origin.iteration)
+               : compare_groups(first, second);
+}
+
 struct error *group_by(struct trace *trace, const struct tally *items, size_t count,
                        const struct grouping *grouping, key_groups *result)
 {
@@ -33,6 +42,7 @@ struct error *group_by(struct trace *trace, const struct tally *items, size_t co
         result->items[place].bytes += tally->bytes;
         result->items[place].count += tally->count;
     }
-    vector_sort(result, compare_groups);
+    bool is_by_step = grouping->count && grouping->keys[0] == key_named("step");
+    vector_sort(result, is_by_step ? compare_in_order_of_steps : compare_groups);
     return NULL;
 }

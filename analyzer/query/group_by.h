@@ -26,6 +26,14 @@ struct grouping {
 
 #define GROUPING_BY(name) (&(struct grouping){{key_named(name)}, .count = 1})
 
+static inline bool grouping_has(const struct grouping *grouping, const char *key)
+{
+    for (size_t i = 0; i < grouping->count; i++)
+        if (grouping->keys[i] == key_named(key))
+            return true;
+    return false;
+}
+
 struct key_group {
     const char *values[GROUPING_KEYS_MAX]; // As key_value() gives them.
     struct origin origin;                  // Of its first tally.
@@ -35,6 +43,6 @@ struct key_group {
 typedef VECTOR(struct key_group) key_groups;
 
 /** Sum @count tallies into @result, which starts empty: by bytes, largest first, and then by value and stack
- * id. */
+ * id. If the first key is `step`, its order comes before all that. */
 struct error *group_by(struct trace *trace, const struct tally *items, size_t count,
                        const struct grouping *grouping, key_groups *result);

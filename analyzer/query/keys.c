@@ -177,6 +177,11 @@ static struct error *operator_value(struct trace *trace, const struct origin *or
     return stack_operator(trace->stacks, origin->stack, &trace->strings, result);
 }
 
+static struct error *step_value(struct trace *trace, const struct origin *origin, const char **result)
+{
+    return origin->iteration ? number_text(trace, NULL, (int64_t)origin->iteration, result) : NULL;
+}
+
 static struct error *frame_matches(struct trace *trace, const struct origin *origin, const char *pattern,
                                    bool *result)
 {
@@ -206,6 +211,7 @@ const struct key key_table[] = {
     {"role", role_value, NULL},
     {"module", module_value, module_matches},
     {"operator", operator_value, NULL},
+    {"step", step_value, NULL},
     {"frame", NULL, frame_matches},
     {0},
 };

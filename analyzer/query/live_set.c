@@ -132,15 +132,9 @@ static struct error *count_block(struct live_set *live_set, const struct scan *s
     return tally_block(live_set, scan, block);
 }
 
-static struct error *observe_per_process(void *state, struct scan *scan, const struct step *step)
+static struct error *follow_block(struct live_set *live_set, struct scan *scan, const struct step *step)
 {
-    struct live_set *live_set = state;
     const struct block *block = step->block;
-    if (!block) {
-        if (moment_observe(&live_set->moment, &live_set->arrivals, step))
-            vector_free(&live_set->doubtful.items[step->event->process]);
-        return NULL;
-    }
     bool has_arrived = arrivals_find(&live_set->arrivals, block->process);
     if (step->change == CHANGE_ALLOCATED) {
         TRY_MEMORY(has_arrived || map_insert(&live_set->users, (uint32_t)block->device, block->process));
@@ -154,10 +148,20 @@ static struct error *observe_per_process(void *state, struct scan *scan, const s
     return NULL;
 }
 
+static struct error *observe_per_process(void *state, struct scan *scan, const struct step *step)
+{
+    struct live_set *live_set = state;
+    if (step->block && step->standing == STANDING_INSIDE)
+        TRY(follow_block(live_set, scan, step));
+    if (moment_observe(&live_set->moment, &live_set->arrivals, step))
+        vector_free(&live_set->doubtful.items[step->event->process]);
+    return NULL;
+}
+
 /** Count the blocks of the processes that never arrived, and date each instant by its device's users. */
 static struct error *finish_per_process(struct live_set *live_set, const struct scan *scan)
 {
-    TRY(moment_check(&live_set->moment, &live_set->arrivals, scan->trace));
+    TRY(moment_check(&live_set->moment, &live_set->arrivals, scan->filter->iterations, scan->trace));
     VECTOR_FOR_EACH(blocks, &live_set->doubtful)
         VECTOR_FOR_EACH(block, blocks)
             TRY(count_block(live_set, scan, block));
@@ -258,6 +262,8 @@ struct accumulator live_set_accumulator(struct live_set *live_set)
     static const struct accumulator per_process = {.wants = ON_EVERY_STEP, .observe = observe_per_process};
     struct accumulator accumulator =
         moment_is_per_process(&live_set->moment) ? per_process : by_kind[live_set->kind];
+    // An iteration may end with an event that the conditions leave out.
+    accumulator.wants |= live_set->moment.iteration ? EXCLUDED_TOO : 0;
     accumulator.state = live_set;
     accumulator.finish = finish;
     return accumulator;

@@ -23,7 +23,8 @@ struct mark_choice {
 struct moment {
     enum instant_kind kind;
     uint64_t elapsed;        // For INSTANT_TIME: nanoseconds from the start of the trace,
-    struct mark_choice mark; // unless this has a name.
+    struct mark_choice mark; // unless this has a name,
+    uint64_t iteration;      // or this is not 0: then it is the end of that iteration.
     bool is_counted;         // The mark's occurrence was given.
 };
 
@@ -35,19 +36,23 @@ uint64_t moment_time(const struct moment *moment, const struct trace *trace);
 
 static inline bool moment_is_in_seconds(const struct moment *moment)
 {
-    return moment->kind == INSTANT_TIME && !moment->mark.name;
+    return moment->kind == INSTANT_TIME && !moment->mark.name && !moment->iteration;
 }
 
 /** Whether each process reaches it at a time of its own, which moment_observe() tells. */
 static inline bool moment_is_per_process(const struct moment *moment)
 {
-    return moment->mark.name;
+    return moment->mark.name || moment->iteration;
 }
 
 /** Say whether @step brings its process to @moment. @arrivals has a place for each process, and keeps track.
+ * The end of an iteration shows only in a scan whose filter has them.
  */
 bool moment_observe(const struct moment *moment, struct arrivals *arrivals, const struct step *step);
 
-/** After a whole scan: refuse a mark that no process reached, and note one that repeats or that some missed.
+/**
+ * After a whole scan: refuse a mark or an iteration that no process reached, and note a mark that repeats, or
+ * either that some missed. @iterations may be NULL unless the moment is one.
  */
-struct error *moment_check(const struct moment *moment, const struct arrivals *arrivals, struct trace *trace);
+struct error *moment_check(const struct moment *moment, const struct arrivals *arrivals,
+                           const struct iterations *iterations, struct trace *trace);

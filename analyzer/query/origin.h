@@ -10,35 +10,29 @@ struct origin {
     uint8_t memory, views; // As in a block, as are the next two. See roles.h for when those are known.
     uint16_t role;
     const char *module;
+    uint64_t iteration;
 };
 
 static inline struct origin origin_of_block(const struct block *block)
 {
     return (struct origin){block->stack, block->process, block->thread, block->region,
                            block->label, block->call,    block->device, block->memory,
-                           block->views, block->role,    block->module};
+                           block->views, block->role,    block->module, block->iteration};
 }
 
 static inline struct origin origin_of_event(const struct event *event)
 {
-    return (struct origin){event->stack,
-                           event->process,
-                           (uint32_t)event->thread,
-                           event->region,
-                           event->label,
-                           event->outer ? event->outer : event->hooked,
-                           event->device,
-                           event->memory,
-                           0,
-                           ROLE_NONE,
-                           NULL};
+    return (struct origin){event->stack,  event->process, (uint32_t)event->thread,
+                           event->region, event->label,   event->outer ? event->outer : event->hooked,
+                           event->device, event->memory,  0,
+                           ROLE_NONE,     NULL,           event->iteration};
 }
 
 /** The second word of the first key that is tried. Origins whose keys collide take the next ones. */
 static inline uint64_t origin_hash(const struct origin *origin)
 {
-    uint64_t rest =
-        ((uintptr_t)origin->module * 31 + (uintptr_t)origin->label) * 31 + (uintptr_t)origin->call;
+    uint64_t rest = ((uintptr_t)origin->module * 31 + (uintptr_t)origin->label) * 31 +
+                    (uintptr_t)origin->call + (origin->iteration << 40);
     rest = hash_word(rest + ((uint64_t)origin->thread << 32 | origin->region));
     return rest + ((uint64_t)origin->device << 32 | (uint64_t)origin->role << 16 |
                    (uint64_t)origin->memory << 8 | origin->views);

@@ -20,6 +20,8 @@ struct error *playback_open(struct playback *playback, struct trace *trace, cons
     // What was compacted away has no origin or time to be judged by.
     if (!filter_is_narrow(filter))
         count_folded(playback);
+    if (filter->iterations)
+        TRY_MEMORY(vector_resize(&playback->numberings, trace->processes.count));
     if (!keeps_order) {
         TRY(silent_start(&playback->silent, trace));
         TRY(roles_start(&playback->roles, trace));
@@ -33,6 +35,7 @@ void playback_close(struct playback *playback)
         playback->replay->close(playback->replay);
     ledger_destroy(playback->ledger);
     map_free(&playback->open_regions);
+    vector_free(&playback->numberings);
     silent_free(&playback->silent);
     roles_free(&playback->roles);
 }

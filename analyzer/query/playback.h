@@ -6,6 +6,7 @@
 
 #include "analyzer/model/silent.h"
 #include "analyzer/query/filter.h"
+#include "analyzer/query/iterations/numbering.h"
 #include "analyzer/query/roles.h"
 
 struct playback {
@@ -17,7 +18,8 @@ struct playback {
     struct map open_regions;
     struct silent silent;
     struct roles roles;
-    struct event *waiting; // For the end of a silent process, which comes first. Or NULL.
+    VECTOR(struct numbering) numberings; // By process, if the filter has iterations.
+    struct event *waiting;               // For the end of a silent process, which comes first. Or NULL.
     struct step step;
     uint64_t event_count;
 };
@@ -48,6 +50,9 @@ static inline struct error *playback_complete(struct playback *playback, struct 
     if (event->kind == EVENT_TEARDOWN && !playback->trace->processes.items[event->process].finished)
         event->flags &= ~(unsigned)EVENT_FINAL;
     event->region = NO_REGION;
+    event->iteration = event->iterations_ended = 0;
+    if (playback->numberings.count)
+        numbering_follow(&playback->numberings.items[event->process], playback->filter, event);
     if (event->kind == EVENT_PUSH || playback->open_regions.count)
         return regions_follow(&playback->trace->regions, &playback->open_regions, event);
     return NULL;
@@ -63,6 +68,9 @@ static inline void playback_begin(struct playback *playback, struct event *event
 static inline struct error *playback_apply(struct playback *playback)
 {
     TRY(ledger_apply(playback->ledger, playback->event, &playback->step));
+    if (playback->event->iteration && playback->step.change == CHANGE_ALLOCATED &&
+        step_is_own(&playback->step))
+        playback->step.block->iteration = playback->event->iteration;
     if (roles_concern(&playback->roles, &playback->step))
         TRY(roles_observe(&playback->roles, playback->ledger, &playback->step));
     return playback->silent.processes.count ? silent_observe(&playback->silent, &playback->step) : NULL;

@@ -24,11 +24,26 @@ static struct error *observe_event(void *state, struct scan *scan, const struct 
     return NULL;
 }
 
-static struct error *check_marks(void *state, struct scan *scan)
+static void arrive_at_iteration(struct arrivals *edge, const struct iterations *iterations, uint64_t number)
+{
+    for (size_t place = 0; place < iterations->by_process.count; place++) {
+        const struct iteration *iteration = iterations_get(&iterations->by_process.items[place], number);
+        if (!iteration)
+            continue;
+        edge->by_process.items[place] = (struct arrival){iteration->end, .events = iteration->last_event};
+        if (!edge->first.step || cut_precedes(iteration->end, edge->first))
+            edge->first = iteration->end;
+    }
+}
+
+static struct error *check_edges(void *state, struct scan *scan)
 {
     struct survey *survey = state;
-    for (int edge = 0; edge < EDGE_COUNT; edge++)
-        TRY(moment_check(&survey->moments[edge], &survey->edges[edge], scan->trace));
+    for (int edge = 0; edge < EDGE_COUNT; edge++) {
+        if (survey->moments[edge].iteration)
+            arrive_at_iteration(&survey->edges[edge], &survey->iterations, survey->moments[edge].iteration);
+        TRY(moment_check(&survey->moments[edge], &survey->edges[edge], &survey->iterations, scan->trace));
+    }
     return NULL;
 }
 
@@ -98,20 +113,26 @@ struct error *survey_take(struct survey *survey, struct trace *trace, struct fil
     bool needs_peak = from->kind == INSTANT_PEAK || to->kind == INSTANT_PEAK;
     bool needs_arrivals = moment_is_per_process(from) || moment_is_per_process(to) || survey->rider.observe;
     bool needs_labels = asks_for(filter, "label");
+    bool numbers_blocks = survey->numbers_blocks || asks_for(filter, "step");
+    bool needs_iterations = numbers_blocks || survey->wants_iterations || from->iteration || to->iteration;
+    survey->iterations.wants_list = true;
     const struct accumulator none = {0}, peak = {survey, .finish = find_peak};
     const struct accumulator labels = {survey, ON_ALLOCATED | ON_EVENT(EVENT_LABEL), observe_label,
                                        .slot = &survey->slot};
     const struct accumulator arrivals = {survey, ON_EVENTS | EXCLUDED_TOO, observe_event,
-                                         .finish = check_marks};
+                                         .finish = check_edges};
 
-    // The peak is that of what meets the conditions, so it has to wait for the labels.
-    bool finds_peak = needs_peak && !needs_labels;
-    const struct accumulator accumulators[] = {needs_labels ? labels : none, needs_arrivals ? arrivals : none,
-                                               finds_peak ? peak : none, survey->rider};
+    // The peak is that of what meets the conditions, so it has to wait for the labels and the steps.
+    bool finds_peak = needs_peak && !needs_labels && !asks_for(filter, "step");
+    const struct accumulator accumulators[] = {
+        needs_iterations ? iterations_accumulator(&survey->iterations) : none, needs_labels ? labels : none,
+        needs_arrivals ? arrivals : none, finds_peak ? peak : none, survey->rider};
     const struct filter whole = filter_widened(filter);
-    if (needs_labels || needs_arrivals || finds_peak)
+    if (needs_labels || needs_arrivals || needs_iterations || finds_peak)
         TRY(scan(trace, finds_peak ? filter : &whole, accumulators, COUNT_OF(accumulators)));
     filter->late_labels = survey->late_labels.count ? &survey->late_labels : NULL;
+    filter->iterations = needs_iterations ? &survey->iterations : NULL;
+    filter->numbers_blocks = numbers_blocks;
     return needs_peak && !finds_peak ? scan(trace, filter, &peak, 1) : NULL;
 }
 
@@ -127,6 +148,7 @@ void survey_free(struct survey *survey)
     for (int edge = 0; edge < EDGE_COUNT; edge++)
         vector_free(&survey->edges[edge].by_process);
     map_free(&survey->late_labels);
+    iterations_free(&survey->iterations);
     vector_free(&survey->counts);
     map_free(&survey->failed_calls);
     *survey = (struct survey){0};

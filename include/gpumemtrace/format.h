@@ -61,6 +61,9 @@
 #define GMT_FIELDS_usage(F) F(time, u64) F(used, u64) F(device, u64) F(reason, u64)
 #define GMT_FIELDS_share(F) F(time, u64) F(address, u64) F(key, u64) F(api, u64) F(flags, u64)
 #define GMT_FIELDS_clock(F) F(time, u64)
+#define GMT_FIELDS_loop(F) \
+    F(time, u64) F(step, u64) F(rule, u64) F(stack, u64) F(thread, u64) F(beats, u64) F(stride, u64) \
+    F(resumes, u64) F(open, u64)
 #define GMT_FIELDS_folded(F) \
     F(time, u64) F(events, u64) F(copies, u64) F(copied, u64) F(failures, u64) \
     F(device, u64) F(memory, u64) F(views, u64) F(allocations, u64) F(frees, u64) F(processes, u64)
@@ -72,7 +75,7 @@
     X(push) X(pop) X(mark) X(label) \
     X(usage) X(share) X(device_time) \
     X(clock) X(folded) X(death) \
-    X(framework_stack) X(passes) X(claim)
+    X(framework_stack) X(passes) X(claim) X(loop)
 // clang-format on
 
 #define GMT_RECORD_ID(record) GMT_RECORD_##record,

@@ -82,6 +82,9 @@ static void write_processes(const struct report *report)
         json_string(json, "ending", ending_name(ending->kind));
         json_unsigned_or_null(json, "exit_status", ending->has_status ? (int64_t)ending->status : -1);
         json_unsigned_or_null(json, "signal", ending->signal ? (int64_t)ending->signal : -1);
+        size_t place = (size_t)(process - report->trace->processes.items);
+        uint64_t steps = summary_iterations(report->summary, place)->count;
+        json_unsigned_or_null(json, "steps", steps ? (int64_t)steps : -1);
         json_end_object(json);
     }
     json_end_array(json);

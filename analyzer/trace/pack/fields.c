@@ -21,13 +21,17 @@ static const struct pack_name capabilities[] = {
 };
 
 static const struct pack_name kinds[] = {
-    {"allocate", EVENT_ALLOCATE}, {"free", EVENT_FREE},       {"copy", EVENT_COPY},
-    {"map", EVENT_MAP},           {"unmap", EVENT_UNMAP},     {"retain", EVENT_RETAIN},
-    {"pool", EVENT_POOL},         {"context", EVENT_CONTEXT}, {"teardown", EVENT_TEARDOWN},
-    {"end", EVENT_PROCESS_END},   {"push", EVENT_PUSH},       {"pop", EVENT_POP},
-    {"mark", EVENT_MARK},         {"label", EVENT_LABEL},     {"sample", EVENT_SAMPLE},
-    {"usage", EVENT_USAGE},       {"share", EVENT_SHARE},     {"clock", EVENT_CLOCK},
-    {"passes", EVENT_PASSES},     {"claim", EVENT_CLAIM},     {0},
+    {"allocate", EVENT_ALLOCATE}, {"free", EVENT_FREE},
+    {"copy", EVENT_COPY},         {"map", EVENT_MAP},
+    {"unmap", EVENT_UNMAP},       {"retain", EVENT_RETAIN},
+    {"pool", EVENT_POOL},         {"context", EVENT_CONTEXT},
+    {"teardown", EVENT_TEARDOWN}, {"end", EVENT_PROCESS_END},
+    {"push", EVENT_PUSH},         {"pop", EVENT_POP},
+    {"mark", EVENT_MARK},         {"label", EVENT_LABEL},
+    {"sample", EVENT_SAMPLE},     {"usage", EVENT_USAGE},
+    {"share", EVENT_SHARE},       {"clock", EVENT_CLOCK},
+    {"passes", EVENT_PASSES},     {"claim", EVENT_CLAIM},
+    {"loop", EVENT_LOOP},         {0},
 };
 
 _Static_assert(USAGE_OTHER == 0 && USAGE_CONTEXT == 1 && USAGE_FAILURE == 2 && USAGE_ALLOCATION == 3,

@@ -14,7 +14,7 @@
 // clang-format off
 #define KNOWN_RECORDS(X) \
     X(allocate) X(free) X(copy) X(map) X(unmap) X(retain) X(pool) X(context) X(teardown) \
-    X(push) X(pop) X(mark) X(label) X(clock) X(usage) X(share) X(passes) X(claim) \
+    X(push) X(pop) X(mark) X(label) X(clock) X(usage) X(share) X(passes) X(claim) X(loop) \
     X(outcome) X(name) X(stack) X(module) X(device) X(note) X(end) X(death) X(python_frame) X(python_stack) X(folded) X(device_time) \
     X(framework_stack)
 
@@ -24,7 +24,8 @@
     X(id) X(truncated) X(start) X(end) X(bias) X(ordinal) X(capacity) X(reason) X(kind) \
     X(line) X(native) X(timing) X(name) X(used) X(key) X(signal) X(dismissed) \
     X(events) X(copies) X(copied) X(failures) X(views) X(allocations) X(frees) X(processes) X(brief) \
-    X(phase) X(module) X(operation) X(forward) X(backward) X(update) X(role)
+    X(phase) X(module) X(operation) X(forward) X(backward) X(update) X(role) \
+    X(step) X(rule) X(beats) X(stride) X(resumes) X(open)
 // clang-format on
 
 #define RECORD_NAMED(name) RECORD_##name,

@@ -1,5 +1,6 @@
 #include "analyzer/trace/read/stream.h"
 
+#include "analyzer/model/loop_state.h"
 #include <inttypes.h>
 
 #include "analyzer/trace/read/ending.h"
@@ -196,6 +197,19 @@ static void queue_claim(struct stream *stream)
     event->label = name_in(stream, SCALAR_module);
 }
 
+static void queue_loop(struct stream *stream)
+{
+    const struct decoder *decoder = &stream->walk.decoder;
+    uint64_t rule = decoder_scalar(decoder, SCALAR_rule);
+    event_set_loop_state(queue_call(stream, EVENT_LOOP),
+                         (struct loop_state){.count = decoder_scalar(decoder, SCALAR_step),
+                                             .resumes = decoder_scalar(decoder, SCALAR_resumes),
+                                             .rule = rule < RULE_COUNT ? rule : RULE_NONE,
+                                             .beats = decoder_scalar(decoder, SCALAR_beats),
+                                             .stride = decoder_scalar(decoder, SCALAR_stride),
+                                             .is_open = decoder_scalar(decoder, SCALAR_open)});
+}
+
 static struct error *queue_copy(struct stream *stream)
 {
     const struct decoder *decoder = &stream->walk.decoder;
@@ -316,6 +330,9 @@ struct error *stream_refill(struct stream *stream)
             break;
         case RECORD_claim:
             queue_claim(stream);
+            break;
+        case RECORD_loop:
+            queue_loop(stream);
             break;
         case RECORD_outcome:
             join_outcome(stream);

@@ -48,7 +48,7 @@ def test_every_key(tmp_path):
         "processes": [
             {
                 **{**who, "command": "train", "finished": True, "running": False},
-                **{"ending": "exited", "exit_status": None, "signal": None},
+                **{"ending": "exited", "exit_status": None, "signal": None, "steps": None},
             }
         ],
         "devices": [

@@ -1,0 +1,100 @@
+#include "analyzer/query/iterations/identity.h"
+
+#include "analyzer/base/map.h"
+#include "analyzer/base/scoped.h"
+#include "analyzer/base/text.h"
+
+/** Goes through a stack from the outside in. */
+struct descent {
+    struct stacks *stacks;
+    const uint32_t *locations;
+    size_t left;
+};
+
+static struct descent descent_start(struct stacks *stacks, uint32_t id)
+{
+    struct descent descent = {.stacks = stacks};
+    descent.locations = stacks_locations(stacks, id, &descent.left, &(bool){false});
+    return descent;
+}
+
+/** Snapshots give native frames as text too. */
+static bool is_python(const struct frame *frame)
+{
+    if (frame->module || !frame->file || !frame->line || !frame->function)
+        return false;
+    const char *extension = strrchr(text_file_name(frame->file), '.');
+    return !extension || frame->file[0] == '<' || text_after(extension, ".py");
+}
+
+/** Set @python to the frame at @location if it is Python's, and @binary to its file if it has one. */
+static struct error *look_at(struct stacks *stacks, uint32_t location, const struct frame **python,
+                             const char **binary)
+{
+    *python = NULL;
+    if ((*binary = stacks_location_module(stacks, location)))
+        return NULL;
+    struct stack frames;
+    TRY(stacks_resolve_location(stacks, location, &frames));
+    if (frames.count) {
+        *binary = frames.frames[0]->module;
+        *python = is_python(frames.frames[0]) ? frames.frames[0] : NULL;
+    }
+    return NULL;
+}
+
+/** @frame is NULL after the innermost. */
+static struct error *next_python(struct descent *descent, const struct frame **frame)
+{
+    const char *binary;
+    for (*frame = NULL; !*frame && descent->left;)
+        TRY(look_at(descent->stacks, descent->locations[--descent->left], frame, &binary));
+    return NULL;
+}
+
+static bool calls_module(const struct frame *frame)
+{
+    return strstr(frame->function, "_call_impl");
+}
+
+struct error *identity_of(struct stacks *stacks, uint32_t id, uint64_t *result)
+{
+    const struct framework_place *place = stacks_place(stacks, id);
+    struct descent descent = descent_start(stacks, id);
+    size_t native_count = descent.left;
+    bool has_python = false;
+    *result = (uintptr_t)place->module;
+    for (const struct frame *frame;; has_python = true) {
+        TRY(next_python(&descent, &frame));
+        if (!frame)
+            break;
+        if ((place->phase & PHASE_FORWARD) && calls_module(frame))
+            return NULL;
+        *result = hash_word(*result + (uintptr_t)frame);
+        native_count = descent.left;
+    }
+    // The operator's frames tell apart what one line allocates.
+    for (size_t i = 0; i < native_count; i++) {
+        const struct frame *frame;
+        const char *binary = NULL;
+        if (has_python)
+            TRY(look_at(stacks, descent.locations[i], &frame, &binary));
+        if (binary && strstr(text_file_name(binary), "python"))
+            break;
+        *result = hash_word(*result + descent.locations[i] + 1);
+    }
+    return NULL;
+}
+
+struct error *identity_is_above(struct stacks *stacks, uint32_t first, uint32_t second, bool *result)
+{
+    struct descent descents[] = {descent_start(stacks, first), descent_start(stacks, second)};
+    const struct frame *left, *right;
+    do {
+        TRY(next_python(&descents[0], &left));
+        TRY(next_python(&descents[1], &right));
+    } while (left && left == right);
+    *result = left && right && left->function == right->function && left->file == right->file &&
+              left->line < right->line;
+    return NULL;
+}
