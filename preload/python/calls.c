@@ -87,9 +87,20 @@ uint64_t python_dict_version(uintptr_t dict)
     return has_flag(dict, TYPE_IS_DICT) ? WORD(dict, DICT_WATCHERS) : 0;
 }
 
-uint64_t python_identity(uintptr_t object)
+static uintptr_t dict_word(uintptr_t object)
 {
     uintptr_t type = WORD(object, OBJECT_TYPE);
     intptr_t place = dict_place(WORD(type, TYPE_FLAGS), FIELD(intptr_t, type, TYPE_DICT_OFFSET));
-    return identity_of(object, type, place ? WORD(object, place) : 0);
+    return place ? WORD(object, place) : 0;
+}
+
+uint64_t python_attributes_version(uintptr_t object)
+{
+    uintptr_t dict = dict_word(object);
+    return dict & 1 ? 0 : python_dict_version(dict); // In 3.12, an odd word stands for bare values.
+}
+
+uint64_t python_identity(uintptr_t object)
+{
+    return identity_of(object, WORD(object, OBJECT_TYPE), dict_word(object));
 }

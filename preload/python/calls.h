@@ -41,5 +41,8 @@ uintptr_t python_first_item(const struct layout *layout, uintptr_t tuple);
 /** Before 3.14, a number that tells @dict from those that had its address before. */
 uint64_t python_dict_version(uintptr_t dict);
 
+/** The same for the attributes of @object. It also changes with them. */
+uint64_t python_attributes_version(uintptr_t object);
+
 /** A digest of where @object and its class are, and of its attributes' table. Objects rarely share one. */
 uint64_t python_identity(uintptr_t object);

@@ -7,12 +7,13 @@
 #include "preload/preload.h"
 
 enum memo_kind {
-    MEMO_NAME,   // By a digest of its text.
-    MEMO_MODULE, // By its identity.
-    MEMO_TURN,   // One module was seen to run after another.
-    MEMO_CLAIM,  // By the address of a block whose role has been recorded.
-    MEMO_NODE,   // By the address of a class's virtual table or Python type.
-    MEMO_OWNER,  // By a first step of a path: the class of the model that took it.
+    MEMO_NAME,    // By a digest of its text.
+    MEMO_MODULE,  // By its identity.
+    MEMO_SEEN,    // One module has run after another, or an optimizer has stepped.
+    MEMO_VERSION, // By the address of a model: that of its attributes at its last call.
+    MEMO_CLAIM,   // By the address of a block whose role has been recorded.
+    MEMO_NODE,    // By the address of a class's virtual table or Python type.
+    MEMO_OWNER,   // By a first step of a path: the class of the model that took it.
 };
 
 struct memo {

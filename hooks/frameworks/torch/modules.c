@@ -1,7 +1,8 @@
 /*
  * A path comes from a survey, and is then found by the module's identity. A model may change at any time, and
  * addresses are used again. So a call of a model is surveyed anew if a module turns up that is unknown, or
- * after another than usual, or once a parameter has been freed.
+ * after another than usual, if the model's own attributes have changed, or once a parameter has been freed.
+ * Other calls are surveyed as often as a small budget allows.
  */
 #include "hooks/frameworks/torch/modules.h"
 
@@ -22,10 +23,12 @@ struct nesting {
     uintptr_t modules[NESTING_MAX]; // Innermost first.
     size_t count;
     uint64_t call; // Tells this call of the outermost from its last one.
+    enum survey_reason reason;
 };
 
 static THREAD_LOCAL struct {
-    uint64_t call, last_module; // Both 0 outside a model.
+    uint64_t call; // 0 outside a model.
+    uint64_t first_module, last_module;
     bool has_surveyed;
 } thread;
 
@@ -94,8 +97,7 @@ static void survey_callers(const struct nesting *nesting, uint64_t number)
     while (count-- && !was_found_since(outermost, number)) {
         uintptr_t caller =
             python_peek_without_cell(&(struct python_reader){.layout = nesting->layout}, callers[count]);
-        if (survey_is_module(nesting->layout, caller))
-            survey_model(nesting->layout, caller);
+        survey_model(nesting->layout, caller, nesting->reason);
     }
 }
 
@@ -104,10 +106,10 @@ static void survey_around(const struct nesting *nesting)
     uintptr_t outermost = nesting->modules[nesting->count - 1];
     struct memo before;
     if (find(outermost, &before) && before.address != outermost)
-        survey_model(nesting->layout, before.address);
+        survey_model(nesting->layout, before.address, nesting->reason);
     survey_callers(nesting, before.number);
     if (!was_found_since(outermost, before.number))
-        survey_model(nesting->layout, outermost);
+        survey_model(nesting->layout, outermost, nesting->reason);
 }
 
 /** What the survey that last found the outermost module did not find is no part of the model. */
@@ -123,16 +125,49 @@ static struct name *innermost_path(const struct nesting *nesting, bool *is_exact
     return NULL;
 }
 
-/** Whether the thread has never gone from its last module to @module before. */
-static bool is_new_turn(uintptr_t module)
+/** Whether this pair has never been given before. */
+static bool is_new(uint64_t first, uint64_t second)
 {
-    uint64_t identity = python_identity(module), last = thread.last_module;
-    thread.last_module = identity;
-    uint64_t turn = gmt_checksum_step(last * 3, identity);
-    if (identity == last || memo_find(MEMO_TURN, turn, &(struct memo){0}))
+    uint64_t key = gmt_checksum_step(first * 3, second);
+    if (memo_find(MEMO_SEEN, key, &(struct memo){0}))
         return false;
-    memo_put(MEMO_TURN, turn, (struct memo){0});
+    memo_put(MEMO_SEEN, key, (struct memo){0});
     return true;
+}
+
+static bool has_new_attributes(uintptr_t model)
+{
+    struct memo last;
+    uint64_t version = python_attributes_version(model);
+    if (memo_find(MEMO_VERSION, model, &last) && last.number == version)
+        return false;
+    memo_put(MEMO_VERSION, model, (struct memo){.number = version});
+    return true;
+}
+
+/** Follow the thread into @nesting, and return whether a survey is to be made, for the reason that it sets.
+ */
+static bool follow(struct nesting *nesting, bool is_known, bool is_exact)
+{
+    uint64_t module = python_identity(nesting->modules[0]);
+    bool is_new_call = nesting->call != thread.call;
+    if (!is_new_call && module == thread.last_module)
+        return false;
+    // From Python 3.14 on, a call with the same arguments cannot be told from a loop within the last one.
+    bool starts = is_new_call || module == thread.first_module;
+    if (starts) {
+        thread.first_module = module;
+        thread.last_module = 0;
+        thread.has_surveyed = false;
+    }
+    bool is_doubtful = is_new(thread.last_module, module) || !is_known;
+    if (is_doubtful && !is_exact)
+        thread.has_surveyed = false;
+    if (starts && (has_new_attributes(nesting->modules[nesting->count - 1]) | survey_is_outdated()))
+        is_doubtful = true;
+    thread.last_module = module;
+    nesting->reason = is_doubtful ? SURVEY_NEEDED : SURVEY_ROUTINE;
+    return (is_doubtful || starts) && !thread.has_surveyed && survey_is_affordable(nesting->reason);
 }
 
 void modules_locate(struct framework_place *place)
@@ -142,23 +177,19 @@ void modules_locate(struct framework_place *place)
         thread.call = 0;
         return;
     }
-    bool is_recomputing = place->phase & GMT_PHASE_BACKWARD, is_exact, is_doubtful = false;
-    if (nesting.call != thread.call) {
-        thread.call = nesting.call;
-        thread.last_module = 0;
-        thread.has_surveyed = false;
-        is_doubtful = !is_recomputing && survey_is_outdated();
-        if (!is_recomputing)
-            recorder_count_pass(GMT_PHASE_FORWARD);
-    }
+    bool is_recomputing = place->phase & GMT_PHASE_BACKWARD, is_exact;
     place->phase |= GMT_PHASE_FORWARD;
     place->module = innermost_path(&nesting, &is_exact);
-    is_doubtful |= !is_recomputing && (is_new_turn(nesting.modules[0]) || !is_exact);
-    if (is_doubtful && !thread.has_surveyed) {
+    if (is_recomputing)
+        return;
+    if (nesting.call != thread.call)
+        recorder_count_pass(GMT_PHASE_FORWARD);
+    if (follow(&nesting, place->module, is_exact)) {
         thread.has_surveyed = true;
         survey_around(&nesting);
         place->module = innermost_path(&nesting, &is_exact);
     }
+    thread.call = nesting.call;
 }
 
 void modules_follow(void)

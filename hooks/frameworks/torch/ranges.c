@@ -59,9 +59,9 @@ static void survey_stepping_optimizer(bool has_grown)
         uintptr_t optimizer =
             python_first_item(calls.layout, python_without_cell(python_call_local(&calls, 0)));
         // State that was loaded is there before the first step.
-        if (has_grown || !memo_find(MEMO_TURN, optimizer, &(struct memo){0}))
+        if (has_grown || !memo_find(MEMO_SEEN, optimizer, &(struct memo){0}))
             survey_optimizer(calls.layout, optimizer);
-        memo_put(MEMO_TURN, optimizer, (struct memo){0});
+        memo_put(MEMO_SEEN, optimizer, (struct memo){0});
         return;
     }
 }

@@ -3,9 +3,12 @@
 #include "hooks/frameworks/torch/storage.h"
 #include "preload/framework.h"
 
-// Surveys may take this long at first, and then this share of the time that passes.
-#define ALLOWANCE_NANOSECONDS 250000000
-#define SHARE_DIVISOR 100
+// Surveys may take so many nanoseconds at first, and then one part in so many of the time that passes.
+static const struct {
+    uint64_t allowance, parts;
+} budgets[] = {[SURVEY_NEEDED] = {250000000, 200},
+               [SURVEY_ROUTINE] = {20000000, 1000},
+               [SURVEY_OPTIMIZER] = {250000000, 200}};
 
 #define TREE_DEPTH_MAX 48
 #define WRAPPER_DEPTH_MAX 2
@@ -16,7 +19,9 @@
 /** There is one, which belongs to the thread that has set `holder`. */
 static struct survey {
     _Atomic uint32_t holder; // The epoch, so that a forked child does not wait for its parent's thread.
-    uint64_t number, began, paid_until;
+    _Atomic uint64_t paid_until[COUNT(budgets)];
+    uint64_t number, began;
+    enum survey_reason reason;
     uintptr_t root;
     struct python_reader reader;
     char path[PATH_BYTES], word[WORD_BYTES];
@@ -71,18 +76,19 @@ bool survey_found_parameters(void)
     return found_parameters;
 }
 
-static bool begin(const struct layout *layout)
+bool survey_is_affordable(enum survey_reason reason)
+{
+    return survey.paid_until[reason] <= clock_now() + budgets[reason].allowance * budgets[reason].parts;
+}
+
+static bool begin(const struct layout *layout, enum survey_reason reason)
 {
     uint32_t epoch = framework_epoch(), holder = survey.holder;
-    if (!epoch || holder == epoch || !atomic_compare_exchange_strong(&survey.holder, &holder, epoch))
+    if (!epoch || holder == epoch || !survey_is_affordable(reason) ||
+        !atomic_compare_exchange_strong(&survey.holder, &holder, epoch))
         return false;
+    survey.reason = reason;
     survey.began = clock_now();
-    if (survey.paid_until < survey.began)
-        survey.paid_until = survey.began;
-    if (survey.paid_until - survey.began > (uint64_t)ALLOWANCE_NANOSECONDS * SHARE_DIVISOR) {
-        survey.holder = 0;
-        return false;
-    }
     if (!survey.number++ && !peek_works())
         recorder_note(GMT_NOTE_FRAMEWORK_UNREAD, "PyTorch's modules, since process_vm_readv is refused");
     survey.reader = (struct python_reader){layout, &survey.cache};
@@ -92,7 +98,9 @@ static bool begin(const struct layout *layout)
 
 static void end(void)
 {
-    survey.paid_until += clock_since(survey.began) * SHARE_DIVISOR;
+    _Atomic uint64_t *paid_until = &survey.paid_until[survey.reason];
+    *paid_until = (*paid_until > survey.began ? *paid_until : survey.began) +
+                  clock_since(survey.began) * budgets[survey.reason].parts;
     survey.holder = 0;
 }
 
@@ -204,9 +212,9 @@ static void visit(uintptr_t module, size_t length, int depth)
     }
 }
 
-void survey_model(const struct layout *layout, uintptr_t root)
+void survey_model(const struct layout *layout, uintptr_t root, enum survey_reason reason)
 {
-    if (!begin(layout))
+    if (!begin(layout, reason))
         return;
     visit(survey.root = root, 0, 0);
     end();
@@ -214,7 +222,7 @@ void survey_model(const struct layout *layout, uintptr_t root)
 
 void survey_optimizer(const struct layout *layout, uintptr_t optimizer)
 {
-    if (!begin(layout))
+    if (!begin(layout, SURVEY_OPTIMIZER))
         return;
     const struct python_reader *reader = &survey.reader;
     for (struct python_items state = items_named(optimizer, "state"); python_items_next(reader, &state);) {
@@ -226,14 +234,4 @@ void survey_optimizer(const struct layout *layout, uintptr_t optimizer)
             claim_tensor(items.value, GMT_ROLE_OPTIMIZER, module, 0);
     }
     end();
-}
-
-bool survey_is_module(const struct layout *layout, uintptr_t object)
-{
-    if (!begin(layout))
-        return false;
-    bool is_module = python_attribute(&survey.reader, object, "_modules") &&
-                     python_attribute(&survey.reader, object, "_parameters");
-    end();
-    return is_module;
 }

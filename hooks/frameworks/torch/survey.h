@@ -8,16 +8,22 @@
 #include "hooks/frameworks/torch/memo.h"
 #include "preload/python/containers.h"
 
+/** Each has a budget of its own. */
+enum survey_reason {
+    SURVEY_NEEDED,
+    SURVEY_ROUTINE, // Nothing shows that the model has changed.
+    SURVEY_OPTIMIZER,
+};
+
+bool survey_is_affordable(enum survey_reason reason);
+
 /**
  * Afterwards, each module in the tree of @root has a MEMO_MODULE: its path, the survey's number, and @root.
  * @root may be anything, and what is no module has none.
  */
-void survey_model(const struct layout *layout, uintptr_t root);
+void survey_model(const struct layout *layout, uintptr_t root, enum survey_reason reason);
 
 void survey_optimizer(const struct layout *layout, uintptr_t optimizer);
-
-/** Whether @object, which may be anything, is an nn.Module. */
-bool survey_is_module(const struct layout *layout, uintptr_t object);
 
 /** Whether a block that a survey found has been freed since the last call. */
 bool survey_is_outdated(void);

@@ -4,3 +4,4 @@ add_library(c10 SHARED c10.c)
 
 add_library(torch_listener MODULE listener.c)
 target_link_libraries(torch_listener PRIVATE ${CMAKE_DL_LIBS})
+add_executable(torch_refuse_reads refuse_reads.c)
