@@ -46,7 +46,8 @@ void input_print_help(const struct input *input)
         "\nKEY is one of\n  %s\nand --where also takes frame, which is any function or file on the stack.\n",
         key_names());
     if (input->takes_window)
-        puts("WHEN is peak, oom, end, seconds from the start, mark:NAME, or mark:NAME#N for its Nth time.");
+        puts("WHEN is peak, oom, end, seconds from the start, step:N, mark:NAME, or mark:NAME#N for its Nth "
+             "time.");
 }
 
 static struct error *parse_id(const char *flag, const char *text, int64_t *result)

@@ -45,7 +45,8 @@ struct cue {
         uint64_t count, bytes, address, forward;
         uint64_t first_tick, last_tick;      // On its strand's clock of all events.
         uint64_t tick, gap, longest, stride; // On the clock for its kind.
-        bool is_inner;                       // An earlier cue has come again since this one first did.
+        uint64_t modules; // So many of its first times were each in a module that had not been called before.
+        bool is_inner;    // An earlier cue has come again since this one first did.
         bool was_freed, reuses;      // It came again after a block of its was freed, or to the same address.
         enum iteration_rule resumed; // Its stride and its rule were settled before a compaction.
         openings log;

@@ -25,12 +25,15 @@ struct watch {
     struct training trainings[CLOSER_COUNT];
     struct repetition repetition;
     struct passes passes;
-    bool has_passes;         // They are recorded, and need not be told from the stacks.
-    bool awaits_forward;     // A forward pass has begun, and has not allocated yet.
-    bool awaits_backward;    // An update has ended inside a backward pass, which has not.
-    uint64_t thread;         // That of the latest pass.
-    uint64_t phase;          // That of the latest allocation.
-    struct position now;     // After the latest event.
+    bool has_passes;             // They are recorded, and need not be told from the stacks.
+    bool awaits_forward;         // A forward pass has begun, and has not allocated yet.
+    bool awaits_backward;        // An update has ended inside a backward pass, which has not.
+    uint64_t backward_at_update; // The count of backward passes when the last update ended.
+    uint64_t thread;             // That of the latest pass.
+    uint64_t phase;              // That of the latest allocation.
+    const char *root;            // That of the latest forward pass, where passes are not recorded.
+    struct position now;         // After the latest event.
+    bool has_ended;
     bool is_compacted;       // The count was resumed from a checkpoint,
     struct position resumed; // here.
 
@@ -47,9 +50,10 @@ struct watch {
 /** What has been worked out about a stack. */
 struct stack_facts {
     uint64_t identity;
+    const char *root;      // See identity_guess_phase().
     uint32_t process, cue; // The latter is from 1, or 0, and holds for that process.
-    uint8_t phase;
-    bool has_phase, has_identity;
+    uint8_t phase, guessed_phase;
+    bool has_phase, has_guess, has_identity;
 };
 
 struct finder {

@@ -52,23 +52,17 @@ static struct error *next_python(struct descent *descent, const struct frame **f
     return NULL;
 }
 
-static bool calls_module(const struct frame *frame)
-{
-    return strstr(frame->function, "_call_impl");
-}
-
 struct error *identity_of(struct stacks *stacks, uint32_t id, uint64_t *result)
 {
-    const struct framework_place *place = stacks_place(stacks, id);
     struct descent descent = descent_start(stacks, id);
     size_t native_count = descent.left;
     bool has_python = false;
-    *result = (uintptr_t)place->module;
+    *result = (uintptr_t)stacks_place(stacks, id)->module;
     for (const struct frame *frame;; has_python = true) {
         TRY(next_python(&descent, &frame));
         if (!frame)
             break;
-        if ((place->phase & PHASE_FORWARD) && calls_module(frame))
+        if (frame->signs & SIGN_FORWARD)
             return NULL;
         *result = hash_word(*result + (uintptr_t)frame);
         native_count = descent.left;
@@ -83,6 +77,25 @@ struct error *identity_of(struct stacks *stacks, uint32_t id, uint64_t *result)
             break;
         *result = hash_word(*result + descent.locations[i] + 1);
     }
+    return NULL;
+}
+
+struct error *identity_guess_phase(struct stacks *stacks, uint32_t id, unsigned *phase, const char **root)
+{
+    struct descent descent = descent_start(stacks, id);
+    unsigned signs = 0;
+    for (*root = NULL;;) {
+        const struct frame *frame;
+        TRY(next_python(&descent, &frame));
+        if (!frame)
+            break;
+        *root = *root ? *root : frame->function;
+        signs |= frame->signs;
+    }
+    *phase = signs & SIGN_BACKWARD  ? PHASE_BACKWARD
+             : signs & SIGN_FORWARD ? PHASE_FORWARD
+             : signs & SIGN_UPDATE  ? PHASE_UPDATE
+                                    : 0;
     return NULL;
 }
 

@@ -9,5 +9,8 @@
 /** A hash that such stacks share. In a forward pass, it is that of the model's call and of the module. */
 struct error *identity_of(struct stacks *stacks, uint32_t id, uint64_t *result);
 
+/** What its Python frames show: a @phase, and the @root, the outermost Python function or NULL. */
+struct error *identity_guess_phase(struct stacks *stacks, uint32_t id, unsigned *phase, const char **root);
+
 /** Whether @first is on an earlier line than @second, in the Python function where the two part. */
 struct error *identity_is_above(struct stacks *stacks, uint32_t first, uint32_t second, bool *result);

@@ -32,7 +32,7 @@ static struct error *observe(void *state, struct scan *scan, const struct step *
     struct iterations *iterations = state;
     if (!iterations->finder)
         TRY(start_finder(iterations, scan->trace));
-    return watch_observe(iterations->finder, step);
+    return scan->stop ? NULL : watch_observe(iterations->finder, step);
 }
 
 static void reckoning_free(struct reckoning *reckoning)
@@ -119,7 +119,7 @@ static struct error *conclude(struct iterations *iterations, const struct scan *
     // An older release compacted it, and what is left cannot be counted.
     if (process->folded_events && !watch->is_compacted)
         return NULL;
-    TRY(reckon(watch, !process->finished || scan->stop || scan->filter->to.name, &reckoning));
+    TRY(reckon(watch, !process->finished || !watch->has_ended || scan->filter->to.name, &reckoning));
     found->count = reckoning.count;
     if (iterations->wants_list)
         TRY(make_list(watch, &reckoning, found));

@@ -42,7 +42,8 @@ struct iterations {
     struct finder *finder;
 };
 
-/** It sees all that comes before the end of the window, whatever the conditions. It needs no slot. */
+/** It sees all that comes before the end of the window, whatever the conditions. It leaves out
+ * a step at which an earlier accumulator stops the scan. */
 struct accumulator iterations_accumulator(struct iterations *iterations);
 
 /** Find the count and the list with a scan of their own, for the processes that @filter has. */

@@ -85,6 +85,8 @@ struct error *repetition_meet(struct repetition *repetition, cues *all, uint32_t
             cue->is_copy ? recurrence->address == address_on_device(event) : recurrence->was_freed;
         follow_gaps(recurrence, tick - recurrence->tick);
     }
+    recurrence->modules += cue->is_forward && recurrence->modules == recurrence->count &&
+                           repetition->introduction == repetition->forward;
     recurrence->count++;
     recurrence->tick = tick;
     recurrence->last_tick = strand->ticks;
@@ -141,8 +143,11 @@ static struct loop sum_up(const cues *all, const struct cue *first)
 static enum iteration_rule rule_of(const struct repetition *repetition, const struct loop *loop)
 {
     const struct recurrence *first = &loop->first->recurrence;
-    if (first->resumed || repetition->has_model)
-        return first->resumed ? first->resumed : RULE_FORWARD;
+    if (first->resumed)
+        return first->resumed;
+    // Layers that have no parent are each called like a model.
+    if (repetition->has_model)
+        return first->count > first->modules ? RULE_FORWARD : RULE_NONE;
     if (!loop->reuses || loop->first->stack == NO_STACK)
         return RULE_NONE;
     if (!loop->kept_bytes || loop->kept_bytes < loop->bytes / GROWING_SHARE)
@@ -156,6 +161,8 @@ static uint64_t stride_of(const struct repetition *repetition, const struct loop
     const struct recurrence *first = &loop->first->recurrence;
     if (first->resumed)
         return first->stride;
+    if (first->modules > 1)
+        return first->modules;
     if (!first->stride || loop->has_inner_loop || (repetition->has_model && !loop->first->is_forward))
         return 1;
     bool fits = is_cut_short ? first->count > 2 * first->stride : first->count % first->stride == 0;

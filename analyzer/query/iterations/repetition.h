@@ -16,7 +16,8 @@ struct strand {
 /** Set `wants_list`, and leave the rest zero. */
 struct repetition {
     bool wants_list;
-    uint64_t forward; // The process's forward passes so far. The caller keeps it up to date.
+    uint64_t forward;      // The process's forward passes so far. The caller keeps it up to date.
+    uint64_t introduction; // Likewise, the latest of those that brought new parameters to light.
     bool has_model;
     VECTOR(struct strand) strands;
     const struct cue *chosen; // Set by repetition_finish(), with its stride.

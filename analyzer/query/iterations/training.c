@@ -67,12 +67,21 @@ static struct error *count_leg(struct training *training, cues *all)
     return NULL;
 }
 
+void training_begin_leg(struct training *training, struct position position)
+{
+    training->leg = (struct leg){.opening = {position, position.cut.time, .cue_event = position.events + 1}};
+    training->fresh.count = 0;
+}
+
 struct error *training_close(struct training *training, cues *all, struct position position)
 {
     struct leg *leg = &training->leg;
     training->closed = position;
-    // A second optimizer has no backward pass of its own, or no forward pass.
-    bool is_whole = leg->family || (leg->has_cue && (leg->has_backward || !training->leg_count));
+    // A second optimizer has no backward pass of its own, or no forward pass. On the CPU there may be no
+    // cues.
+    bool needs_cue = training->closer == CLOSER_UPDATE && all->count;
+    bool is_whole = leg->family || (!training->leg_count && !training->resumed_count) ||
+                    (leg->has_backward && (leg->has_cue || !needs_cue));
     if (training->is_resuming ? leg->family && !leg->is_counted : is_whole) {
         leg->opening.closed_at = position.events;
         TRY(count_leg(training, all));
@@ -80,8 +89,7 @@ struct error *training_close(struct training *training, cues *all, struct positi
         VECTOR_FOR_EACH(cue, &training->fresh)
             all->items[*cue].memberships[training->closer].is_known = false;
     }
-    *leg = (struct leg){0};
-    training->fresh.count = 0;
+    training_begin_leg(training, position);
     training->is_resuming = false;
     return NULL;
 }

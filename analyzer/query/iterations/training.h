@@ -38,6 +38,9 @@ struct training {
 struct error *training_meet(struct training *training, cues *all, uint32_t cue,
                             const struct opening *opening);
 
+/** Begin a leg just after @position. */
+void training_begin_leg(struct training *training, struct position position);
+
 /** The pass that ends a leg has ended, at @position. */
 struct error *training_close(struct training *training, cues *all, struct position position);
 

@@ -44,8 +44,8 @@ static struct error *find_cue(struct finder *finder, const struct event *event, 
     uint32_t *place = map_insert(&finder->cues, event->process, facts->identity);
     TRY_MEMORY(place);
     if (!*place) {
-        TRY_MEMORY(vector_push(&watch->cues, (struct cue){event->stack, event->kind == EVENT_COPY,
-                                                          facts->phase & PHASE_FORWARD, .first = *opening}));
+        TRY_MEMORY(vector_push(&watch->cues,
+                               (struct cue){event->stack, event->kind == EVENT_COPY, .first = *opening}));
         *place = (uint32_t)watch->cues.count;
     }
     facts->process = event->process;
@@ -70,7 +70,7 @@ static struct error *find_opening(struct finder *finder, const struct watch *wat
 }
 
 static struct error *meet_cue(struct finder *finder, struct watch *watch, const struct event *event,
-                              struct stack_facts *facts)
+                              struct stack_facts *facts, bool is_forward)
 {
     struct opening opening = {0};
     if (finder->request->wants_list)
@@ -78,6 +78,7 @@ static struct error *meet_cue(struct finder *finder, struct watch *watch, const 
     if (!facts->cue || facts->process != event->process)
         TRY(find_cue(finder, event, facts, &opening));
     uint32_t cue = facts->cue - 1;
+    watch->cues.items[cue].is_forward = is_forward;
 
     // A loader's thread runs ahead of the loop.
     bool is_of_loop = !watch->thread || event->thread == watch->thread;
@@ -121,16 +122,28 @@ static struct error *follow_passes(struct finder *finder, struct watch *watch, c
     if (!watch->awaits_backward || watch->passes.backward % 2)
         return NULL;
     watch->awaits_backward = false;
+    watch->backward_at_update = watch->passes.backward;
     return training_close(&watch->trainings[CLOSER_UPDATE], &watch->cues, watch->now);
 }
 
-/** Where passes are not recorded, a change of phase from one allocation to the next stands for them. */
+/** Where passes are not recorded, a change of phase from one tensor to the next stands for them. */
 static struct error *infer_passes(struct finder *finder, struct watch *watch, const struct event *event,
-                                  uint64_t phase)
+                                  struct stack_facts *facts)
 {
+    unsigned phase = facts->guessed_phase;
+    if (!facts->has_guess)
+        TRY(identity_guess_phase(finder->trace->stacks, event->stack, &phase, &facts->root));
+    facts->guessed_phase = (uint8_t)phase;
+    facts->has_guess = true;
+    // The threads of the backward pass run no Python, but for what they recompute and custom functions.
+    if (watch->root && facts->root != watch->root && (!facts->root || watch->phase == PHASE_BACKWARD))
+        phase = PHASE_BACKWARD;
+    if (phase == watch->phase)
+        return NULL;
     struct passes passes = watch->passes;
-    passes.forward += phase == PHASE_FORWARD && watch->phase != PHASE_FORWARD;
-    passes.backward += ((phase ^ watch->phase) & PHASE_BACKWARD) != 0;
+    passes.forward += phase == PHASE_FORWARD;
+    passes.backward += phase == PHASE_BACKWARD || watch->phase == PHASE_BACKWARD;
+    watch->root = phase == PHASE_FORWARD ? facts->root : watch->root;
     watch->phase = phase;
     return follow_passes(finder, watch, event, passes);
 }
@@ -139,14 +152,18 @@ static struct error *meet_call(struct finder *finder, struct watch *watch, const
 {
     struct stack_facts *facts = facts_of(finder, event->stack);
     TRY_MEMORY(facts);
-    if (!watch->has_passes && facts->phase != watch->phase && event->kind == EVENT_ALLOCATE)
-        TRY(infer_passes(finder, watch, event, facts->phase));
+    if (!watch->has_passes && event->layer == LAYER_POOL)
+        TRY(infer_passes(finder, watch, event, facts));
+    uint64_t phase = watch->has_passes ? facts->phase : watch->phase;
     for (enum closer closer = 0; event->status && closer < CLOSER_COUNT; closer++)
         watch->trainings[closer].leg.has_failure = true;
-    if (facts->phase && (facts->phase != PHASE_FORWARD || !watch->awaits_forward))
+    // An optimizer that is given a closure makes the batch inside its step.
+    bool is_in_closure =
+        phase == PHASE_UPDATE && watch->has_passes && watch->passes.backward == watch->backward_at_update;
+    if (phase && !is_in_closure && (phase != PHASE_FORWARD || !watch->awaits_forward))
         return NULL;
-    watch->awaits_forward &= !facts->phase;
-    return meet_cue(finder, watch, event, facts);
+    watch->awaits_forward &= phase != PHASE_FORWARD;
+    return meet_cue(finder, watch, event, facts, phase == PHASE_FORWARD);
 }
 
 static void meet_free(struct finder *finder, struct watch *watch, const struct step *step)
@@ -182,6 +199,8 @@ static struct error *resume(struct finder *finder, struct watch *watch, const st
     watch->resumed = watch->now;
     watch->awaits_forward &= !state.is_open;
     watch->awaits_backward = false;
+    for (enum closer closer = 0; closer < CLOSER_COUNT; closer++)
+        training_begin_leg(&watch->trainings[closer], watch->now);
     if (state.rule == RULE_NONE || !state.count)
         return NULL;
 
@@ -215,9 +234,10 @@ static struct error *meet_loop_state(struct finder *finder, struct watch *watch,
 static struct error *settle(struct finder *finder, struct watch *watch, const struct event *event)
 {
     struct lead_in *lead_ins = watch->lead_ins;
-    if (event->kind != EVENT_FREE) {
+    if (event->kind != EVENT_FREE && event->kind != EVENT_POP) {
         watch->lead_in_count = 0;
-    } else if (!watch->lead_in_count || lead_ins[watch->lead_in_count - 1].stack != event->stack) {
+    } else if (event->kind == EVENT_FREE &&
+               (!watch->lead_in_count || lead_ins[watch->lead_in_count - 1].stack != event->stack)) {
         if (watch->lead_in_count == LEAD_INS_MAX)
             memmove(lead_ins, lead_ins + 1, --watch->lead_in_count * sizeof *lead_ins);
         lead_ins[watch->lead_in_count++] = (struct lead_in){event->stack, watch->settled, watch->next_time};
@@ -240,6 +260,7 @@ struct error *watch_observe(struct finder *finder, const struct step *step)
     struct watch *watch = &finder->watches.items[event->process];
     struct position before = watch->now;
     watch->now = (struct position){before.events + 1, {step->number, step->time}};
+    watch->has_ended = event->kind == EVENT_PROCESS_END;
     if (watch->settled.events == before.events)
         watch->next_time = event->time;
     if (event->flags & (EVENT_NESTED | EVENT_CAPTURED | EVENT_INFERRED | EVENT_BACKS_POOL))
@@ -252,11 +273,16 @@ struct error *watch_observe(struct finder *finder, const struct step *step)
                                              : event->kind == EVENT_COPY && !event->status) {
         TRY(meet_call(finder, watch, event));
     } else if (event->kind == EVENT_PASSES) {
+        watch->passes = watch->has_passes ? watch->passes : (struct passes){0};
         bool only_prepares = event_passes(event).forward > watch->passes.forward;
         watch->has_passes = true;
         TRY(follow_passes(finder, watch, event, event_passes(event)));
         if (only_prepares)
             return NULL;
+    } else if (event->kind == EVENT_CLAIM) {
+        if (event->handle == ROLE_PARAMETER)
+            watch->repetition.introduction = watch->passes.forward;
+        return NULL;
     } else if (event->kind == EVENT_LOOP) {
         TRY(meet_loop_state(finder, watch, step, before));
     } else if (event->kind != EVENT_POP && event->kind != EVENT_LABEL) {

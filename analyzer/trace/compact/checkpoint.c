@@ -3,15 +3,11 @@
 #include <errno.h>
 #include <signal.h>
 
-#include "analyzer/trace/compact/encoder.h"
+#include "analyzer/trace/compact/bearings.h"
 #include "analyzer/trace/read/blocks.h"
 #include "analyzer/trace/read/folded.h"
 
 #define PASSING_TOLERATED 64 // Finding which definitions can go takes two more passes.
-
-#define MAKE(encoder, known, ...)                                          \
-    encoder_make(encoder, known, (const struct assignment[]){__VA_ARGS__}, \
-                 COUNT_OF(((const struct assignment[]){__VA_ARGS__})))
 
 struct push {
     uint64_t time, name;
@@ -24,6 +20,7 @@ struct writer {
     const struct recording *recording;
     const struct verdict *verdict;
     struct encoder encoder;
+    struct bearings bearings;
     uint64_t call;
     uint64_t last_timing;          // Of the copies that are removed.
     uint64_t clock, written_clock; // The latest instant of all calls so far, and of those written.
@@ -38,6 +35,7 @@ struct writer {
 static void writer_free(struct writer *writer)
 {
     encoder_free(&writer->encoder);
+    bearings_free(&writer->bearings);
     for (size_t i = 0; i < writer->unwritten.count; i++)
         vector_free((pushes *)writer->unwritten.values + i);
     map_free(&writer->unwritten);
@@ -161,11 +159,15 @@ static struct error *take_call(struct writer *writer, const struct decoder *deco
     enum known_record known = decoder->type->known;
     uint64_t time = decoder_scalar(decoder, SCALAR_time), thread = decoder_scalar(decoder, SCALAR_thread);
     uint64_t instant = time + (known == RECORD_allocate ? decoder_scalar(decoder, SCALAR_duration) : 0);
+    uint64_t call = writer->call++;
+    if (call == writer->verdict->fates.count)
+        TRY(bearings_finish(&writer->bearings, call, writer->clock));
     writer->clock = instant > writer->clock ? instant : writer->clock;
 
-    uint64_t call = writer->call++;
     unsigned fate = call < writer->verdict->fates.count ? writer->verdict->fates.items[call] : FATE_KEPT;
-    bool is_kept = fate & FATE_KEPT;
+    bool is_kept = (fate & FATE_KEPT) || (known == RECORD_loop && !writer->bearings.iterations);
+    if (!is_kept && known == RECORD_passes)
+        bearings_hold_passes(&writer->bearings, decoder);
     if (!is_kept && (known == RECORD_push || known == RECORD_pop))
         TRY(follow_region(writer, decoder, &is_kept));
     if (!is_kept) {
@@ -173,6 +175,7 @@ static struct error *take_call(struct writer *writer, const struct decoder *deco
         writer->counts.until = writer->clock > writer->counts.until ? writer->clock : writer->counts.until;
         return NULL;
     }
+    TRY(bearings_write(&writer->bearings, writer->call, writer->clock));
     TRY(write_pushes(writer, thread));
     TRY(catch_up(writer, instant));
     if (known == RECORD_free || known == RECORD_unmap || known == RECORD_teardown)
@@ -218,6 +221,7 @@ static struct error *take_record(void *context, const struct decoder *decoder)
         return NULL;
     if (known == RECORD_device)
         TRY(remember_device(writer, decoder_scalar(decoder, SCALAR_id)));
+    TRY(bearings_meet_definition(&writer->bearings, decoder));
     return encoder_copy(&writer->encoder, decoder, 0);
 }
 
@@ -273,6 +277,10 @@ static struct error *sift(const struct recording *recording, size_t segment_coun
         .removed = MAP_OF(struct removal),
         .counts = recording->folded,
     };
+    bool restates_loop =
+        writer.encoder.schema->ids[RECORD_loop] && verdict->iterations->resumption.state.resumes;
+    writer.bearings = (struct bearings){&writer.encoder, recording,
+                                        .iterations = restates_loop ? verdict->iterations : NULL};
     folded_add(&writer.counts, verdict->inherited);
     if (verdict->has_timings)
         TRY(visit(recording, segment_count, find_last_timing, &writer));
@@ -281,6 +289,7 @@ static struct error *sift(const struct recording *recording, size_t segment_coun
         TRY(encoder_begin(&writer.encoder, first_file(recording),
                           count ? all[count - 1].preamble.segment : 0));
     TRY(visit(recording, segment_count, take_record, &writer));
+    TRY(bearings_finish(&writer.bearings, writer.call, writer.clock));
     for (size_t i = 0; i < writer.unwritten.count; i++)
         TRY(write_pushes(&writer, writer.unwritten.keys[i].first));
     TRY(catch_up(&writer, 0));

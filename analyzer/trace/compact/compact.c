@@ -183,6 +183,8 @@ static struct error *judge_and_replace(struct trace *trace, uint64_t listed, enu
             TRY(stop_before_idle_handles(recording->pools, listed, &horizon));
     SCOPED_VALUE(moments_free) struct moments moments = {0};
     TRY(moments_find(&moments, trace, horizon, calls));
+    for (size_t i = 0; i < all->count; i++)
+        verdicts[i].iterations = &moments.iterations.by_process.items[i];
     SCOPED(free) size_t *heirs = calloc(all->count, sizeof *heirs);
     TRY_MEMORY(heirs);
     if (effort > COMPACT_OLD)

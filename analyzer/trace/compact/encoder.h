@@ -34,6 +34,10 @@ struct error *encoder_copy(struct encoder *encoder, const struct decoder *decode
 struct error *encoder_make(struct encoder *encoder, enum known_record known, const struct assignment *values,
                            size_t count);
 
+#define MAKE(encoder, known, ...)                                          \
+    encoder_make(encoder, known, (const struct assignment[]){__VA_ARGS__}, \
+                 COUNT_OF(((const struct assignment[]){__VA_ARGS__})))
+
 /** Add to @mentions what a record of @type names. @scalars are laid out as a decoder's. */
 struct error *encoder_mention(struct map *mentions, const struct record_type *type, const uint64_t *scalars);
 

@@ -312,8 +312,12 @@ struct error *moments_find(struct moments *moments, struct trace *trace, uint64_
     TRY_MEMORY(survey.gauges = calloc(moments->lists.count, sizeof *survey.gauges));
     TRY_MEMORY(survey.calls = calloc(trace->processes.count, sizeof *survey.calls));
 
-    const struct accumulator surveyor = {&survey, ON_EVERY_STEP | IN_STORED_ORDER, .observe = observe};
-    TRY(scan(trace, &FILTER_DEFAULT, &surveyor, 1));
+    moments->iterations = (struct iterations){.wants_list = true, .pauses = cuts};
+    const struct accumulator accumulators[] = {
+        {&survey, ON_EVERY_STEP | IN_STORED_ORDER, .observe = observe},
+        iterations_accumulator(&moments->iterations),
+    };
+    TRY(scan(trace, &FILTER_DEFAULT, accumulators, COUNT_OF(accumulators)));
 
     TRY(list_failures(moments, trace, &survey.failures));
     TRY(list_vital(moments, &survey));
@@ -344,6 +348,7 @@ bool moments_can_spare(const struct moments *moments, size_t process)
 
 void moments_free(struct moments *moments)
 {
+    iterations_free(&moments->iterations);
     vector_free(&moments->vital);
     vector_free(&moments->careers);
     VECTOR_FOR_EACH(list, &moments->lists)

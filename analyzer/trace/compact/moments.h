@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "analyzer/model/ledger.h"
+#include "analyzer/query/iterations/iterations.h"
 
 typedef VECTOR(uint64_t) step_numbers;
 
@@ -25,6 +25,7 @@ struct moments {
     step_numbers
         vital; // In order: each GPU's peaks and the readings around them, and the outermost failures.
     VECTOR(struct career) careers; // By process.
+    struct iterations iterations;  // Paused at the cuts.
     uint64_t last_step;            // The last that was looked at, which is an event's own.
 };
 

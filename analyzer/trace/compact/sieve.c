@@ -92,6 +92,13 @@ static struct error *prepare_free(struct sieve *sieve, const struct block *block
     return was_in_vain ? NULL : join(sieve, block);
 }
 
+static struct error *join_claimed(struct sieve *sieve, const struct event *claim)
+{
+    struct block *block;
+    TRY(ledger_find_inner(sieve->ledger, claim->process, claim->address, &block));
+    return block ? join(sieve, block) : NULL;
+}
+
 /** Steps do not show handles, mappings and references, so look at the books before the event changes them. */
 static struct error *prepare(struct sieve *sieve, const struct event *event)
 {
@@ -115,6 +122,10 @@ static struct error *prepare(struct sieve *sieve, const struct event *event)
         block = block_table_find(sieve->table, LAYER_RESERVATION, event->handle);
         sieve->is_needed |= block && block->references > 1 && (!event->size || block->lingers);
         return NULL;
+    case EVENT_CLAIM:
+        return join_claimed(sieve, event);
+    case EVENT_PASSES: // A checkpoint states these two anew for the calls that it keeps.
+    case EVENT_LOOP:
     case EVENT_COPY:
     case EVENT_USAGE:
     case EVENT_LABEL:

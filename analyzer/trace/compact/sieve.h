@@ -17,10 +17,11 @@ enum fate {
 
 /** The verdict on one process. Its calls are numbered from 0, in its own order. */
 struct verdict {
-    uint64_t cut;                   // The caller sets how many calls are in the segments to be compacted.
-    bool has_timings;               // And whether a copy among them was timed on the device.
-    uint64_t passing;               // And how many brief names and threads they define.
-    bool is_retired;                // Nothing of the process is kept but its counts.
+    uint64_t cut;     // The caller sets how many calls are in the segments to be compacted.
+    bool has_timings; // And whether a copy among them was timed on the device.
+    uint64_t passing; // And how many brief names and threads they define.
+    const struct process_iterations *iterations; // And where its loop stood at the cut.
+    bool is_retired;                             // Nothing of the process is kept but its counts.
     struct folded_counts inherited; // From processes that are retired. Their blocks are in `removed`.
     VECTOR(uint8_t) fates;          // Of the first calls, up to the horizon. The others are kept.
     struct map removed;             // A struct removal by device, and by REMOVAL_KIND.
