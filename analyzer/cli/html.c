@@ -18,7 +18,7 @@ static struct error *write_page(const struct input *input, const char *path, con
     TRY(suppressions_read(&suppressions, suppressions_path));
     SCOPED_VALUE(summary_free) struct summary summary = {0};
     SCOPED_VALUE(page_data_free) struct page_data data = {0};
-    TRY(page_data_start(&data, input->trace, &summary));
+    TRY(page_data_start(&data, input->trace, &input->filter, &summary));
     TRY(question_answer(NULL, input, "html", &summary));
     TRY(summary_suppress(&summary, &suppressions));
     TRY(html_write(&data, output_file(output)));

@@ -13,13 +13,29 @@ struct request {
     struct operands traces;
 };
 
-static void print_next(FILE *file, const struct operands *traces)
+static void print_command(FILE *file, const char *lead, const char *verb, const struct operands *traces)
 {
-    fputs("\nNext: gpumemtrace html", file);
+    fprintf(file, "%s: gpumemtrace %s", lead, verb);
     for (size_t i = 0; i < traces->count; i++) {
         putc(' ', file);
         shell_print_path(file, traces->items[i]);
     }
+}
+
+/** Where roles lead, name the options that give what they leave out. */
+static void print_next(FILE *file, const struct summary *summary, const struct operands *traces)
+{
+    bool has_roles = false, has_modules = false;
+    VECTOR_FOR_EACH(entry, &summary->devices) {
+        has_roles |= entry->at->role_sums.roles.count && !entry->at->by.count;
+        has_modules |= entry->at->role_sums.modules.count > 0;
+    }
+    putc('\n', file);
+    if (has_roles) {
+        print_command(file, "More", "report", traces);
+        fprintf(file, " --by %soperator, --by site or --at end\n", has_modules ? "module, --by " : "");
+    }
+    print_command(file, "Next", "html", traces);
     putc('\n', file);
 }
 
@@ -28,6 +44,7 @@ static struct error *report(const struct request *request, const struct input *i
     SCOPED_VALUE(suppressions_free) struct suppressions suppressions = {0};
     TRY(suppressions_read(&suppressions, request->listing.suppressions));
     SCOPED_VALUE(summary_free) struct summary summary = {0};
+    summary_list_iterations(&summary, input->trace);
     TRY(question_answer(request->at, input, "report", &summary));
     TRY(summary_suppress(&summary, &suppressions));
 
@@ -37,7 +54,7 @@ static struct error *report(const struct request *request, const struct input *i
         report_write_json(&summary, listing_top(&request->listing), output_file(output));
     } else {
         report_write_text(&summary, listing_top(&request->listing), output_file(output));
-        print_next(output_file(output), &request->traces);
+        print_next(output_file(output), &summary, &request->traces);
     }
     return output_publish(output);
 }

@@ -180,6 +180,7 @@ struct error *failures_finish(struct failures *failures, struct trace *trace)
                 continue;
             failures->count += !failure->is_selected;
             TRY(trace_event_api(trace, &failure->event, &failure->api));
+            TRY(circumstances_of(trace, failure->event.stack, &failure->circumstances));
             TRY_MEMORY(vector_push(&failures->all, *failure));
         }
         vector_free(&process->kept);

@@ -1,6 +1,7 @@
 /* Failed allocations: which were recovered, and which is a process's OOM. docs/numbers.md has the rules. */
 #pragma once
 
+#include "analyzer/query/circumstances.h"
 #include "analyzer/query/scan.h"
 
 /** A retry loop can fail without end, so beyond this many a process's older failures are only counted. */
@@ -22,6 +23,7 @@ struct failure {
     bool is_oom;
     const char *api;
     struct stack stack;
+    struct circumstances circumstances;
 };
 
 struct process_failures {

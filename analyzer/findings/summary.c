@@ -1,6 +1,11 @@
 #include "analyzer/findings/summary.h"
 
 #include "analyzer/findings/comparison/footprint_build.h"
+#include "analyzer/query/roles.h"
+
+// A framework's iteration has thousands of events. Another program's may have two, and a list would outgrow
+// all else.
+#define LISTED_EVENTS_MAX 200000
 
 static struct error *add_device(struct summary *summary, const struct ledger *ledger, int32_t place,
                                 enum instant_kind kind)
@@ -158,12 +163,32 @@ struct error *summary_build(struct summary *summary, struct trace *trace, const 
     return filter_is_narrow(filter) ? NULL : add_balances(summary, trace);
 }
 
+void summary_list_iterations(struct summary *summary, const struct trace *trace)
+{
+    summary->iterations.wants_list = true;
+    summary->iterations.list_limit = trace_has_tensors(trace) ? 0 : LISTED_EVENTS_MAX;
+}
+
+static void number_instants(const struct summary *summary, struct live_set *live_set)
+{
+    VECTOR_FOR_EACH(instant, &live_set->instants)
+        if (instant->has_call)
+            instant->circumstances.iteration =
+                iterations_number_at(summary_iterations(summary, instant->process), instant->step);
+}
+
 struct error *summary_group(struct summary *summary, struct trace *trace, const struct grouping *by)
 {
     TRY(live_set_group(&summary->peak, trace, by));
     TRY(live_set_group(&summary->end, trace, by));
     TRY(memory_kinds_group(&summary->kinds, trace, by));
-    return live_set_group(&summary->asked, trace, by);
+    TRY(live_set_group(&summary->asked, trace, by));
+    number_instants(summary, &summary->peak);
+    number_instants(summary, &summary->asked);
+    VECTOR_FOR_EACH(failure, &summary->failures.all)
+        failure->circumstances.iteration =
+            iterations_number_at(summary_iterations(summary, failure->event.process), failure->step);
+    return NULL;
 }
 
 void summary_free(struct summary *summary)

@@ -64,6 +64,9 @@ static inline const struct process_iterations *summary_iterations(const struct s
     return &all->by_process.items[place];
 }
 
+/** Call it before summary_build() to learn in which iteration each peak and failure fell. */
+void summary_list_iterations(struct summary *summary, const struct trace *trace);
+
 /** See live_set_group(). */
 struct error *summary_group(struct summary *summary, struct trace *trace, const struct grouping *by);
 

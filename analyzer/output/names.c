@@ -84,6 +84,51 @@ struct figure missing_value_name(const struct key *key)
     return name;
 }
 
+const char *role_title(const char *role)
+{
+    static const char *const titles[ROLE_COUNT] = {
+        [ROLE_PARAMETER] = "parameters",
+        [ROLE_GRADIENT] = "gradients",
+        [ROLE_OPTIMIZER] = "optimizer state",
+        [ROLE_ACTIVATION] = "activations",
+        [ROLE_INPUT] = "inputs",
+    };
+    for (enum role known = ROLE_NONE + 1; role && known < ROLE_COUNT; known++)
+        if (titles[known] && strcmp(role, role_name(known)) == 0)
+            return titles[known];
+    return role ? role : "(no role)";
+}
+
+struct figure circumstances_name(const struct circumstances *circumstances)
+{
+    struct figure figure = {""};
+    char *end = figure.text;
+    if (circumstances->phase)
+        end += sprintf(end, "in the %s%s", phase_name(circumstances->phase),
+                       circumstances->phase == PHASE_UPDATE ? "'s update" : " pass");
+    if (circumstances->iteration)
+        sprintf(end, "%s step %.26s", circumstances->phase ? " of" : "in",
+                text_count(circumstances->iteration).text);
+    return figure;
+}
+
+void circumstances_write_json(struct json *json, const struct circumstances *circumstances)
+{
+    json_unsigned_or_null(json, "step", circumstances->iteration ? (int64_t)circumstances->iteration : -1);
+    json_string(json, "phase", phase_name(circumstances->phase));
+    json_string(json, "module", circumstances->module);
+    json_string(json, "operator", circumstances->operation);
+}
+
+struct figure share_name(uint64_t part, uint64_t whole)
+{
+    struct figure figure = {"<1%"};
+    double percent = whole ? 100 * (double)part / (double)whole : 0;
+    if (percent <= 0 || percent >= 1)
+        snprintf(figure.text, sizeof figure.text, "%.0f%%", percent);
+    return figure;
+}
+
 struct figure time_name(const struct trace *trace, uint64_t time)
 {
     if (!(trace->capabilities & HAS_TIMES))

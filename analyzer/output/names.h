@@ -4,6 +4,7 @@
 #include "analyzer/base/json.h"
 #include "analyzer/base/text.h"
 #include "analyzer/findings/balance/overheads.h"
+#include "analyzer/query/circumstances.h"
 #include "analyzer/query/keys.h"
 
 /** "rank 3" or "pid 4711", with its host if there are several. */
@@ -24,6 +25,18 @@ struct figure device_name(int64_t index);
 
 /** What stands for a value that @key does not have: "(no label)". */
 struct figure missing_value_name(const struct key *key);
+
+/** "parameters", "optimizer state"... for a value of the key `role`, which may be NULL. */
+const char *role_title(const char *role);
+
+/** "in the backward pass of step 3", with what is known of those two. Empty if neither is. */
+struct figure circumstances_name(const struct circumstances *circumstances);
+
+/** The members `step`, `phase`, `module` and `operator`. */
+void circumstances_write_json(struct json *json, const struct circumstances *circumstances);
+
+/** "41%", or "<1%". */
+struct figure share_name(uint64_t part, uint64_t whole);
 
 /** How long after the start of the trace @time is, or "an unknown time". */
 struct figure time_name(const struct trace *trace, uint64_t time);

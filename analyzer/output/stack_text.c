@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analyzer/base/text.h"
+#include "analyzer/output/names.h"
 #include "analyzer/stacks/site.h"
 
 static size_t name_width(const struct frame *frame)
@@ -88,15 +89,16 @@ void stack_text_print(FILE *file, const struct stack *stack, int indent)
     print_stack(file, stack, indent, widen(0, stack));
 }
 
+void stack_text_print_briefly(FILE *file, const struct stack *stack)
+{
+    print_stack_briefly(file, &(struct site){.stack = *stack}, 0, 1);
+}
+
 /** Print the columns before the stack of @site, which is part of @all, and return their width. */
 static int print_figures(FILE *file, const struct sites *all, const struct site *site)
 {
-    double percent = all->bytes ? 100 * (double)site->bytes / (double)all->bytes : 0;
-    int width = fprintf(file, "  %9s", text_size(site->bytes).text);
-    if (percent > 0 && percent < 1)
-        width += fprintf(file, "   <1%%");
-    else
-        width += fprintf(file, "  %3.0f%%", percent);
+    int width =
+        fprintf(file, "  %9s  %4s", text_size(site->bytes).text, share_name(site->bytes, all->bytes).text);
     return width + fprintf(file, "  %*s %-6s  ", (int)strlen(text_count(all->count).text),
                            text_count(site->count).text, site->count == 1 ? "block" : "blocks");
 }

@@ -11,5 +11,6 @@ void stack_text_print(FILE *file, const struct stack *stack, int indent);
 /** Print the first @top of @sites, which hold blocks, and a line for the rest. */
 void stack_text_print_sites(FILE *file, const struct sites *sites, size_t top);
 
-/** The same with one line for each site, which leaves out the callers of the user's innermost frame. */
+/** Those two with one line for each site, which leaves out the callers of the user's innermost frame. */
 void stack_text_print_sites_briefly(FILE *file, const struct sites *sites, size_t top);
+void stack_text_print_briefly(FILE *file, const struct stack *stack);

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "analyzer/base/text.h"
+#include "analyzer/query/components.h"
 #include "analyzer/stacks/libraries.h"
 #include "analyzer/stacks/operators.h"
 #include "analyzer/stacks/owners.h"
@@ -210,6 +211,7 @@ const struct key key_table[] = {
     {"thread", thread_value, NULL},
     {"role", role_value, NULL},
     {"module", module_value, module_matches},
+    {"component", component_value, NULL},
     {"operator", operator_value, NULL},
     {"step", step_value, NULL},
     {"frame", NULL, frame_matches},

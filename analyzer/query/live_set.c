@@ -44,6 +44,13 @@ void live_set_mark(struct live_set *live_set, int32_t device, const struct ledge
         forget_pools(instant);
     instant->step = step->number;
     instant->time = step->time;
+    // A block that wakes, as when a window opens, has no call.
+    instant->has_call =
+        live_set->kind == INSTANT_OOM || (live_set->kind == INSTANT_PEAK && !step->block->woken);
+    if (instant->has_call) {
+        instant->process = step->event->process;
+        instant->stack = step->event->stack;
+    }
     for (int view = 0; view < VIEW_COUNT; view++)
         instant->bytes[view] = totals->views[view].live;
     instant->managed = totals->managed[live_set->view].live;
@@ -277,6 +284,9 @@ struct error *live_set_group(struct live_set *live_set, struct trace *trace, con
             TRY(group_by(trace, instant->held.items, instant->held.count, by, &instant->groups));
         if (instant->regions.count)
             TRY(roll_up_regions(&trace->regions, &instant->held, !by->count, &instant->region_sums));
+        if (instant->has_call)
+            TRY(circumstances_of(trace, instant->stack, &instant->circumstances));
+        TRY(roll_up_roles(trace, &instant->held, &instant->role_sums));
         TRY(roll_up_callers(trace->stacks, &instant->held, &instant->caller_sums));
     }
     return NULL;
@@ -292,6 +302,7 @@ void live_set_free(struct live_set *live_set)
         vector_free(&instant->region_sums);
         vector_free(&instant->groups);
         vector_free(&instant->caller_sums);
+        role_sums_free(&instant->role_sums);
         sites_free(&instant->sites);
         forget_pools(instant);
     }

@@ -8,6 +8,8 @@
 #pragma once
 
 #include "analyzer/query/cache.h"
+#include "analyzer/query/circumstances.h"
+#include "analyzer/query/components.h"
 #include "analyzer/query/moment.h"
 #include "analyzer/query/roll_up.h"
 #include "analyzer/query/sites.h"
@@ -18,8 +20,10 @@ struct instant {
     uint64_t last_step; // As `step`, but also past later steps that change no block, up to `time`.
     uint64_t time;      // On the trace's clock.
     uint64_t bytes[VIEW_COUNT];
-    uint64_t managed; // The part of the selected view that may lie on the host.
-    bool is_spread;   // Its processes are each taken at a time of their own. `time` is the latest.
+    uint64_t managed;        // The part of the selected view that may lie on the host.
+    bool is_spread;          // Its processes are each taken at a time of their own. `time` is the latest.
+    bool has_call;           // One call made it the peak or an OOM,
+    uint32_t process, stack; // and these are that call's.
     struct cache cache;
     struct sites plain;  // Of the large blocks that are neither in a pool nor beneath one.
     bool cache_is_begun; // Either of those two has a block.
@@ -34,7 +38,9 @@ struct instant {
     struct grouping by;
     key_groups groups;
     caller_sums caller_sums;
-    region_sums region_sums; // With no keys, only of the regions that the program asked for.
+    struct role_sums role_sums;
+    struct circumstances circumstances; // Of that call.
+    region_sums region_sums;            // With no keys, only of the regions that the program asked for.
 };
 
 typedef VECTOR(struct block) departed_blocks;

@@ -17,6 +17,11 @@ struct process_roles {
     uint64_t tensors; // So far.
 };
 
+bool trace_has_tensors(const struct trace *trace)
+{
+    return (trace->owner && strcmp(trace->owner, TENSOR_OWNER) == 0) || stacks_have_tensors(trace->stacks);
+}
+
 struct error *roles_start(struct roles *roles, struct trace *trace)
 {
     *roles = (struct roles){trace, .parameter_sizes = MAP_OF(bool)};
@@ -200,23 +205,22 @@ struct error *roles_observe(struct roles *roles, struct ledger *ledger, const st
     return NULL;
 }
 
-static struct error *note_fate(void *state, struct scan *scan, const struct step *step)
+struct error *roles_note_fate(struct trace *trace, const struct step *step, uint64_t *number)
 {
-    struct fates *fates = &scan->trace->fates;
+    struct fates *fates = &trace->fates;
     struct block *block = step->block;
-    if (!block->is_tensor)
-        return NULL;
     role_list *list = &fates->roles.items[block->process];
-    uint64_t *number = &block->slots[*(const unsigned *)state];
     if (step->change == CHANGE_ALLOCATED) {
         *number = list->count;
         TRY_MEMORY(vector_push(list, ROLE_NONE));
         return NULL;
     }
     list->items[*number] = block->role;
-    const char *usual = stacks_place(scan->trace->stacks, block->stack)->module;
-    if (block->module == usual || (block->module && usual && strcmp(block->module, usual) == 0))
+    const char *usual = stacks_place(trace->stacks, block->stack)->module;
+    if (block->module == usual || (block->module && usual && strcmp(block->module, usual) == 0)) {
+        block->module = usual; // As later scans will have it.
         return NULL;
+    }
     const char **module = map_insert(&fates->modules, block->process, *number);
     TRY_MEMORY(module);
     *module = block->module;
@@ -224,16 +228,28 @@ static struct error *note_fate(void *state, struct scan *scan, const struct step
     return NULL;
 }
 
+static struct error *note_fate(void *state, struct scan *scan, const struct step *step)
+{
+    struct block *block = step->block;
+    return block->is_tensor ? roles_note_fate(scan->trace, step, &block->slots[*(const unsigned *)state])
+                            : NULL;
+}
+
+struct error *roles_begin_fates(struct trace *trace)
+{
+    fates_free(&trace->fates);
+    trace->fates = (struct fates){.modules = MAP_OF(const char *)};
+    TRY_MEMORY(vector_resize(&trace->fates.roles, trace->processes.count));
+    return NULL;
+}
+
 struct error *roles_foresee(struct trace *trace)
 {
-    struct fates *fates = &trace->fates;
-    if (fates->are_known || !stacks_have_tensors(trace->stacks))
+    if (trace->fates.are_known || !trace_has_tensors(trace))
         return NULL;
-    fates_free(fates);
-    *fates = (struct fates){.modules = MAP_OF(const char *)};
-    TRY_MEMORY(vector_resize(&fates->roles, trace->processes.count));
+    TRY(roles_begin_fates(trace));
     unsigned slot;
     TRY(scan(trace, &FILTER_DEFAULT, &(struct accumulator){&slot, ON_BLOCKS, note_fate, .slot = &slot}, 1));
-    fates->are_known = true;
+    trace->fates.are_known = true;
     return NULL;
 }

@@ -6,9 +6,20 @@
 
 #include "analyzer/model/ledger.h"
 
+/** Whether any of its blocks may be a tensor. */
+bool trace_has_tensors(const struct trace *trace);
+
 /** Take one scan, after which every other knows each tensor from the start. It does nothing a second time, or
  * in a trace without tensors. */
 struct error *roles_foresee(struct trace *trace);
+
+/*
+ * The same within a scan that has other work too, and that leaves out no block of its processes. Note each
+ * tensor that comes or goes, with a slot of its own for @number, and set the fates' `are_known` at the end.
+ */
+
+struct error *roles_begin_fates(struct trace *trace);
+struct error *roles_note_fate(struct trace *trace, const struct step *step, uint64_t *number);
 
 /* For the playback. */
 

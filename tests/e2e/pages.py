@@ -14,6 +14,14 @@ from pathlib import Path
 from browser import open_page
 from harness import PROGRAMS, SOURCE, tool
 
+SPY = """window.drawn = new Set();
+    const fillText = CanvasRenderingContext2D.prototype.fillText;
+    CanvasRenderingContext2D.prototype.fillText = function (text, ...rest) {
+        drawn.add(`${this.canvas.id}: ${text}`);
+        fillText.call(this, text, ...rest);
+    };
+    dispatchEvent(new Event('resize'));"""
+
 
 def write_page(trace, folder, *options):
     path = folder / "page.html"
@@ -46,6 +54,18 @@ def opened(page, path, **appearance):
     yield
     page.settle()
     assert not page.errors and not page.requests, (page.errors, page.requests)
+
+
+def canvas_text(page):
+    """What the canvases write when they are next drawn, each as "ID: TEXT"."""
+    page.evaluate(f"{{ {SPY} }}")
+    page.settle()
+    return page.evaluate("[...drawn]")
+
+
+def choose(page, group, label):
+    place = page.on(f"#{group}", f"[...it.children].findIndex(child => child.innerText.startsWith('{label}'))")
+    page.click(f"#{group} > :nth-child({place + 1})")
 
 
 def draw_demo():

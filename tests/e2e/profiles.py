@@ -11,7 +11,7 @@ def pprof(path, *options):
     return result.stdout
 
 
-def by_tag(path, *options):
-    printed = pprof(path, "-tags", *options)
+def by_tag(path, *options, tag="device|thread"):
+    printed = pprof(path, "-tags", f"-tagshow=^({tag})$", *options)
     pairs = re.findall(r"(\d+)(?:\.0)?\w* \([^)]*\): (.*)", printed)
     return {name: int(weight) for weight, name in pairs if int(weight)}

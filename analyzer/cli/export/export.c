@@ -53,6 +53,7 @@ static struct error *write_format(const struct format *format, struct export_req
     snprintf(purpose, sizeof purpose, "export %s", format->name);
     request.trace = input->trace;
     request.filter = &input->filter;
+    request.by = &input->grouping;
     request.verb = purpose;
     request.summarize = request.at || !(input->trace->capabilities & HAS_SAMPLES) ? summarize : NULL;
     TRY(trace_require(input->trace, format->needs, purpose));
@@ -93,7 +94,7 @@ struct error *verb_export(int argc, char **argv, int *status)
     };
     char description[2048];
     TRY(describe(description, sizeof description));
-    SCOPED_VALUE(input_close) struct input input = {.takes_window = true};
+    SCOPED_VALUE(input_close) struct input input = {.takes_window = true, .takes_by = true};
     const struct command command = {
         "export FORMAT TRACE... [OPTIONS]",
         description,
@@ -106,6 +107,8 @@ struct error *verb_export(int argc, char **argv, int *status)
     TRY(options_parse(&command, argc, argv, &operands));
     TRY(format_find(operands.items[0], &format));
     TRY(check_options(format, flags, &request));
+    if (input.by && !format_takes(format, "by"))
+        return error_format("export %s does not take --by", format->name);
     TRY(question_parse(request.at, &(struct moment){0}));
 
     TRY(input_protect(request.path, operands.items + 1, operands.count - 1, PROTECT_PACKED_TOO));

@@ -16,7 +16,7 @@ static const struct format formats[] = {
      .export = timeline_export, .options = {"include-older"}},
     {"memcopy", "a CSV table with a row for each copy", HAS_COPIES, memcopy_write, .options = {"nested"}},
     {"speedscope", "flame graphs of memory and of time in memory calls", HAS_STACKS, speedscope_write,
-     .options = {"indent"}},
+     .options = {"indent", "by"}},
     {"regions", "the regions that held the most, and with -o a plot (.png, .svg or .pdf)", HAS_ADDRESSES,
      .export = regions_export, .options = {"top", "depth", "net"}},
     {"sqlite", "a database with everything, as `gpumemtrace sql` sees it", 0, .export = sqlite_export,
@@ -24,10 +24,10 @@ static const struct format formats[] = {
     {"perfetto", "memory, calls and regions over time, for Perfetto", HAS_ADDRESSES | HAS_TIMES,
      .write = perfetto_write},
     {"snapshot", "a pickle for PyTorch's memory viewer", HAS_ADDRESSES, snapshot_write, .binary = true},
-    {"pprof", "a profile for pprof", HAS_STACKS, pprof_write, .options = {"at", "sample-type"},
+    {"pprof", "a profile for pprof", HAS_STACKS, pprof_write, .options = {"at", "sample-type", "by"},
      .binary = true},
     {"folded", "a line for each stack, for flame-graph scripts", HAS_STACKS, folded_write,
-     .options = {"at", "sample-type"}},
+     .options = {"at", "sample-type", "by"}},
 };
 
 struct error *format_find(const char *name, const struct format **result)

@@ -39,4 +39,10 @@ static inline bool device_differs(const struct device_change *change)
     return change->holdings[GAUGE_PEAK].sites.count || change->holdings[GAUGE_LIVE_AT_EXIT].sites.count;
 }
 
+/** Whether both runs say which roles made up their peak. */
+static inline bool change_has_roles(const struct device_change *change)
+{
+    return footprint_has_roles(change->sides[SIDE_OLD]) && footprint_has_roles(change->sides[SIDE_NEW]);
+}
+
 void comparison_free(struct comparison *comparison);

@@ -27,6 +27,7 @@ struct footprint_device {
     struct sites holdings[GAUGE_COUNT];
     tallies held[GAUGE_COUNT];      // The same blocks. In a saved report their origins have only a stack.
     key_groups groups[GAUGE_COUNT]; // Set by footprint_group().
+    uint64_t by_role[ROLE_COUNT];   // Of GAUGE_PEAK. A saved report may lack them, and then all are 0.
     uint64_t processes_at_exit;     // What is live at exit is a sum over so many. 0 if that is unknown.
 };
 
@@ -48,6 +49,14 @@ static inline bool footprint_devices_match(const struct footprint_device *left,
                                            const struct footprint_device *right)
 {
     return left->rank == right->rank && left->ordinal == right->ordinal;
+}
+
+static inline bool footprint_has_roles(const struct footprint_device *device)
+{
+    for (enum role role = ROLE_NONE + 1; device && role < ROLE_COUNT; role++)
+        if (device->by_role[role])
+            return true;
+    return false;
 }
 
 /** Add to `incomplete` the reasons that its other fields give. */

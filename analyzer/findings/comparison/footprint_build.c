@@ -55,8 +55,10 @@ static struct error *copy_instant(struct footprint_device *device, enum gauge ga
 {
     VECTOR_FOR_EACH(site, &instant->sites.ranked)
         TRY(sites_add(&device->holdings[gauge], *site));
-    VECTOR_FOR_EACH(tally, &instant->held)
+    VECTOR_FOR_EACH(tally, &instant->held) {
         TRY_MEMORY(vector_push(&device->held[gauge], *tally));
+        device->by_role[tally->origin.role] += gauge == GAUGE_PEAK ? tally->bytes : 0;
+    }
     return NULL;
 }
 

@@ -102,6 +102,8 @@ static struct error *read_device(struct loader *loader, yajl_val item)
         !read_optional(item, "ordinal", &device->ordinal))
         return malformed(loader, "baseline.devices[]");
     json_member_unsigned(item, "processes_at_exit", &device->processes_at_exit);
+    for (enum role role = ROLE_NONE + 1; role < ROLE_COUNT; role++)
+        json_member_unsigned(json_member(item, "peak_roles"), role_name(role), &device->by_role[role]);
     for (int gauge = 0; gauge < GAUGE_COUNT; gauge++) {
         loader->holding = &device->holdings[gauge];
         loader->held = &device->held[gauge];

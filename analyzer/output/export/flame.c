@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "analyzer/base/digits.h"
+#include "analyzer/output/names.h"
 #include "analyzer/query/scan.h"
 
 static const struct {
@@ -71,15 +72,73 @@ static struct error *frames_value(struct trace *trace, const struct origin *orig
     return NULL;
 }
 
+static const struct key all_frames = {"frames", .value = frames_value};
+
 struct error *flame_add(struct flame *flame, struct trace *trace, const struct tally *items, size_t count,
                         const struct key *subject, enum sample_type type)
 {
-    static const struct key frames = {"frames", .value = frames_value};
     SCOPED_VALUE(vector_free) key_groups groups = {0};
-    TRY(group_by(trace, items, count, &(struct grouping){{subject}, 1, &frames}, &groups));
+    TRY(group_by(trace, items, count, &(struct grouping){{subject}, 1, &all_frames}, &groups));
     VECTOR_FOR_EACH(group, &groups)
         TRY(flame_append(flame, group->values[0], type,
-                         (struct flame_sample){group->origin.stack, group->bytes, group->count}));
+                         (struct flame_sample){group->origin.stack, group->bytes, group->count, 0}));
+    return NULL;
+}
+
+/** Make @stack one that has a frame for each of @values outside its own, the first key's outermost. */
+static struct error *add_key_frames(struct stacks *stacks, const struct grouping *by,
+                                    const char *const *values, uint32_t *stack)
+{
+    size_t count;
+    bool truncated;
+    const uint32_t *own = stacks_locations(stacks, *stack, &count, &truncated);
+    SCOPED_VALUE(vector_free) VECTOR(uint32_t) locations = {0};
+    TRY_MEMORY(vector_append(&locations, own, count));
+    for (size_t key = by->count; key--;) {
+        struct figure none = missing_value_name(by->keys[key]);
+        uint32_t location;
+        TRY(stacks_add_frame(stacks, (struct frame){.function = values[key] ? values[key] : none.text},
+                             &location));
+        TRY_MEMORY(vector_push(&locations, location));
+    }
+    return stacks_add(stacks, locations.items, locations.count, false, stack);
+}
+
+struct error *flame_add_blocks(struct flame *flame, struct trace *trace, const struct tally *items,
+                               size_t count, const struct key *subject, enum sample_type type)
+{
+    if (!flame->by.count)
+        return flame_add(flame, trace, items, count, subject, type);
+    if (flame->by.count == GROUPING_KEYS_MAX)
+        return error_format("--by takes at most %d keys here", GROUPING_KEYS_MAX - 1);
+    struct grouping grouping = flame->by;
+    grouping.keys[grouping.count++] = subject;
+    grouping.unlisted = &all_frames;
+    SCOPED_VALUE(vector_free) key_groups groups = {0};
+    TRY(group_by(trace, items, count, &grouping, &groups));
+    VECTOR_FOR_EACH(group, &groups) {
+        struct flame_sample sample = {group->origin.stack, group->bytes, group->count, 0};
+        if (flame->has_labels) {
+            TRY_MEMORY(vector_push(&flame->labels, *group));
+            sample.labels = (uint32_t)flame->labels.count;
+        } else {
+            TRY(add_key_frames(trace->stacks, &flame->by, group->values, &sample.stack));
+        }
+        TRY(flame_append(flame, group->values[flame->by.count], type, sample));
+    }
+    return NULL;
+}
+
+struct error *flame_tally_block(const struct flame *flame, struct map *sums, const struct block *block)
+{
+    if (!flame->by.count)
+        return flame_tally(sums, (struct origin){.stack = block->stack, .device = block->device},
+                           block->size);
+    const struct origin origin = origin_of_block(block);
+    struct tally *tally = origin_insert(sums, &origin);
+    TRY_MEMORY(tally);
+    tally->bytes += block->size;
+    tally->count++;
     return NULL;
 }
 
@@ -121,6 +180,7 @@ static struct error *sampled_thread_value(struct trace *trace, const struct orig
 static const struct key sampled_thread = {"thread", .value = sampled_thread_value};
 
 struct activity {
+    const struct flame *flame;
     struct map blocks, samples[MEASURE_COUNT]; // Of struct tally.
 };
 
@@ -139,8 +199,7 @@ static struct error *observe(void *state, struct scan *scan, const struct step *
     if (!block)
         return flame_tally(&activity->samples[step->event->measure], origin_of_event(step->event),
                            step->event->size);
-    const struct origin origin = {.stack = block->stack, .device = block->device};
-    return block->woken ? NULL : flame_tally(&activity->blocks, origin, block->size);
+    return block->woken ? NULL : flame_tally_block(activity->flame, &activity->blocks, block);
 }
 
 static struct error *add_samples(struct flame *flame, struct trace *trace, const struct activity *activity)
@@ -165,9 +224,9 @@ static struct error *add_memory(struct flame *flame, struct trace *trace, const 
                    1 << SAMPLE_ALLOC_OBJECTS;
     VECTOR_FOR_EACH(entry, &summary->devices) {
         const tallies *held = &entry->at->held;
-        TRY(flame_add(flame, trace, held->items, held->count, &flame_device, SAMPLE_INUSE_SPACE));
+        TRY(flame_add_blocks(flame, trace, held->items, held->count, &flame_device, SAMPLE_INUSE_SPACE));
     }
-    return flame_add(flame, trace, blocks->values, blocks->count, &flame_device, SAMPLE_ALLOC_SPACE);
+    return flame_add_blocks(flame, trace, blocks->values, blocks->count, &flame_device, SAMPLE_ALLOC_SPACE);
 }
 
 /** Show the type called @name, or with NULL the first, or say which there are. */
@@ -187,10 +246,12 @@ static struct error *choose_type(struct flame *flame, const struct trace *trace,
 
 struct error *flame_build(struct flame *flame, const struct export_request *request)
 {
-    SCOPED_VALUE(activity_free) struct activity activity = {.blocks = MAP_OF(struct tally)};
+    if (flame->by.count)
+        TRY(trace_require(request->trace, HAS_ADDRESSES, "--by"));
+    SCOPED_VALUE(activity_free) struct activity activity = {flame, .blocks = MAP_OF(struct tally)};
     for (enum measure measure = 0; measure < MEASURE_COUNT; measure++)
         activity.samples[measure] = MAP_OF(struct tally);
-    const struct accumulator accumulator = {&activity, ON_ALLOCATED | ON_EVENT(EVENT_SAMPLE) | ONLY_SELECTED,
+    const struct accumulator accumulator = {&activity, ON_DEPARTED | ON_EVENT(EVENT_SAMPLE) | ONLY_SELECTED,
                                             .observe = observe};
     if (request->summarize) {
         SCOPED_VALUE(summary_free) struct summary summary = {.riders = {accumulator}};
@@ -208,4 +269,5 @@ void flame_free(struct flame *flame)
     for (size_t place = 0; place < flame->graphs.count; place++)
         vector_free(&flame_graph_at(flame, place)->samples);
     map_free(&flame->graphs);
+    vector_free(&flame->labels);
 }

@@ -26,6 +26,7 @@ enum sample_type sample_type_of(enum measure measure);
 struct flame_sample {
     uint32_t stack;
     uint64_t weight, count;
+    uint32_t labels; // Its place in the flame's `labels` plus one, or 0.
 };
 
 struct flame_graph {
@@ -37,6 +38,12 @@ struct flame_graph {
 /** Start from FLAME_EMPTY. */
 struct flame {
     struct map graphs; // Of struct flame_graph, by subject and type, in order of first use.
+
+    // The caller may set these. Keys split the samples of blocks, and their values become the outermost
+    // frames, or else labels.
+    struct grouping by;
+    bool has_labels;
+    key_groups labels;
 
     // Set by flame_build().
     const char *subject_kind; // "device" or "thread".
@@ -61,6 +68,13 @@ struct error *flame_append(struct flame *flame, const char *subject, enum sample
 /** Group @count tallies into a graph of @type for each value of @subject. Equal stacks are merged. */
 struct error *flame_add(struct flame *flame, struct trace *trace, const struct tally *items, size_t count,
                         const struct key *subject, enum sample_type type);
+
+/** As flame_add(), for tallies of blocks, which the flame's keys split further. */
+struct error *flame_add_blocks(struct flame *flame, struct trace *trace, const struct tally *items,
+                               size_t count, const struct key *subject, enum sample_type type);
+
+/** Add a block that departs, when all of its origin is known, to a map of struct tally. */
+struct error *flame_tally_block(const struct flame *flame, struct map *sums, const struct block *block);
 
 /** Add to a map of struct tally. A subject is made of a sample's label, or else of a thread and a device. */
 static inline struct error *flame_tally(struct map *sums, struct origin origin, uint64_t weight)

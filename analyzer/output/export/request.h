@@ -8,6 +8,7 @@
 struct export_request {
     struct trace *trace;
     const struct filter *filter;
+    const struct grouping *by;          // It may have no keys.
     const char *verb;                   // "export pprof", for messages.
     const char *path;                   // What follows -o, or NULL.
     void (*announce)(const char *text); // For what cannot wait until the export is over.

@@ -9,6 +9,7 @@
 struct account {
     struct origin origin;
     uint32_t site, holder;
+    uint64_t first_gone; // The step at which the first went, of the tensors that `by_account` has for it.
 };
 
 /** What the origins of a holder have in common. */
@@ -22,7 +23,7 @@ enum bond {
 struct choice {
     size_t limit, counts[BOND_NONE + 1]; // Of holders.
     VECTOR(bool) kept;                   // By site.
-    struct map holders;                  // A char for each, by bond and what it is to.
+    struct map holders;                  // A char for each, by identity_of().
 };
 
 void holders_start(struct holders *holders)
@@ -44,24 +45,51 @@ static inline struct account *find_account(const struct holders *holders, const 
     return origin_find(&holders->accounts, origin);
 }
 
+static struct error *open_account(struct holders *holders, struct trace *trace, const struct block *block,
+                                  uint64_t *number)
+{
+    struct origin origin;
+    struct account *account = find_account(holders, block, &origin);
+    if (!account) {
+        const struct call_site *site;
+        TRY(site_of(trace->stacks, origin.stack, &site));
+        TRY_MEMORY(account = origin_insert(&holders->accounts, &origin));
+        account->site = site->id;
+    }
+    *number = (uint32_t)(account - (struct account *)holders->accounts.values);
+    return NULL;
+}
+
 struct error *holders_survey(struct holders *holders, struct trace *trace, const struct step *step,
                              uint64_t *slot)
 {
     bool added = step->change == CHANGE_ALLOCATED;
-    if (added) {
-        struct origin origin;
-        struct account *account = find_account(holders, step->block, &origin);
-        if (!account) {
-            const struct call_site *site;
-            TRY(site_of(trace->stacks, origin.stack, &site));
-            TRY_MEMORY(account = origin_insert(&holders->accounts, &origin));
-            account->site = site->id;
-        }
-        *slot = (uint32_t)(account - (struct account *)holders->accounts.values);
-    }
+    if (added)
+        TRY(open_account(holders, trace, step->block, slot));
     const struct account *account = (struct account *)holders->accounts.values + *slot;
     TRY(series_change(&holders->by_account, (uint32_t)*slot, step->block->size, added));
     return series_change(&holders->by_site, account->site, step->block->size, added);
+}
+
+/** An account's peak only ranks it. Here that is the most that its tensors held when the first of them went.
+ */
+struct error *holders_survey_tensor(struct holders *holders, struct trace *trace, const struct step *step)
+{
+    const struct block *block = step->block;
+    const struct call_site *site;
+    TRY(site_of(trace->stacks, block->stack, &site));
+    TRY(series_change(&holders->by_site, site->id, block->size, step->change == CHANGE_ALLOCATED));
+    if (step->change == CHANGE_ALLOCATED)
+        return NULL;
+    uint64_t number;
+    TRY(open_account(holders, trace, block, &number));
+    struct account *account = (struct account *)holders->accounts.values + number;
+    if (block->serial > account->first_gone) {
+        account->first_gone = step->number;
+        uint64_t earlier = series_usage(&holders->by_account, (uint32_t)number).bytes;
+        TRY(series_change(&holders->by_account, (uint32_t)number, earlier, false));
+    }
+    return series_change(&holders->by_account, (uint32_t)number, block->size, true);
 }
 
 static struct error *find_group(struct holders *holders, struct trace *trace, const struct key *key,
@@ -103,14 +131,24 @@ static struct error *join(struct holders *holders, struct trace *trace, const st
     return NULL;
 }
 
-static enum bond choose_bond(const struct choice *choice, const struct account *account)
+/** What the accounts of one holder share. @partner is what @bond ties them to. */
+static struct map_key identity_of(enum bond bond, uint32_t partner, const struct account *account,
+                                  const char *component)
+{
+    return (struct map_key){(uint64_t)partner << 32 | (uint64_t)account->origin.role << 8 | bond,
+                            bond == BOND_NONE ? 0 : (uintptr_t)component};
+}
+
+static enum bond choose_bond(const struct choice *choice, const struct account *account,
+                             const char *component)
 {
     if (!choice->kept.items[account->site])
         return BOND_NONE;
     if (choice->counts[BOND_ORIGIN] < choice->limit)
         return BOND_ORIGIN;
     bool has_room = choice->counts[BOND_STACK] < choice->limit;
-    return has_room || map_find(&choice->holders, BOND_STACK, account->origin.stack) ? BOND_STACK : BOND_SITE;
+    struct map_key known = identity_of(BOND_STACK, account->origin.stack, account, component);
+    return has_room || map_find(&choice->holders, known.first, known.second) ? BOND_STACK : BOND_SITE;
 }
 
 static struct error *keep_sites(struct holders *holders, struct choice *choice)
@@ -144,12 +182,15 @@ struct error *holders_choose(struct holders *holders, struct trace *trace, size_
     VECTOR_FOR_EACH(number, &ranked) {
         struct account *account = (struct account *)holders->accounts.values + *number;
         holders->by_process.items[account->origin.process] = true;
-        enum bond bond = choose_bond(&choice, account);
+        const char *component;
+        TRY(key_value(key_named("component"), trace, &account->origin, &component));
+        enum bond bond = choose_bond(&choice, account, component);
         const uint32_t partners[] = {[BOND_ORIGIN] = *number,
                                      [BOND_STACK] = account->origin.stack,
                                      [BOND_SITE] = account->site,
                                      [BOND_NONE] = 0};
-        const char *entry = map_insert(&choice.holders, bond, partners[bond]);
+        struct map_key identity = identity_of(bond, partners[bond], account, component);
+        const char *entry = map_insert(&choice.holders, identity.first, identity.second);
         TRY_MEMORY(entry);
         account->holder = (uint32_t)(entry - (const char *)choice.holders.values);
         bool is_first = account->holder == holders->stacks.count;

@@ -3,6 +3,8 @@
  * the lesser origins of a stack, or failing that of a site, or all those of the lesser sites. Under each key
  * of keys.h it is in one group, unless its origins differ in that key.
  *
+ * Merging keeps roles apart, and within a site that is kept the components of a model too.
+ *
  * A label can come after its allocation, so origins are taken without theirs.
  */
 #pragma once
@@ -41,6 +43,9 @@ void holders_start(struct holders *holders);
 /** In a first pass, count a selected block that comes or goes. @slot is the block's. */
 struct error *holders_survey(struct holders *holders, struct trace *trace, const struct step *step,
                              uint64_t *slot);
+
+/** The same for a tensor whose role, and so whose origin, will not be known until it goes. */
+struct error *holders_survey_tensor(struct holders *holders, struct trace *trace, const struct step *step);
 
 /** Keep @limit sites, and within those as many origins and as many stacks apart. */
 struct error *holders_choose(struct holders *holders, struct trace *trace, size_t limit);

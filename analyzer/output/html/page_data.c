@@ -1,5 +1,7 @@
 #include "analyzer/output/html/page_data.h"
 
+#include "analyzer/query/roles.h"
+
 // The tracks share these.
 #define SLICES_MAX 50000
 #define HOLDINGS_MAX 600000
@@ -32,7 +34,9 @@ static struct error *survey_block(struct page_data *data, struct scan *scan, con
         track->final_step = step->number;
         track->change_count++;
     }
-    if (step->selected)
+    if (step->selected && data->notes_fates && block->is_tensor)
+        TRY(holders_survey_tensor(&track->holders, scan->trace, step));
+    else if (step->selected)
         TRY(holders_survey(&track->holders, scan->trace, step, &block->slots[data->slot]));
     uint64_t bytes = ledger_device_totals(scan->ledger, block->device)->views[scan->filter->view].live;
     struct curve_point point = {step->number, trace_elapsed(scan->trace, step->time), bytes};
@@ -46,6 +50,8 @@ static struct error *survey(void *state, struct scan *scan, const struct step *s
         data->end.step = step->number + 1;
     if (!step->block)
         return phases_observe(&data->phases, &scan->trace->regions, step);
+    if (data->notes_fates && step->block->is_tensor)
+        TRY(roles_note_fate(scan->trace, step, &step->block->slots[data->slot]));
     return filter_has_place(scan->filter, step->block) ? survey_block(data, scan, step) : NULL;
 }
 
@@ -95,6 +101,7 @@ static struct error *plan(void *state, struct scan *scan)
 {
     struct page_data *data = state;
     data->end.time = scan->time;
+    scan->trace->fates.are_known |= data->notes_fates;
     VECTOR_FOR_EACH(entry, &data->summary->devices) {
         struct track *track = page_data_track(data, entry->place);
         track->summary = entry;
@@ -126,6 +133,11 @@ static struct error *end_lifetime(const struct page_data *data, struct track *tr
         .address = block->address,
         .size = block->size,
         .label = block->label,
+        .module = block->module,
+        .role = block->role,
+        .iteration = block->woken ? 0
+                                  : iterations_number_at(summary_iterations(data->summary, block->process),
+                                                         block->serial),
         .holder = (uint32_t)block->slots[data->slot],
         .stack = block->stack,
         .region = block->region,
@@ -176,16 +188,29 @@ static struct error *follow(void *state, struct scan *scan, const struct step *s
 
 static struct error *cut_lifetimes(void *state, struct scan *scan)
 {
-    (void)scan;
     struct page_data *data = state;
-    VECTOR_FOR_EACH(track, &data->tracks)
+    const struct key *operation = key_named("operator");
+    VECTOR_FOR_EACH(track, &data->tracks) {
         shortlist_cut(&track->lifetimes);
+        for (size_t i = 0; i < track->lifetimes.count; i++) {
+            struct lifetime *block = (struct lifetime *)track->lifetimes.items + i;
+            TRY(key_value(operation, scan->trace, &(struct origin){.stack = block->stack},
+                          &block->operation));
+        }
+    }
     return NULL;
 }
 
-struct error *page_data_start(struct page_data *data, const struct trace *trace, struct summary *summary)
+struct error *page_data_start(struct page_data *data, struct trace *trace, const struct filter *filter,
+                              struct summary *summary)
 {
+    if (filter_is_narrow(filter))
+        TRY(roles_foresee(trace));
+    data->notes_fates = !trace->fates.are_known && trace_has_tensors(trace);
+    if (data->notes_fates)
+        TRY(roles_begin_fates(trace));
     data->summary = summary;
+    summary_list_iterations(summary, trace);
     phases_start(&data->phases);
     TRY_MEMORY(vector_resize(&data->tracks, trace->devices.count + 1));
     VECTOR_FOR_EACH(track, &data->tracks)

@@ -22,9 +22,11 @@ struct page_moment {
 struct lifetime {
     double score;
     struct point begin, end;
-    uint64_t address, size;
-    const char *label;
+    uint64_t address, size, iteration;
+    const char *label, *module;
+    const char *operation; // Set when the scan finishes.
     uint32_t holder, stack, region, process;
+    uint8_t role;
     bool live_at_exit;
 };
 
@@ -56,10 +58,12 @@ struct page_data {
     VECTOR(struct appointment) appointments; // By step.
     size_t kept;                             // How many of those are past.
     unsigned slot;
+    bool notes_fates; // The first scan learns the roles that the second needs.
 };
 
 /** Give @summary the riders that fill @data while it is built. It must outlive @data. */
-struct error *page_data_start(struct page_data *data, const struct trace *trace, struct summary *summary);
+struct error *page_data_start(struct page_data *data, struct trace *trace, const struct filter *filter,
+                              struct summary *summary);
 
 static inline struct track *page_data_track(const struct page_data *data, int32_t device)
 {

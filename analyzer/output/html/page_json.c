@@ -3,6 +3,7 @@
 #include "analyzer/output/html/catalog.h"
 #include "analyzer/output/names.h"
 
+#define STEPS_MAX 5000
 #define READINGS_MAX 5000 // The tracks share them.
 
 struct writer {
@@ -113,6 +114,10 @@ static void write_blocks(const struct writer *writer, const struct shortlist *li
         json_address(json, "address", block->address);
         json_unsigned(json, "size", block->size);
         catalog_write_name(json, "label", block->label);
+        json_string(json, "role", role_name(block->role));
+        catalog_write_name(json, "module", block->module);
+        catalog_write_name(json, "operator", block->operation);
+        json_unsigned(json, "inStep", block->iteration);
         json_unsigned(json, "holder", block->holder);
         json_unsigned(json, "stack", catalog_stack(writer->catalog, block->stack));
         json_unsigned_or_null(json, "region", catalog_region(writer->catalog, block->region));
@@ -196,6 +201,31 @@ static void write_marks(const struct writer *writer, const struct shortlist *mar
     json_end_array(json);
 }
 
+/** Where there are too many, an even sample of each process's. */
+static void write_steps(const struct writer *writer)
+{
+    struct json *json = writer->json;
+    const struct summary *summary = writer->data->summary;
+    uint64_t count = 0;
+    for (size_t process = 0; process < writer->trace->processes.count; process++)
+        count += summary_iterations(summary, process)->count;
+    json_unsigned(json, "stepCount", count);
+    json_begin_array(json, "steps");
+    for (size_t process = 0; process < writer->trace->processes.count; process++) {
+        const struct process_iterations *found = summary_iterations(summary, process);
+        for (size_t i = 0; i < found->list.count; i += (count - 1) / STEPS_MAX + 1) {
+            const struct iteration *step = &found->list.items[i];
+            json_begin_object(json, NULL);
+            write_point(writer, "begin", (struct point){step->after, step->start});
+            write_point(writer, "end", (struct point){step->end.step, step->end.time});
+            json_unsigned(json, "number", step->number);
+            json_unsigned(json, "process", process);
+            json_end_object(json);
+        }
+    }
+    json_end_array(json);
+}
+
 static void write_run(const struct writer *writer)
 {
     struct json *json = writer->json;
@@ -273,6 +303,7 @@ struct error *page_json_write(const struct page_data *data, FILE *file)
     json_end_array(&json);
     write_spans(&writer, &data->phases.spans);
     write_marks(&writer, &data->phases.marks);
+    write_steps(&writer);
     catalog_report(&catalog, data->summary, HTML_REPORT_TOP_MAX);
     TRY(catalog_write(&catalog, &json));
     json_begin_array(&json, "notes");

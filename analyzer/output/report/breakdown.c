@@ -5,6 +5,7 @@
 #include "analyzer/base/text.h"
 #include "analyzer/output/names.h"
 #include "analyzer/output/region_path.h"
+#include "analyzer/output/report/roles.h"
 #include "analyzer/output/stack_text.h"
 #include "analyzer/stacks/shown.h"
 
@@ -141,8 +142,9 @@ static bool is_by(const struct grouping *by, const char *name)
     return by->count == 1 && by->keys[0] == key_named(name);
 }
 
-void breakdown_print(FILE *file, const struct instant *instant, const struct regions *regions, size_t top)
+void breakdown_print(FILE *file, const struct instant *instant, const struct trace *trace, size_t top)
 {
+    const struct regions *regions = &trace->regions;
     const struct table table = {file, &instant->sites, top};
     const struct sites *sites = &instant->sites;
     if (!top)
@@ -155,9 +157,17 @@ void breakdown_print(FILE *file, const struct instant *instant, const struct reg
             print_regions(&table, &instant->region_sums, regions);
         return;
     }
-    stack_text_print_sites(file, sites, top);
-    if (!sites->suppressed_count && bytes_left_unlisted(sites, top) > sites->bytes / HIDDEN_SHARE)
-        print_callers(&table, &instant->caller_sums, sites->by_site.items[0].bytes);
+    if (instant->role_sums.roles.count) {
+        roles_print(file, &instant->role_sums, sites->bytes, top);
+        fputs("Largest sites:\n", file);
+    }
+    if (sites_are_brief(instant, trace)) {
+        stack_text_print_sites_briefly(file, sites, top);
+    } else {
+        stack_text_print_sites(file, sites, top);
+        if (!sites->suppressed_count && bytes_left_unlisted(sites, top) > sites->bytes / HIDDEN_SHARE)
+            print_callers(&table, &instant->caller_sums, sites->by_site.items[0].bytes);
+    }
     print_regions(&table, &instant->region_sums, regions);
     print_groups(&table, GROUPING_BY("label"), &instant->labels, LABEL_WIDTH_MAX);
 }
@@ -192,6 +202,7 @@ void groups_write_json(struct json *json, const char *key, const struct grouping
 void breakdown_write_json(struct json *json, const struct instant *instant, const struct regions *regions,
                           size_t top)
 {
+    roles_write_json(json, &instant->role_sums, top);
     json_begin_array(json, "regions");
     for (size_t i = 0; i < instant->regions.count && i < top; i++) {
         json_begin_object(json, NULL);

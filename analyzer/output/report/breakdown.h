@@ -1,5 +1,5 @@
-/* What was held at an instant, taken apart: by site or by the keys of --by, and by caller, region and label.
- */
+/* What was held at an instant, taken apart: by role and site or by the keys of --by, and by caller, region
+ * and label. */
 #pragma once
 
 #include <stdio.h>
@@ -21,9 +21,15 @@ void groups_print(FILE *file, const struct grouping *by, const key_groups *group
 void groups_write_json(struct json *json, const char *key, const struct grouping *by,
                        const key_groups *groups, size_t top);
 
-/** Print the first @top rows of each list that has something to say. */
-void breakdown_print(FILE *file, const struct instant *instant, const struct regions *regions, size_t top);
+/** Roles say what callers would, so beside them a site takes one line, unless frames were asked for. */
+static inline bool sites_are_brief(const struct instant *instant, const struct trace *trace)
+{
+    return instant->role_sums.roles.count && !stacks_frame_limit(trace->stacks);
+}
 
-/** The members `regions` and `labels`, and with --by `groups`. */
+/** Print the first @top rows of each list that has something to say. */
+void breakdown_print(FILE *file, const struct instant *instant, const struct trace *trace, size_t top);
+
+/** The members `regions` and `labels`, those of roles.h, and with --by `groups`. */
 void breakdown_write_json(struct json *json, const struct instant *instant, const struct regions *regions,
                           size_t top);

@@ -51,6 +51,19 @@ static void write_sites(struct json *json, const site_changes *sites, const stru
     json_end_array(json);
 }
 
+static void write_roles(struct json *json, const struct device_change *change)
+{
+    json_begin_array(json, "roles");
+    for (enum role role = ROLE_NONE + 1; role < ROLE_COUNT; role++) {
+        json_begin_object(json, NULL);
+        json_string(json, "role", role_name(role));
+        json_unsigned(json, "bytes", change->sides[SIDE_NEW]->by_role[role]);
+        json_unsigned(json, "old_bytes", change->sides[SIDE_OLD]->by_role[role]);
+        json_end_object(json);
+    }
+    json_end_array(json);
+}
+
 static void write_change(struct json *json, const struct comparison *comparison,
                          const struct device_change *change, size_t top)
 {
@@ -63,6 +76,8 @@ static void write_change(struct json *json, const struct comparison *comparison,
         json_begin_object(json, of_moments ? "held" : gauge_name(gauge));
         json_unsigned(json, "bytes", holding->bytes[SIDE_NEW]);
         json_unsigned(json, "old_bytes", holding->bytes[SIDE_OLD]);
+        if (gauge == GAUGE_PEAK && change_has_roles(change))
+            write_roles(json, change);
         write_sites(json, &holding->sites, &comparison->by, top, true);
         json_end_object(json);
     }

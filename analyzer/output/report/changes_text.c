@@ -80,6 +80,19 @@ static void print_sites(FILE *file, const site_changes *sites, const struct grou
                     .text);
 }
 
+static void print_roles(FILE *file, const struct device_change *change)
+{
+    size_t count = 0;
+    for (enum role role = ROLE_NONE + 1; role < ROLE_COUNT; role++) {
+        const uint64_t bytes[] = {change->sides[SIDE_OLD]->by_role[role],
+                                  change->sides[SIDE_NEW]->by_role[role]};
+        if (distance(bytes))
+            fprintf(file, "%s%s %s", count++ ? ", " : "  By role: ", role_title(role_name(role)),
+                    difference(bytes).text);
+    }
+    fputs(count ? "\n" : "", file);
+}
+
 static void print_sums(FILE *file, const struct device_change *change)
 {
     uint64_t counts[SIDE_COUNT];
@@ -128,6 +141,8 @@ bool comparison_write_text(const struct comparison *comparison, const char *end,
             if (!change->sides[SIDE_OLD] || !change->sides[SIDE_NEW])
                 fprintf(file, ", which only the %s run used", change->sides[SIDE_NEW] ? "new" : "old");
             putc('\n', file);
+            if (gauge == GAUGE_PEAK && !comparison->by.count && change_has_roles(change))
+                print_roles(file, change);
             print_sites(file, &holding->sites, &comparison->by, shown < DEVICES_DETAILED ? top : 0, true);
         }
         shown += device_differs(change);

@@ -63,7 +63,7 @@ static void print_advice(FILE *file, const struct copy_site *entry)
                 text_count(traits->tiny).text, text_size(TINY_COPY_MAX).text);
 }
 
-static void print_site(FILE *file, const struct copy_site *entry, const struct trace *trace)
+static void print_site(FILE *file, const struct copy_site *entry, const struct trace *trace, bool is_brief)
 {
     const struct site *site = entry->site;
     fprintf(file, "  %8s  %s in %s, ", text_duration(site->blocked).text, text_size(site->bytes).text,
@@ -72,11 +72,15 @@ static void print_site(FILE *file, const struct copy_site *entry, const struct t
     if (site->copies.device_time)
         fprintf(file, ", at %s/s on the device", text_size(entry->bandwidth).text);
     fprintf(file, "\n%*s", INDENT, "");
-    stack_text_print(file, &site->stack, INDENT);
+    if (is_brief)
+        stack_text_print_briefly(file, &site->stack);
+    else
+        stack_text_print(file, &site->stack, INDENT);
     print_advice(file, entry);
 }
 
-static void print_sites(FILE *file, const struct copies *copies, const struct trace *trace, size_t top)
+static void print_sites(FILE *file, const struct copies *copies, const struct trace *trace, size_t top,
+                        bool is_brief)
 {
     // How long a mock blocked says nothing of a GPU, but the advice holds.
     size_t ranked = trace->mock ? 0 : top, shown = 0, omitted = 0;
@@ -84,7 +88,7 @@ static void print_sites(FILE *file, const struct copies *copies, const struct tr
         if (shown < ranked || (entry->advice && shown - ranked < top)) {
             if (!shown++)
                 fputs(ranked ? "\nBlocked longest\n" : "\nCopies that could be faster\n", file);
-            print_site(file, entry, trace);
+            print_site(file, entry, trace, is_brief);
         } else {
             omitted += ranked || entry->advice;
         }
@@ -93,7 +97,8 @@ static void print_sites(FILE *file, const struct copies *copies, const struct tr
         fprintf(file, "%*sand %s\n", INDENT, "", text_counted(omitted, "other site", "other sites").text);
 }
 
-void copies_print(FILE *file, const struct copies *copies, const struct trace *trace, size_t top)
+void copies_print(FILE *file, const struct copies *copies, const struct trace *trace, size_t top,
+                  bool is_brief)
 {
     if (!copies->count)
         return;
@@ -101,7 +106,7 @@ void copies_print(FILE *file, const struct copies *copies, const struct trace *t
             text_counted(copies->count, "copy", "copies").text, text_size(copies->bytes).text,
             text_duration(copies->blocked).text);
     print_routes(file, copies, trace, top);
-    print_sites(file, copies, trace, top);
+    print_sites(file, copies, trace, top, is_brief);
 }
 
 void route_write_json(struct json *json, const struct route *route, const struct trace *trace)

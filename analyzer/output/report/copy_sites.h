@@ -5,7 +5,8 @@
 #include "analyzer/findings/copies.h"
 
 /** The routes, the @top sites that blocked longest, and up to as many more for which there is advice. */
-void copies_print(FILE *file, const struct copies *copies, const struct trace *trace, size_t top);
+void copies_print(FILE *file, const struct copies *copies, const struct trace *trace, size_t top,
+                  bool is_brief);
 
 /** Add the members that tell @route from others to the open object. */
 void route_write_json(struct json *json, const struct route *route, const struct trace *trace);

@@ -4,6 +4,7 @@
 
 #include "analyzer/output/names.h"
 #include "analyzer/output/stack_text.h"
+#include "analyzer/stacks/site.h"
 
 #define OOMS_SHOWN 3 // A job of many ranks must still fit on a screen or two.
 #define STACK_INDENT 4
@@ -16,6 +17,24 @@ static void print_taken(FILE *file, const struct summary *summary, const struct 
     bool whole = filter->pid == FILTER_ANY && filter->rank == FILTER_ANY && filter->memory == MEMORY_ON_GPU;
     fprintf(file, ", with %s of %s taken%s", text_size(failure->held).text, text_size(device->capacity).text,
             whole ? "" : " by what is selected");
+}
+
+/** The operator of a backward pass is left to the stack, which starts with it. */
+static void print_circumstances(FILE *file, const struct failure *failure)
+{
+    const struct circumstances *known = &failure->circumstances;
+    const struct call_site *site = failure->stack.site;
+    const char *operation = site->count && frame_is_operator(site->frames[0]) ? NULL : known->operation;
+    const char *const leads[] = {"", "for ", "in module "};
+    struct figure when = circumstances_name(known);
+    const char *const parts[] = {*when.text ? when.text : NULL, operation, known->module};
+    size_t count = 0;
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        if (parts[i]) {
+            fprintf(file, "%s%s", count++ ? ", " : "\n  ", leads[i]);
+            text_print(file, parts[i]);
+        }
+    }
 }
 
 static void print_failure(FILE *file, const struct summary *summary, const struct failure *failure)
@@ -43,6 +62,7 @@ static void print_failure(FILE *file, const struct summary *summary, const struc
                 text_size(device->capacity).text);
     else if (device && device->capacity && failure->is_selected)
         print_taken(file, summary, failure, device);
+    print_circumstances(file, failure);
     fprintf(file, "\n%*s", STACK_INDENT, "");
     stack_text_print(file, &failure->stack, STACK_INDENT);
 }

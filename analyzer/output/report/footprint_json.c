@@ -21,6 +21,12 @@ static void write_device(struct json *json, const struct footprint_device *devic
     json_unsigned_or_null(json, "rank", device->rank);
     json_unsigned_or_null(json, "ordinal", device->ordinal);
     json_unsigned(json, "processes_at_exit", device->processes_at_exit);
+    if (footprint_has_roles(device)) {
+        json_begin_object(json, "peak_roles");
+        for (enum role role = ROLE_NONE + 1; role < ROLE_COUNT; role++)
+            json_unsigned(json, role_name(role), device->by_role[role]);
+        json_end_object(json);
+    }
     for (enum gauge gauge = 0; gauge < GAUGE_COUNT; gauge++) {
         json_begin_array(json, gauge_name(gauge));
         VECTOR_FOR_EACH(site, &device->holdings[gauge].ranked) {

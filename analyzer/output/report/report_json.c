@@ -115,6 +115,7 @@ static void write_instant(const struct report *report, const struct instant *ins
     json_begin_object(json, "at");
     json_string(json, "kind", instant_kind_name(instant->kind));
     duration_write_json(json, "time", report->trace, trace_elapsed(report->trace, instant->time));
+    circumstances_write_json(json, &instant->circumstances);
     json_string(json, "view", view_name(report->summary->filter.view));
     json_unsigned(json, "allocated", instant->bytes[VIEW_ALLOCATED]);
     json_unsigned(json, "reserved", instant->bytes[VIEW_RESERVED]);
@@ -283,6 +284,7 @@ static void write_failure(const struct report *report, const struct failure *fai
     json_signed(json, "status", event->status);
     json_boolean(json, "recovered", failure->recovered);
     json_boolean(json, "oom", failure->is_oom);
+    circumstances_write_json(json, &failure->circumstances);
     stack_json_write(json, "stack", &failure->stack);
     json_end_object(json);
 }

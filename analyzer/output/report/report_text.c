@@ -10,6 +10,7 @@
 #include "analyzer/output/report/growth.h"
 #include "analyzer/output/report/incomplete.h"
 #include "analyzer/output/report/pools_text.h"
+#include "analyzer/output/report/roles.h"
 #include "analyzer/output/report/suppressions.h"
 #include "analyzer/output/stack_text.h"
 
@@ -29,6 +30,7 @@ struct report {
 
 static void print_health(const struct report *report)
 {
+    uint64_t fewest = UINT64_MAX, most = 0; // Steps, of the processes that have any.
     size_t processes = 0, running = 0, killed = 0, unfinished = 0;
     VECTOR_FOR_EACH(process, &report->trace->processes) {
         bool selected = filter_has_process(&report->summary->filter, process);
@@ -36,6 +38,10 @@ static void print_health(const struct report *report)
         running += selected && process->running;
         killed += selected && process->ending.kind == ENDING_KILLED;
         unfinished += selected && !process->finished && !process->running;
+        size_t place = (size_t)(process - report->trace->processes.items);
+        uint64_t steps = selected ? summary_iterations(report->summary, place)->count : 0;
+        fewest = steps && steps < fewest ? steps : fewest;
+        most = steps > most ? steps : most;
     }
     fputs(text_counted(processes, "process", "processes").text, report->file);
     if (running)
@@ -48,7 +54,11 @@ static void print_health(const struct report *report)
         fprintf(report->file, "%s DROPPED", text_count(report->trace->dropped).text);
     else
         fputs(report->trace->lossy ? "some LOST" : "none dropped", report->file);
-    fputs(report->trace->mock ? ", on a mock GPU\n" : "\n", report->file);
+    fputs(report->trace->mock ? ", on a mock GPU" : "", report->file);
+    if (most)
+        fprintf(report->file, ". %s%s%s ran", fewest < most ? text_count(fewest).text : "",
+                fewest < most ? " to " : "", text_counted(most, "step", "steps").text);
+    putc('\n', report->file);
     if (report->summary->footprint.part) {
         fputs("Only ", report->file);
         text_print(report->file, report->summary->footprint.part);
@@ -182,6 +192,9 @@ static void print_instant(const struct report *report, const struct device_summa
 {
     FILE *file = report->file;
     struct figure device = device_name(trace_device_index(report->trace, entry->place));
+    // Those of an OOM stand beside the failure.
+    struct figure when =
+        instant->kind == INSTANT_PEAK ? circumstances_name(&instant->circumstances) : (struct figure){""};
     if (instant->kind == INSTANT_END)
         fprintf(file, "\nLive at %s on %s", filter_end_name(&report->summary->filter), device.text);
     else if (instant->is_spread)
@@ -190,8 +203,9 @@ static void print_instant(const struct report *report, const struct device_summa
     else if (instant->kind == INSTANT_TIME)
         fprintf(file, "\nHeld on %s at %s", device.text, time_name(report->trace, instant->time).text);
     else
-        fprintf(file, "\nHeld on %s at the %s (%s)", device.text,
-                instant->kind == INSTANT_PEAK ? "peak" : "OOM", time_name(report->trace, instant->time).text);
+        fprintf(file, "\nHeld on %s at the %s (%s%s%s)", device.text,
+                instant->kind == INSTANT_PEAK ? "peak" : "OOM", time_name(report->trace, instant->time).text,
+                *when.text ? ", " : "", when.text);
 
     fprintf(file, ": %s%s", instant->kind == INSTANT_PEAK ? report->at_least : "",
             instant->sites.count ? text_size(instant->bytes[report->view]).text : "nothing");
@@ -206,7 +220,13 @@ static void print_instant(const struct report *report, const struct device_summa
     if (instant->managed)
         fprintf(file, ", of which %s is managed and need not be resident", text_size(instant->managed).text);
     putc('\n', file);
-    breakdown_print(file, instant, &report->trace->regions, report->top);
+    // A framework's script frees little before it ends, so what it leaves is a detail.
+    bool is_detail = instant != entry->at && instant->role_sums.roles.count && !instant->by.count &&
+                     !instant->sites.suppressed_count;
+    if (is_detail && report->top)
+        roles_print_briefly(file, &instant->role_sums);
+    else
+        breakdown_print(file, instant, report->trace, report->top);
 }
 
 /** What filled the GPU that ran out first is the answer, so it comes straight after the failure. */
@@ -282,5 +302,7 @@ void report_write_text(const struct summary *summary, size_t top, FILE *file)
     suppressions_print(file, summary->suppressions, filter_end_name(&summary->filter));
     other_failures_print(file, summary);
     dry_run_print_read_backs(file, summary, top);
-    copies_print(file, &summary->copies, summary->trace, top);
+    const struct device_summary *first = next_device(&report, NULL);
+    copies_print(file, &summary->copies, summary->trace, top,
+                 first && sites_are_brief(first->at, summary->trace));
 }

@@ -2,16 +2,23 @@
 #include "analyzer/output/sql/tables.h"
 #include "analyzer/query/keys.h"
 
+/** A block has its step itself, or a loop would have as many origins as blocks. */
+static bool is_column(const struct key *key)
+{
+    return key->value && strcmp(key->name, "step") != 0;
+}
+
 void describe_origins(sqlite3_str *columns)
 {
     for (const struct key *key = key_table; key->name; key++)
-        if (key->value)
+        if (is_column(key))
             sqlite3_str_appendf(columns, ", \"%w\" TEXT", key->name);
 }
 
 struct error *number_origin(struct filling *filling, const struct block *block, uint64_t *number)
 {
-    const struct origin origin = origin_of_block(block);
+    struct origin origin = origin_of_block(block);
+    origin.iteration = 0;
     const struct origin *known = origin_insert(&filling->origins, &origin);
     TRY_MEMORY(known);
     *number = (uint64_t)(known - (const struct origin *)filling->origins.values) + 1;
@@ -35,7 +42,7 @@ static struct error *add_origins(void *state, struct scan *scan)
         row_number(&filler->table, place + 1);
         for (const struct key *key = key_table; key->name; key++) {
             const char *value;
-            if (!key->value)
+            if (!is_column(key))
                 continue;
             TRY(key_value(key, scan->trace, (const struct origin *)origins->values + place, &value));
             row_text(&filler->table, value);

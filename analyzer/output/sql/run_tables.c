@@ -195,3 +195,23 @@ struct error *fill_regions(struct table *row, const struct filling *filling)
     }
     return NULL;
 }
+
+struct error *fill_steps(struct table *row, const struct filling *filling)
+{
+    for (size_t process = 0; process < filling->trace->processes.count; process++) {
+        const struct process_iterations *found = summary_iterations(&filling->summary, process);
+        if (found->count && !found->list.count)
+            return trace_note(filling->trace,
+                              "the steps of so long a trace are left out; --where 'step=*' keeps them");
+        VECTOR_FOR_EACH(iteration, &found->list) {
+            row_number(row, process);
+            row_number(row, iteration->number);
+            row_time(row, filling, iteration->start);
+            row_time(row, filling, iteration->end.time);
+            row_number(row, iteration->after + 1);
+            row_number(row, iteration->end.step + 1);
+            TRY(row_end(row));
+        }
+    }
+    return NULL;
+}

@@ -36,7 +36,7 @@ static const struct relation {
     {"blocks", NULL, follow_blocks,
      "step INTEGER, end_step INTEGER, time REAL, end_time REAL, ended_by TEXT, process INTEGER, "
      "tid INTEGER, device INTEGER, address INTEGER, size INTEGER, memory TEXT, allocated INTEGER, "
-     "reserved INTEGER, stack INTEGER, region INTEGER, label TEXT, origin INTEGER"},
+     "reserved INTEGER, stack INTEGER, region INTEGER, label TEXT, origin INTEGER, in_step INTEGER"},
     {"origins", NULL, follow_origins, "origin INTEGER PRIMARY KEY"},
     {"copies", NULL, follow_copies,
      "step INTEGER PRIMARY KEY, " CALL_COLUMNS
@@ -57,6 +57,9 @@ static const struct relation {
      "PRIMARY KEY (stack, depth)"},
     {"regions", fill_regions, NULL,
      "region INTEGER PRIMARY KEY, parent INTEGER, name TEXT, depth INTEGER"},
+    {"steps", fill_steps, NULL,
+     "process INTEGER, number INTEGER, time REAL, end_time REAL, step INTEGER, end_step INTEGER, "
+     "PRIMARY KEY (process, number)"},
     // Filling the others can add to these.
     {"messages", fill_messages, NULL, "kind TEXT, text TEXT"},
 
@@ -67,6 +70,11 @@ static const struct relation {
      "SELECT a.* FROM allocations a JOIN devices d ON d.device IS a.device\n"
      "WHERE step <= peak_step AND peak_step < end_step"},
     {"live_at_end", NULL, NULL, "SELECT * FROM allocations WHERE ended_by = 'exit'"},
+    {"tensors", NULL, NULL,
+     "SELECT a.*, role, o.module, component, operator,\n"
+     "  a.step <= peak_step AND peak_step < end_step AS at_peak\n"
+     "FROM allocations a JOIN origins o USING (origin) JOIN devices d ON d.device IS a.device\n"
+     "WHERE role IS NOT NULL"},
     {"sites", NULL, NULL,
      "SELECT a.device, stack, function, file, line, count(*) AS count, sum(size) AS bytes,\n"
      "  sum(size * (step <= peak_step AND peak_step < end_step)) AS peak_bytes,\n"
@@ -186,6 +194,9 @@ struct error *schema_fill(struct database *database, struct trace *trace, const 
 
     SCOPED_VALUE(tables_close)
     struct tables tables = {.progress = {.verb = "filling the tables from", .path = trace->path}};
+    summary_list_iterations(&tables.filling.summary, trace);
+    if (query && (mentions(query, "steps") || mentions(query, "in_step")))
+        tables.filling.summary.iterations.list_limit = 0;
     TRY(filling_start(&tables.filling, trace, filter));
     TRY(database_execute(database, "BEGIN"));
     for (size_t i = 0; i < COUNT_OF(relations); i++) {

@@ -88,6 +88,9 @@ static struct error *add_block(void *state, struct scan *scan, const struct step
     row_number_if(row, block->region != NO_REGION, block->region);
     row_text(row, block->label);
     row_number(row, origin);
+    const struct process_iterations *iterations = summary_iterations(&filling->summary, block->process);
+    uint64_t iteration = block->woken ? 0 : iterations_number_at(iterations, block->serial);
+    row_number_if(row, iteration, iteration);
     return row_end(row);
 }
 

@@ -43,6 +43,7 @@ struct error *fill_failures(struct table *row, const struct filling *filling);
 struct error *fill_stacks(struct table *row, const struct filling *filling);
 struct error *fill_frames(struct table *row, const struct filling *filling);
 struct error *fill_regions(struct table *row, const struct filling *filling);
+struct error *fill_steps(struct table *row, const struct filling *filling);
 
 /* What happened in it. One that wants no step is known to have no row. */
 

@@ -5,6 +5,7 @@
 #include <sys/param.h>
 
 #include "analyzer/base/text.h"
+#include "analyzer/output/names.h"
 
 #define LINE_SIZE 4096
 #define NAME_WIDTH_MAX 24
@@ -108,6 +109,19 @@ static void write_devices(struct pen *pen, size_t rows)
     }
 }
 
+/** Return how many rows it took: none where no block has a role. */
+static size_t write_roles(struct pen *pen, const struct top_view *view)
+{
+    char text[LINE_SIZE] = "", *end = text;
+    for (enum role role = ROLE_NONE + 1; role < ROLE_COUNT; role++)
+        if (view->by_role[role])
+            end += sprintf(end, "%s%s %s", end == text ? "  " : ", ", role_title(role_name(role)),
+                           text_size(view->by_role[role]).text);
+    if (*text)
+        put(pen, false, text);
+    return *text != '\0';
+}
+
 static void write_groups(struct pen *pen, const struct top_device *device, size_t rows)
 {
     const struct top_view *view = &device->views[pen->screen->view];
@@ -206,11 +220,13 @@ static void write_tables(struct pen *pen)
         pen->screen->device < state->devices.count ? &state->devices.items[pen->screen->device] : NULL;
     size_t left = pen->rows_left;
     size_t devices = share(&left, state->devices.count, 2);
+    if (devices)
+        write_devices(pen, devices);
+    if (device && left)
+        left -= write_roles(pen, &device->views[pen->screen->view]);
     size_t failures = share(&left, state->failures.count, 6);
     size_t processes = share(&left, state->processes.count, 4);
     size_t groups = share(&left, device ? device->views[pen->screen->view].groups.count : 0, 1);
-    if (devices)
-        write_devices(pen, devices);
     if (device && groups)
         write_groups(pen, device, groups);
     if (processes)

@@ -4,6 +4,7 @@
 #include "analyzer/findings/failures.h"
 #include "analyzer/output/names.h"
 #include "analyzer/output/top/activity.h"
+#include "analyzer/query/roles.h"
 #include "analyzer/stacks/site.h"
 
 // More than a screen has room for.
@@ -112,6 +113,7 @@ static struct error *add_holdings(struct builder *builder, struct scan *scan, in
         TRY_MEMORY(!bytes || vector_push(&held, (struct tally){entry->origin, bytes, entry->usage.count}));
         TRY_MEMORY(!change || vector_push(&changes, (struct tally){entry->origin, change, 0}));
         result->now += bytes;
+        result->by_role[entry->origin.role] += bytes;
         result->managed += entry->origin.memory == MEMORY_MANAGED ? bytes : 0;
         by_process.items[entry->origin.process] += bytes;
     }
@@ -223,6 +225,7 @@ struct error *top_state_take(struct top_state *state, struct trace *trace, const
     if (grouping->count)
         TRY(name_group(state, grouping, NULL, &state->heading));
     TRY(list_processes(state, trace, filter));
+    TRY(roles_foresee(trace));
 
     builder.activity = (struct activity){.at_exit = !state->not_over, .sites_only = !grouping->count};
     struct accumulator accumulators[] = {

@@ -21,6 +21,7 @@ struct top_view {
     uint64_t managed;                // The part of `now` that may lie on the host.
     uint64_t summed;                 // At exit, `now` is a sum over so many processes.
     uint64_t history[TOP_COLUMNS];   // The most that was held in each part of the run.
+    uint64_t by_role[ROLE_COUNT];    // The parts of `now`.
     VECTOR(struct top_group) groups; // The largest, in order.
 };
 

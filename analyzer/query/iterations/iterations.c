@@ -27,11 +27,27 @@ static void destroy_finder(struct finder *finder)
     free(finder);
 }
 
+static void give_up_list(struct iterations *iterations)
+{
+    iterations->wants_list = false;
+    VECTOR_FOR_EACH(watch, &iterations->finder->watches) {
+        watch->repetition.wants_list = false;
+        VECTOR_FOR_EACH(cue, &watch->cues)
+            vector_free(&cue->recurrence.log);
+        for (enum closer closer = 0; closer < CLOSER_COUNT; closer++) {
+            watch->trainings[closer].wants_list = false;
+            vector_free(&watch->trainings[closer].log);
+        }
+    }
+}
+
 static struct error *observe(void *state, struct scan *scan, const struct step *step)
 {
     struct iterations *iterations = state;
     if (!iterations->finder)
         TRY(start_finder(iterations, scan->trace));
+    if (iterations->wants_list && iterations->list_limit && scan->event_count > iterations->list_limit)
+        give_up_list(iterations);
     return scan->stop ? NULL : watch_observe(iterations->finder, step);
 }
 
@@ -80,7 +96,8 @@ static struct error *add_iteration(struct process_iterations *found, const struc
         end_at(last, opening->after);
     TRY_MEMORY(!opening->number ||
                vector_push(&found->list, (struct iteration){opening->number, opening->time,
-                                                            .first_event = opening->after.events + 1}));
+                                                            .first_event = opening->after.events + 1,
+                                                            .after = opening->after.cut.step}));
     return NULL;
 }
 
@@ -148,6 +165,19 @@ struct error *iterations_find(struct iterations *iterations, struct trace *trace
     const struct filter whole = filter_widened(filter);
     const struct accumulator accumulator = iterations_accumulator(iterations);
     return scan(trace, &whole, &accumulator, 1);
+}
+
+uint64_t iterations_number_at(const struct process_iterations *found, uint64_t step)
+{
+    size_t low = 0, high = found->list.count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (found->list.items[middle].end.step < step)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < found->list.count && found->list.items[low].after < step ? found->list.items[low].number : 0;
 }
 
 void iterations_free(struct iterations *iterations)

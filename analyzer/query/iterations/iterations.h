@@ -16,6 +16,7 @@ struct iteration {
     uint64_t start;                   // The time of its first event, on the trace's clock.
     struct cut end;                   // Just after its last event.
     uint64_t first_event, last_event; // Among its process's events, from 1.
+    uint64_t after;                   // The step that comes just before it.
 };
 
 /** What the count goes on from, where the events before are compacted away. */
@@ -35,6 +36,7 @@ struct process_iterations {
 /** It starts as all zeros, and must be freed even after an error. */
 struct iterations {
     bool wants_list;
+    uint64_t list_limit; // If not 0, the list is given up after so many events, since it takes memory.
     const uint64_t
         *pauses; // Or NULL. By process: after how many events a resumption is wanted, with the list.
 
@@ -53,5 +55,8 @@ struct error *iterations_find(struct iterations *iterations, struct trace *trace
 /** The last of the list whose number is at most @number, or else its first. NULL if @number is not reached.
  */
 const struct iteration *iterations_get(const struct process_iterations *found, uint64_t number);
+
+/** The number of the one that has the ledger's @step, or 0. It needs the list. */
+uint64_t iterations_number_at(const struct process_iterations *found, uint64_t step);
 
 void iterations_free(struct iterations *iterations);

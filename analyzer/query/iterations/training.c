@@ -121,7 +121,8 @@ struct error *training_finish(struct training *training, cues *all, bool is_cut_
     const struct leg *leg = &training->leg;
     bool has_begun = leg->family ||
                      (leg->has_backward && leg->has_cue && !training->leg_count && !training->resumed_count);
-    bool is_broken_off = has_begun && !leg->is_counted && (is_cut_short || leg->has_failure);
+    const struct position failure = leg->failure;
+    bool is_broken_off = has_begun && !leg->is_counted && (is_cut_short || failure.events);
     if (is_broken_off)
         TRY(count_leg(training, all));
 
@@ -129,7 +130,9 @@ struct error *training_finish(struct training *training, cues *all, bool is_cut_
         .rule = training->closer == CLOSER_UPDATE ? RULE_UPDATE : RULE_BACKWARD,
         .count = training->resumed_count,
         .is_resumed = training->resumed_count != 0,
-        .end = is_broken_off && is_cut_short ? last : training->closed,
+        .end = !is_broken_off ? training->closed
+               : is_cut_short ? last
+                              : failure,
     };
     VECTOR_FOR_EACH(family, &training->families)
         result->count += is_second_half(training, family) ? 0 : family->legs;

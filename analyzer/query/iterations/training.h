@@ -17,8 +17,9 @@ struct leg {
     uint32_t family; // From 1, or 0 while it has met no cue of one.
     uint32_t cue;    // The one that gave it its family.
     struct opening opening;
-    bool has_cue, has_forward, has_backward, has_failure;
-    bool is_counted; // By a checkpoint.
+    bool has_cue, has_forward, has_backward;
+    struct position failure; // Just after its last failed allocation, or all zeros.
+    bool is_counted;         // By a checkpoint.
 };
 
 /** Set the first two, and leave the rest zero. */

@@ -156,7 +156,7 @@ static struct error *meet_call(struct finder *finder, struct watch *watch, const
         TRY(infer_passes(finder, watch, event, facts));
     uint64_t phase = watch->has_passes ? facts->phase : watch->phase;
     for (enum closer closer = 0; event->status && closer < CLOSER_COUNT; closer++)
-        watch->trainings[closer].leg.has_failure = true;
+        watch->trainings[closer].leg.failure = watch->now;
     // An optimizer that is given a closure makes the batch inside its step.
     bool is_in_closure =
         phase == PHASE_UPDATE && watch->has_passes && watch->passes.backward == watch->backward_at_update;

@@ -9,34 +9,15 @@ from formats import SAMPLES, sample
 from harness import MIB, program, report_of, shared, tool, trace
 from job import costs, library, script
 from kokkos_writer import POP, allocate, free, mem_events, push
-from pages import embedded, holdings, opened, write_page
+from pages import canvas_text, choose, embedded, holdings, opened, write_page
 from snapshots import event, frames, save, segment
 from trace_writer import SCHEMA, Process
 
 HOSTILE = "</script><img src=x onerror=alert(1)>"
-SPY = """window.drawn = new Set();
-    const fillText = CanvasRenderingContext2D.prototype.fillText;
-    CanvasRenderingContext2D.prototype.fillText = function (text, ...rest) {
-        drawn.add(`${this.canvas.id}: ${text}`);
-        fillText.call(this, text, ...rest);
-    };
-    dispatchEvent(new Event('resize'));"""
-
-
-def canvas_text(page):
-    """What the canvases write when they are next drawn, each as "ID: TEXT"."""
-    page.evaluate(f"{{ {SPY} }}")
-    page.settle()
-    return page.evaluate("[...drawn]")
 
 
 def column(page, table, place):
     return page.on(f"#{table} tbody", f"[...it.rows].map(row => row.cells[{place}].innerText.trim())")
-
-
-def choose(page, group, label):
-    place = page.on(f"#{group}", f"[...it.children].findIndex(child => child.innerText.startsWith('{label}'))")
-    page.click(f"#{group} > :nth-child({place + 1})")
 
 
 @pytest.fixture(scope="module")

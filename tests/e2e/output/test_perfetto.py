@@ -8,6 +8,7 @@ from varied import HOSTILE, TRACES, device_name, export, hostile, whole_report
 
 PROBLEMS = "SELECT name, value FROM stats WHERE value AND severity != 'info' OR name = 'misplaced_end_event' AND value"
 PEAKS = "SELECT lower(name), max(value) FROM counter JOIN counter_track t ON t.id = track_id WHERE value GROUP BY name"
+PEAKS += " HAVING name LIKE '% allocated' OR name LIKE '% reserved'"
 SIZE = "extract_arg(arg_set_id, 'args.size')"
 BLOCKS = f"""SELECT lower(name), count(*), total({SIZE} * extract_arg(arg_set_id, 'args.live_at_exit'))
              FROM slice WHERE category = 'block' AND dur >= 0 GROUP BY name"""

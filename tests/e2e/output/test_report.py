@@ -33,7 +33,8 @@ def test_every_key(tmp_path):
     route = {"direction": "HtoD", "source_type": "pageable", "destination_type": "device"}
     route |= {"source_device": None, "destination_device": None}
     at = {"kind": "oom", "time": 1.5, "view": "allocated", "allocated": 100, "reserved": 100}
-    failure = {"device": 0, "time": 1.5, "size": 950, "memory": "device", "api": "cudaMalloc", "status": 2}
+    nowhere = dict.fromkeys(["step", "phase", "module", "operator"])
+    failure = {"device": 0, "time": 1.5, "size": 950, "memory": "device", "api": "cudaMalloc", "status": 2, **nowhere}
     assert report_of(tmp_path) == {
         "schema": 1,
         "health": {
@@ -58,7 +59,7 @@ def test_every_key(tmp_path):
                 **{"peak_allocated": 150, "peak_reserved": 150, "end_allocated": 100, "end_reserved": 100},
                 **{"end_processes": 1, "end_largest": 100},
                 **{"peak_resident": 100, "peak_managed": 50},
-                "at": {**at, "managed": 0, "used": None, "unexplained": None},
+                "at": {**at, **nowhere, "managed": 0, "used": None, "unexplained": None},
                 "end_still_mapped": [],
                 "balance": {
                     **{"reading_time": None, "owners": [{"name": "the program", "bytes": 100, "cached": 0}]},
@@ -67,7 +68,7 @@ def test_every_key(tmp_path):
                 "sites": [{"bytes": 100, "count": 1, "stack": []}],
                 "cache": {"unused": 0, "private": 0, "largest_gap": None, "pinning_sites": []},
                 "arena": None,
-                **{"regions": [], "labels": []},
+                **{"regions": [], "labels": [], "roles": [], "components": [], "modules": []},
             }
         ],
         "job": {

@@ -16,7 +16,7 @@ from trace_writer import Process
 from varied import AUSTIN, HOSTILE, TRACES, export, hostile, job, not_utf8, whole_report
 
 PAGE = (SOURCE / "docs/sql.md").read_text()
-EXAMPLES = re.findall(r"```sql\n(.*?)```\n(?:\n```text\n(.*?)```)?", PAGE, re.DOTALL)
+EXAMPLES = re.findall(r"```sql\n(.*?)```\n(?:\n```text\n(.*?)```)?", PAGE.partition("## A PyTorch run")[0], re.DOTALL)
 
 
 def shell(database, query):
@@ -126,6 +126,8 @@ def test_the_page_names_every_column_in_order(tmp_path):
     for view in "live_at_peak", "live_at_end":
         assert actual[view] == actual["allocations"]
         actual[view] = ["allocations"]
+    assert actual["tensors"][:-5] == actual["allocations"]
+    actual["tensors"][:-5] = ["allocations"]
     assert actual["allocations"][:-3] == actual["blocks"]
     actual["allocations"][:-3] = ["blocks"]
     assert documented == actual

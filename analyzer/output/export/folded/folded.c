@@ -65,6 +65,7 @@ static struct error *print_graph(FILE *file, struct stacks *stacks, const struct
 struct error *folded_write(const struct export_request *request, FILE *file)
 {
     SCOPED_VALUE(flame_free) struct flame flame = FLAME_EMPTY;
+    flame.by = *request->by;
     TRY(flame_build(&flame, request));
     for (size_t place = 0; place < flame.graphs.count; place++)
         TRY(print_graph(file, request->trace->stacks, flame_graph_at(&flame, place), flame.shown));

@@ -4,6 +4,9 @@
 
 #include "analyzer/base/text.h"
 #include "analyzer/output/export/perfetto/tracks.h"
+#include "analyzer/query/iterations/iterations.h"
+#include "analyzer/query/keys.h"
+#include "analyzer/query/roles.h"
 #include "analyzer/query/scan.h"
 #include "analyzer/stacks/site.h"
 
@@ -14,6 +17,7 @@ struct writer {
     struct map sites;           // By stack: its text.
     VECTOR(uint64_t) spare_ids; // Each id costs the viewer a track, so those of lifetimes are reused.
     uint64_t id_count;
+    struct iterations iterations;
 };
 
 static void writer_free(struct writer *writer)
@@ -23,6 +27,7 @@ static void writer_free(struct writer *writer)
         free(((char **)writer->sites.values)[i]);
     map_free(&writer->sites);
     vector_free(&writer->spare_ids);
+    iterations_free(&writer->iterations);
 }
 
 /** Only the user's own frames: a whole stack on every event would be most of the file. */
@@ -59,6 +64,20 @@ static struct error *write_site(struct writer *writer, uint32_t stack)
     return NULL;
 }
 
+/** What a framework says of @block. */
+static struct error *write_purpose(struct writer *writer, const struct block *block)
+{
+    static const char *const names[] = {"role", "module", "operator"};
+    const struct origin origin = origin_of_block(block);
+    for (size_t i = 0; block->role && i < COUNT_OF(names); i++) {
+        const char *value;
+        TRY(key_value(key_named(names[i]), writer->trace, &origin, &value));
+        if (value)
+            json_string(&writer->tracks.json, names[i], value);
+    }
+    return NULL;
+}
+
 static struct error *write_lifetime(struct writer *writer, const struct device_tracks *tracks,
                                     const struct step *step)
 {
@@ -72,6 +91,7 @@ static struct error *write_lifetime(struct writer *writer, const struct device_t
         if (block_pointer(block))
             json_address(&writer->tracks.json, "address", block_pointer(block));
         TRY(write_site(writer, block->stack));
+        TRY(write_purpose(writer, block));
     } else {
         TRY_MEMORY(vector_push(&writer->spare_ids, *id));
         tracks_begin_async(&writer->tracks, "e", tracks->lifetimes, tracks->pid, step->time, "block", *id);
@@ -95,6 +115,11 @@ static struct error *write_change(struct writer *writer, const struct ledger *le
     for (enum view view = 0; view < VIEW_COUNT; view++)
         if (step->block->views & VIEW_BIT(view))
             json_unsigned(&writer->tracks.json, view_name(view), totals->views[view].live);
+    const struct block *block = step->block;
+    if (block->role && writer->trace->fates.are_known) {
+        tracks->by_role[block->role] += step->change == CHANGE_ALLOCATED ? block->size : -block->size;
+        json_unsigned(&writer->tracks.json, role_name(block->role), tracks->by_role[block->role]);
+    }
     tracks_end_event(&writer->tracks);
     return step->selected ? write_lifetime(writer, tracks, step) : NULL;
 }
@@ -197,14 +222,40 @@ static struct error *observe(void *state, struct scan *scan, const struct step *
     return NULL;
 }
 
+/** Where they lie is known only now, and the format takes events in any order. */
+static struct error *write_steps(struct writer *writer)
+{
+    for (uint32_t process = 0; process < writer->iterations.by_process.count; process++) {
+        VECTOR_FOR_EACH(step, &writer->iterations.by_process.items[process].list) {
+            struct track *track;
+            TRY(tracks_of_steps(&writer->tracks, process, &track));
+            char name[NAME_ROOM];
+            snprintf(name, sizeof name, "step %" PRIu64, step->number);
+            // Its first call may have begun while the last one before it was still under way.
+            uint64_t start = step->start > track->busy_until ? step->start : track->busy_until;
+            track->busy_until = step->end.time > start ? step->end.time : start;
+            tracks_begin_event(&writer->tracks, "X", name, *track, start);
+            tracks_write_microseconds(&writer->tracks.json, "dur", track->busy_until - start);
+            json_string(&writer->tracks.json, "cat", "step");
+            tracks_begin_arguments(&writer->tracks);
+            tracks_end_event(&writer->tracks);
+        }
+    }
+    return NULL;
+}
+
 struct error *perfetto_write(const struct export_request *request, FILE *file)
 {
     SCOPED_VALUE(writer_free)
     struct writer writer = {tracks_create(request->trace, file), request->trace, .sites = MAP_OF(char *)};
-    const struct accumulator accumulator = {&writer, ON_EVERY_STEP, observe, .slot = &writer.slot};
+    writer.iterations.wants_list = true;
+    const struct accumulator accumulators[] = {{&writer, ON_EVERY_STEP, observe, .slot = &writer.slot},
+                                               iterations_accumulator(&writer.iterations)};
+    TRY(roles_foresee(request->trace));
     json_begin_object(&writer.tracks.json, NULL);
     json_begin_array(&writer.tracks.json, "traceEvents");
-    TRY(scan(request->trace, request->filter, &accumulator, 1));
+    TRY(scan(request->trace, request->filter, accumulators, COUNT_OF(accumulators)));
+    TRY(write_steps(&writer));
     json_end_array(&writer.tracks.json);
     json_end_object(&writer.tracks.json);
     fputc('\n', file);

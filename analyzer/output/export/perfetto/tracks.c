@@ -125,6 +125,18 @@ struct error *tracks_of_thread(struct tracks *tracks, const struct event *event,
     return NULL;
 }
 
+struct error *tracks_of_steps(struct tracks *tracks, uint32_t process, struct track **result)
+{
+    struct track *track = *result = map_insert(&tracks->threads, (uint64_t)1 << 32 | process, 0);
+    TRY_MEMORY(track);
+    if (track->pid)
+        return NULL;
+    TRY(find_pid(tracks, process, &track->pid));
+    track->tid = LINUX_PID_LIMIT + tracks->made_up++;
+    write_name(tracks, "thread_name", *track, "steps");
+    return NULL;
+}
+
 struct error *tracks_of_device(struct tracks *tracks, int32_t place, struct device_tracks **result)
 {
     struct device_tracks *device = *result = map_insert(&tracks->devices, (uint32_t)place, 0);

@@ -15,6 +15,7 @@ struct track {
 struct device_tracks {
     uint32_t pid;
     char counter[NAME_ROOM], lifetimes[NAME_ROOM];
+    uint64_t by_role[ROLE_COUNT]; // Live bytes.
 };
 
 struct tracks {
@@ -31,6 +32,8 @@ void tracks_free(struct tracks *tracks);
 /* These write a new track's name, so call them between events. The next call may move @result. */
 
 struct error *tracks_of_thread(struct tracks *tracks, const struct event *event, struct track **result);
+
+struct error *tracks_of_steps(struct tracks *tracks, uint32_t process, struct track **result);
 
 /** A GPU is shown as a process, since several real ones may share it. */
 struct error *tracks_of_device(struct tracks *tracks, int32_t place, struct device_tracks **result);

@@ -9,6 +9,7 @@
 #include "analyzer/base/varint.h"
 #include "analyzer/output/export/flame.h"
 #include "analyzer/output/gzip.h"
+#include "analyzer/query/roles.h"
 #include "analyzer/stacks/shown.h"
 
 #define GZIP_LEVEL 6
@@ -153,6 +154,14 @@ static void write_sample_type(struct writer *writer, enum sample_type type)
     write_field(writer, PROFILE_SAMPLE_TYPE, pair.items, pair.count);
 }
 
+static void put_label(struct writer *writer, message *fields, const char *key, const char *text)
+{
+    SCOPED_VALUE(vector_free) message label = {0};
+    put_number(writer, &label, LABEL_KEY, string_number(writer, key));
+    put_number(writer, &label, LABEL_TEXT, string_number(writer, text));
+    put_bytes(writer, fields, SAMPLE_LABEL, label.items, label.count);
+}
+
 /** pprof adds up the samples that have one stack and label, so each graph can give its own. */
 static void write_sample(struct writer *writer, const struct flame *flame, const struct flame_graph *graph,
                          const struct flame_sample *sample, struct stack stack)
@@ -164,10 +173,12 @@ static void write_sample(struct writer *writer, const struct flame *flame, const
         if (flame->types & 1u << type)
             put_number(writer, &fields, SAMPLE_VALUE, flame_weight(graph, sample, type));
 
-    SCOPED_VALUE(vector_free) message label = {0};
-    put_number(writer, &label, LABEL_KEY, string_number(writer, flame->subject_kind));
-    put_number(writer, &label, LABEL_TEXT, string_number(writer, graph->subject));
-    put_bytes(writer, &fields, SAMPLE_LABEL, label.items, label.count);
+    put_label(writer, &fields, flame->subject_kind, graph->subject);
+    for (size_t key = 0; sample->labels && key < flame->by.count; key++) {
+        const char *value = flame->labels.items[sample->labels - 1].values[key];
+        if (value)
+            put_label(writer, &fields, flame->by.keys[key]->name, value);
+    }
     write_field(writer, PROFILE_SAMPLE, fields.items, fields.count);
 }
 
@@ -202,6 +213,11 @@ static struct error *write_profile(const struct flame *flame, const struct trace
 struct error *pprof_write(const struct export_request *request, FILE *file)
 {
     SCOPED_VALUE(flame_free) struct flame flame = FLAME_EMPTY;
+    const struct grouping usual = {
+        {key_named("role"), key_named("module"), key_named("component"), key_named("operator")}, .count = 4};
+    flame.by =
+        !request->by->count && trace_has_tensors(request->trace) && request->summarize ? usual : *request->by;
+    flame.has_labels = true;
     TRY(flame_build(&flame, request));
     return write_profile(&flame, request->trace, file);
 }

@@ -2,6 +2,7 @@
 
 #include "analyzer/findings/failures.h"
 #include "analyzer/output/export/snapshot/segments.h"
+#include "analyzer/query/roles.h"
 #include "analyzer/query/scan.h"
 
 #define MADE_UP_ADDRESSES (1ull << 47) // Above those of a process.
@@ -93,6 +94,9 @@ static void write_event(struct writer *writer, const char *action, const char *k
     pickler_set_number(pickler, "stream", 0);
     if (writer->trace->capabilities & HAS_TIMES)
         pickler_set_number(pickler, "time_us", step->time / 1000);
+    // The viewer colours blocks by it.
+    if (step->block && step->block->role)
+        pickler_set_text(pickler, "category", role_name(step->block->role));
     pickler_set_frames(pickler, is_woken ? step->block->stack : step->event->stack);
     pickler_end_dict(pickler);
     pickler_append(pickler);
@@ -196,6 +200,7 @@ struct error *snapshot_write(const struct export_request *request, FILE *file)
         .pages = MAP_OF(uint64_t),
         .shifts = MAP_OF(uint64_t),
     };
+    TRY(roles_foresee(writer.trace));
     TRY(scan(writer.trace, writer.filter, &(struct accumulator){&writer, ON_EVERY_STEP, .observe = survey},
              1));
     TRY(failures_finish(&writer.failures, writer.trace));

@@ -65,7 +65,7 @@ static struct error *add_sample(struct builder *builder, struct trace *trace, co
                         subject));
     TRY_MEMORY(map_insert(builder->used_stacks, sample->stack, 0));
     return flame_append(builder->flame, *subject, sample_type_of(sample->measure),
-                        (struct flame_sample){sample->stack, sample->size, 1});
+                        (struct flame_sample){sample->stack, sample->size, 1, 0});
 }
 
 static struct error *observe(void *state, struct scan *scan, const struct step *step)
@@ -105,8 +105,8 @@ static struct error *add_devices(struct builder *builder, struct trace *trace)
         int32_t device = place < trace->devices.count ? (int32_t)place : NO_DEVICE;
         const tallies *peak = &live_set_instant(&builder->peak, device)->held;
         const tallies *end = &live_set_instant(&builder->end, device)->held;
-        TRY(flame_add(builder->flame, trace, peak->items, peak->count, &peak_key, SAMPLE_INUSE_SPACE));
-        TRY(flame_add(builder->flame, trace, end->items, end->count, &end_key, SAMPLE_INUSE_SPACE));
+        TRY(flame_add_blocks(builder->flame, trace, peak->items, peak->count, &peak_key, SAMPLE_INUSE_SPACE));
+        TRY(flame_add_blocks(builder->flame, trace, end->items, end->count, &end_key, SAMPLE_INUSE_SPACE));
     }
     return NULL;
 }
@@ -138,9 +138,13 @@ static struct error *list_profiles(struct profiles *profiles)
     return NULL;
 }
 
-struct error *profiles_build(struct profiles *profiles, struct trace *trace, const struct filter *filter)
+struct error *profiles_build(struct profiles *profiles, struct trace *trace, const struct filter *filter,
+                             const struct grouping *by)
 {
     *profiles = (struct profiles){.flame = FLAME_EMPTY, .used_stacks = MAP_OF(bool)};
+    profiles->flame.by = *by;
+    if (by->count)
+        TRY(trace_require(trace, HAS_ADDRESSES, "--by"));
     const struct map empty = MAP_OF(struct tally);
     SCOPED_VALUE(builder_free)
     struct builder builder = {

@@ -17,6 +17,7 @@ struct profiles {
 
 /** Equal stacks of calls are merged. A profiler's samples stay in their order, which the viewer shows as
  * time. */
-struct error *profiles_build(struct profiles *profiles, struct trace *trace, const struct filter *filter);
+struct error *profiles_build(struct profiles *profiles, struct trace *trace, const struct filter *filter,
+                             const struct grouping *by);
 
 void profiles_free(struct profiles *profiles);

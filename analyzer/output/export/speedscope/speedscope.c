@@ -146,6 +146,6 @@ struct error *speedscope_write(const struct export_request *request, FILE *file)
         .indent = (unsigned)request->indent,
     };
     SCOPED_VALUE(profiles_free) struct profiles profiles = {0};
-    TRY(profiles_build(&profiles, request->trace, request->filter));
+    TRY(profiles_build(&profiles, request->trace, request->filter, request->by));
     return write_file(&profiles, request->trace, &json);
 }

@@ -3,6 +3,7 @@
 /** @import {Child} from './dom.js' */
 /** @import {Device, Failure, PageData, Report, Stack} from './types.js' */
 import { byId, element, fill } from './dom.js';
+import { placeInRunText, rolesView } from './roles.js';
 import { findStack, placeName, stackView } from './stacks.js';
 import { adviceText } from './tables.js';
 import {
@@ -25,11 +26,13 @@ const READ_BACKS_SHOWN = 3;
 export function showHealth(data, { health, incomplete, processes }) {
     const chip = (/** @type {string} */ text, className = '') => element('li', className, text);
     const unfinished = processes.filter((process) => !process.finished);
+    const steps = processes.reduce((most, process) => Math.max(most, process.steps ?? 0), 0);
     const lost = health.dropped ? `${countText(health.dropped)} dropped` : data.lossy ? 'some lost' : '';
     fill(
         byId('health'),
         chip(counted(processes.length, 'process', 'processes')),
         unfinished.length > 0 && chip(`${countText(unfinished.length)} ${fateText(unfinished)}`, 'warning'),
+        steps > 0 && chip(counted(steps, 'step')),
         chip(counted(health.events, 'event')),
         lost ? chip(lost, 'danger') : chip('none dropped', 'good'),
         health.mock && chip('mock GPU', 'warning'),
@@ -67,11 +70,12 @@ function oomAnswer(data, oom, others) {
     const where = onGpu ? `on ${deviceName(oom.device)}` : `in ${oom.memory} memory`;
     const free = oom.free === null ? '' : `, with ${sizeText(oom.free)} free`;
     const when = oom.time === null ? '' : ` at ${durationText(oom.time)}`;
+    const inside = oom.module ? `, in ${oom.module}` : '';
     const more = others ? ` ${counted(others, 'other process', 'other processes')} ran out later.` : '';
     return [
         element('p', 'eyebrow danger', 'Out of memory'),
         element('h1', '', `${sizeText(oom.size)} did not fit ${where}${free}`),
-        element('p', 'muted', `${oom.api ?? 'The allocation'} failed in ${processName(data, oom)}${when}.${more}`),
+        element('p', 'muted', `${oom.api ?? 'The allocation'} failed in ${processName(data, oom)}${when}${placeInRunText(oom)}${inside}.${more}`),
         stackView(data, findStack(data, oom.stack)),
     ];
 }
@@ -94,8 +98,10 @@ function peakAnswer(data, report, device) {
     headline.title = `${countText(peak)} bytes`;
     const share =
         site && `${sizeText(site.bytes)} (${percentText(site.bytes, peak)}) in ${counted(site.count, 'block')}`;
+    const eyebrow = element('p', 'eyebrow', 'Peak', element('span', 'when', when + placeInRunText(device.at)));
+    if (device.roles.length) return [eyebrow, headline];
     return [
-        element('p', 'eyebrow', 'Peak', element('span', 'when', when)),
+        eyebrow,
         headline,
         share
             ? element('p', 'muted', `The largest ${site === device.sites[0] ? '' : 'known '}site held ${share}:`)
@@ -117,6 +123,7 @@ export function showAnswer(data, report, device) {
     const ooms = report.failures.filter((failure) => failure.oom);
     if (ooms.length) fill(byId('verdict'), ...oomAnswer(data, ooms[0], ooms.length - 1));
     else fill(byId('verdict'), ...(device?.allocations ? peakAnswer(data, report, device) : emptyAnswer(data)));
+    if (device?.roles.length) byId('verdict').append(rolesView(device));
     byId('answer').classList.toggle('failed', ooms.length > 0);
     showDryRun(data, report);
     const cards = findings(data, report, device);

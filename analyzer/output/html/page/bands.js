@@ -3,6 +3,7 @@
 /** @import {Frame, Group, PageData, Track} from './types.js' */
 import { groupName, groupOf } from './groups.js';
 import { forEachChange } from './moments.js';
+import { ROLE_COLOURS } from './roles.js';
 import { framesOf, placeName } from './stacks.js';
 
 /**
@@ -18,6 +19,7 @@ const BAND_COLOURS = 11;
  * @param {Frame[][]} shown
  */
 function distinguish(frames, shown) {
+    if (frames[0].file === '<backward>' && frames[1]) return `from ${distinguish(frames.slice(1), [])}`;
     const twins = shown.filter((other) => other !== frames && other[0] === frames[0]);
     const depth = Math.max(...twins.map((twin) => frames.findIndex((frame, place) => frame !== twin[place])));
     const caller = frames[depth];
@@ -40,7 +42,9 @@ function fillBands(track, { list, ofHolder }) {
 
 /** @param {PageData} data @param {Track} track @param {string} key @returns {Bands} */
 export function groupBands(data, track, key) {
-    const groups = track.holders.map((holder) => groupOf(track, holder, key));
+    // A model has more modules than there are colours, so its repeated layers share theirs.
+    const isCrowded = key === 'module' && track.groups.filter((group) => group.key === key).length > BAND_COLOURS;
+    const groups = track.holders.map((holder) => groupOf(track, holder, isCrowded ? 'component' : key));
     const shown = [...new Set(groups.filter((group) => group !== null))]
         .sort((left, right) => right.peak - left.peak)
         .slice(0, BAND_COLOURS);
@@ -52,7 +56,8 @@ export function groupBands(data, track, key) {
         shown.map((group, rank) => {
             const [frame] = sites[rank];
             const place = frame ? distinguish(sites[rank], sites) : '';
-            return [group, create(frame?.name ?? groupName(group), place, `band-${rank}`)];
+            const colour = key !== 'role' ? `band-${rank}` : group.value ? ROLE_COLOURS[group.value] : 'other';
+            return [group, create(frame?.name ?? groupName(group), place, colour)];
         }),
     );
     const ofHolder = groups.map((group) => (group && bands.get(group)) ?? other);

@@ -70,7 +70,7 @@ export class Blocks {
     nameOf(block) {
         const { stacks, frames } = this.state.data;
         const { lead } = stacks[block.stack];
-        return block.label ?? (lead === null ? block.address : frames[lead].name);
+        return block.label ?? (block.role && block.module ? `${block.role} of ${block.module}` : null) ?? (lead === null ? block.address : frames[lead].name);
     }
 
     /** @param {?Block} block */
@@ -83,8 +83,11 @@ export class Blocks {
         const facts = [
             ['Size', `${sizeText(block.size)} (${countText(block.size)} bytes)`],
             ['Label', block.label],
+            ['Role', block.role],
+            ['Module', block.module],
+            ['Operator', block.operator],
             ['Region', regionName(data, block.region)],
-            ['Allocated', pointText(state, block.begin)],
+            ['Allocated', pointText(state, block.begin) + (block.inStep ? `, in step ${block.inStep}` : '')],
             ['Freed', block.liveAtExit ? kept : pointText(state, block.end) + lived],
             ['Address', block.address],
             ['Process', data.processes.length > 1 ? processName(data, data.processes[block.process]) : null],
@@ -101,8 +104,10 @@ export class Blocks {
         if (!search) return () => true;
         const frames = data.frames.map((frame) => frameMatches(frame, search));
         return (/** @type {Block} */ block) => {
+            const names = [block.label, block.role, block.module, block.operator];
             return (
-                textMatches(block.label ?? '', search) || data.stacks[block.stack].frames.some((frame) => frames[frame])
+                names.some((name) => textMatches(name ?? '', search)) ||
+                data.stacks[block.stack].frames.some((frame) => frames[frame])
             );
         };
     }

@@ -31,7 +31,7 @@ export function pan(state, fraction) {
 
 /** @param {State} state @param {Point} point */
 export function pointText({ data }, point) {
-    return data.timed ? durationText(point.time, data.end.time / 1e4) : `step ${countText(point.step)}`;
+    return data.timed ? durationText(point.time, data.end.time / 1e4) : `event ${countText(point.step)}`;
 }
 
 export class Chart extends Surface {
@@ -143,7 +143,7 @@ export class Chart extends Surface {
             this.box('rule', Math.round(x), y, 1, 5);
             if (x + this.pen.measureText(label).width / 2 < this.width) this.text('muted', label, x, y + 15, 'center');
         }
-        if (axis === 'step') this.text('muted', 'step', 0, y + 15);
+        if (axis === 'step') this.text('muted', 'event', 0, y + 15);
     }
 
     /**

@@ -4,6 +4,7 @@
 /** @import {State} from './state.js' */
 import { pointText, zoom } from './chart.js';
 import { bar, byId, element, fill, inputById, offer } from './dom.js';
+import { NESTING_KEYS } from './flame.js';
 import { keysOf, keyTitle } from './groups.js';
 import { legendEntries } from './legend.js';
 import { deviceOf } from './state.js';
@@ -33,7 +34,7 @@ function offerDevices(state) {
     const note = element(
         'span',
         'muted',
-        ` ${data.view} over ${state.axis === 'time' ? 'time' : 'the run, step by step'}`,
+        ` ${data.view} over ${state.axis === 'time' ? 'time' : 'the run, event by event'}`,
     );
     fill(byId('timeline-title'), deviceName(state.track.device), note);
 }
@@ -48,18 +49,16 @@ function offerViews(state) {
     /** @type {[keyof Point, string][]} */
     const axes = [
         ['time', 'Time'],
-        ['step', 'Steps'],
+        ['step', 'Events'],
     ];
     offer('axis', data.timed ? axes : [], state.axis, (axis) => state.set({ axis }));
-    offer(
-        'frames',
-        [
-            [false, 'Your frames'],
-            [true, 'All'],
-        ],
-        state.allFrames,
-        (allFrames) => state.set({ allFrames }),
-    );
+    /** @type {[string, string][]} */
+    const nestings = [
+        ['own', 'Your frames'],
+        ['all', 'All'],
+        ...keys.filter(([key]) => NESTING_KEYS.includes(key)),
+    ];
+    offer('frames', nestings, state.nesting, (nesting) => state.set({ nesting }));
     offer(
         'heights',
         [
@@ -118,7 +117,7 @@ function connectZoom(state) {
 /** @param {State} state */
 export function connectControls(state) {
     state.watch(['track', 'axis'], () => offerDevices(state));
-    state.watch(['grouping', 'axis', 'allFrames', 'equalBlocks'], () => offerViews(state));
+    state.watch(['grouping', 'axis', 'nesting', 'equalBlocks'], () => offerViews(state));
     state.watch(['moment', 'bands'], () => describeMoment(state));
     connectZoom(state);
 

@@ -1,9 +1,9 @@
 // The flame graph of what is live at the chosen moment. Callers are on top.
 
-/** @import {Frame} from './types.js' */
+/** @import {Frame, Holder, Track} from './types.js' */
 /** @import {State} from './state.js' */
 import { byId, element, fill, onKeys, showTip } from './dom.js';
-import { stackOfHolder } from './groups.js';
+import { groupName, groupOf, stackOfHolder } from './groups.js';
 import { frameMatches, framesOf, ownFrames, placeName } from './stacks.js';
 import { Surface } from './surface.js';
 import { counted, percentText, sizeText } from './words.js';
@@ -20,6 +20,8 @@ import { counted, percentText, sizeText } from './words.js';
  * @property {number} count
  * @property {string} colour That of its band, if it has only one.
  */
+
+export const NESTING_KEYS = ['role', 'module', 'operator'];
 
 const ROW_HEIGHT = 22;
 const ROWS_MAX = 400; // A taller canvas is more than browsers allow.
@@ -42,10 +44,27 @@ function createCall(parent, frame, name, colour) {
 }
 
 /**
+ * The rows above a holder's frames, outermost first.
+ * @param {Track} track
+ * @param {Holder} holder
+ * @param {string} nesting
+ */
+function headings(track, holder, nesting) {
+    const nameOf = (/** @type {string} */ key) => {
+        const group = groupOf(track, holder, key);
+        return group ? groupName(group) : 'smaller sites, merged';
+    };
+    const component = groupOf(track, holder, 'component')?.value;
+    if (nesting === 'role') return [nameOf('role'), ...(component ? [component] : [])];
+    if (nesting === 'operator') return [nameOf('operator')];
+    return nesting === 'module' ? [nameOf('component'), nameOf('role')] : [];
+}
+
+/**
  * Every call, each after its caller, and the bytes whose stacks match the search.
  * @param {State} state
  */
-function buildCalls({ data, track, holdings, bands, allFrames, search }) {
+function buildCalls({ data, track, holdings, bands, nesting, search }) {
     const root = createCall(null, null, 'all', 'other');
     let matched = 0;
     holdings.forEach(({ bytes, count }, holder) => {
@@ -55,14 +74,18 @@ function buildCalls({ data, track, holdings, bands, allFrames, search }) {
         const whole = framesOf(data, stack ?? []);
         if (search && whole.some((frame) => frameMatches(frame, search))) matched += bytes;
         const path = [root];
-        for (const frame of whole.length
-            ? (allFrames ? whole : ownFrames(whole)).reverse().slice(0, ROWS_MAX)
-            : [null]) {
+        const descend = (/** @type {?Frame} */ frame, /** @type {string} */ name) => {
             const parent = path[path.length - 1];
-            const name = frame ? frame.name : stack === null ? 'smaller sites, merged' : 'no stack';
             const known = parent.children.find((child) => child.frame === frame && child.name === name);
             path.push(known ?? createCall(parent, frame, name, colour));
-        }
+        };
+        for (const name of headings(track, track.holders[holder], nesting)) descend(null, name);
+        const frames = nesting === 'all' ? whole : ownFrames(whole);
+        for (const frame of frames.reverse().slice(0, ROWS_MAX)) descend(frame, frame.name);
+        if (!frames.length) descend(null, stack === null ? 'smaller sites, merged' : 'no stack');
+        // Each layer's own share comes last, where it splits no other row.
+        const module = nesting === 'module' && groupOf(track, track.holders[holder], 'module')?.value;
+        if (module) descend(null, module);
         for (const call of path) {
             call.bytes += bytes;
             call.count += count;
@@ -88,7 +111,7 @@ export class Flame {
         this.calls = buildCalls(state).calls;
         /** The call that fills the width, and the one that the keys have reached. */
         this.focus = this.cursor = this.calls[0];
-        state.watch(['moment', 'bands', 'allFrames', 'search'], () => this.rebuild());
+        state.watch(['moment', 'bands', 'nesting', 'search'], () => this.rebuild());
         state.watch(['looks'], () => this.draw());
 
         const { canvas } = this.surface;

@@ -11,6 +11,14 @@ export function keysOf({ keys, groups }) {
 }
 
 /**
+ * What the bands go by until the reader chooses.
+ * @param {Track} track
+ */
+export function usualKey(track) {
+    return keysOf(track).includes('role') ? 'role' : 'site';
+}
+
+/**
  * Null if the holder's origins were merged across groups.
  * @param {Track} track
  * @param {Holder} holder
@@ -23,7 +31,7 @@ export function groupOf(track, holder, key) {
 
 /** @param {Group} group */
 export function groupName({ key, value }) {
-    if (value === null) return key === 'site' ? 'no stack' : `no ${key}`;
+    if (value === null) return `no ${{ site: 'stack', component: 'module' }[key] ?? key}`;
     return /^\d+$/.test(value) ? `${key} ${value}` : value;
 }
 

@@ -25,6 +25,7 @@ export function showNotes(state) {
         track.originsMerged && 'Small shares of a site are not told apart any further.',
         someOf('the longest', data.spans, data.spanCount, 'region spans'),
         new PhaseStrip(state).hiddenSpans > 0 && `Regions have ${LANES_MAX} rows, and those beyond are left out.`,
+        someOf('a sample of', data.steps, data.stepCount, 'steps'),
         someOf('a sample of', data.marks, data.markCount, 'marks'),
         someOf('the highest', track.readings, track.readingCount, 'readings of the device'),
         report.failures_omitted > 0 && `${countText(report.failures_omitted)} earlier failures are left out.`,

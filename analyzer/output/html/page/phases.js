@@ -1,4 +1,4 @@
-// The strip beneath the timeline: the regions and marks of the processes that use the chosen device.
+// The strip beneath the timeline: the steps, regions and marks of the processes that use the chosen device.
 
 /** @import {Chart} from './chart.js' */
 /** @import {State} from './state.js' */
@@ -6,6 +6,8 @@ import { layOut } from './layout.js';
 import { durationText, regionName } from './words.js';
 
 const LANE_HEIGHT = 19;
+const STEP_LINE_SPACING = 12;
+const STEP_WORD_WIDTH = 70;
 export const LANES_MAX = 6;
 
 export class PhaseStrip {
@@ -21,12 +23,38 @@ export class PhaseStrip {
         this.hiddenSpans = spans.length - this.spans.length;
         this.marks = data.marks.filter((mark) => users.has(mark.process));
         this.marks.sort((left, right) => left.at.step - right.at.step);
+        // The ranks of a job keep pace, so the first that has steps stands for those on its device.
+        const stepping = data.steps.find((step) => users.has(step.process))?.process;
+        this.steps = data.steps.filter((step) => step.process === stepping);
+        this.stepsHeight = this.steps.length ? LANE_HEIGHT : 0;
         this.regionsHeight = LANE_HEIGHT * this.spans.reduce((most, { top }) => Math.max(most, top), 0);
-        this.height = this.regionsHeight + (this.marks.length ? LANE_HEIGHT : 0);
+        this.height = this.stepsHeight + this.regionsHeight + (this.marks.length ? LANE_HEIGHT : 0);
     }
 
-    /** @param {Chart} chart @param {number} y */
-    draw(chart, y) {
+    /**
+     * A lane of steps at `y`, and where there is room a line at the start of each, up to `top`.
+     * @param {Chart} chart
+     * @param {number} top
+     * @param {number} y
+     */
+    drawSteps(chart, top, y) {
+        if (this.steps.length) chart.text('muted', 'steps', 0, y + LANE_HEIGHT / 2);
+        for (const step of this.steps) {
+            const extent = chart.extentOf(step);
+            if (!extent) continue;
+            const { x, width } = extent;
+            chart.box('accent', x, y, Math.max(width - 1, 0.5), LANE_HEIGHT - 2, step.number % 2 ? 0.3 : 0.16);
+            if (width < STEP_LINE_SPACING) continue;
+            if (chart.visibleX(step.begin) !== null) chart.box('ink', Math.round(x), top, 1, y - top, 0.25);
+            const label = width < STEP_WORD_WIDTH ? `${step.number}` : `step ${step.number}`;
+            if (chart.pen.measureText(label).width < width - 6) chart.text('ink', label, x + 4, y + 9);
+        }
+    }
+
+    /** @param {Chart} chart @param {number} plotTop @param {number} stripTop */
+    draw(chart, plotTop, stripTop) {
+        this.drawSteps(chart, plotTop, stripTop);
+        const y = stripTop + this.stepsHeight;
         if (this.spans.length) chart.text('muted', 'regions', 0, y + LANE_HEIGHT / 2);
         for (const { item, bottom } of this.spans) {
             const extent = chart.extentOf(item);
@@ -56,6 +84,12 @@ export class PhaseStrip {
      * @param {number} y
      */
     describe(chart, x, y) {
+        if (y < this.stepsHeight) {
+            const step = this.steps.find(({ begin, end }) => chart.xOf(begin) <= x && x <= chart.xOf(end));
+            const took = step && this.data.timed ? `, ${durationText(step.end.time - step.begin.time)}` : '';
+            return step && `step ${step.number}${took}`;
+        }
+        y -= this.stepsHeight;
         if (y >= this.regionsHeight) return this.marks.find((mark) => Math.abs(chart.xOf(mark.at) - x) < 5)?.label;
         const span = this.spans.find(({ item, bottom }) => {
             return (

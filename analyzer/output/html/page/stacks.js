@@ -5,10 +5,11 @@ import { button, element, fill } from './dom.js';
 import { baseName, counted } from './words.js';
 
 /**
- * "train.c:93", or the module.
+ * "train.c:93", or the module. An operator of the backward pass is followed by its forward call.
  * @param {Frame} frame
  */
 export function placeName(frame) {
+    if (frame.file === '<backward>') return 'from';
     return baseName(frame.file || frame.module || '') + (frame.line ? `:${frame.line}` : '');
 }
 

@@ -2,7 +2,7 @@
 
 /** @import {Block, Device, PageData, Point, Report, Track} from './types.js' */
 import { groupBands } from './bands.js';
-import { keysOf } from './groups.js';
+import { keysOf, usualKey } from './groups.js';
 import { holdingsAt, lastAtOrBefore } from './moments.js';
 
 // Time is a poor axis if nearly everything happens in a small part of it.
@@ -22,12 +22,13 @@ export class State {
         this.moment = this.momentOfStep(track.reportStep);
         this.holdings = holdingsAt(track, this.moment);
         /** The key of --by that the bands and the table of groups go by. */
-        this.grouping = 'site';
+        this.grouping = usualKey(track);
         this.bands = groupBands(data, track, this.grouping);
         /** @type {?Block} */
         this.block = largestBlock(track);
         this.search = '';
-        this.allFrames = false;
+        /** What the flame graph nests: 'own' or 'all' frames, or own frames beneath the values of a key. */
+        this.nesting = this.grouping === 'role' ? 'role' : 'own';
         this.equalBlocks = false;
         /** Counts the changes of theme and window size. */
         this.looks = 0;
@@ -51,7 +52,8 @@ export class State {
         if (changes.track) {
             this.set({
                 moment: this.momentOfStep(this.track.reportStep),
-                grouping: keysOf(this.track).includes(this.grouping) ? this.grouping : 'site',
+                grouping: keysOf(this.track).includes(this.grouping) ? this.grouping : usualKey(this.track),
+                nesting: ['all', ...keysOf(this.track)].includes(this.nesting) ? this.nesting : 'own',
                 block: largestBlock(this.track),
             });
         }

@@ -135,7 +135,7 @@ export class Timeline {
         if (hasOverhead(state.track)) this.drawUsed(used);
         if (capacity && capacity < this.ceiling) this.drawCapacity(capacity);
         chart.drawAxis(PLOT_BOTTOM);
-        this.strip.draw(chart, PLOT_BOTTOM + AXIS_HEIGHT);
+        this.strip.draw(chart, PLOT_TOP, PLOT_BOTTOM + AXIS_HEIGHT);
         chart.drawCursor(PLOT_TOP - 8, PLOT_BOTTOM);
         this.drawFailures(failures);
         this.drawFlag();

@@ -19,7 +19,8 @@
  * @typedef {{begin: Point, end: Point}} Interval
  * @typedef {Interval & {region: number, process: number}} Span
  * @typedef {Interval & {address: string, size: number, label: ?string, holder: number, stack: number,
- *     region: ?number, process: number, liveAtExit: boolean}} Block
+ *     region: ?number, process: number, liveAtExit: boolean,
+ *     role: ?string, module: ?string, operator: ?string, inStep: number}} Block
  * @typedef {{device: ?number, reportStep: number, peakStep: number, finalStep: number, processes: number[],
  *     keys: string[], groups: Group[], holders: Holder[], siteCount: number, sitesKept: number, originsMerged: boolean,
  *     moments: Moment[], changeCount: number, momentsMerged: boolean,
@@ -29,6 +30,7 @@
  *     timed: boolean, lossy: boolean, idle: boolean, end: Point, notes: string[],
  *     processes: Process[], ranks: {process: number, peak: number}[], failurePoints: Point[], tracks: Track[],
  *     spans: Span[], spanCount: number, marks: {at: Point, label: ?string, process: number}[], markCount: number,
+ *     steps: (Interval & {number: number, process: number})[], stepCount: number,
  *     regions: {name: string, parent: ?number}[], stacks: CallStack[], frames: Frame[]}} PageData
  */
 
@@ -36,16 +38,20 @@
 /**
  * @typedef {ReportFrame[]} Stack
  * @typedef {{bytes: number, count: number, stack: Stack}} Share
+ * @typedef {{step: ?number, phase: ?string}} Place Where in the run something fell.
+ * @typedef {{role: ?string, bytes: number, components: {component: ?string, bytes: number}[]}} Role
  * @typedef {{bytes: ?number, count: number, processes: Process[], stack: Stack}} Contexts
  * @typedef {{reading_time: ?number, owners: {name: string, bytes: number, cached: number}[],
  *     contexts: (Contexts & {stray: boolean})[], still_mapped: (Share & Process)[]}} Balance
  * @typedef {{index?: number, host?: ?string, name?: ?string, capacity?: ?number, allocations: number,
  *     peak_allocated: number, peak_reserved: number, end_allocated: number, end_reserved: number,
- *     peak_resident: number, at: {kind: string, time: ?number, allocated: number, reserved: number,
+ *     peak_resident: number, roles: Role[],
+ *     at: Place & {kind: string, time: ?number, allocated: number, reserved: number,
  *         managed: number, used: ?number, unexplained: ?number},
  *     sites: Share[], balance?: ?Balance, cache: {unused: number, largest_gap: ?number},
  *     arena: ?(Share & {framework: ?string, remedy: ?string})}} Device
- * @typedef {Process & {device: ?number, time: ?number, size: number, free: ?number, memory: string, api: ?string,
+ * @typedef {Process & Place & {module: ?string,
+ *     device: ?number, time: ?number, size: number, free: ?number, memory: string, api: ?string,
  *     status: number, recovered: boolean, oom: boolean, stack: Stack}} Failure
  * @typedef {{trend: string, device: ?number, memory: string, bytes: number, bytes_per_second: ?number,
  *     held: number, live_at_exit: number, summed: boolean, allocations: number, stack: Stack}} Growth
@@ -54,7 +60,8 @@
  * @typedef {{card: ?string, left_out: string, is_lower_bound: boolean, reason: ?string,
  *     read_backs: (Share & {operator: ?string})[]}} DryRun
  * @typedef {{dry_run: ?DryRun, health: {events: number, dropped: number, mock: boolean, warnings: string[]},
- *     processes: (Process & {command: ?string, finished: boolean, ending: ?string})[], devices: Device[], no_device: ?Device,
+ *     processes: (Process & {command: ?string, finished: boolean, ending: ?string, steps: ?number})[],
+ *     devices: Device[], no_device: ?Device,
  *     copies: {count: number, bytes: number, blocked: ?number, sites: CopySite[]}, growth: Growth[],
  *     job: {stray_contexts: (Contexts & {devices: number[]})[]},
  *     incomplete: {kind: string, summary: string}[], failures: Failure[], failures_omitted: number}} Report
