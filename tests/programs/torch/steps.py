@@ -98,8 +98,8 @@ def convnet() -> None:
 def llama() -> None:
     from transformers import LlamaConfig, LlamaForCausalLM
 
-    config = LlamaConfig(100, hidden_size=64, intermediate_size=128, num_hidden_layers=3, num_attention_heads=2)
-    model = LlamaForCausalLM(config).cuda()
+    sizes = {"vocab_size": 100, "hidden_size": 64, "intermediate_size": 128}
+    model = LlamaForCausalLM(LlamaConfig(**sizes, num_hidden_layers=3, num_attention_heads=2)).cuda()
     optimizer = torch.optim.AdamW(model.parameters())
     for _ in steps():
         batch = tokens()
