@@ -26,7 +26,7 @@ bool python_calls_next(struct python_calls *calls)
 static bool ends_with(const struct layout *layout, uintptr_t string, const char *end, size_t length)
 {
     struct characters text = string_characters(layout, string);
-    if (text.count < length)
+    if (!text.data || text.count < length)
         return false;
     if (text.width == 1)
         return memcmp((const char *)text.data + text.count - length, end, length) == 0;

@@ -17,7 +17,10 @@ enum node_class {
     ACCUMULATOR, // It stores a gradient. Its number is all ones.
 };
 
-/** Where a node has its number: after a virtual table, and a weak pointer or, in newer releases, counts. */
+/**
+ * Where a node has its number: after a virtual table, and a weak pointer or, in newer releases, counts.
+ * Volatile, so that a test can make it wrong.
+ */
 static const volatile size_t torch_number_offsets[] = {24, 16};
 
 static _Atomic size_t number_offset; // 0 until a node has shown it.
@@ -158,9 +161,9 @@ static uint64_t only_input(uintptr_t inputs)
     uintptr_t start = word_at(inputs, 0);
     if (word_at(inputs, WORD_BYTES) != start + WORD_BYTES)
         return 0;
-    if (!is_confirmed && !(is_confirmed = torch_is_tensor(peek_word(NULL, start))))
-        return 0;
-    return torch_storage(word_at(start, 0));
+    if (!is_confirmed)
+        is_confirmed = torch_is_tensor(peek_word(NULL, start));
+    return is_confirmed ? torch_storage(word_at(start, 0)) : 0;
 }
 
 struct node nodes_describe(uintptr_t object, uintptr_t inputs)

@@ -13,6 +13,7 @@
 #define UPDATE_PREFIX "Optimizer.step#"
 #define UNREAD "PyTorch's ranges and optimizer steps, which this release lays out in an unknown way"
 
+#define USER_SCOPE 7
 #define SCOPE_COUNT 10
 #define SILENT_RANGES_MAX 3
 
@@ -23,7 +24,8 @@ struct callback {
     bool scopes[SCOPE_COUNT], needs[3];
 };
 
-static const volatile uint8_t torch_user_scope = 7;
+// Volatile, so that a test can make it wrong.
+static const volatile uint8_t torch_user_scope = USER_SCOPE;
 
 EXPORT void make_range(void *range, uint8_t scope) __asm__(MAKE_RANGE);
 EXPORT void make_sampled_range(void *range, uint8_t scope, bool is_sampled) __asm__(MAKE_SAMPLED_RANGE);
@@ -124,7 +126,8 @@ static void keep_registered(struct route route)
     uint64_t (*add)(struct callback) = libtorch_function(route, LIBTORCH_ADD_CALLBACK);
     void (*take_out)(uint64_t) = libtorch_function(route, LIBTORCH_REMOVE_CALLBACK);
     unsigned count = ranges <= SILENT_RANGES_MAX ? ranges++ : UINT32_MAX;
-    if (!count && add && take_out && (name_of = libtorch_function(route, LIBTORCH_RANGE_NAME))) {
+    if (!count && add && take_out && libtorch_function(route, LIBTORCH_RANGE_NAME)) {
+        name_of = libtorch_function(route, LIBTORCH_RANGE_NAME);
         struct callback callback = {(void (*)(void))start, end, .probability = 1};
         callback.scopes[torch_user_scope] = true;
         handle = add(callback);
@@ -134,10 +137,6 @@ static void keep_registered(struct route route)
         recorder_note(GMT_NOTE_FRAMEWORK_UNREAD, UNREAD);
     }
 }
-
-enum {
-    USER_SCOPE = 7
-};
 
 void make_range(void *range, uint8_t scope)
 {
