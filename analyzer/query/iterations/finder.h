@@ -53,7 +53,7 @@ struct stack_facts {
     const char *root;      // See identity_guess_phase().
     uint32_t process, cue; // The latter is from 1, or 0, and holds for that process.
     uint8_t phase, guessed_phase;
-    bool has_phase, has_guess, has_identity;
+    bool has_phase, has_guess, has_identity, has_python;
 };
 
 struct finder {

@@ -52,13 +52,13 @@ static struct error *next_python(struct descent *descent, const struct frame **f
     return NULL;
 }
 
-struct error *identity_of(struct stacks *stacks, uint32_t id, uint64_t *result)
+struct error *identity_of(struct stacks *stacks, uint32_t id, uint64_t *result, bool *has_python)
 {
     struct descent descent = descent_start(stacks, id);
     size_t native_count = descent.left;
-    bool has_python = false;
+    *has_python = false;
     *result = (uintptr_t)stacks_place(stacks, id)->module;
-    for (const struct frame *frame;; has_python = true) {
+    for (const struct frame *frame;; *has_python = true) {
         TRY(next_python(&descent, &frame));
         if (!frame)
             break;
@@ -71,7 +71,7 @@ struct error *identity_of(struct stacks *stacks, uint32_t id, uint64_t *result)
     for (size_t i = 0; i < native_count; i++) {
         const struct frame *frame;
         const char *binary = NULL;
-        if (has_python)
+        if (*has_python)
             TRY(look_at(stacks, descent.locations[i], &frame, &binary));
         if (binary && strstr(text_file_name(binary), "python"))
             break;

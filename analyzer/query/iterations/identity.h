@@ -7,7 +7,7 @@
 #include "analyzer/stacks/stacks.h"
 
 /** A hash that such stacks share. In a forward pass, it is that of the model's call and of the module. */
-struct error *identity_of(struct stacks *stacks, uint32_t id, uint64_t *result);
+struct error *identity_of(struct stacks *stacks, uint32_t id, uint64_t *result, bool *has_python);
 
 /** What its Python frames show: a @phase, and the @root, the outermost Python function or NULL. */
 struct error *identity_guess_phase(struct stacks *stacks, uint32_t id, unsigned *phase, const char **root);

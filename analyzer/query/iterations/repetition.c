@@ -169,6 +169,15 @@ static uint64_t stride_of(const struct repetition *repetition, const struct loop
     return fits ? first->stride : 1;
 }
 
+/** Whether the thread allocates something new once the loop that @first begins is over. */
+static bool prepares_for_more(const cues *all, const struct cue *first)
+{
+    for (const struct cue *cue = first + 1; cue < all->items + all->count; cue++)
+        if (cue->recurrence.strand == first->recurrence.strand && !cue->recurrence.is_inner && !cue->is_copy)
+            return true;
+    return false;
+}
+
 static uint64_t length_of(const struct cue *cue)
 {
     return cue->recurrence.last_tick - cue->recurrence.first_tick;
@@ -183,8 +192,10 @@ struct error *repetition_finish(struct repetition *repetition, const cues *all, 
             continue;
         struct loop loop = sum_up(all, cue);
         enum iteration_rule rule = rule_of(repetition, &loop);
+        bool is_set_up = rule == RULE_GROWTH && !is_cut_short && prepares_for_more(all, cue);
         bool follows_set_up = result->rule == RULE_GROWTH && loop.bytes;
-        if (!rule || (result->rule && !follows_set_up && length_of(cue) < length_of(repetition->chosen)))
+        if (!rule || is_set_up ||
+            (result->rule && !follows_set_up && length_of(cue) < length_of(repetition->chosen)))
             continue;
         result->rule = rule;
         repetition->chosen = cue;

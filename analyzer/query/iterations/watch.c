@@ -30,7 +30,7 @@ static inline struct stack_facts *facts_of(struct finder *finder, uint32_t stack
 static struct error *identify(struct finder *finder, uint32_t stack, struct stack_facts *facts)
 {
     if (!facts->has_identity)
-        TRY(identity_of(finder->trace->stacks, stack, &facts->identity));
+        TRY(identity_of(finder->trace->stacks, stack, &facts->identity, &facts->has_python));
     facts->has_identity = true;
     return NULL;
 }
@@ -58,7 +58,7 @@ static struct error *find_opening(struct finder *finder, const struct watch *wat
                                   struct opening *opening)
 {
     *opening = (struct opening){watch->settled, watch->next_time, .cue_event = watch->now.events};
-    for (size_t i = watch->lead_in_count; i--;) {
+    for (size_t i = watch->lead_in_count; i-- && finder->facts.items[watch->lead_ins[i].stack].has_python;) {
         bool is_above;
         TRY(identity_is_above(finder->trace->stacks, watch->lead_ins[i].stack, event->stack, &is_above));
         if (!is_above)

@@ -39,11 +39,19 @@ def test_a_buffer_may_outlive_its_step(tmp_path):
     assert steps_of(traced_loop(tmp_path, "replaces_its_buffer", 5)) == [5]
 
 
-@pytest.mark.parametrize("shape", ["set_up", "flat", "forward_and_back", "only_copies", "threads"])
+@pytest.mark.parametrize("shape", ["set_up", "staged_set_up", "flat", "forward_and_back", "only_copies", "threads"])
 def test_set_up_and_a_single_pass_are_no_steps(tmp_path, shape):
     folder = traced_loop(tmp_path, shape, 1)
     assert steps_of(folder) == [None]
     assert "no loop was found" in refusal("report", folder, "--at", "step:1")
+
+
+def test_a_loop_that_leaks_most_of_its_memory_has_steps(tmp_path):
+    run = Program()
+    for _ in range(9):
+        run.allocate("leak", 8 * MIB)
+        run.work()
+    assert steps_of(run.write(tmp_path)) == [9]
 
 
 def test_blocks_and_moments_go_by_their_step(tmp_path):
