@@ -221,7 +221,9 @@ void run_node(void *engine, void *task, void *node, void *inputs, const void *qu
     // Without a model, a parameter is whatever gets a gradient. With one, an input may get one too.
     if (running->parameter && !survey_found_parameters())
         claim_once(running->parameter, GMT_ROLE_PARAMETER, NULL);
-    bool is_parameters = running->parameter && claim_find(running->parameter, &running->module);
+    bool is_parameters =
+        running->parameter && (claim_find(running->parameter, &running->module) ||
+                               claim_gathered(running->tensor, running->parameter, &running->module));
     call_node(real, engine, task, node, inputs, queue);
     if (is_parameters)
         claim_gradient(&thread.work);

@@ -12,6 +12,7 @@ enum memo_kind {
     MEMO_SEEN,    // One module has run after another, or an optimizer has stepped.
     MEMO_VERSION, // By the address of a model: that of its attributes at its last call.
     MEMO_CLAIM,   // By the address of a block whose role has been recorded.
+    MEMO_WEIGHT,  // By a c10::TensorImpl that FSDP gives new memory for each use.
     MEMO_NODE,    // By the address of a class's virtual table or Python type.
     MEMO_OWNER,   // By a first step of a path: the class of the model that took it.
 };

@@ -184,11 +184,14 @@ void modules_locate(struct framework_place *place)
         return;
     if (nesting.call != thread.call)
         recorder_count_pass(GMT_PHASE_FORWARD);
+    bool has_moved = nesting.call != thread.call || python_identity(nesting.modules[0]) != thread.last_module;
     if (follow(&nesting, place->module, is_exact)) {
         thread.has_surveyed = true;
         survey_around(&nesting);
         place->module = innermost_path(&nesting, &is_exact);
     }
+    if (has_moved && is_exact)
+        survey_gathered(nesting.layout, nesting.modules[0], place->module);
     thread.call = nesting.call;
 }
 

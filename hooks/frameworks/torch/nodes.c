@@ -173,7 +173,8 @@ struct node nodes_describe(uintptr_t object, uintptr_t inputs)
     if (class.number == ACCUMULATOR) {
         if (number_offset && word_at(object, number_offset) != UINT64_MAX)
             is_refuted = true;
-        node.parameter = torch_storage(object_in(object, ACCUMULATOR, torch_is_tensor));
+        node.tensor = object_in(object, ACCUMULATOR, torch_is_tensor);
+        node.parameter = torch_storage(node.tensor);
         node.gradient = node.parameter ? only_input(inputs) : 0;
         return node;
     }

@@ -10,7 +10,8 @@ struct node {
     struct name *operation, *module;
     uint32_t forward;   // The Python stack that made it, or 0.
     uint64_t thread;    // PyTorch's number for the thread that did, or 0.
-    uint64_t parameter; // The address of the tensor whose gradient it stores, or 0.
+    uintptr_t tensor;   // The c10::TensorImpl whose gradient it stores, or 0.
+    uint64_t parameter; // The address of its memory, or 0.
     uint64_t gradient;  // Then that of the gradient that it is given.
 };
 

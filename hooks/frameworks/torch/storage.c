@@ -46,7 +46,7 @@ bool torch_is_tensor(uintptr_t object)
     return is_tensor(NULL, object);
 }
 
-bool torch_peek_storage(const struct python_reader *reader, uintptr_t object, uint64_t *address)
+uintptr_t torch_peek_storage(const struct python_reader *reader, uintptr_t object, uint64_t *address)
 {
     for (size_t offset = FIRST_CANDIDATE; offset <= LAST_CANDIDATE; offset += WORD_BYTES) {
         uintptr_t tensor = peek_word(reader->cache, object + offset);
@@ -55,9 +55,9 @@ bool torch_peek_storage(const struct python_reader *reader, uintptr_t object, ui
         uintptr_t storage = peek_word(reader->cache, tensor + first_member);
         bool is_plain = peek_word(reader->cache, storage) == storage_class;
         *address = is_plain ? peek_word(reader->cache, storage + first_member) : 0;
-        return true;
+        return tensor;
     }
-    return false;
+    return 0;
 }
 
 static uintptr_t first_member_of(uintptr_t object, uintptr_t class)

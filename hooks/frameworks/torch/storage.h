@@ -9,8 +9,9 @@
 /** Whether the C++ object at @object, which may be anything, has a class whose name holds @text. */
 bool torch_class_has(struct peek_cache *cache, uintptr_t object, const char *text);
 
-/** Whether the Python @object, which may be anything, is a tensor. If so, @address is its storage's, or 0. */
-bool torch_peek_storage(const struct python_reader *reader, uintptr_t object, uint64_t *address);
+/** The c10::TensorImpl of the Python @object, which may be anything, or 0. @address is its storage's, or 0.
+ */
+uintptr_t torch_peek_storage(const struct python_reader *reader, uintptr_t object, uint64_t *address);
 
 /** Whether @object, which may be anything, is a plain c10::TensorImpl. */
 bool torch_is_tensor(uintptr_t object);

@@ -8,8 +8,10 @@ static const struct {
     uint64_t allowance, parts;
 } budgets[] = {[SURVEY_NEEDED] = {250000000, 200},
                [SURVEY_ROUTINE] = {20000000, 1000},
-               [SURVEY_OPTIMIZER] = {250000000, 200}};
+               [SURVEY_OPTIMIZER] = {250000000, 200},
+               [SURVEY_GATHERED] = {250000000, 200}};
 
+#define SHARDED_PREFIX "FSDP" // fully_shard() puts it before the name of a module's class.
 #define TREE_DEPTH_MAX 48
 #define WRAPPER_DEPTH_MAX 2
 #define TENSOR_BYTES_MAX 256
@@ -28,7 +30,7 @@ static struct survey {
     struct peek_cache cache;
 } survey;
 
-static _Atomic bool is_outdated, found_parameters;
+static _Atomic bool is_outdated, found_parameters, found_sharding;
 
 static uint64_t claim_key(uint64_t address)
 {
@@ -43,21 +45,31 @@ bool claim_find(uint64_t address, struct name **module)
     return found;
 }
 
-static void claim(uint64_t address, enum gmt_role role, struct name *module, uint64_t number)
+/** @tensor, which may be 0, is the one that lies in the block at @address. */
+static void claim(uint64_t address, uintptr_t tensor, enum gmt_role role, struct name *module,
+                  uint64_t number)
 {
     struct memo known;
     bool is_known = memo_find(MEMO_CLAIM, claim_key(address), &known);
-    // Of the modules that share a block, the first has it.
-    if (!address || (is_known && (known.number == number || !module)))
+    if (!address || (is_known && !module))
         return;
-    memo_put(MEMO_CLAIM, claim_key(address), (struct memo){.name = module, .number = number});
+    // Of the modules that share a tensor, the first has it. A flat block of many tensors is none's alone,
+    // which a claim from within it tells the reader.
+    if (is_known && known.number == number) {
+        if (known.address == tensor || known.name == module)
+            return;
+        memo_put(MEMO_CLAIM, claim_key(address), (struct memo){.number = number});
+        recorder_claim(address + 1, role, module);
+        return;
+    }
+    memo_put(MEMO_CLAIM, claim_key(address), (struct memo){module, number, tensor});
     if (!is_known || known.name != module)
         recorder_claim(address, role, module);
 }
 
 void claim_once(uint64_t address, enum gmt_role role, struct name *module)
 {
-    claim(address, role, module, 0);
+    claim(address, 0, role, module, 0);
 }
 
 void claim_forget(uint64_t address)
@@ -112,10 +124,11 @@ static uint64_t claim_tensor(uintptr_t object, enum gmt_role role, struct name *
 {
     const struct python_reader *reader = &survey.reader;
     uint64_t address, inner;
-    if (!torch_peek_storage(reader, object, &address))
+    uintptr_t tensor = torch_peek_storage(reader, object, &address);
+    if (!tensor)
         return 0;
     if (role)
-        claim(address, role, module, survey.number);
+        claim(address, tensor, role, module, survey.number);
     if (address || depth == WRAPPER_DEPTH_MAX)
         return address;
 
@@ -197,6 +210,9 @@ static void visit(uintptr_t module, size_t length, int depth)
     struct name *name = memo_name(length ? survey.path : class_of(module));
     memo_put(MEMO_MODULE, identity, (struct memo){name, survey.number, survey.root});
 
+    if (strncmp(class_of(module), SHARDED_PREFIX, strlen(SHARDED_PREFIX)) == 0)
+        found_sharding = true;
+
     static const char *const holders[] = {"_parameters", "_buffers"};
     for (size_t i = 0; i < COUNT(holders); i++)
         for (struct python_items items = items_named(module, holders[i]); python_items_next(reader, &items);)
@@ -218,6 +234,33 @@ void survey_model(const struct layout *layout, uintptr_t root, enum survey_reaso
         return;
     visit(survey.root = root, 0, 0);
     end();
+}
+
+/* These claims are not remembered, since each free of one would call for another survey of the model. */
+
+void survey_gathered(const struct layout *layout, uintptr_t module, struct name *name)
+{
+    if (!found_sharding || !begin(layout, SURVEY_GATHERED))
+        return;
+    for (struct python_items items = items_named(module, "_parameters");
+         python_items_next(&survey.reader, &items);) {
+        uint64_t address;
+        uintptr_t tensor = torch_peek_storage(&survey.reader, items.value, &address);
+        if (!tensor || !address || claim_find(address, &(struct name *){0}))
+            continue;
+        memo_put(MEMO_WEIGHT, claim_key(tensor), (struct memo){.name = name});
+        recorder_claim(address, GMT_ROLE_PARAMETER, name);
+    }
+    end();
+}
+
+bool claim_gathered(uintptr_t tensor, uint64_t address, struct name **module)
+{
+    struct memo memo;
+    if (!found_sharding || !memo_find(MEMO_WEIGHT, claim_key(tensor), &memo))
+        return false;
+    recorder_claim(address, GMT_ROLE_PARAMETER, *module = memo.name);
+    return true;
 }
 
 void survey_optimizer(const struct layout *layout, uintptr_t optimizer)

@@ -13,6 +13,7 @@ enum survey_reason {
     SURVEY_NEEDED,
     SURVEY_ROUTINE, // Nothing shows that the model has changed.
     SURVEY_OPTIMIZER,
+    SURVEY_GATHERED,
 };
 
 bool survey_is_affordable(enum survey_reason reason);
@@ -24,6 +25,14 @@ bool survey_is_affordable(enum survey_reason reason);
 void survey_model(const struct layout *layout, uintptr_t root, enum survey_reason reason);
 
 void survey_optimizer(const struct layout *layout, uintptr_t optimizer);
+
+/** FSDP gathers parameters only for their use. If there is such a model, claim those of @module, which runs.
+ */
+void survey_gathered(const struct layout *layout, uintptr_t module, struct name *name);
+
+/** If survey_gathered() has seen @tensor, claim its present memory at @address too, and say for which
+ * @module. */
+bool claim_gathered(uintptr_t tensor, uint64_t address, struct name **module);
 
 /** Whether a block that a survey found has been freed since the last call. */
 bool survey_is_outdated(void);
