@@ -62,7 +62,7 @@ static enum role born_outside(const struct life *life)
     if ((life->signs & SIGN_BUILD) && !(life->last_signs & SIGN_BUILD))
         return ROLE_PARAMETER;
     if (!turns_now(turns))
-        return ROLE_OTHER;
+        return ROLE_NONE;
     // Without claims, what is there from the start and stays is the model.
     if (!turns->are_recorded && !life->birth &&
         (is_lasting(life) || (!life->is_freed && !(life->signs & SIGN_FEED))))
@@ -79,12 +79,21 @@ static enum role born_outside(const struct life *life)
     return life->is_freed && was_saved(life) ? ROLE_ACTIVATION : by_length(life);
 }
 
+static enum role of_bucket(const struct life *life)
+{
+    // With gradient_as_bucket_view, a backward pass leaves no gradient outside the buckets.
+    if (life->turns->are_recorded && since_birth(life, TURN_BACKWARD_END) && !life->saw_gradient)
+        return ROLE_GRADIENT;
+    // DDP replaces its first buckets after one step.
+    return life->is_freed && since_birth(life, TURN_BACKWARD_END) ? by_length(life) : ROLE_OTHER;
+}
+
 enum role role_of_life(const struct life *life)
 {
     if (life->signs & SIGN_WORKSPACE)
         return ROLE_WORKSPACE;
     if (life->signs & SIGN_BUCKET)
-        return ROLE_OTHER;
+        return of_bucket(life);
     if (life->signs & SIGN_WEIGHTS)
         return ROLE_PARAMETER;
     if (life->signs & SIGN_STATE)

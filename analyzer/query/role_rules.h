@@ -10,6 +10,7 @@ struct life {
     unsigned phase, signs; // Of its allocation.
     unsigned last_signs;   // Of its free, where that has a stack of its own.
     bool is_freed;         // Otherwise its process ended first.
+    bool saw_gradient;     // A gradient has been claimed since its birth.
     bool fits_parameter;   // Some parameter has its size.
 };
 

@@ -14,7 +14,8 @@
 
 struct process_roles {
     struct turns turns;
-    uint64_t tensors; // So far.
+    uint64_t tensors;       // So far.
+    uint32_t last_gradient; // The date of its claim.
 };
 
 bool trace_has_tensors(const struct trace *trace)
@@ -140,7 +141,10 @@ static struct error *observe_departure(struct roles *roles, const struct step *s
             TRY(turns_infer(turns, 0));
     }
     life.fits_parameter = map_find(&roles->parameter_sizes, block->process, block->size);
+    life.saw_gradient = roles->processes.items[block->process].last_gradient > life.birth;
     block->role = role_of_life(&life);
+    if (life.signs & SIGN_BUCKET)
+        block->module = NULL;
     return NULL;
 }
 
@@ -176,6 +180,9 @@ static struct error *observe_claim(struct roles *roles, struct ledger *ledger, c
     if (block->role != ROLE_PARAMETER)
         block->role = (uint8_t)claim->handle;
     tensor->is_claimed = true;
+    struct process_roles *process = &roles->processes.items[block->process];
+    if (claim->handle == ROLE_GRADIENT)
+        process->last_gradient = turns_now(&process->turns);
     return block->role == ROLE_PARAMETER ? note_parameter(roles, block) : NULL;
 }
 

@@ -60,11 +60,16 @@ const struct telltale torch_telltales[] = {
     {0},
 };
 
-const struct overload torch_overloads[] = {
-    {"_out", NULL}, {"_dim", NULL}, {"_int", NULL}, {"_dtype", NULL}, {"_layout", NULL}, {"_device", NULL},
-    {"_memory_format", NULL},
-    {0},
-};
+const patterns torch_overloads = ANY(
+    "_out", "_out_", "_grad_input", "_input", "_output", "_output_mask", "_int", "_float", "_self", "_other", "_dim",
+    "_dims", "_dim_max", "_dim_min", "_dim_values", "_dimname", "_with_names", "_names", "_dtype", "_dtype_layout",
+    "_device", "_memory_format", "_vec", "_generator", "_low", "_start", "_start_step", "_correction", "_padding",
+    "_padding_idx", "_data", "_using_ints", "_src", "_value", "_two", "_stable", "_no_stats", "_indexing", "_p",
+    "_center", "_periodic", "_decimals", "_tensor_lr", "_x_scalar", "_n_scalar", "_self_scalar", "_other_scalar");
+
+const patterns torch_whole_names = ANY(
+    "*_backward_data", "*_backward_input", "*_grid_generator", "*_with_dims", "*_polynomial_p", "*_batch_dim",
+    "take_along_dim", "unique_dim", "norm_except_dim");
 
 const struct library libraries[] = {
     // RCCL's functions have NCCL's names.

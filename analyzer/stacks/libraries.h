@@ -58,10 +58,9 @@ struct telltale {
 };
 extern const struct telltale torch_telltales[];
 
-/** An operator's entry is named after it and its overload. Most overloads start with a capital, but not
- * these. */
-struct overload {
-    const char *suffix; // NULL ends the list.
-    patterns but;       // The operators whose own names end like that.
-};
-extern const struct overload torch_overloads[];
+/** An operator's entry is named after it and its overload. Most overloads start with a capital. These do not.
+ */
+extern const patterns torch_overloads;
+
+/** Globs for the operators whose own names end as one of those does. */
+extern const patterns torch_whole_names;

@@ -1,50 +1,43 @@
 #include "analyzer/stacks/operators.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
+#include <stdio.h>
 #include <string.h>
 
+#include "analyzer/stacks/function_names.h"
 #include "analyzer/stacks/libraries.h"
 
-static bool ends_with(const char *text, size_t length, const char *end)
+/** Cut the longest overload off the end of @name. Returns whether it had one. */
+static bool cut_overload(char *name)
 {
-    return length > strlen(end) && memcmp(text + length - strlen(end), end, strlen(end)) == 0;
-}
-
-static bool is_among(patterns names, const char *text, size_t length)
-{
-    for (; names && *names; names++)
-        if (strlen(*names) == length && memcmp(*names, text, length) == 0)
+    for (patterns whole = torch_whole_names; *whole; whole++)
+        if (fnmatch(*whole, name, 0) == 0)
+            return false;
+    for (char *rest = name; *rest && (rest = strchr(rest + 1, '_'));) {
+        bool is_overload = isupper((unsigned char)rest[1]);
+        for (patterns overload = torch_overloads; *overload && !is_overload; overload++)
+            is_overload = strcmp(rest, *overload) == 0;
+        if (is_overload) {
+            *rest = '\0';
             return true;
+        }
+    }
     return false;
 }
 
-/** The length of an operator's name in the @length bytes of @entry, which may go on with an overload's. */
-static size_t without_overload(const char *entry, size_t length)
-{
-    for (size_t i = 1; i + 1 < length; i++)
-        if (entry[i] == '_' && isupper((unsigned char)entry[i + 1]))
-            length = i;
-    for (const struct overload *overload = torch_overloads; overload->suffix;) {
-        if (!ends_with(entry, length, overload->suffix) || is_among(overload->but, entry, length)) {
-            overload++;
-            continue;
-        }
-        length -= strlen(overload->suffix);
-        overload = torch_overloads;
-    }
-    return length;
-}
-
-/** Of a frame such as at::_ops::add_Tensor::call. */
+/** Of a frame such as at::_ops::add_Tensor::call, or torch::autograd::generated::MmBackward0::apply. */
 static const char *operator_name(const struct frame *frame, struct interner *strings)
 {
-    const char *end = strrchr(frame->qualified, ':') - 1, *start = end;
-    while (start[-1] != ':')
-        start--;
-    size_t length = (size_t)(end - start);
+    char qualified[FUNCTION_NAME_SIZE];
+    int length = (int)(strrchr(frame->qualified, ':') - 1 - frame->qualified);
+    (void)snprintf(qualified, sizeof qualified, "%.*s", length, frame->qualified);
+    char *name = strrchr(qualified, ':') + 1;
     if (frame->signs & SIGN_NODE)
-        return intern_text(strings, start, length);
-    return intern_format(strings, "aten::%.*s", (int)without_overload(start, length), start);
+        return intern_string(strings, name);
+    while (cut_overload(name))
+        continue;
+    return intern_format(strings, "aten::%s", name);
 }
 
 struct error *stack_operator(struct stacks *stacks, uint32_t id, struct interner *strings,
