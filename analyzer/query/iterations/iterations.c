@@ -88,12 +88,12 @@ static void end_at(struct iteration *iteration, struct position position)
 
 static struct error *add_iteration(struct process_iterations *found, const struct opening *opening)
 {
-    struct iteration *last = found->list.count ? &found->list.items[found->list.count - 1] : NULL;
-    if (last &&
-        (opening->after.events < last->first_event || (opening->number && opening->number <= last->number)))
-        return NULL;
-    if (last)
+    if (found->list.count) {
+        struct iteration *last = &found->list.items[found->list.count - 1];
+        if (opening->after.events < last->first_event || (opening->number && opening->number <= last->number))
+            return NULL;
         end_at(last, opening->after);
+    }
     TRY_MEMORY(!opening->number ||
                vector_push(&found->list, (struct iteration){opening->number, opening->time,
                                                             .first_event = opening->after.events + 1,

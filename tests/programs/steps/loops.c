@@ -157,7 +157,7 @@ int main(int argc, char **argv)
         {0},
     };
     REQUIRE(argc >= 3);
-    count = atoi(argv[2]);
+    count = (int)strtol(argv[2], NULL, 10);
     CHECK(cuInit(0));
     CHECK(cuDevicePrimaryCtxRetain(&context, 0));
     CHECK(cuCtxSetCurrent(context));
