@@ -18,7 +18,13 @@ void context_set_defaults(CUcontext context)
         [CU_LIMIT_DEV_RUNTIME_PENDING_LAUNCH_COUNT] = 2048,
         [CU_LIMIT_MAX_L2_FETCH_GRANULARITY] = 64,
     };
+    const struct mock_card *card = mock_card();
     memcpy(context->limits, limits, sizeof limits);
+    context->limits[CU_LIMIT_SHMEM_SIZE] = (size_t)card->shared_per_block;
+    if (card->major == 9) {
+        context->limits[CU_LIMIT_PRINTF_FIFO_SIZE] = (size_t)card->processors << 16;
+        context->limits[CU_LIMIT_PERSISTING_L2_CACHE_SIZE] = (size_t)card->l2_bytes / 16 * 3;
+    }
     memset(context->peers, 0, sizeof context->peers);
     context->cache = 0;
 }
@@ -61,6 +67,9 @@ static CUresult find_limit(CUlimit limit, size_t **result)
     CUcontext context;
     TRY(context_current(&context));
     if (limit >= sizeof context->limits / sizeof *context->limits)
+        return CUDA_ERROR_INVALID_VALUE;
+    if (limit == CU_LIMIT_CIG_SHMEM_FALLBACK_ENABLED ||
+        (limit == CU_LIMIT_DEV_RUNTIME_SYNC_DEPTH && mock_card()->major >= 9))
         return CUDA_ERROR_UNSUPPORTED_LIMIT;
     *result = &context->limits[limit];
     return CUDA_SUCCESS;
@@ -81,6 +90,8 @@ CUresult cuCtxSetLimit(CUlimit limit, size_t value)
 {
     size_t *kept;
     TRY(find_limit(limit, &kept));
+    if (limit == CU_LIMIT_SHMEM_SIZE || limit == CU_LIMIT_CIG_ENABLED) // These can only be read.
+        return CUDA_ERROR_INVALID_VALUE;
     LOCK_SCOPE();
     *kept = value;
     return CUDA_SUCCESS;

@@ -55,7 +55,7 @@ struct context {
     int references;
     uint64_t id; // a new one each time that a primary context comes back to life
     unsigned flags;
-    size_t limits[CU_LIMIT_PERSISTING_L2_CACHE_SIZE + 1];
+    size_t limits[CU_LIMIT_CIG_SHMEM_FALLBACK_ENABLED + 1];
     CUfunc_cache cache;
     uint64_t peers[MOCK_MAX_GPUS]; // by device, the id of the context whose memory this one may use
     struct pace legacy_pace;

@@ -1,6 +1,7 @@
 #include "mock/cuda/driver/event.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "mock/cuda/driver/capture.h"
 
@@ -192,7 +193,7 @@ CUresult cuIpcGetEventHandle(CUipcEventHandle *handle, CUevent event)
         return CUDA_ERROR_INVALID_VALUE;
     if (!event || !(event->flags & CU_EVENT_INTERPROCESS))
         return CUDA_ERROR_INVALID_HANDLE;
-    *handle = (CUipcEventHandle){.mark = SHARE_MARK};
+    *handle = (CUipcEventHandle){.mark = SHARE_MARK, .process = (unsigned)getpid()};
     return CUDA_SUCCESS;
 }
 
@@ -201,5 +202,7 @@ CUresult cuIpcOpenEventHandle(CUevent *event, CUipcEventHandle handle)
 {
     if (handle.mark != SHARE_MARK)
         return CUDA_ERROR_INVALID_HANDLE;
+    if (handle.process == (unsigned)getpid())
+        return CUDA_ERROR_INVALID_CONTEXT;
     return cuEventCreate(event, CU_EVENT_INTERPROCESS | CU_EVENT_DISABLE_TIMING);
 }

@@ -9,6 +9,7 @@
 
 struct linker {
     char image[sizeof LINKED_IMAGE];
+    bool is_complete;
 };
 
 static void empty_log(unsigned count, const CUjit_option *options, void **values, CUjit_option buffer,
@@ -88,8 +89,11 @@ CUresult cuLinkAddFile(CUlinkState linker, CUjitInputType type, const char *path
 
 CUresult cuLinkComplete(CUlinkState linker, void **image, size_t *size)
 {
-    if (!linker || !image)
-        return linker ? CUDA_ERROR_INVALID_VALUE : CUDA_ERROR_INVALID_HANDLE;
+    if (!linker || linker->is_complete)
+        return CUDA_ERROR_INVALID_HANDLE;
+    if (!image)
+        return CUDA_ERROR_INVALID_VALUE;
+    linker->is_complete = true;
     *image = linker->image;
     if (size)
         *size = sizeof linker->image;

@@ -143,6 +143,8 @@ CUresult memory_allocate_plain(CUdeviceptr *address, size_t size, enum memory_ki
 
 CUresult cuMemAlloc_v2(CUdeviceptr *address, size_t size)
 {
+    if (address)
+        *address = 0; // The driver leaves this after a failure.
     return memory_allocate_plain(address, size, MEMORY_DEVICE, 0);
 }
 

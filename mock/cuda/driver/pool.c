@@ -133,6 +133,8 @@ static CUresult allocate(CUdeviceptr *address, size_t size, struct pool *pool, C
     struct graph *graph;
     TRY(stream_context(stream, &context));
     TRY(capture_find(stream, &graph));
+    if (!graph)
+        TRY(capture_refuse_unsafe());
     LOCK_SCOPE();
     if (!pool)
         TRY(cuDeviceGetMemPool(&pool, context->device));

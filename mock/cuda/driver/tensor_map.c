@@ -26,7 +26,7 @@ static CUresult encode(TENSOR, LAYOUT, CUtensorMapSwizzle swizzle)
     unsigned alignment = interleave == CU_TENSOR_MAP_INTERLEAVE_32B ? 32 : 16;
     if (!map || (uintptr_t)map % MAP_ALIGNMENT || type > CU_TENSOR_MAP_DATA_TYPE_16U6_ALIGN16B || !rank ||
         rank > MAX_RANK || (interleave && rank < MIN_IMAGE_RANK) || (uintptr_t)address % alignment ||
-        !sizes || (rank > 1 && !strides) || !steps || interleave > CU_TENSOR_MAP_INTERLEAVE_32B ||
+        !sizes || !strides || !steps || interleave > CU_TENSOR_MAP_INTERLEAVE_32B ||
         swizzle > CU_TENSOR_MAP_SWIZZLE_128B_ATOM_64B)
         return CUDA_ERROR_INVALID_VALUE;
     for (uint32_t axis = 0; axis < rank; axis++) {

@@ -68,8 +68,8 @@ static CUresult destroy(CUtexObject handle, bool is_surface)
 {
     LOCK_SCOPE();
     struct texture *texture = find(handle, is_surface);
-    if (!texture)
-        return CUDA_ERROR_INVALID_VALUE;
+    if (!texture) // The driver lets a texture be destroyed twice.
+        return handle && !is_surface ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
     handles_remove(&objects, texture);
     free(texture);
     return CUDA_SUCCESS;
@@ -80,7 +80,7 @@ CUresult cuTexObjectCreate(CUtexObject *result, const CUDA_RESOURCE_DESC *resour
 {
     if (!resource || !sampling || (view && resource->resType > CU_RESOURCE_TYPE_MIPMAPPED_ARRAY))
         return CUDA_ERROR_INVALID_VALUE;
-    struct texture texture = {.resource = *resource, .sampling = *sampling, .has_view = view};
+    struct texture texture = {.resource = *resource, .sampling = *sampling};
     if (view)
         texture.view = *view;
     return create(result, &texture);
@@ -102,20 +102,20 @@ CUresult cuSurfObjectDestroy(CUsurfObject handle)
     return destroy(handle, true);
 }
 
-#define GETTER(name, type, field, is_surface, is_set)                                                \
+#define GETTER(name, type, field, is_surface)                                                        \
     CUresult name(type *result, CUtexObject handle) /* NOLINT(bugprone-macro-parentheses): a type */ \
     {                                                                                                \
         LOCK_SCOPE();                                                                                \
         const struct texture *texture = find(handle, is_surface);                                    \
-        if (!result || !texture || !(is_set))                                                        \
+        if (!result || !texture)                                                                     \
             return CUDA_ERROR_INVALID_VALUE;                                                         \
         *result = texture->field;                                                                    \
         return CUDA_SUCCESS;                                                                         \
     }
-GETTER(cuTexObjectGetResourceDesc, CUDA_RESOURCE_DESC, resource, false, true)
-GETTER(cuTexObjectGetTextureDesc, CUDA_TEXTURE_DESC, sampling, false, true)
-GETTER(cuTexObjectGetResourceViewDesc, CUDA_RESOURCE_VIEW_DESC, view, false, texture->has_view)
-GETTER(cuSurfObjectGetResourceDesc, CUDA_RESOURCE_DESC, resource, true, true)
+GETTER(cuTexObjectGetResourceDesc, CUDA_RESOURCE_DESC, resource, false)
+GETTER(cuTexObjectGetTextureDesc, CUDA_TEXTURE_DESC, sampling, false)
+GETTER(cuTexObjectGetResourceViewDesc, CUDA_RESOURCE_VIEW_DESC, view, false)
+GETTER(cuSurfObjectGetResourceDesc, CUDA_RESOURCE_DESC, resource, true)
 
 CUresult cuDeviceGetTexture1DLinearMaxWidth(size_t *width, CUarray_format format, unsigned channels,
                                             CUdevice device)

@@ -22,6 +22,8 @@ static cudaError_t create(cudaArray_t *array, const cudaChannelFormatDesc *chann
 {
     CUDA_ARRAY3D_DESCRIPTOR shape;
     TRY(shape_of(channels, extent, flags, &shape));
+    if (shape.Format == CU_AD_FORMAT_NV12 && !flags)
+        return cudaErrorInvalidValue;
     return legacy_driver.cuArray3DCreate_v2(array, &shape);
 }
 

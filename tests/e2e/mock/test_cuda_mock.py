@@ -12,7 +12,9 @@ def devices(**options):
     return [tuple(line.split("\t")) for line in untraced([program("cuda_mock_machine")], **options).stdout.splitlines()]
 
 
-@pytest.mark.parametrize("case", ["pools", "virtual_memory", "teardown", "boxes", "capture", "ruined_capture"])
+@pytest.mark.parametrize(
+    "case", ["pools", "virtual_memory", "teardown", "boxes", "capture", "ruined_capture", "pool_beside_a_capture"]
+)
 def test_documented_rules_hold_with_and_without_the_tracer(case, tmp_path):
     command = [program("cuda_semantics"), case]
     assert trace(command, tmp_path, how="preload").stdout == untraced(command).stdout

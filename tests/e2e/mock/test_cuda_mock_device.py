@@ -47,6 +47,10 @@ def test_contexts(case):
     assert on_card("a100-40", [program("cuda_contexts"), case]).stderr == ""
 
 
+def test_limits_are_those_of_a_real_h100():
+    assert on_card("h100", [program("cuda_contexts"), "limits_of_hopper"]).stderr == ""
+
+
 # The program has machine code for 75, for 80 from the PTX of 75, and for 90a, and has the PTX of 86.
 @pytest.mark.parametrize(
     "card, versions",

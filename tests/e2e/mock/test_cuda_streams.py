@@ -7,9 +7,9 @@ from harness import columns, program, trace, untraced
 from nvidia import both_streams
 
 CASES = {
-    "stream_rules": ["properties", "host_functions", "values", "events"],
+    "stream_rules": ["properties", "host_functions", "values", "events", "event_of_a_parent"],
     "capture_rules": ["fork_and_join", "mistakes", "own_graph", "other_work"],
-    "graph_nodes": ["shape", "kernels", "copies", "children", "conditions"],
+    "graph_nodes": ["shape", "kernels", "copies", "children", "conditions", "endless_loop"],
     "graph_launches": ["updates", "switches", "memory", "user_objects"],
     "graph_symbols": ["kernels", "variables", "ids"],
 }

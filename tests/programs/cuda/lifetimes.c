@@ -225,7 +225,10 @@ static void capture(void)
     use_primary(0);
     CUstream stream = new_stream(), other = new_stream();
     CHECK(ASYNC(cuStreamBeginCapture_v2)(stream, CU_STREAM_CAPTURE_MODE_GLOBAL));
+    CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED; // In no other may a pool allocate meanwhile.
+    CHECK(cuThreadExchangeStreamCaptureMode(&mode));
     CALL(ASYNC(cuMemAllocAsync), (&outside, 100, other), "allocate", "address=%#llx captured=false", outside);
+    CHECK(cuThreadExchangeStreamCaptureMode(&mode));
     CALL(ASYNC(cuMemAllocAsync), (&inside, BYTES, stream), "allocate", "address=%#llx captured=true", inside);
     CALL(ASYNC(cuMemcpyHtoDAsync_v2), (inside, bytes, BYTES, stream), "copy", "size=%d captured=true", BYTES);
     CALL(ASYNC(cuMemcpyHtoDAsync_v2), (outside, bytes, 10, other), "copy", "size=%d captured=false", 10);

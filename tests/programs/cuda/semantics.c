@@ -81,7 +81,7 @@ static void virtual_memory(void)
 
 static void teardown(void)
 {
-    CUdeviceptr plain, pooled;
+    CUdeviceptr plain, pooled, refused = 1;
     CUmemGenericAllocationHandle handle;
     size_t before = free_bytes();
     CHECK(cuMemAlloc(&plain, 8 * MIB));
@@ -91,12 +91,14 @@ static void teardown(void)
     CHECK_STATUS(cuMemHostRegister(sent + 8, 8, 0), CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED);
 
     CHECK(cuDevicePrimaryCtxReset(0));
-    CHECK_STATUS(cuMemAlloc(&plain, 64), CUDA_ERROR_CONTEXT_IS_DESTROYED);
+    CHECK_STATUS(cuMemAlloc(&refused, 64), CUDA_ERROR_CONTEXT_IS_DESTROYED);
+    REQUIRE(!refused);
     CHECK(cuDevicePrimaryCtxRetain(&context, 0));
     CHECK_STATUS(cuMemFree(plain), CUDA_ERROR_INVALID_VALUE);
     CHECK_STATUS(cuMemHostUnregister(sent), CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED);
     CHECK(cuMemFree(pooled));
     CHECK(cuMemRelease(handle));
+    CHECK(cuStreamCreate(&stream, CU_STREAM_DEFAULT)); // The reset took the first one with it.
     CHECK(cuCtxSynchronize());
     REQUIRE(free_bytes() == before);
 }
@@ -193,10 +195,21 @@ static void ruined_capture(void)
     CHECK(cuMemAlloc(&block, BYTES));
 }
 
+static void pool_beside_a_capture(void)
+{
+    CUdeviceptr block;
+    CUgraph graph;
+    CUstream other;
+    CHECK(cuStreamCreate(&other, CU_STREAM_NON_BLOCKING));
+    CHECK(cuStreamBeginCapture(stream, CU_STREAM_CAPTURE_MODE_GLOBAL));
+    CHECK_STATUS(cuMemAllocAsync(&block, BYTES, other), CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED);
+    CHECK_STATUS(cuStreamEndCapture(stream, &graph), CUDA_ERROR_STREAM_CAPTURE_INVALIDATED);
+}
+
 int main(int count, char **arguments)
 {
     static const struct named_case cases[] = {CASE(pools), CASE(virtual_memory), CASE(teardown),
-                                              CASE(boxes), CASE(capture),        CASE(ruined_capture),
+                                              CASE(boxes), CASE(capture),        CASE(ruined_capture), CASE(pool_beside_a_capture),
                                               {0}};
 
     fill_pattern(sent);

@@ -65,6 +65,9 @@ static void attributes(void)
     int four, list[5];
     for (size_t index = 0; index < COUNT(pointers); index++) {
         for (CUpointer_attribute name = 1; name <= CU_POINTER_ATTRIBUTE_IS_HW_DECOMPRESS_CAPABLE; name++) {
+            bool is_range = name == CU_POINTER_ATTRIBUTE_RANGE_START_ADDR || name == CU_POINTER_ATTRIBUTE_RANGE_SIZE;
+            if (is_range && pointers[index] == (char *)&mapped) // Pageable memory is in no range.
+                continue;
             if (wide >> name & 1)
                 SETS(eight, cuPointerGetAttributes(1, &name, (void *[]){&eight}, ADDRESS(pointers[index])));
             else if (name != CU_POINTER_ATTRIBUTE_P2P_TOKENS)
@@ -119,9 +122,10 @@ static void arrays(void)
     SETS(flags, cudaArrayGetInfo(NULL, NULL, &flags, array));
     SETS(width, cudaDeviceGetTexture1DLinearMaxWidth(&width, &one_byte, 0));
 
+    CHECK(cudaMallocArray(&array, &one_byte, 8, 8, 0));
     struct cudaResourceDesc resource = {cudaResourceTypeArray, .res.array = {array}}, found;
     struct cudaTextureDesc sampling = {0};
-    struct cudaResourceViewDesc view = {.width = 8, .height = 8};
+    struct cudaResourceViewDesc view = {.format = cudaResViewFormatUnsignedChar1, .width = 8, .height = 8};
     cudaTextureObject_t texture;
     CUDA_TEXTURE_DESC driver_sampling;
     CUDA_RESOURCE_DESC driver_resource;
@@ -136,7 +140,7 @@ static void arrays(void)
     CUtensorMap map;
     SETS(map,
          cuTensorMapEncodeTiled(&map, CU_TENSOR_MAP_DATA_TYPE_UINT8, 1, device_block(64), (cuuint64_t[]){64},
-                                NULL, (cuuint32_t[]){16}, (cuuint32_t[]){1}, 0, 0, 0, 0));
+                                (cuuint64_t[]){64}, (cuuint32_t[]){16}, (cuuint32_t[]){1}, 0, 0, 0, 0));
 }
 
 int main(int count, char **words)

@@ -95,6 +95,13 @@ static void mistakes(void)
     CHECK_STATUS(cudaStreamSynchronize(side), cudaErrorStreamCaptureUnsupported);
     require_failed_end(cudaErrorStreamCaptureInvalidated);
 
+    cudaGraph_t inner = new_graph();
+    add_letter(inner, "a", NULL);
+    cudaGraphExec_t executable = instantiate(inner);
+    begin();
+    CHECK_STATUS(cudaGraphLaunch(executable, origin), cudaErrorStreamCaptureUnsupported);
+    require_failed_end(cudaErrorStreamCaptureInvalidated);
+
     begin();
     CHECK_STATUS(follow(origin, side), cudaErrorStreamCaptureIsolation);
     require_failed_end(cudaErrorStreamCaptureInvalidated);
@@ -134,18 +141,14 @@ static void own_graph(void)
 static void other_work(void)
 {
     int *numbers = new_numbers();
-    cudaGraph_t inner = new_graph();
-    add_letter(inner, "a", NULL);
-    cudaGraphExec_t executable = instantiate(inner);
     cudaEvent_t outside = new_event(), timer = new_event();
     CHECK(cudaEventRecord(outside, 0));
     begin();
     CHECK(cudaStreamWaitEvent(origin, outside, cudaEventWaitExternal));
-    CHECK(cudaGraphLaunch(executable, origin));
+    CHECK(cudaLaunchHostFunc(origin, leave_letter, "a"));
     CHECK(cuStreamWriteValue32(origin, (uintptr_t)numbers, 3, 0));
     CHECK(cudaEventRecordWithFlags(timer, origin, cudaEventRecordExternal));
     cudaGraph_t graph = end();
-    CHECK(cudaGraphExecDestroy(executable));
     float time;
     REQUIRE(count_nodes(graph) == 4 && ran("") && read_number(numbers) == 0);
     CHECK_STATUS(cudaEventElapsedTime(&time, outside, timer), cudaErrorInvalidResourceHandle);

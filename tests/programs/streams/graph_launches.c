@@ -39,7 +39,7 @@ static void updates(void)
     cudaGraphNode_t child;
     CHECK(cudaGraphAddChildGraphNode(&child, parent, NULL, 0, graph));
     executable = instantiate(parent);
-    CHECK_STATUS(cudaGraphExecChildGraphNodeSetParams(executable, child, other), cudaErrorInvalidValue);
+    CHECK_STATUS(cudaGraphExecChildGraphNodeSetParams(executable, child, other), cudaErrorGraphExecUpdateFailure);
     add_letter(replacement, "h", add_letter(replacement, "g", NULL));
     CHECK(cudaGraphExecChildGraphNodeSetParams(executable, child, replacement));
     REQUIRE(launch_runs(executable, "gh"));
@@ -121,9 +121,7 @@ static void memory(void)
     CHECK(cudaDeviceSetGraphMemAttribute(0, cudaGraphMemAttrReservedMemHigh, &(uint64_t){0}));
     REQUIRE(figure(cudaGraphMemAttrReservedMemHigh) == 0);
 
-    // Both addresses are free again.
-    got = add_allocation(new_graph(), &node, 0);
-    REQUIRE(got == kept || got == brief);
+    // An address is free again. The two may have been one, as their lives did not overlap.
     got = add_allocation(new_graph(), &node, 0);
     REQUIRE(got == kept || got == brief);
 }

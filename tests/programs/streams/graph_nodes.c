@@ -135,42 +135,54 @@ static void children(void)
     REQUIRE(ran("abc"));
 }
 
-static void run_conditional(enum cudaGraphConditionalNodeType type, unsigned bodies, unsigned value)
+static cudaGraph_t *add_conditional(cudaGraph_t graph, enum cudaGraphConditionalNodeType type, unsigned bodies,
+                                    unsigned value)
 {
-    static char letters[] = "abc";
-    cudaGraph_t graph = new_graph();
     cudaGraphNode_t node;
     struct cudaGraphNodeParams any = {.type = cudaGraphNodeTypeConditional,
                                       .conditional = {.type = type, .size = bodies}};
     CHECK(cudaGraphConditionalHandleCreate(POISON(any.conditional.handle), graph, value,
                                            cudaGraphCondAssignDefault));
     CHECK(cudaGraphAddNode(&node, graph, NULL, NULL, 0, &any));
-    for (unsigned body = 0; body < bodies; body++)
-        add_letter(any.conditional.phGraph_out[body], &letters[body], NULL);
+    return any.conditional.phGraph_out;
+}
+
+/** The bodies that run, as a sum: the first adds 1, the second 20 and the third 300. */
+static int body_run(enum cudaGraphConditionalNodeType type, unsigned count, unsigned value)
+{
+    int *numbers = new_numbers();
+    cudaGraph_t graph = new_graph(), *bodies = add_conditional(graph, type, count, value);
+    cudaGraphNode_t fill;
+    for (unsigned body = 0; body < count; body++)
+        CHECK(cudaGraphAddMemsetNode(&fill, bodies[body], NULL, 0,
+                                     &(struct cudaMemsetParams){numbers + body, 0, body + 1, 4, 1, 1}));
     run_once(graph);
+    return read_number(numbers) + read_number(numbers + 1) * 10 + read_number(numbers + 2) * 100;
 }
 
 static void conditions(void)
 {
-    static const struct {
-        enum cudaGraphConditionalNodeType type;
-        unsigned bodies, value;
-        const char *letters;
-    } rows[] = {
-        {cudaGraphCondTypeIf, 1, 0, ""},     {cudaGraphCondTypeIf, 2, 7, "a"},
-        {cudaGraphCondTypeIf, 2, 0, "b"},    {cudaGraphCondTypeSwitch, 3, 2, "c"},
-        {cudaGraphCondTypeSwitch, 3, 3, ""}, {cudaGraphCondTypeWhile, 1, 0, ""},
-        {cudaGraphCondTypeWhile, 1, 1, "a"}, // A GPU would never leave this loop.
-    };
-    for (size_t row = 0; row < sizeof rows / sizeof *rows; row++) {
-        run_conditional(rows[row].type, rows[row].bodies, rows[row].value);
-        REQUIRE(ran(rows[row].letters));
-    }
+    REQUIRE(body_run(cudaGraphCondTypeIf, 1, 0) == 0);
+    REQUIRE(body_run(cudaGraphCondTypeIf, 2, 7) == 1);
+    REQUIRE(body_run(cudaGraphCondTypeIf, 2, 0) == 20);
+    REQUIRE(body_run(cudaGraphCondTypeSwitch, 3, 2) == 300);
+    REQUIRE(body_run(cudaGraphCondTypeSwitch, 3, 3) == 0);
+    REQUIRE(body_run(cudaGraphCondTypeWhile, 1, 0) == 0);
+
+    cudaGraph_t graph = new_graph();
+    add_letter(*add_conditional(graph, cudaGraphCondTypeIf, 1, 0), "a", NULL);
+    CHECK_STATUS(cudaGraphInstantiate(&(cudaGraphExec_t){0}, graph, 0), cudaErrorInvalidValue);
+}
+
+/** A GPU would never leave this loop. */
+static void endless_loop(void)
+{
+    REQUIRE(body_run(cudaGraphCondTypeWhile, 1, 1) == 1);
 }
 
 int main(int count, char **words)
 {
     static const struct named_case cases[] = {CASE(shape),    CASE(kernels),    CASE(copies),
-                                              CASE(children), CASE(conditions), {0}};
+                                              CASE(children), CASE(conditions), CASE(endless_loop), {0}};
     return run_case(cases, count, words);
 }

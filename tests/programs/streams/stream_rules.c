@@ -1,4 +1,7 @@
 /* Streams, events and the small kinds of work, outside any capture. */
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include "work.h"
 
 static void properties(void)
@@ -81,10 +84,25 @@ static void events(void)
     CHECK(cudaEventRecordWithFlags(event, 0, cudaEventRecordDefault));
     REQUIRE(cudaIpcOpenEventHandle(&opened, *POISON(handle)) != cudaSuccess);
     CHECK(cudaIpcGetEventHandle(&handle, event));
-    CHECK(cudaIpcOpenEventHandle(POISON(opened), handle));
-    CHECK(cudaStreamWaitEvent(0, opened, 0));
-    CHECK(cudaEventSynchronize(opened));
-    CHECK(cudaEventDestroy(opened));
+    CHECK_STATUS(cudaIpcOpenEventHandle(&opened, handle), cudaErrorDeviceUninitialized); // It is our own.
+}
+
+static void event_of_a_parent(void)
+{
+    cudaEvent_t event, opened;
+    cudaIpcEventHandle_t handle;
+    CHECK(cudaEventCreateWithFlags(&event, cudaEventInterprocess | cudaEventDisableTiming));
+    CHECK(cudaIpcGetEventHandle(&handle, event));
+    pid_t child = fork();
+    if (!child) {
+        CHECK(cudaIpcOpenEventHandle(POISON(opened), handle));
+        CHECK(cudaStreamWaitEvent(0, opened, 0));
+        CHECK(cudaEventSynchronize(opened));
+        CHECK(cudaEventDestroy(opened));
+        _exit(0);
+    }
+    int status;
+    REQUIRE(waitpid(child, &status, 0) == child && status == 0);
 }
 
 /** The test sets a bandwidth at which the copy takes hours. */
@@ -106,6 +124,6 @@ static void waiting(void)
 int main(int count, char **words)
 {
     static const struct named_case cases[] = {CASE(properties), CASE(host_functions), CASE(values),
-                                              CASE(events),     CASE(waiting),        {0}};
+                                              CASE(events), CASE(event_of_a_parent),    CASE(waiting),        {0}};
     return run_case(cases, count, words);
 }

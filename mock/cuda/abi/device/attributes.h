@@ -110,7 +110,7 @@
     X(MAX_BLOCKS_PER_MULTIPROCESSOR, 106, card->blocks_per_processor) \
     X(GENERIC_COMPRESSION_SUPPORTED, 107, card->major >= 8) \
     X(MAX_PERSISTING_L2_CACHE_SIZE, 108, card->major >= 8 ? card->l2_bytes / 8  *  5 : 0) \
-    X(MAX_ACCESS_POLICY_WINDOW_SIZE, 109, card->major >= 8 ? 134213632 : 0) \
+    X(MAX_ACCESS_POLICY_WINDOW_SIZE, 109, card->major == 9 ? 134217728 : card->major >= 8 ? 134213632 : 0) \
     X(RESERVED_SHARED_MEMORY_PER_BLOCK, 111, card->shared_per_processor - card->shared_per_block) \
     X(SPARSE_CUDA_ARRAY_SUPPORTED, 112, 0) \
     X(READ_ONLY_HOST_REGISTER_SUPPORTED, 113, 1) \

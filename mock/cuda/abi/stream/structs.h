@@ -17,7 +17,7 @@ struct mock_stream_attribute {
 };
 
 struct mock_event_share {
-    uint64_t mark, unused[7];
+    uint64_t mark, process, unused[6];
 };
 
 struct mock_memory_operation {

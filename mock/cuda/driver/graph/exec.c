@@ -8,6 +8,18 @@ enum {
                 CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH | CUDA_GRAPH_INSTANTIATE_FLAG_USE_NODE_PRIORITY
 };
 
+static bool calls_host(const struct work *work)
+{
+    for (unsigned child = 0; child < work->child_count; child++) {
+        const struct edges *nodes = &work->children[child]->nodes;
+        for (size_t index = 0; index < nodes->count; index++) {
+            if (calls_host(&nodes->nodes[index]->work))
+                return true;
+        }
+    }
+    return work->parameters.type == CU_GRAPH_NODE_TYPE_HOST;
+}
+
 CUresult graph_make_executable(struct graph *graph)
 {
     graph->executable = true;
@@ -16,6 +28,8 @@ CUresult graph_make_executable(struct graph *graph)
     TRY(graph_visit(graph->nodes.nodes, graph->nodes.count, &graph->order));
     for (size_t index = 0; index < graph->nodes.count; index++) {
         const struct work *work = &graph->nodes.nodes[index]->work;
+        if (work->parameters.type == CU_GRAPH_NODE_TYPE_CONDITIONAL && calls_host(work))
+            return CUDA_ERROR_INVALID_VALUE;
         for (unsigned child = 0; child < work->child_count; child++)
             TRY(graph_make_executable(work->children[child]));
     }
@@ -177,14 +191,9 @@ static void free_allocations(const struct graph *graph)
 static CUresult launch(CUgraphExec graph, CUstream stream)
 {
     CUcontext context;
-    struct graph *capturing;
     TRY(upload(graph, stream));
     TRY(stream_context(stream, &context));
-    TRY(capture_find(stream, &capturing));
-    if (capturing && graph->has_memory_nodes)
-        return capture_refuse_stream(stream);
-    if (capturing)
-        return graph_add(capturing, &(CUgraphNodeParams){.type = CU_GRAPH_NODE_TYPE_GRAPH, .graph = {graph}});
+    TRY(capture_refuse_stream(stream));
     if (graph->flags & CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH)
         free_allocations(graph);
     return run_graph(graph, stream, context);

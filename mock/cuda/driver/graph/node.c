@@ -45,8 +45,7 @@ CUresult cuGraphExecNodeSetParams(CUgraphExec graph, CUgraphNode original, CUgra
     struct node *node = graph_find_clone(graph, original);
     if (is_a(node, CU_GRAPH_NODE_TYPE_GRAPH) && parameters && parameters->type == CU_GRAPH_NODE_TYPE_GRAPH) {
         CUgraphExecUpdateResultInfo outcome;
-        CUresult status = cuGraphExecUpdate_v2(node->work.children[0], parameters->graph.graph, &outcome);
-        return status == CUDA_ERROR_GRAPH_EXEC_UPDATE_FAILURE ? CUDA_ERROR_INVALID_VALUE : status;
+        return cuGraphExecUpdate_v2(node->work.children[0], parameters->graph.graph, &outcome);
     }
     return cuGraphNodeSetParams(node, parameters);
 }

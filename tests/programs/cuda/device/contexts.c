@@ -2,6 +2,7 @@
 #define CUDA_ENABLE_DEPRECATED
 #include <cuda.h>
 #include <cuda_runtime_api.h>
+#include <stdbool.h>
 
 #include "cases.h"
 #include "poison.h"
@@ -22,7 +23,7 @@ static void settings(void)
     SETS(first, cuCtxGetId(NULL, &first));
     REQUIRE(flags == (cudaDeviceScheduleBlockingSync | cudaDeviceMapHost) && limit == 1 << 26 &&
             cache == cudaFuncCachePreferL1);
-    CHECK_STATUS(cudaDeviceGetLimit(&limit, (enum cudaLimit)99), cudaErrorUnsupportedLimit);
+    CHECK_STATUS(cudaDeviceGetLimit(&limit, (enum cudaLimit)99), cudaErrorInvalidValue);
 
     CHECK(cudaDeviceReset());
     CHECK(cudaDeviceGetLimit(&limit, cudaLimitMallocHeapSize));
@@ -37,6 +38,23 @@ static void settings(void)
     SETS(flags, cuCtxGetApiVersion(NULL, &flags));
     SETS(properties, cuDeviceGetProperties(&properties, 0));
     SETS(mode, cuModuleGetLoadingMode(&mode));
+}
+
+/** What an H100 answers. */
+static void limits_of_hopper(void)
+{
+    static const size_t unsupported = -1;
+    const size_t limits[] = {1024, 8650752, 8388608, unsupported, 2048, 64, 9830400, 232448, 0, unsupported};
+    size_t value;
+    int window;
+    CHECK(cudaSetDevice(0));
+    for (CUlimit limit = 0; limit < sizeof limits / sizeof *limits; limit++) {
+        bool is_supported = limits[limit] != unsupported;
+        CHECK_STATUS(cuCtxGetLimit(&value, limit), is_supported ? 0 : CUDA_ERROR_UNSUPPORTED_LIMIT);
+        REQUIRE(!is_supported || value == limits[limit]);
+    }
+    CHECK(cudaDeviceGetAttribute(&window, cudaDevAttrMaxAccessPolicyWindowSize, 0));
+    REQUIRE(window == 134217728);
 }
 
 static void peers(void)
@@ -72,13 +90,14 @@ static void linker(void)
     CUlinkState state;
     CUmodule module;
     CUfunction function;
-    size_t size;
+    size_t size = 0;
     CHECK(cudaSetDevice(0));
     CHECK(cuLinkCreate(2, options, values, &state));
     CHECK(cuLinkAddData(state, CU_JIT_INPUT_PTX, text, sizeof text, "idle", 0, NULL, NULL));
-    SETS(size, cuLinkComplete(state, &image, &size));
+    CHECK(cuLinkComplete(state, &image, &size));
     REQUIRE(size && !*log);
     CHECK(cuModuleLoadData(&module, image));
+    CHECK_STATUS(cuLinkComplete(state, &image, &size), CUDA_ERROR_INVALID_HANDLE);
     CHECK(cuLinkDestroy(state));
     // NOLINTNEXTLINE(bugprone-sizeof-expression): the output is a handle
     SETS(function, cuModuleGetFunction(&function, module, "idle"));
@@ -88,6 +107,6 @@ static void linker(void)
 
 int main(int count, char **words)
 {
-    static const struct named_case cases[] = {CASE(settings), CASE(peers), CASE(linker), {0}};
+    static const struct named_case cases[] = {CASE(settings), CASE(limits_of_hopper), CASE(peers), CASE(linker), {0}};
     return run_case(cases, count, words);
 }
