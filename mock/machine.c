@@ -76,7 +76,8 @@ static void build_machine(void)
 {
     int saved_errno = errno;
     bool has_card = choose_card();
-    uint64_t count = 1, capacity = card->memory, context_bytes = 0, kernel_bytes = 0, partitions = 1;
+    uint64_t count = 1, capacity = card->memory, context_bytes = card->context_bytes, kernel_bytes = 0,
+             partitions = 1;
     if (has_card && read_setting(gmt_setting(GMT_SETTING_MOCK_GPUS), &count) &&
         read_setting(&partitioning, &partitions) &&
         read_setting(gmt_setting(GMT_SETTING_MOCK_BANDWIDTH), &bandwidth) &&
@@ -108,9 +109,19 @@ const struct mock_card *mock_card(void)
     return card;
 }
 
+bool mock_is_card(void)
+{
+    return mock_card() != &mock_plain_card;
+}
+
+bool mock_card_is_measured(void)
+{
+    return mock_card()->context_bytes;
+}
+
 bool mock_skips_bytes(uint64_t size)
 {
-    return size > LARGEST_MOVED_COPY && mock_card() != &mock_plain_card;
+    return size > LARGEST_MOVED_COPY && mock_is_card();
 }
 
 int mock_gpu_count(void)

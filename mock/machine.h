@@ -27,6 +27,12 @@ struct mock_gpu {
 /** What each GPU is: GPUMEMTRACE_MOCK_CARD, or the plain one. A GPU's capacity may differ from its card's. */
 const struct mock_card *mock_card(void);
 
+/** Whether the GPUs are one of the table's cards, and not the plain one. */
+bool mock_is_card(void);
+
+/** Whether we know what the card's stacks and libraries' handles take. Only then do they take anything. */
+bool mock_card_is_measured(void);
+
 /** Whether a copy or fill of @size bytes moves none, so that it costs no host memory: a large one, on a card.
  */
 bool mock_skips_bytes(uint64_t size);

@@ -104,7 +104,7 @@ static inline const struct gmt_setting *gmt_setting(enum gmt_setting_id id)
         GMT_ROW(MOCK_SHARED, "mock-shared", GMT_KIND_TEXT, "DIR",
                 "Processes that name the same folder share the mock GPUs' memory", .most = PATH_MAX - 1),
         GMT_ROW(MOCK_CONTEXT_MEMORY, "mock-context-memory", GMT_KIND_SIZE, "SIZE",
-                GMT_DEFAULT("0", "What a CUDA context takes of a mock GPU"), .most = GMT_MOCK_MEMORY_MAX),
+                "What a CUDA context takes (default: the card's, if known, or 0)", .most = GMT_MOCK_MEMORY_MAX),
         GMT_ROW(MOCK_KERNEL_MEMORY, "mock-kernel-memory", GMT_KIND_SIZE, "SIZE",
                 GMT_DEFAULT("0", "What its first kernel launch takes besides"), .most = GMT_MOCK_MEMORY_MAX),
     };

@@ -1,7 +1,8 @@
-/* cuBLAS's copies, which are real ones, and cublasXt's results. A matrix's columns are packed. */
+/* cuBLAS's handle, its copies, which are real ones, and cublasXt's results. A matrix's columns are packed. */
 #include "mock/libraries/cublas.h"
 
 enum {
+    ALLOCATION_FAILED = 3,
     MAPPING_ERROR = 11,
     MEMORY_TYPE = 2, // a CUpointer_attribute
     HOST = 1,        // a CUmemorytype
@@ -25,6 +26,18 @@ struct transfer {
     bool to_device, waits;
     void *stream;
 };
+
+EXPORT long cublasCreate_v2(struct owning_handle **handle)
+{
+    static const size_t sizes[MOST_HANDLE_BLOCKS] = {1024, 128 << 10,
+                                                     64 << 20}; // those of cuBLAS 13 on an H100
+    return create_owning_handle(handle, sizes, ALLOCATION_FAILED);
+}
+
+EXPORT long cublasDestroy_v2(struct owning_handle *handle)
+{
+    return destroy_owning_handle(handle);
+}
 
 static long copy_line(struct transfer how, void *to, const void *from, size_t size)
 {

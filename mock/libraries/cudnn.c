@@ -6,6 +6,7 @@
 
 enum {
     CHANNELS_LAST = 1,
+    DEVICE_ALLOCATION_FAILED = 4004,
 };
 
 enum attribute {
@@ -43,6 +44,17 @@ size_t element_size(int type)
 {
     static const unsigned char sizes[] = {4, 8, 2, 1, 4, 4, 1, 4, 32, 2, 8};
     return (size_t)type < sizeof sizes ? sizes[type] : 1;
+}
+
+EXPORT long cudnnCreate(struct owning_handle **handle)
+{
+    static const size_t sizes[MOST_HANDLE_BLOCKS] = {25344, 4}; // those of cuDNN 9 on an H100
+    return create_owning_handle(handle, sizes, DEVICE_ALLOCATION_FAILED);
+}
+
+EXPORT long cudnnDestroy(struct owning_handle *handle)
+{
+    return destroy_owning_handle(handle);
 }
 
 EXPORT long cudnnCreateTensorDescriptor(struct tensor **tensor)

@@ -28,6 +28,13 @@ struct pci {
     char bus_id[32];
 };
 
+struct field {
+    unsigned id, scope;
+    int64_t time, latency;
+    int type, status;
+    uint64_t value;
+};
+
 /** Later versions of it are longer. */
 struct process {
     unsigned pid;
@@ -149,6 +156,19 @@ EXPORT long nvmlDeviceGetGpuFabricInfoV(const struct mock_gpu *gpu, unsigned *ve
     size_t size = version ? *version & 0xffffff : 0;
     return status_of(index_of(gpu) >= 0 && (size == size_v2 || size == size_v3) &&
                      zero(version + 1, 1, size - sizeof *version));
+}
+
+/** Each field has its own status. The only one that the mock knows is its number of NVLinks, which is 0. */
+EXPORT long nvmlDeviceGetFieldValues(const struct mock_gpu *gpu, int count, struct field *fields)
+{
+    const unsigned link_count = 91;
+    const int of_unsigned_int = 1;
+    if (index_of(gpu) < 0 || !fields)
+        return stand_in.invalid;
+    for (struct field *field = fields; field < fields + count; field++)
+        *field = (struct field){field->id, field->scope, .type = of_unsigned_int,
+                                .status = field->id == link_count ? 0 : (int)stand_in.unsupported};
+    return 0;
 }
 
 EXPORT long nvmlSystemGetCudaDriverVersion(int *version)

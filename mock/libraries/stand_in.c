@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "mock/machine.h"
 #include "mock/refusal.h"
 
 long refuse(const char *what)
@@ -160,4 +161,26 @@ void *device_allocate(size_t count, size_t item_size)
 bool device_free(void *address)
 {
     return !address || (driver_enter() && !DRIVER(cuMemFree_v2, void *)(address));
+}
+
+long create_owning_handle(struct owning_handle **result, const size_t sizes[MOST_HANDLE_BLOCKS], long no_room)
+{
+    if (!give_sized_handle((void *)result, sizeof **result))
+        return stand_in.invalid;
+    for (int index = 0; index < MOST_HANDLE_BLOCKS && sizes[index] && mock_card_is_measured(); index++) {
+        (*result)->blocks[index] = device_allocate(sizes[index], 1);
+        if (!(*result)->blocks[index]) {
+            destroy_owning_handle(*result);
+            *result = NULL;
+            return no_room;
+        }
+    }
+    return 0;
+}
+
+long destroy_owning_handle(struct owning_handle *handle)
+{
+    for (int index = 0; handle && index < MOST_HANDLE_BLOCKS; index++)
+        device_free(handle->blocks[index]); // It fails where the context has gone first, and taken the block.
+    return status_of(destroy_handle(handle));
 }

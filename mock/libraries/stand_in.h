@@ -93,3 +93,22 @@ bool driver_enter(void);
 /** Device memory for @count items, in the current context. NULL for none, and on failure. */
 void *device_allocate(size_t count, size_t item_size);
 bool device_free(void *address);
+
+enum {
+    MOST_HANDLE_BLOCKS = 3
+};
+
+/** The handle of a library that allocates for itself. */
+struct owning_handle {
+    struct handle handle;
+    void *blocks[MOST_HANDLE_BLOCKS];
+};
+
+/**
+ * Make one, with device blocks of these @sizes if the card is a measured one, and return the library's
+ * status:
+ * @no_room if they do not fit. A size of 0 is no block.
+ */
+long create_owning_handle(struct owning_handle **result, const size_t sizes[MOST_HANDLE_BLOCKS],
+                          long no_room);
+long destroy_owning_handle(struct owning_handle *handle);

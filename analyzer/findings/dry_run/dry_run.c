@@ -39,7 +39,7 @@ static const char *find_left_out(enum vendor vendor, const struct occupancy *occ
     VECTOR_FOR_EACH(gpu, &occupancy->gpus)
         VECTOR_FOR_EACH(context, &gpu->contexts)
             if (context->bytes)
-                return "NCCL's buffers, and the workspaces of cuDNN and other libraries";
+                return "kernels' code, NCCL's buffers, and the workspaces of cuDNN and other libraries";
     return "the CUDA context, NCCL's buffers, and the workspaces of cuDNN and other libraries";
 }
 

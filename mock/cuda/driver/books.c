@@ -59,17 +59,19 @@ __attribute__((destructor)) static void write_books(void)
     fclose(file);
 }
 
-// A pool takes capacity by itself, in larger steps than its blocks.
+// A pool takes capacity by itself, in larger steps than its blocks. On a card, so do graphs.
 static bool takes_capacity(const struct region *region)
 {
-    return region->kind == MEMORY_DEVICE && region->origin != FROM_POOL;
+    return region->kind == MEMORY_DEVICE && region->origin != FROM_POOL &&
+           !(region->origin == FROM_GRAPH && mock_is_card());
 }
 
-CUresult books_charge(const struct region *region)
+CUresult books_charge(struct region *region)
 {
     if (region->imported)
         return CUDA_SUCCESS;
-    if (takes_capacity(region) && !mock_gpu_take(device_gpu(region->device), region->size))
+    if (takes_capacity(region) &&
+        !capacity_place(device_gpu(region->device), region->size, &region->placement))
         return CUDA_ERROR_OUT_OF_MEMORY;
     if (region->origin == FROM_GRAPH) // It keeps its place in the heap, and is new at each launch.
         region_clear(region, region->start, region->size);
@@ -95,5 +97,5 @@ void books_refund(const struct region *region)
         accounts[region->device][region->kind].live -= (long long)region->size;
     }
     if (takes_capacity(region))
-        mock_gpu_give_back(device_gpu(region->device), region->size);
+        capacity_vacate(device_gpu(region->device), region->size, region->placement);
 }

@@ -4,7 +4,8 @@
 #include "mock/cuda/driver/driver.h"
 
 enum {
-    MAX_DEPTH = 32
+    MAX_DEPTH = 32,
+    MAX_STACK_BYTES = 512 << 10,
 };
 
 static struct context primaries[MOCK_MAX_GPUS];
@@ -73,8 +74,38 @@ static CUresult bring_up(CUcontext context)
     return CUDA_SUCCESS;
 }
 
-CUresult context_prepare_launch(CUcontext context)
+/** What stacks of @size bytes take, beyond the default ones that are part of a context. */
+static uint64_t stack_cost(size_t size)
 {
+    const struct mock_card *card = mock_card();
+    if (!mock_card_is_measured() || size <= DEFAULT_STACK_BYTES)
+        return 0;
+    return (size - DEFAULT_STACK_BYTES) * (uint64_t)card->threads_per_processor * (uint64_t)card->processors;
+}
+
+CUresult context_resize_stacks(CUcontext context, size_t size)
+{
+    if (size > MAX_STACK_BYTES)
+        return CUDA_ERROR_INVALID_VALUE;
+    LOCK_SCOPE();
+    uint64_t held = stack_cost(context->limits[CU_LIMIT_STACK_SIZE]), wanted = stack_cost(size);
+    if (wanted > held) {
+        TRY(take_unasked(context, wanted - held));
+    } else {
+        mock_gpu_give_back(device_gpu(context->device), held - wanted);
+        context->taken -= held - wanted;
+    }
+    context->limits[CU_LIMIT_STACK_SIZE] = size;
+    return CUDA_SUCCESS;
+}
+
+CUresult context_prepare_launch(CUcontext context, size_t local_bytes)
+{
+    if (local_bytes) {
+        LOCK_SCOPE();
+        if (local_bytes > context->limits[CU_LIMIT_STACK_SIZE])
+            TRY(context_resize_stacks(context, local_bytes));
+    }
     if (context->launched)
         return CUDA_SUCCESS;
     LOCK_SCOPE();

@@ -1,4 +1,5 @@
-/* What a program can read and set of a context. The settings are kept, and change nothing else. */
+/* What a program can read and set of a context. The settings are kept, and only the stack's size costs
+ * memory. */
 #include <string.h>
 
 #include "mock/cuda/driver/driver.h"
@@ -11,7 +12,7 @@ enum {
 void context_set_defaults(CUcontext context)
 {
     static const size_t limits[sizeof context->limits / sizeof *context->limits] = {
-        [CU_LIMIT_STACK_SIZE] = 1024,
+        [CU_LIMIT_STACK_SIZE] = DEFAULT_STACK_BYTES,
         [CU_LIMIT_PRINTF_FIFO_SIZE] = 1 << 20,
         [CU_LIMIT_MALLOC_HEAP_SIZE] = 8 << 20,
         [CU_LIMIT_DEV_RUNTIME_SYNC_DEPTH] = 2,
@@ -92,6 +93,11 @@ CUresult cuCtxSetLimit(CUlimit limit, size_t value)
     TRY(find_limit(limit, &kept));
     if (limit == CU_LIMIT_SHMEM_SIZE || limit == CU_LIMIT_CIG_ENABLED) // These can only be read.
         return CUDA_ERROR_INVALID_VALUE;
+    if (limit == CU_LIMIT_STACK_SIZE) {
+        CUcontext context;
+        TRY(context_current(&context));
+        return context_resize_stacks(context, value);
+    }
     LOCK_SCOPE();
     *kept = value;
     return CUDA_SUCCESS;

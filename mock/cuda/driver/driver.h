@@ -27,7 +27,7 @@
     }
 #define OR_NULL_STREAM(stream) ((stream) ? (stream) : null_stream)
 
-/** One recursive lock guards all that is rare. Plain allocations, frees and copies do not take it. */
+/** One recursive lock guards all that is rare. Copies do not take it, nor the plain mock's allocations. */
 void driver_lock(void);
 void driver_unlock(void);
 
@@ -47,6 +47,10 @@ CUresult device_check(CUdevice device);
 int device_gpu(CUdevice device);
 
 /* Contexts are never freed, so that a stale handle gets an error. */
+
+enum {
+    DEFAULT_STACK_BYTES = 1024
+};
 
 struct context {
     CUdevice device;
@@ -71,5 +75,8 @@ unsigned context_resets(CUdevice device);
 /** Give a new @context its limits and preferences. */
 void context_set_defaults(CUcontext context);
 CUresult context_check_flags(unsigned flags);
-/** Take what the first kernel launch in @context takes. */
-CUresult context_prepare_launch(CUcontext context);
+/** Take what the first kernel launch in @context takes, and stacks for a kernel with @local_bytes a thread.
+ */
+CUresult context_prepare_launch(CUcontext context, size_t local_bytes);
+/** Give each thread that the card can hold a stack of @size bytes. */
+CUresult context_resize_stacks(CUcontext context, size_t size);

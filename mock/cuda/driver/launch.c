@@ -52,7 +52,8 @@ static CUresult submit(const CUlaunchConfig *launch, CUfunction function, CUstre
     TRY(function_resolve(&function));
     TRY(check_launch(function, launch));
     TRY(graph ? graph_add_kernel(graph, function, launch->grid, launch->block, launch->sharedMemBytes)
-              : context_prepare_launch(context));
+              : context_prepare_launch(context,
+                                       (size_t)function->attributes[CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES]));
     for (unsigned index = 0; index < launch->numAttrs; index++) {
         const struct mock_launch_option *option = &launch->attrs[index];
         if (option->id == CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_EVENT ||

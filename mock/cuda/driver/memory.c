@@ -20,6 +20,8 @@ CUresult memory_allocate(struct region *wanted)
     CUresult status = books_charge(wanted);
     if (status)
         heap_free(wanted->start);
+    else if (wanted->placement.page)
+        heap_record(wanted->start)->placement = wanted->placement;
     return status;
 }
 

@@ -4,6 +4,7 @@
 #include <stdbool.h>
 
 #include "mock/cuda/common.h"
+#include "mock/cuda/driver/capacity.h"
 
 enum memory_kind {
     MEMORY_NONE,
@@ -33,13 +34,14 @@ struct region {
     CUdevice device;
     CUcontext owner; // the context that it dies with, or NULL
     enum origin origin;
-    bool imported;            // someone else's: it takes no capacity, and is not in the books
-    bool aliased;             // other addresses may show the same pages
-    bool synchronous;         // CU_POINTER_ATTRIBUTE_SYNC_MEMOPS
-    unsigned char host_flags; // what pinned memory was asked for with
-    void *holder;             // its pool, graph block, array or mapping
-    unsigned long long id;    // 0 until the program asks
-    struct advice *advice;    // on managed memory, or NULL; the heap frees it
+    bool imported;              // someone else's: it takes no capacity, and is not in the books
+    bool aliased;               // other addresses may show the same pages
+    bool synchronous;           // CU_POINTER_ATTRIBUTE_SYNC_MEMOPS
+    unsigned char host_flags;   // what pinned memory was asked for with
+    void *holder;               // its pool, graph block, array or mapping
+    unsigned long long id;      // 0 until the program asks
+    struct advice *advice;      // on managed memory, or NULL; the heap frees it
+    struct placement placement; // set by books_charge()
 };
 
 /** Allocate what @wanted describes, and set its start. */
@@ -65,7 +67,7 @@ void memory_free_owned(CUcontext owner);
 CUresult memory_locate(CUmemLocation location, struct region *result);
 
 /** Count @region against its device's capacity, if it lives there, and enter it in the books. */
-CUresult books_charge(const struct region *region);
+CUresult books_charge(struct region *region);
 void books_refund(const struct region *region);
 
 /** Undo what @owner registered from @start up to @end. The caller holds the driver's lock. */

@@ -8,23 +8,14 @@
 
 #include "mock/cuda/driver/graph.h"
 
-enum {
-    RESERVATION_STEP = 32 << 20
-};
-
 static struct pool *_Atomic pools; // never freed, so that a stale handle gets an error
-
-static uint64_t whole_steps(uint64_t size)
-{
-    return size + -size % RESERVATION_STEP;
-}
 
 static bool reserve(struct pool *pool, uint64_t total)
 {
     if (total <= pool->reserved)
         return true;
     if (pool->model.kind == MEMORY_DEVICE &&
-        !mock_gpu_take(device_gpu(pool->model.device), total - pool->reserved))
+        !capacity_take(device_gpu(pool->model.device), total - pool->reserved))
         return false;
     pool->reserved = total;
     pool->most_reserved = total > pool->most_reserved ? total : pool->most_reserved;
@@ -34,11 +25,11 @@ static bool reserve(struct pool *pool, uint64_t total)
 static void trim(struct pool *pool, uint64_t keep)
 {
     keep = keep > pool->used ? keep : pool->used;
-    if (keep >= pool->reserved || whole_steps(keep) >= pool->reserved)
+    if (keep >= pool->reserved || capacity_whole_steps(keep) >= pool->reserved)
         return;
     if (pool->model.kind == MEMORY_DEVICE)
-        mock_gpu_give_back(device_gpu(pool->model.device), pool->reserved - whole_steps(keep));
-    pool->reserved = whole_steps(keep);
+        mock_gpu_give_back(device_gpu(pool->model.device), pool->reserved - capacity_whole_steps(keep));
+    pool->reserved = capacity_whole_steps(keep);
 }
 
 void pools_release(void)
@@ -107,7 +98,8 @@ static CUresult allocate_now(struct pool *pool, struct region *block)
     if (block->size > pool->limit - pool->used)
         return CUDA_ERROR_OUT_OF_MEMORY;
     uint64_t used = pool->used + block->size;
-    if (used > pool->reserved && !reserve(pool, whole_steps(used)) && !reserve(pool, used))
+    if (used > pool->reserved && !reserve(pool, capacity_whole_steps(used)) &&
+        (mock_is_card() || !reserve(pool, used)))
         return CUDA_ERROR_OUT_OF_MEMORY;
     TRY(memory_allocate(block));
     pool->used = used;

@@ -12,7 +12,7 @@ struct texture {
     CUDA_RESOURCE_DESC resource;
     CUDA_TEXTURE_DESC sampling;
     CUDA_RESOURCE_VIEW_DESC view;
-    bool is_surface; // of an object
+    bool is_surface;           // of an object
     unsigned format, channels; // of a reference
 };
 

@@ -22,6 +22,20 @@ def test_documented_rule(name, case):
     assert untraced([program(f"cuda_memory_{name}"), case], gpus=2).stderr == ""
 
 
+@pytest.mark.parametrize("case", [case for case in cases("capacity") if case != "context"])
+def test_a_card_is_used_up_as_a_real_h100_is(case):
+    assert untraced([program("cuda_memory_capacity"), case], card="h100").stderr == ""
+
+
+@pytest.mark.parametrize(
+    "card, setting, taken", [("h100", "", 552402944), ("h200", "", 552402944), ("h100", "0", 0), ("a100-80", "", 0)]
+)
+def test_only_a_measured_context_has_a_size_by_default(card, setting, taken):
+    env = {"GPUMEMTRACE_MOCK_CONTEXT_MEMORY": setting}
+    total, used = untraced([program("cuda_memory_capacity"), "context"], card=card, env=env).stdout.split()
+    assert int(used) == taken and (card != "h100" or int(total) == 85017493504)
+
+
 @pytest.mark.parametrize(
     "case, card", [(case, card) for case in cases("zeros") for card in ONLY_ON.get(case, [None, "h100"])]
 )

@@ -130,6 +130,21 @@ def test_cublas_copies_are_real_and_traced(tmp_path):
     assert [event["size"] for event in traced.events if event["event"] == "copy"] == [32, 16, 32, 32, 12]
 
 
+@pytest.mark.parametrize("card, sizes", [("h100", [1024, 131072, 67108864, 25344, 4]), ("a100-80", []), (None, [])])
+def test_handles_allocate_what_they_did_on_a_real_card(card, sizes, tmp_path):
+    _, traced = use("handles", tmp_path, card=card)
+    for kind in "allocate", "free":
+        assert [event["size"] for event in traced.events if event["event"] == kind] == sizes
+
+
+def test_cublaslt_gives_back_its_descriptors_attributes(tmp_path):
+    assert use("cublaslt", tmp_path)[0] == [[14, 0, 30, 20, 32, 1, 640], [68, 2, 1, 1]]
+
+
+def test_nvml_tells_of_a_pcie_link_and_of_no_nvlink(tmp_path):
+    assert use("links", tmp_path)[0] == [[4, 16], [0, 0], 3]
+
+
 def test_no_function_without_a_status_is_left_to_the_runtimes_refusal():
     declared = Headers(["cuda_runtime_api.h"], toolkit()).functions
     for major in 12, 13:

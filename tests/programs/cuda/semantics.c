@@ -208,8 +208,13 @@ static void pool_beside_a_capture(void)
 
 int main(int count, char **arguments)
 {
-    static const struct named_case cases[] = {CASE(pools), CASE(virtual_memory), CASE(teardown),
-                                              CASE(boxes), CASE(capture),        CASE(ruined_capture), CASE(pool_beside_a_capture),
+    static const struct named_case cases[] = {CASE(pools),
+                                              CASE(virtual_memory),
+                                              CASE(teardown),
+                                              CASE(boxes),
+                                              CASE(capture),
+                                              CASE(ruined_capture),
+                                              CASE(pool_beside_a_capture),
                                               {0}};
 
     fill_pattern(sent);

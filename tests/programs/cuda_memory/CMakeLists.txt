@@ -5,6 +5,6 @@ include_directories(SYSTEM ${CUDA_INCLUDE_DIR})
 set(CMAKE_SKIP_BUILD_RPATH ON)
 add_compile_options(-Wno-deprecated-declarations)
 
-foreach(name arrays outputs settings zeros)
+foreach(name arrays capacity outputs settings zeros)
     cuda_program(memory_${name} ${name}.c LINK mock_cuda mock_cudart_13)
 endforeach()

@@ -18,9 +18,7 @@ static const struct {
     {{16, 16, 0, 0, cudaChannelFormatKindSigned}, CU_AD_FORMAT_SIGNED_INT16, 32},
     {{8, 8, 0, 0, cudaChannelFormatKindUnsignedNormalized8X2}, CU_AD_FORMAT_UNORM_INT8X2, 16},
     {{16, 16, 16, 16, cudaChannelFormatKindSignedNormalized16X4}, CU_AD_FORMAT_SNORM_INT16X4, 64},
-    {{10, 10, 10, 2, cudaChannelFormatKindUnsignedNormalized1010102},
-     CU_AD_FORMAT_UNORM_INT_101010_2,
-     32},
+    {{10, 10, 10, 2, cudaChannelFormatKindUnsignedNormalized1010102}, CU_AD_FORMAT_UNORM_INT_101010_2, 32},
     {{8, 8, 8, 8, cudaChannelFormatKindUnsignedBlockCompressed1}, CU_AD_FORMAT_BC1_UNORM, 4},
     {{16, 16, 16, 0, cudaChannelFormatKindSignedBlockCompressed6H}, CU_AD_FORMAT_BC6H_SF16, 8},
 };
@@ -116,11 +114,11 @@ static void copies_run_on_to_the_next_row(void)
 }
 
 static const struct cudaTextureDesc sampling = {.addressMode = {cudaAddressModeMirror, cudaAddressModeBorder},
-                                             .filterMode = cudaFilterModeLinear,
-                                             .readMode = cudaReadModeNormalizedFloat,
-                                             .borderColor = {1, 2, 3, 4},
-                                             .normalizedCoords = 1,
-                                             .maxMipmapLevelClamp = 5};
+                                                .filterMode = cudaFilterModeLinear,
+                                                .readMode = cudaReadModeNormalizedFloat,
+                                                .borderColor = {1, 2, 3, 4},
+                                                .normalizedCoords = 1,
+                                                .maxMipmapLevelClamp = 5};
 
 /** An H100 gives at least one of these fields back changed. */
 static void sampling_is_kept(void)
@@ -208,14 +206,17 @@ static void tensor_maps(void)
     CHECK_STATUS(encode(&map, block, 72, 8), CUDA_ERROR_INVALID_VALUE);
     CHECK_STATUS(encode(&map, block, 64, 257), CUDA_ERROR_INVALID_VALUE);
     // One dimension has no stride, and needs the list all the same.
-    CHECK_STATUS(cuTensorMapEncodeTiled(&map, CU_TENSOR_MAP_DATA_TYPE_UINT8, 1, block, (cuuint64_t[]){64}, NULL,
-                                        (cuuint32_t[]){16}, (cuuint32_t[]){1}, 0, 0, 0, 0), CUDA_ERROR_INVALID_VALUE);
+    CHECK_STATUS(cuTensorMapEncodeTiled(&map, CU_TENSOR_MAP_DATA_TYPE_UINT8, 1, block, (cuuint64_t[]){64},
+                                        NULL, (cuuint32_t[]){16}, (cuuint32_t[]){1}, 0, 0, 0, 0),
+                 CUDA_ERROR_INVALID_VALUE);
 }
 
 int main(int count, char **words)
 {
-    static const struct named_case cases[] = {
-        CASE(formats), CASE(exact_sizes), CASE(planes), CASE(sampling_is_kept),    CASE(shapes), CASE(copies_run_on_to_the_next_row), CASE(objects), CASE(references),
-        CASE(tensor_maps), {0}};
+    static const struct named_case cases[] = {CASE(formats),     CASE(exact_sizes),
+                                              CASE(planes),      CASE(sampling_is_kept),
+                                              CASE(shapes),      CASE(copies_run_on_to_the_next_row),
+                                              CASE(objects),     CASE(references),
+                                              CASE(tensor_maps), {0}};
     return run_on_device(cases, count, words);
 }

@@ -65,7 +65,8 @@ static void attributes(void)
     int four, list[5];
     for (size_t index = 0; index < COUNT(pointers); index++) {
         for (CUpointer_attribute name = 1; name <= CU_POINTER_ATTRIBUTE_IS_HW_DECOMPRESS_CAPABLE; name++) {
-            bool is_range = name == CU_POINTER_ATTRIBUTE_RANGE_START_ADDR || name == CU_POINTER_ATTRIBUTE_RANGE_SIZE;
+            bool is_range =
+                name == CU_POINTER_ATTRIBUTE_RANGE_START_ADDR || name == CU_POINTER_ATTRIBUTE_RANGE_SIZE;
             if (is_range && pointers[index] == (char *)&mapped) // Pageable memory is in no range.
                 continue;
             if (wide >> name & 1)

@@ -42,6 +42,44 @@ def cublas():
     return matrix, list(back)
 
 
+def handles():
+    for file, suffix in ("libcublas.so.13", "_v2"), ("libcudnn.so.9", ""):
+        library, name = ctypes.CDLL(file), file[3:].split(".")[0]
+        must(library[f"{name}Destroy{suffix}"](result(c_void_p, library[f"{name}Create{suffix}"])))
+
+
+def cublaslt():
+    """The numbers are those of NVIDIA's header."""
+    library = ctypes.CDLL("libcublasLt.so.13")
+    layout, product = c_void_p(), c_void_p()
+    must(library.cublasLtMatrixLayoutCreate(byref(layout), 14, c_uint64(30), c_uint64(20), c_uint64(32)))
+    must(library.cublasLtMatrixLayoutSetAttribute(layout, 6, byref(c_uint64(640)), c_size_t(8)))
+    must(library.cublasLtMatmulDescCreate(byref(product), 68, 2))
+    must(library.cublasLtMatmulDescSetAttribute(product, 2, byref(c_int(1)), c_size_t(4)))
+
+    def get(function, descriptor, number):
+        value, size = c_uint64(), c_size_t()
+        must(function(descriptor, number, None, c_size_t(0), byref(size)))
+        must(function(descriptor, number, byref(value), size, None))
+        return value.value
+
+    return [
+        [get(library.cublasLtMatrixLayoutGetAttribute, layout, number) for number in range(7)],
+        [get(library.cublasLtMatmulDescGetAttribute, product, number) for number in (0, 1, 2, 7)],
+    ]
+
+
+def links():
+    library = ctypes.CDLL("libnvidia-ml.so.1")
+    must(library.nvmlInit_v2())
+    gpu = result(c_void_p, library.nvmlDeviceGetHandleByIndex_v2, 0)
+    fields = (c_int * 20)(*[7] * 20)  # Two of ten words: the id is the first, and the status and value follow the type.
+    fields[0], fields[10] = 91, 1
+    must(library.nvmlDeviceGetFieldValues(gpu, 2, fields))
+    link = [result(c_int, library[f"nvmlDeviceGetCurrPcieLink{name}"], gpu).value for name in ("Generation", "Width")]
+    return [link, fields[7:9], fields[17]]
+
+
 def cublasxt():
     library = ctypes.CDLL("libcublas.so.13")
     handle, two, three, upper = result(c_void_p, library.cublasXtCreate), c_size_t(2), c_size_t(3), 1

@@ -39,7 +39,8 @@ static void updates(void)
     cudaGraphNode_t child;
     CHECK(cudaGraphAddChildGraphNode(&child, parent, NULL, 0, graph));
     executable = instantiate(parent);
-    CHECK_STATUS(cudaGraphExecChildGraphNodeSetParams(executable, child, other), cudaErrorGraphExecUpdateFailure);
+    CHECK_STATUS(cudaGraphExecChildGraphNodeSetParams(executable, child, other),
+                 cudaErrorGraphExecUpdateFailure);
     add_letter(replacement, "h", add_letter(replacement, "g", NULL));
     CHECK(cudaGraphExecChildGraphNodeSetParams(executable, child, replacement));
     REQUIRE(launch_runs(executable, "gh"));

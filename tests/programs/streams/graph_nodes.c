@@ -135,8 +135,8 @@ static void children(void)
     REQUIRE(ran("abc"));
 }
 
-static cudaGraph_t *add_conditional(cudaGraph_t graph, enum cudaGraphConditionalNodeType type, unsigned bodies,
-                                    unsigned value)
+static cudaGraph_t *add_conditional(cudaGraph_t graph, enum cudaGraphConditionalNodeType type,
+                                    unsigned bodies, unsigned value)
 {
     cudaGraphNode_t node;
     struct cudaGraphNodeParams any = {.type = cudaGraphNodeTypeConditional,
@@ -182,7 +182,7 @@ static void endless_loop(void)
 
 int main(int count, char **words)
 {
-    static const struct named_case cases[] = {CASE(shape),    CASE(kernels),    CASE(copies),
-                                              CASE(children), CASE(conditions), CASE(endless_loop), {0}};
+    static const struct named_case cases[] = {
+        CASE(shape), CASE(kernels), CASE(copies), CASE(children), CASE(conditions), CASE(endless_loop), {0}};
     return run_case(cases, count, words);
 }

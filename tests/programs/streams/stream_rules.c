@@ -123,7 +123,8 @@ static void waiting(void)
 
 int main(int count, char **words)
 {
-    static const struct named_case cases[] = {CASE(properties), CASE(host_functions), CASE(values),
-                                              CASE(events), CASE(event_of_a_parent),    CASE(waiting),        {0}};
+    static const struct named_case cases[] = {
+        CASE(properties),        CASE(host_functions), CASE(values), CASE(events),
+        CASE(event_of_a_parent), CASE(waiting),        {0}};
     return run_case(cases, count, words);
 }

@@ -50,21 +50,38 @@ void graph_block_release(struct graph_block *block)
     free(block);
 }
 
+/** On a card, graphs take capacity in steps, and keep it until a trim. The caller holds the driver's lock. */
+static CUresult reserve(CUdevice device, uint64_t used, bool may_shrink)
+{
+    uint64_t *figure = figures[device], *held = &figure[CU_GRAPH_MEM_ATTR_RESERVED_MEM_CURRENT];
+    uint64_t wanted = mock_is_card() ? capacity_whole_steps(used) : used;
+    if (wanted <= *held && !may_shrink)
+        return CUDA_SUCCESS;
+    if (mock_is_card() && wanted < *held)
+        mock_gpu_give_back(device_gpu(device), *held - wanted);
+    else if (mock_is_card() && !capacity_take(device_gpu(device), wanted - *held))
+        return CUDA_ERROR_OUT_OF_MEMORY;
+    *held = wanted;
+    if (figure[CU_GRAPH_MEM_ATTR_RESERVED_MEM_HIGH] < wanted)
+        figure[CU_GRAPH_MEM_ATTR_RESERVED_MEM_HIGH] = wanted;
+    return CUDA_SUCCESS;
+}
+
 CUresult graph_block_allocate(struct graph_block *block)
 {
     LOCK_SCOPE();
     if (block->live) // An earlier launch allocated it, and nothing has freed it.
         return CUDA_ERROR_INVALID_VALUE;
+    uint64_t *figure = figures[block->region.device];
+    uint64_t used = figure[CU_GRAPH_MEM_ATTR_USED_MEM_CURRENT] + block->region.size;
+    TRY(reserve(block->region.device, used, false));
     TRY(books_charge(&block->region));
     block->live = true;
     block->references++;
 
-    uint64_t *figure = figures[block->region.device];
-    uint64_t used = figure[CU_GRAPH_MEM_ATTR_USED_MEM_CURRENT] += block->region.size;
-    for (int other = CU_GRAPH_MEM_ATTR_USED_MEM_HIGH; other <= CU_GRAPH_MEM_ATTR_RESERVED_MEM_HIGH; other++) {
-        if (figure[other] < used)
-            figure[other] = used;
-    }
+    figure[CU_GRAPH_MEM_ATTR_USED_MEM_CURRENT] = used;
+    if (figure[CU_GRAPH_MEM_ATTR_USED_MEM_HIGH] < used)
+        figure[CU_GRAPH_MEM_ATTR_USED_MEM_HIGH] = used;
     return CUDA_SUCCESS;
 }
 
@@ -84,9 +101,7 @@ CUresult cuDeviceGraphMemTrim(CUdevice device)
 {
     TRY(device_check(device));
     LOCK_SCOPE();
-    figures[device][CU_GRAPH_MEM_ATTR_RESERVED_MEM_CURRENT] =
-        figures[device][CU_GRAPH_MEM_ATTR_USED_MEM_CURRENT];
-    return CUDA_SUCCESS;
+    return reserve(device, figures[device][CU_GRAPH_MEM_ATTR_USED_MEM_CURRENT], true);
 }
 
 CUresult cuDeviceGetGraphMemAttribute(CUdevice device, CUgraphMem_attribute attribute, void *value)

@@ -141,7 +141,7 @@ static CUresult run_work(const struct work *work, CUstream stream, CUcontext con
     const CUgraphNodeParams *parameters = &work->parameters;
     switch (parameters->type) {
     case CU_GRAPH_NODE_TYPE_KERNEL:
-        return context_prepare_launch(context);
+        return context_prepare_launch(context, 0);
     case CU_GRAPH_NODE_TYPE_MEMCPY:
     case CU_GRAPH_NODE_TYPE_MEMSET:
         return copy_submit(&work->copy, stream);

@@ -107,6 +107,7 @@ static void linker(void)
 
 int main(int count, char **words)
 {
-    static const struct named_case cases[] = {CASE(settings), CASE(limits_of_hopper), CASE(peers), CASE(linker), {0}};
+    static const struct named_case cases[] = {
+        CASE(settings), CASE(limits_of_hopper), CASE(peers), CASE(linker), {0}};
     return run_case(cases, count, words);
 }
