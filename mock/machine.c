@@ -119,6 +119,11 @@ bool mock_card_is_measured(void)
     return mock_card()->context_bytes;
 }
 
+bool mock_handles_allocate(void)
+{
+    return mock_card_is_measured() && !gmt_variable(gmt_setting(GMT_SETTING_MOCK_CONTEXT_MEMORY)->variable);
+}
+
 bool mock_skips_bytes(uint64_t size)
 {
     return size > LARGEST_MOVED_COPY && mock_is_card();

@@ -30,8 +30,12 @@ const struct mock_card *mock_card(void);
 /** Whether the GPUs are one of the table's cards, and not the plain one. */
 bool mock_is_card(void);
 
-/** Whether we know what the card's stacks and libraries' handles take. Only then do they take anything. */
+/** Whether we know what the card's stacks take. Only then do they take anything. */
 bool mock_card_is_measured(void);
+
+/** Whether libraries' handles allocate: on a measured card, unless the user's size for a context stands for
+ * all. */
+bool mock_handles_allocate(void);
 
 /** Whether a copy or fill of @size bytes moves none, so that it costs no host memory: a large one, on a card.
  */

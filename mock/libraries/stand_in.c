@@ -167,7 +167,7 @@ long create_owning_handle(struct owning_handle **result, const size_t sizes[MOST
 {
     if (!give_sized_handle((void *)result, sizeof **result))
         return stand_in.invalid;
-    for (int index = 0; index < MOST_HANDLE_BLOCKS && sizes[index] && mock_card_is_measured(); index++) {
+    for (int index = 0; index < MOST_HANDLE_BLOCKS && sizes[index] && mock_handles_allocate(); index++) {
         (*result)->blocks[index] = device_allocate(sizes[index], 1);
         if (!(*result)->blocks[index]) {
             destroy_owning_handle(*result);

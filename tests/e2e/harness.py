@@ -220,6 +220,11 @@ def joined(*paths):
     return ":".join(str(path) for path in paths if path)
 
 
+# A test's card holds only what its program allocates. With MEASURED_COSTS in `env`, it is as a user gets it.
+NO_COSTS = {"GPUMEMTRACE_MOCK_CONTEXT_MEMORY": 0}
+MEASURED_COSTS = {"GPUMEMTRACE_MOCK_CONTEXT_MEMORY": None}
+
+
 def mock_environment(gpus=1, memory=None, env=None, card=None):
     """The variables that put a program on the mock GPU without `gpumemtrace run`, added to `env`."""
     env = env or {}
@@ -227,6 +232,7 @@ def mock_environment(gpus=1, memory=None, env=None, card=None):
         "GPUMEMTRACE_MOCK_GPUS": gpus,
         "GPUMEMTRACE_MOCK_MEMORY": memory,
         "GPUMEMTRACE_MOCK_CARD": card,
+        **(NO_COSTS if card else {}),
         **env,
         "LD_LIBRARY_PATH": joined(MOCK, environment(env).get("LD_LIBRARY_PATH")),
     }
@@ -289,6 +295,7 @@ def trace(command, parent, *, how="run", mock=True, gpus=1, memory=None, card=No
             flags += ["--mock-memory", memory]
         if card:
             flags += ["--mock-card", card]
+            env = {**NO_COSTS, **(env or {})}
         result = tool("run", "-o", folder, *flags, "--", *command, env=env, **options)
     else:
         assert how == "preload"

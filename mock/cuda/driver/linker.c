@@ -49,7 +49,7 @@ CUresult cuLinkCreate_v2(unsigned count, CUjit_option *options, void **values, C
     *linker = malloc(sizeof **linker);
     if (!*linker)
         return CUDA_ERROR_OUT_OF_MEMORY;
-    **linker = (struct linker){LINKED_IMAGE};
+    **linker = (struct linker){.image = LINKED_IMAGE};
     return CUDA_SUCCESS;
 }
 

@@ -46,7 +46,7 @@ def test_a_logged_loss_is_listed_and_fails_nothing(tmp_path):
     title, peak, left_out = text.split("\n\n")[1].splitlines()
     assert re.fullmatch("DRY RUN  on a mock .*H100.*: no kernel ran", title)
     assert peak == "  GPU 0 peaked at 96.0 MiB allocated and 96.0 MiB reserved, of 8.00 GiB"
-    assert re.search("nvidia-smi .* context, NCCL.* cuDNN", left_out)
+    assert re.search("nvidia-smi .* more: kernels' code, NCCL.* cuDNN", left_out)
     assert [line.split() for line in paragraph(text, "Read back")[1:]] == [["2", "copies", "log_loss", LOSS]]
     assert "at least" not in text and "LOWER BOUND" not in text
     assert tool("check", trace, "--max-peak", "96MiB").stdout.startswith("ok")
@@ -71,6 +71,10 @@ def test_a_few_lines_are_listed(tmp_path):
     lines = paragraph(tool("report", trace).stdout, "Read back")[1:]
     assert len(lines) == 6 and lines[-1].strip() == "and 2 more lines"
     assert read_backs(trace) == [(None, 1)] * 7
+
+
+def test_a_context_without_a_size_is_left_out(tmp_path):
+    assert "context" in report_of(reader(tmp_path, options=["--mock-context-memory", "0"]))["dry_run"]["left_out"]
 
 
 def test_a_context_that_has_a_size_is_not_left_out(tmp_path):

@@ -5,7 +5,20 @@ import sys
 from pathlib import Path
 
 import pytest
-from harness import GIB, MOCK, PLAIN_BUILD, SOURCE, columns, dependency, executable, need, run, trace
+from harness import (
+    GIB,
+    MEASURED_COSTS,
+    MOCK,
+    NO_COSTS,
+    PLAIN_BUILD,
+    SOURCE,
+    columns,
+    dependency,
+    executable,
+    need,
+    run,
+    trace,
+)
 from prototypes import Headers
 
 SCRIPTS = SOURCE / "tests/programs/libraries"
@@ -130,11 +143,14 @@ def test_cublas_copies_are_real_and_traced(tmp_path):
     assert [event["size"] for event in traced.events if event["event"] == "copy"] == [32, 16, 32, 32, 12]
 
 
-@pytest.mark.parametrize("card, sizes", [("h100", [1024, 131072, 67108864, 25344, 4]), ("a100-80", []), (None, [])])
-def test_handles_allocate_what_they_did_on_a_real_card(card, sizes, tmp_path):
-    _, traced = use("handles", tmp_path, card=card)
+@pytest.mark.parametrize(
+    "card, env, sizes",
+    [("h100", MEASURED_COSTS, [1024, 131072, 67108864, 25344, 4]), ("h100", NO_COSTS, []), ("l4", MEASURED_COSTS, [])],
+)
+def test_handles_allocate_what_they_did_on_a_real_card(card, env, sizes, tmp_path):
+    _, traced = use("handles", tmp_path, card=card, env=env)
     for kind in "allocate", "free":
-        assert [event["size"] for event in traced.events if event["event"] == kind] == sizes
+        assert [event["size"] for event in traced.events if event["event"] == kind] == [8, *sizes]
 
 
 def test_cublaslt_gives_back_its_descriptors_attributes(tmp_path):

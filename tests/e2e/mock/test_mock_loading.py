@@ -3,7 +3,7 @@ import os
 import sys
 
 import pytest
-from harness import MOCK, dependency, executable, install, joined, need, run, trace, untraced
+from harness import MOCK, NO_COSTS, dependency, executable, install, joined, need, run, trace, untraced
 from test_mock_libraries import SCRIPTS, toolkit
 
 LOADER = MOCK / "libgpumemtrace-mock.so"
@@ -45,7 +45,7 @@ def dry_run(command, tmp_path, how, env=None, **options):
     """Under `run`, with one file preloaded, or with only the library path."""
     env = env or {}
     if how == "one file":
-        env = {**env, "LD_PRELOAD": LOADER, "GPUMEMTRACE_MOCK_CARD": "h100"}
+        env = {**env, **NO_COSTS, "LD_PRELOAD": LOADER, "GPUMEMTRACE_MOCK_CARD": "h100"}
         return trace(command, tmp_path, how="preload", mock=False, env=env, **options)
     return trace(command, tmp_path, how="run" if how == "run" else "preload", card="h100", env=env, **options)
 

@@ -5,7 +5,7 @@ import json
 import os
 
 import pytest
-from harness import GIB, dependency, tool, trace, untraced
+from harness import GIB, MEASURED_COSTS, dependency, tool, trace, untraced
 from pytorch import Workload, counters
 
 pytestmark = pytest.mark.plain_library("ASan's runtime cannot follow the C++ exceptions of a library that Python loads")
@@ -44,6 +44,14 @@ def test_a_run_reaches_every_output(tmp_path, how):
 @pytest.mark.parametrize("card", ["t4", "l40s", "b200"])
 def test_cards_of_other_architectures_train_too(tmp_path, card):
     dry_run("fp32", tmp_path, card)
+
+
+def test_an_h100_holds_a_handle_of_cublas_for_each_of_the_two_passes(tmp_path):
+    workload = Workload("graph")
+    command = workload.command(dependency("torch-cuda") / "bin/python")
+    traced = trace(command, tmp_path, card="h100", env={**workload.env, **MEASURED_COSTS})
+    (said,), (device,) = counters(traced.stdout), traced.report()["devices"]
+    assert device["peak_allocated"] - said["peak_allocated"] == 2 * (1024 + 131072 + 67108864)
 
 
 def test_a_7b_llama_needs_little_of_the_host(tmp_path):

@@ -43,6 +43,7 @@ def cublas():
 
 
 def handles():
+    must(runtime.cudaFree(on_device(1, 2)))
     for file, suffix in ("libcublas.so.13", "_v2"), ("libcudnn.so.9", ""):
         library, name = ctypes.CDLL(file), file[3:].split(".")[0]
         must(library[f"{name}Destroy{suffix}"](result(c_void_p, library[f"{name}Create{suffix}"])))
