@@ -55,7 +55,9 @@ def test_the_gpu_suite_passes_on_the_mock(bundle, tmp_path):
     assert re.search(r"kernel result unchanged +ok +ok +skipped +-\n", table)
     reasons = set(re.findall(r"skipped \d+ for (.*)", table))
     reasons.discard("hipcc: needs a GPU: with HIP 6 or later")  # Device times, where the machine's hipcc is older.
+    reasons.discard("nvcc_shared: needs a GPU: with the toolkit of CUDA 13.2")
     assert sorted(reasons) == [
+        "nvcc_shared: needs a GPU: a second one, and these rules run on one",
         "nvcc_static: needs a GPU: NVIDIA's static runtime does not run on the mock",
         *(f"python: needs a GPU: {name} is not rehearsed on the mock" for name in ("cupy", "jax", "numba", "torch")),
     ]
