@@ -9,7 +9,8 @@ PROGRAMS = [
     "cuda/semantics",
     "cuda/device/contexts",
     *(f"cuda_memory/{name}" for name in ("arrays", "capacity", "outputs", "settings")),
-    *(f"streams/{name}" for name in ("stream_rules", "capture_rules", "graph_nodes", "graph_launches", "graph_symbols")),
+    *(f"streams/{name}_rules" for name in ("stream", "capture")),
+    *(f"streams/graph_{name}" for name in ("nodes", "launches", "symbols")),
 ]
 ONLY_FOR_THE_MOCK = {
     "arrays exact_sizes",  # A card counts in pages.
