@@ -2,8 +2,8 @@
 # The bundle has the build tree's bin/ and lib/ beside the sources that `./dev gpu-test` reads.
 
 BUNDLED_SOURCES=(LICENSE dev .dev/setup.sh .dev/clients.sh .dev/rocm-7.sh .dev/gpu-test.sh
-    tests/pytest.ini tests/e2e/expectations.py tests/e2e/harness.py tests/e2e/job.py tests/e2e/pytorch.py
-    tests/gpu tests/programs)
+    tests/pytest.ini tests/e2e/expectations.py tests/e2e/harness.py tests/e2e/holds.py tests/e2e/job.py
+    tests/e2e/pytorch.py tests/gpu tests/programs)
 BUNDLE_LIMIT=40000000
 
 # The C and C++ runtimes stay the host's own: they are tied to its loader and its compiler.

@@ -2,6 +2,7 @@
 #include "preload/events.h"
 
 #include "preload/definitions.h"
+#include "preload/framework.h"
 #include "preload/peers.h"
 #include "preload/regions.h"
 #include "preload/settings.h"
@@ -126,10 +127,21 @@ static void note_inner_blocks(void)
     }
 }
 
+static THREAD_LOCAL bool has_new_memory;
+
+bool recorder_take_new_memory(void)
+{
+    bool had = has_new_memory;
+    has_new_memory = false;
+    return had;
+}
+
 int call_allocated(struct call *call, int status, uint64_t address, uint64_t size, enum gmt_memory memory)
 {
     if ((call->flags & GMT_FLAG_INNER) && memory != GMT_MEMORY_HOST)
         note_inner_blocks();
+    else if (!status && !(call->flags & GMT_FLAG_INNER))
+        has_new_memory = true;
     if ((call->flags & GMT_FLAG_CAPTURED) && !status)
         recorder_note(GMT_NOTE_GRAPH_MEMORY, call->api->text);
     serve(call);

@@ -69,3 +69,30 @@ void recorder_claim(uint64_t address, enum gmt_role role, struct name *module)
     struct record_claim record = {clock_now(), address, name_id(trace, module), role, thread_id(trace)};
     trace_write(trace, RECORD(claim, &record));
 }
+
+void recorder_hold(const struct call *call, uint64_t address, uint64_t size, uint64_t stream, uint64_t pool)
+{
+    struct trace *trace = trace_current();
+    if (!trace)
+        return;
+    struct record_hold record = {call->time, address, size, stream, pool, thread_id(trace)};
+    trace_write(trace, RECORD(hold, &record));
+}
+
+void recorder_wait(const struct call *call, uint64_t address, uint64_t stream)
+{
+    struct trace *trace = trace_current();
+    if (!trace)
+        return;
+    struct record_wait record = {call->time, address, stream, thread_id(trace)};
+    trace_write(trace, RECORD(wait, &record));
+}
+
+void recorder_ready(uint64_t address)
+{
+    struct trace *trace = trace_current();
+    if (!trace)
+        return;
+    struct record_ready record = {clock_now(), address, thread_id(trace)};
+    trace_write(trace, RECORD(ready, &record));
+}

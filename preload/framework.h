@@ -35,6 +35,18 @@ void recorder_count_pass(enum gmt_phase phase);
 /** Record what the live block that holds @address is. @module may be NULL. */
 void recorder_claim(uint64_t address, enum gmt_role role, struct name *module);
 
+/** Whether the driver has given the calling thread any memory since this was last asked. */
+bool recorder_take_new_memory(void);
+
+/** Ahead of @call's own record: the segments beneath this range serve only @stream and @pool. */
+void recorder_hold(const struct call *call, uint64_t address, uint64_t size, uint64_t stream, uint64_t pool);
+
+/** Ahead of @call's own record, a free: the block cannot be used again until @stream is done with it. */
+void recorder_wait(const struct call *call, uint64_t address, uint64_t stream);
+
+/** The block that waited at @address can be used again. */
+void recorder_ready(uint64_t address);
+
 /* A thread that waits for others to do its work lends them its regions. */
 
 #define LOAN_DEPTH_MAX 16

@@ -85,6 +85,8 @@ static void mark_oom(struct summary *summary, const struct failure *oom, const s
         entry->ran_out = own;
         entry->at = live_set_instant(&summary->asked, entry->place);
         live_set_mark(&summary->asked, entry->place, ledger, step);
+        if (own)
+            cache_set_asker(&live_set_instant(&summary->asked, entry->place)->cache, &oom->event);
     }
 }
 

@@ -55,6 +55,7 @@ struct block {
     // Its pages can go singly. In LAYER_BACKING, `backing` is then where it was last mapped, or 0.
     bool expandable : 1;
     bool is_private : 1; // A segment of a private pool.
+    bool is_held : 1;    // A segment that ledger_tenant() knows more of.
     bool lingers : 1;    // A stream-ordered pool that has been destroyed, and has blocks left.
     bool woken : 1;      // It is back from a sleep, which began the `time` and `serial` anew.
     bool is_tensor : 1;  // It is a framework's, so it may have a role.

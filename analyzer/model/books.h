@@ -3,6 +3,7 @@
 
 #include "analyzer/model/block_table.h"
 #include "analyzer/model/counters.h"
+#include "analyzer/model/holds.h"
 
 struct ledger {
     VECTOR(struct block_table) processes;
@@ -11,6 +12,8 @@ struct ledger {
     unsigned memory;
     VECTOR(struct departure) departures; // By `watch`, less one.
     const struct block *shared;
+    struct map tenants;  // Of struct tenant, by the address and the place of a block that `is_held`.
+    struct map waits;    // Of struct wait, by address and process: the latest there.
     struct ledger *part; // The totals of the blocks that are not excluded, if any may be.
 
     uint32_t sweep_place; // How far the current event has swept its process's blocks.

@@ -12,6 +12,7 @@ const char *event_kind_name(enum event_kind kind)
         [EVENT_SAMPLE] = "sample",     [EVENT_LABEL] = "label",       [EVENT_CONTEXT] = "context",
         [EVENT_CLOCK] = "clock",       [EVENT_USAGE] = "usage",       [EVENT_SHARE] = "share",
         [EVENT_PASSES] = "passes",     [EVENT_CLAIM] = "claim",       [EVENT_LOOP] = "loop",
+        [EVENT_HOLD] = "hold",         [EVENT_WAIT] = "wait",         [EVENT_READY] = "ready",
     };
     return names[kind];
 }

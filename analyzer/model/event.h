@@ -37,6 +37,9 @@ enum event_kind {
     // What a framework says about itself. These are not counted as events either.
     EVENT_PASSES, // The process has got as far as event_passes() says.
     EVENT_CLAIM,  // The block that covers `address` has the role `handle`, in the module `label`.
+    EVENT_HOLD,   // The segments beneath `size` bytes at `address` serve only `stream` and the pool `handle`.
+    EVENT_WAIT,   // The pool's block at `address` is being freed, but waits for `stream`, if that is known.
+    EVENT_READY,  // It waits no longer.
 
     EVENT_CLOCK, // The process had an event at this instant, which was compacted away.
     EVENT_LOOP,  // The process's main loop had got as far as loop_state.h says.
@@ -190,6 +193,12 @@ static inline void event_set_passes(struct event *event, struct passes passes)
     event->address = passes.forward;
     event->size = passes.backward;
     event->handle = passes.update;
+}
+
+/** The private pool that a pool's failed request was for, or 0. */
+static inline uint64_t event_asked_pool(const struct event *failure)
+{
+    return failure->flags & EVENT_KNOWS_FREE ? failure->owner : failure->handle;
 }
 
 /** Whether the event goes into totals: it is not failed, nested, captured or unplaced. */

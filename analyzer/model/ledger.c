@@ -9,6 +9,8 @@ struct ledger *ledger_create(size_t process_count, size_t device_count, unsigned
         !vector_resize(&ledger->devices, device_count + 1))
         return NULL;
     ledger->memory = memory;
+    ledger->tenants = MAP_OF(struct tenant);
+    ledger->waits = MAP_OF(struct wait);
     return TAKE(ledger);
 }
 
@@ -22,6 +24,8 @@ void ledger_destroy(struct ledger *ledger)
     vector_free(&ledger->processes);
     vector_free(&ledger->devices);
     vector_free(&ledger->departures);
+    map_free(&ledger->tenants);
+    map_free(&ledger->waits);
     ledger_destroy(ledger->part);
     free(ledger);
 }
@@ -349,6 +353,10 @@ struct error *ledger_apply(struct ledger *ledger, struct event *event, struct st
         return apply_label(ledger, event, step);
     case EVENT_SHARE:
         return apply_share(ledger, event, step);
+    case EVENT_HOLD:
+    case EVENT_WAIT:
+    case EVENT_READY:
+        return holds_apply(ledger, step);
     case EVENT_USAGE:
     case EVENT_PUSH:
     case EVENT_POP:

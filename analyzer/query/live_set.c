@@ -67,7 +67,7 @@ static struct error *observe_pools(struct instant *instant, const struct ledger 
         return NULL;
     instant->cache_is_begun = true;
     if (!plain)
-        return cache_add(&instant->cache, block);
+        return cache_add(&instant->cache, block, ledger_tenant(ledger, block));
     return sites_add(&instant->plain,
                      (struct site){.stack_id = block->stack, .bytes = block->size, .count = 1});
 }
@@ -91,6 +91,21 @@ static struct error *tally_block(struct live_set *live_set, const struct scan *s
     return NULL;
 }
 
+/** Like a block, a wait is tallied once it is over, or the trace is. @wait may be NULL. */
+static struct error *tally_wait(struct live_set *live_set, const struct scan *scan, const struct wait *wait)
+{
+    if (!wait || scan->filter->condition_count || !ledger_counts_memory(scan->ledger, wait->memory))
+        return NULL;
+    struct instant *instant = live_set_instant(live_set, wait->device);
+    uint64_t step = live_set->kind == INSTANT_END ? UINT64_MAX - 1 : instant->step;
+    if (moment_is_per_process(&live_set->moment))
+        step = arrivals_cut(&live_set->arrivals, wait->process).step;
+    if (step < wait->since || step >= wait->until)
+        return NULL;
+    instant->cache_is_begun = true;
+    return cache_add_wait(&instant->cache, wait);
+}
+
 static struct error *observe_end(void *state, struct scan *scan, const struct step *step)
 {
     return tally_block(state, scan, step->block);
@@ -98,6 +113,8 @@ static struct error *observe_end(void *state, struct scan *scan, const struct st
 
 static inline struct error *observe_departure(void *state, struct scan *scan, const struct step *step)
 {
+    if (!step->block)
+        return tally_wait(state, scan, ledger_wait_ended(scan->ledger, step));
     uint64_t instant = live_set_instant(state, step->block->device)->step;
     return step->block->serial <= instant && instant < step->number ? tally_block(state, scan, step->block)
                                                                     : NULL;
@@ -119,7 +136,7 @@ static struct error *observe_time(void *state, struct scan *scan, const struct s
     struct live_set *live_set = state;
     live_set->is_past |= step->time > live_set->time;
     if (live_set->is_past)
-        return step->change > CHANGE_ALLOCATED ? observe_departure(live_set, scan, step) : NULL;
+        return step->change != CHANGE_ALLOCATED ? observe_departure(live_set, scan, step) : NULL;
     live_set->last_step = step->number;
     if (step->block)
         live_set_mark(live_set, step->block->device, scan->ledger, step);
@@ -160,6 +177,8 @@ static struct error *observe_per_process(void *state, struct scan *scan, const s
     struct live_set *live_set = state;
     if (step->block && step->standing == STANDING_INSIDE)
         TRY(follow_block(live_set, scan, step));
+    if (step->event->kind == EVENT_READY && arrivals_find(&live_set->arrivals, step->event->process))
+        TRY(tally_wait(live_set, scan, ledger_wait_ended(scan->ledger, step)));
     if (moment_observe(&live_set->moment, &live_set->arrivals, step))
         vector_free(&live_set->doubtful.items[step->event->process]);
     return NULL;
@@ -252,6 +271,10 @@ static struct error *finish(void *state, struct scan *scan)
         TRY(finish_per_process(live_set, scan));
     else
         finish_instants(live_set, scan);
+    size_t count;
+    const struct wait *waits = ledger_waits(scan->ledger, &count);
+    for (size_t i = 0; i < count; i++)
+        TRY(tally_wait(live_set, scan, waits[i].until == UINT64_MAX ? &waits[i] : NULL));
     TRY(hand_out_tallies(live_set, scan->filter));
     VECTOR_FOR_EACH(instant, &live_set->instants)
         TRY(group_instant(instant, scan->trace));
@@ -261,8 +284,8 @@ static struct error *finish(void *state, struct scan *scan)
 struct accumulator live_set_accumulator(struct live_set *live_set)
 {
     static const struct accumulator by_kind[] = {
-        [INSTANT_PEAK] = {.wants = ON_BLOCKS, .observe = observe_peak},
-        [INSTANT_OOM] = {.wants = ON_DEPARTED, .observe = observe_departure},
+        [INSTANT_PEAK] = {.wants = ON_BLOCKS | ON_EVENT(EVENT_READY), .observe = observe_peak},
+        [INSTANT_OOM] = {.wants = ON_DEPARTED | ON_EVENT(EVENT_READY), .observe = observe_departure},
         [INSTANT_END] = {.wants = ON_ENDED, .observe = observe_end},
         [INSTANT_TIME] = {.wants = ON_EVERY_STEP, .observe = observe_time},
     };

@@ -6,6 +6,8 @@
 #define CHANGE_COUNT (CHANGE_ENDED + 1)
 #define EVENT_KIND_COUNT (EVENT_SAMPLE + 1)
 
+_Static_assert(ON_EVENTS < ONLY_SELECTED, "each kind of event needs a bit of its own in `wants`");
+
 /** For each sort of step, a bit for each accumulator that wants it. */
 struct audiences {
     uint32_t of_change[CHANGE_COUNT], of_event[EVENT_KIND_COUNT];

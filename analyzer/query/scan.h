@@ -20,14 +20,14 @@
 #include "analyzer/query/filter.h"
 
 /* The steps that change a block. */
-#define ON_CHANGE(change) (1u << (change))
+#define ON_CHANGE(change) (1u << ((change)-CHANGE_ALLOCATED))
 #define ON_ALLOCATED ON_CHANGE(CHANGE_ALLOCATED)
 #define ON_ENDED ON_CHANGE(CHANGE_ENDED)
 #define ON_DEPARTED (ON_CHANGE(CHANGE_FREED) | ON_CHANGE(CHANGE_RELEASED) | ON_ENDED)
 #define ON_BLOCKS (ON_ALLOCATED | ON_DEPARTED)
 
 /* The own step of each event of a kind, whether or not it changes a block. */
-#define ON_EVENT(kind) (1u << (CHANGE_ENDED + 1 + (kind)))
+#define ON_EVENT(kind) (1u << (CHANGE_ENDED + (kind)))
 #define ON_EVENTS (ON_EVENT(EVENT_SAMPLE + 1) - ON_EVENT(0))
 
 #define ON_EVERY_STEP (ON_BLOCKS | ON_EVENTS)

@@ -2,6 +2,8 @@
  * Graphs in the making: which streams are being captured, and the nodes that are added by hand. A capture
  * also ends with its stream, and with that stream's context.
  */
+#include "hooks/cuda/capture.h"
+
 #include "hooks/cuda/cuda_hooks.h"
 #include "hooks/graph.h"
 
@@ -22,6 +24,17 @@ bool cuda_is_capturing(void)
         if (capture->stream)
             return true;
     return false;
+}
+
+bool cuda_stream_is_capturing(uint64_t stream)
+{
+    // The legacy stream cannot be captured.
+    if (stream <= STREAM_LEGACY || !cuda_is_capturing())
+        return false;
+    const struct instance *driver = instance_find(&cuda_driver);
+    CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+    return ASK(driver, cuStreamIsCapturing, (CUstream)stream, &status) &&
+           status != CU_STREAM_CAPTURE_STATUS_NONE;
 }
 
 static void remember(uint64_t stream, uint64_t context)

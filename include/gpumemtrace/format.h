@@ -54,6 +54,9 @@
     F(id, u64) F(stack, u64) F(phase, u64) F(module, u64) F(operation, u64) F(forward, u64)
 #define GMT_FIELDS_passes(F) F(time, u64) F(forward, u64) F(backward, u64) F(update, u64) F(thread, u64)
 #define GMT_FIELDS_claim(F) F(time, u64) F(address, u64) F(module, u64) F(role, u64) F(thread, u64)
+#define GMT_FIELDS_hold(F) F(time, u64) F(address, u64) F(size, u64) F(stream, u64) F(pool, u64) F(thread, u64)
+#define GMT_FIELDS_wait(F) F(time, u64) F(address, u64) F(stream, u64) F(thread, u64)
+#define GMT_FIELDS_ready(F) F(time, u64) F(address, u64) F(thread, u64)
 #define GMT_FIELDS_push(F) F(time, u64) F(name, u64) F(thread, u64)
 #define GMT_FIELDS_pop(F) F(time, u64) F(thread, u64)
 #define GMT_FIELDS_mark(F) F(time, u64) F(name, u64) F(thread, u64)
@@ -75,7 +78,8 @@
     X(push) X(pop) X(mark) X(label) \
     X(usage) X(share) X(device_time) \
     X(clock) X(folded) X(death) \
-    X(framework_stack) X(passes) X(claim) X(loop)
+    X(framework_stack) X(passes) X(claim) X(loop) \
+    X(hold) X(wait) X(ready)
 // clang-format on
 
 #define GMT_RECORD_ID(record) GMT_RECORD_##record,
@@ -140,6 +144,10 @@ enum gmt_role {
     GMT_ROLE_GRADIENT,
     GMT_ROLE_OPTIMIZER,
 };
+
+/* A framework's private pool: PyTorch's two numbers for it, and a bit if a graph's capture fills it. */
+#define GMT_POOL_ID(first, second) ((uint64_t)(first) << 32 | (uint64_t)(second))
+#define GMT_POOL_OF_GRAPH (UINT64_C(1) << 63)
 
 /** What a copy call itself says of one side. The allocations live at that moment take precedence. */
 enum gmt_side {

@@ -1,8 +1,10 @@
 """The workloads of tests/programs/torch/workloads.py, which run on the mock here and on a card in the GPU suite."""
 
+import re
+import shutil
 from typing import NamedTuple
 
-from harness import SOURCE, json_lines
+from harness import LIBRARY, SOURCE, executable, json_lines, run
 from job import TORCHRUN_ON_LOOPBACK
 
 SCRIPTS = SOURCE / "tests/programs/torch"
@@ -48,3 +50,17 @@ def counters(stdout):
     """What each rank's PyTorch said of itself, in the order of the ranks."""
     lines = "\n".join(line for line in stdout.splitlines() if line.startswith("{"))
     return sorted(json_lines(lines), key=lambda said: said["rank"])
+
+
+def patched_library(folder, symbol, contents):
+    """A copy of the library in which the constant `symbol` starts with `contents`."""
+    symbols = run([executable("nm"), LIBRARY]).stdout
+    address = int(re.search(rf"^(\w+) \w {symbol}(\.\S+)?$", symbols, re.MULTILINE)[1], 16)
+    segments = re.findall(r"LOAD +(\w+) (\w+) \w+ (\w+)", run([executable("readelf"), "-lW", LIBRARY]).stdout)
+    numbers = ([int(word, 16) for word in segment] for segment in segments)
+    offset = next(at + address - start for at, start, size in numbers if start <= address < start + size)
+    copy = shutil.copy(LIBRARY, folder)
+    with open(copy, "r+b") as file:
+        file.seek(offset)
+        file.write(contents)
+    return copy

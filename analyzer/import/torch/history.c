@@ -5,24 +5,44 @@
 struct block_state {
     const struct extent *last; // Its last event.
     bool dumped;
+    bool waits;
 };
+
+/** Add an event that says more of @extent, and changes no total. */
+static struct error *tell_about(struct teller *teller, enum event_kind kind, const struct extent *extent)
+{
+    struct event event = teller->event;
+    event.kind = kind;
+    event.address = extent->address;
+    // A snapshot does not say which stream a block waits for.
+    if (kind == EVENT_HOLD) {
+        event.size = extent->size;
+        event.stream = extent->stream;
+        event.handle = extent->pool;
+    }
+    return vector_push(&teller->store->events, event) ? NULL : &error_no_memory;
+}
 
 static struct error *tell(struct teller *teller, enum event_kind kind, struct extent extent, unsigned flags)
 {
     struct event event = teller->event;
     event.kind = kind;
     event.layer = extent.action->layer;
+    bool is_segment = event.layer == LAYER_DRIVER;
     event.flags = flags | extent.action->flags | (event.layer == LAYER_DRIVER ? EVENT_BACKS_POOL : 0);
     event.hooked = flags & EVENT_INFERRED ? "inferred" : extent.action->name;
     event_set_status(&event, extent.action->status);
     event.address = extent.knows_free ? 0 : extent.address;
     event.handle = extent.knows_free ? extent.address : 0;
-    event.flags |= (extent.knows_free ? EVENT_KNOWS_FREE : 0) | (extent.is_private ? EVENT_PRIVATE : 0);
+    event.flags |=
+        (extent.knows_free ? EVENT_KNOWS_FREE : 0) | (is_segment && extent.pool ? EVENT_PRIVATE : 0);
+    event.owner = extent.knows_free ? extent.pool : 0;
     event.size = extent.size;
     event.stream = extent.stream;
     event.stack = extent.stack;
     TRY_MEMORY(vector_push(&teller->store->events, event));
-    return NULL;
+    bool is_held = is_segment && kind == EVENT_ALLOCATE && (extent.stream || extent.pool);
+    return is_held ? tell_about(teller, EVENT_HOLD, &extent) : NULL;
 }
 
 /** What the history frees first is known only by that free, whose stack is a hint at best. */
@@ -57,13 +77,13 @@ static struct error *keep_part(struct teller *teller, struct extent part, bool t
  */
 static struct error *change_range(struct teller *teller, struct extent range, bool maps, bool told)
 {
-    teller->met_private = false;
+    teller->met_pool = 0;
     if (!range.size)
         return NULL;
     uint64_t end = range.address + range.size;
     for (struct extent old; mapped_take(&teller->mapped, range, &old);) {
         struct extent freed = range, below = old, above = old;
-        teller->met_private |= old.is_private;
+        teller->met_pool = old.pool ? old.pool : teller->met_pool;
         freed.address = old.address;
         freed.size = old.size;
         below.size = range.address - old.address;
@@ -90,7 +110,7 @@ static struct error *tell_older_segments(struct teller *teller)
             continue;
         TRY(change_range(teller, *event, event->action->kind == EVENT_FREE, false));
         // In most releases only the dump names pools.
-        event->is_private |= teller->met_private;
+        event->pool = event->pool ? event->pool : teller->met_pool;
     }
 
     SCOPED_VALUE(vector_free) extents older = {0};
@@ -106,7 +126,7 @@ static struct error *tell_older_blocks(struct teller *teller)
 {
     teller->blocks = MAP_OF(struct block_state);
     VECTOR_FOR_EACH(event, &teller->history->events) {
-        if (event->action->layer != LAYER_POOL || event->action->status)
+        if (event->action->layer != LAYER_POOL || event->action->status || event->action->kind == EVENT_WAIT)
             continue;
         struct block_state *state = map_insert(&teller->blocks, event->address, 0);
         TRY_MEMORY(state);
@@ -172,6 +192,31 @@ static struct error *correct_segments(struct teller *teller)
     return NULL;
 }
 
+static struct error *tell_block(struct teller *teller, const struct extent *event)
+{
+    enum event_kind kind = event->action->kind;
+    struct block_state *state = kind == EVENT_ALLOCATE ? NULL : map_find(&teller->blocks, event->address, 0);
+    if (state && state->waits && kind == EVENT_FREE)
+        TRY(tell_about(teller, EVENT_READY, event));
+    if (state)
+        state->waits = kind == EVENT_WAIT;
+    return kind == EVENT_WAIT ? tell_about(teller, kind, event) : tell(teller, kind, *event, 0);
+}
+
+/** Those whose request is older than the history, or was skipped, are known to wait only at the end. */
+static struct error *tell_dumped_waits(struct teller *teller)
+{
+    SCOPED_VALUE(map_free) struct map told = MAP_OF(bool);
+    VECTOR_FOR_EACH(event, &teller->history->events)
+        TRY_MEMORY(event->action->kind != EVENT_WAIT || map_insert(&told, event->address, 0));
+    VECTOR_FOR_EACH(block, &teller->history->blocks) {
+        const struct block_state *state = map_find(&teller->blocks, block->address, 0);
+        if (block->awaits_free && !(state ? state->waits : map_find(&told, block->address, 0) != NULL))
+            TRY(tell_about(teller, EVENT_WAIT, block));
+    }
+    return NULL;
+}
+
 struct error *history_tell_events(struct teller *teller)
 {
     VECTOR_FOR_EACH(event, &teller->history->events) {
@@ -181,12 +226,13 @@ struct error *history_tell_events(struct teller *teller)
         if (event->action->layer == LAYER_DRIVER)
             TRY(change_range(teller, *event, event->action->kind == EVENT_ALLOCATE, true));
         else
-            TRY(tell(teller, event->action->kind, *event, 0));
+            TRY(tell_block(teller, event));
     }
     // With no segment at all there is no dump to go by.
     if (!teller->history->segments.count)
         return NULL;
     TRY(correct_blocks(teller));
+    TRY(tell_dumped_waits(teller));
     return correct_segments(teller);
 }
 

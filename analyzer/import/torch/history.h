@@ -15,7 +15,7 @@ struct teller {
 
     struct mapped mapped;
     struct map blocks; // By address.
-    bool met_private;  // The last change of a range met a segment of a private pool.
+    uint64_t met_pool; // The private pool of a segment that the last change of a range met, or 0.
     bool disagrees;    // The history does not lead to what the dump holds.
 };
 

@@ -2,6 +2,8 @@
 
 #include "analyzer/import/torch/mapped.h"
 
+static const struct action wait = {"free_requested", EVENT_WAIT, LAYER_POOL, 0, 0};
+
 static bool is_request(const struct extent *event)
 {
     return event->action->flags & EVENT_INFERRED;
@@ -20,7 +22,13 @@ static bool has(const struct history *history, enum layer layer, enum event_kind
     return false;
 }
 
-/** A block that the dump still has waits for another stream, and so its last request has not freed it. */
+static bool completes(const struct extent *event, const struct extent *request)
+{
+    return is_of(event, LAYER_POOL, EVENT_FREE) && event->address == request->address;
+}
+
+/** A block that the dump still has waits for another stream, and so its last request has not freed it. So
+ * does one whose request is not completed at once. */
 static struct error *settle_requests(struct history *history, bool *stand_in)
 {
     bool are_needed = !has(history, LAYER_POOL, EVENT_FREE);
@@ -39,6 +47,9 @@ static struct error *settle_requests(struct history *history, bool *stand_in)
         } else if (are_needed || !is_request(&events[i])) {
             *stand_in |= is_request(&events[i]);
             events[--first] = events[i];
+        } else if (first == history->events.count || !completes(&events[first], &events[i])) {
+            events[--first] = events[i];
+            events[first].action = &wait;
         }
     }
     history->events.count -= first;

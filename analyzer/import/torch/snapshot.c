@@ -1,6 +1,7 @@
 #include "analyzer/import/torch/snapshot.h"
 
 #include "analyzer/import/torch/fields.h"
+#include "analyzer/model/holds.h"
 #include "analyzer/trace/status.h"
 
 #define DEVICE_MAX 65535
@@ -47,15 +48,15 @@ static uint64_t time_of(const struct fields *fields, const struct pickle_value *
 }
 
 /** A pool's id is a pair of numbers, which are both 0 for the common pool. */
-static bool is_private(const struct fields *fields, const struct pickle_value *dict, const char *key)
+static uint64_t pool_at(const struct fields *fields, const struct pickle_value *dict, const char *key)
 {
     const struct pickle_value *id = pickle_get(&fields->pickle, dict, key);
-    for (size_t i = 0; id->type == PICKLE_LIST && i < id->count && i < 2; i++) {
+    uint64_t numbers[2] = {0};
+    for (size_t i = 0; id->type == PICKLE_LIST && i < id->count && i < COUNT_OF(numbers); i++) {
         const struct pickle_value *part = pickle_item(&fields->pickle, id, i);
-        if (part->type == PICKLE_UNSIGNED && part->number)
-            return true;
+        numbers[i] = part->type == PICKLE_UNSIGNED ? part->number : 0;
     }
-    return false;
+    return pool_of(numbers[0], numbers[1]);
 }
 
 static struct error *add_extent(struct fields *fields, const struct pickle_value *dict,
@@ -90,7 +91,8 @@ static struct error *read_event(struct reading *reading, const struct pickle_val
     } else {
         TRY(fields_number(fields, dict, place, "addr", &extent.address));
     }
-    extent.is_private = extent.action->layer == LAYER_DRIVER && is_private(fields, dict, "pool_id");
+    if (extent.action->layer == LAYER_DRIVER || extent.knows_free)
+        extent.pool = pool_at(fields, dict, "pool_id");
     TRY(fields_number(fields, dict, place, "size", &extent.size));
     extent.stream = fields_number_or(fields, dict, "stream", 0);
     extent.time = time_of(fields, dict);
@@ -145,7 +147,7 @@ static struct error *read_segment(struct fields *fields, const struct pickle_val
     bool expandable = pickle_get(&fields->pickle, dict, "is_expandable")->type == PICKLE_TRUE;
     struct extent segment = {expandable ? &dumped_pages : &dumped_segment,
                              .stream = fields_number_or(fields, dict, "stream", 0),
-                             .is_private = is_private(fields, dict, "segment_pool_id")};
+                             .pool = pool_at(fields, dict, "segment_pool_id")};
     TRY(fields_number(fields, dict, place, "address", &segment.address));
     TRY(fields_number(fields, dict, place, "total_size", &segment.size));
     TRY(add_extent(fields, dict, place, segment, &history->segments));

@@ -8,7 +8,7 @@
 
 struct action {
     const char *name;
-    enum event_kind kind; // EVENT_ALLOCATE or EVENT_FREE.
+    enum event_kind kind; // EVENT_ALLOCATE, EVENT_FREE or EVENT_WAIT.
     enum layer layer;     // LAYER_POOL for a tensor's block, and LAYER_DRIVER for a segment.
     int64_t status;
     unsigned flags;
@@ -20,7 +20,7 @@ struct extent {
     uint64_t address, size, stream;
     uint64_t time; // Nanoseconds since 1970, or 0.
     uint32_t stack;
-    bool is_private;  // A segment of a private pool.
+    uint64_t pool;    // The private one of a segment or a failure, or 0.
     bool awaits_free; // A dumped block that the program has let go of.
     bool knows_free;  // A failure whose `address` is how many bytes the device had free.
 };

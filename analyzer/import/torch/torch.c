@@ -127,7 +127,8 @@ static struct error *separate_devices(struct store *store)
     if (!shared)
         return NULL;
     VECTOR_FOR_EACH(event, &store->events) {
-        if (event->kind <= EVENT_FREE && !event->status)
+        if (event->kind != EVENT_PUSH && event->kind != EVENT_POP && event->kind != EVENT_PROCESS_END &&
+            !event->status)
             event->address ^= (uint64_t)event->device << DEVICE_SHIFT;
     }
     return trace_note(store->trace, "two GPUs use the same address, so the top 16 bits of each address "

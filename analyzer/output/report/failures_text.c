@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "analyzer/output/names.h"
+#include "analyzer/output/report/holds.h"
 #include "analyzer/output/stack_text.h"
 #include "analyzer/stacks/site.h"
 
@@ -67,6 +68,20 @@ static void print_failure(FILE *file, const struct summary *summary, const struc
     stack_text_print(file, &failure->stack, STACK_INDENT);
 }
 
+/** Say so if the cache had room for @oom only where its stream and pool could not use it. */
+static void print_room_elsewhere(FILE *file, const struct summary *summary, const struct failure *oom)
+{
+    VECTOR_FOR_EACH(entry, &summary->devices) {
+        const struct cache *cache = &entry->at->cache;
+        if (entry->oom != oom || !cache->asker.is_known || cache->largest_gap >= oom->event.size)
+            continue;
+        const struct hold *hold = cache_hold_with_room(cache, oom->event.process, oom->event.size);
+        if (hold)
+            fprintf(file, "  A gap of %s would have had room, but it is %s.\n",
+                    text_size(hold->largest_gap).text, hold_name(hold).text);
+    }
+}
+
 void ooms_print(FILE *file, const struct summary *summary)
 {
     size_t count = 0;
@@ -74,6 +89,7 @@ void ooms_print(FILE *file, const struct summary *summary)
         if (failure->is_oom && count++ < OOMS_SHOWN) {
             fputs("\nOUT OF MEMORY  ", file);
             print_failure(file, summary, failure);
+            print_room_elsewhere(file, summary, failure);
             if (failure->went_on > failure->time)
                 fprintf(file, "  The process went on, and still got memory there %s later.\n",
                         text_duration(failure->went_on - failure->time).text);

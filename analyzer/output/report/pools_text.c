@@ -2,22 +2,21 @@
 
 #include "analyzer/base/text.h"
 #include "analyzer/findings/arena.h"
+#include "analyzer/output/report/holds.h"
 #include "analyzer/output/stack_text.h"
 
 #define PINNING_SHARE 100 // Less than one part in so many of what is reserved is not worth a table.
 
-static void print_cache(FILE *file, const struct cache *cache, uint64_t reserved, size_t top)
+static void print_cache(FILE *file, const struct trace *trace, const struct cache *cache, uint64_t reserved,
+                        size_t top)
 {
-    if (!cache->unused)
+    if (!cache->unused && !cache->holds.count)
         return;
     fprintf(file, "\nCached but unused: %s", text_size(cache->unused).text);
     if (cache->has_layout)
         fprintf(file, ", and the largest free gap is %s", text_size(cache->largest_gap).text);
     putc('\n', file);
-    if (cache->unused_private)
-        fprintf(file,
-                "%s of it is held by private pools, such as a CUDA graph's, and serves no other request.\n",
-                text_size(cache->unused_private).text);
+    holds_print(file, trace, cache, top);
     if (!cache->pinning.count || cache->pinning.bytes < reserved / PINNING_SHARE || !top)
         return;
     fprintf(file, "%s of it cannot be given back, because these small blocks keep large segments alive:\n",
@@ -39,9 +38,10 @@ static void print_arena(FILE *file, struct arena arena, uint64_t capacity)
         fputs("If that is a pool, turn it off or have it report its blocks.\n", file);
 }
 
-void pools_text_print(FILE *file, const struct device *device, const struct instant *instant, size_t top)
+void pools_text_print(FILE *file, const struct trace *trace, const struct device *device,
+                      const struct instant *instant, size_t top)
 {
-    print_cache(file, &instant->cache, instant->bytes[VIEW_RESERVED], top);
+    print_cache(file, trace, &instant->cache, instant->bytes[VIEW_RESERVED], top);
     if (device)
         print_arena(file, arena_find(&instant->plain, device->capacity), device->capacity);
 }

@@ -6,4 +6,5 @@
 #include "analyzer/query/live_set.h"
 
 /** @device may be NULL. Prints nothing where there is nothing to say. */
-void pools_text_print(FILE *file, const struct device *device, const struct instant *instant, size_t top);
+void pools_text_print(FILE *file, const struct trace *trace, const struct device *device,
+                      const struct instant *instant, size_t top);

@@ -13,6 +13,7 @@
 #include "analyzer/output/report/dry_run.h"
 #include "analyzer/output/report/footprint_json.h"
 #include "analyzer/output/report/growth.h"
+#include "analyzer/output/report/holds.h"
 #include "analyzer/output/report/incomplete.h"
 #include "analyzer/output/report/suppressions.h"
 #include "analyzer/output/stack_json.h"
@@ -137,6 +138,10 @@ static void write_cache(const struct report *report, const struct cache *cache)
     json_unsigned(json, "unused", cache->unused);
     json_unsigned(json, "private", cache->unused_private);
     json_unsigned_or_null(json, "largest_gap", cache->has_layout ? (int64_t)cache->largest_gap : -1);
+    json_begin_array(json, "held");
+    VECTOR_FOR_EACH(hold, &cache->holds)
+        hold_write_json(json, report->summary->trace, hold);
+    json_end_array(json);
     write_sites(report, "pinning_sites", &cache->pinning, false);
     json_end_object(json);
 }

@@ -243,7 +243,7 @@ static void print_holders(const struct report *report)
         if (entry != leading_device(report))
             balance_print(report->file, report->summary, entry);
         print_instant(report, entry, entry->at);
-        pools_text_print(report->file, entry->device, entry->at, report->top);
+        pools_text_print(report->file, report->summary->trace, entry->device, entry->at, report->top);
         // A program that dies of an OOM frees nothing, so the list would only repeat itself.
         if (entry->at->kind == INSTANT_PEAK && entry->end->sites.count)
             print_instant(report, entry, entry->end);

@@ -8,6 +8,7 @@
 struct life {
     VECTOR(uint64_t) calls;
     bool is_needed;
+    bool waits; // Its free is not its end: the block stays in `waiting` until it is ready.
 };
 
 struct sieve {
@@ -20,6 +21,7 @@ struct sieve {
     VECTOR(uint64_t) unused_tags;
     bool is_dry_run;
     struct map read_backs;  // By process and stack: whether one has been kept.
+    struct map waiting;     // Of struct block, by address and process. One with no tag waits no longer.
     VECTOR(bool) torn_down; // By process: it has allocated nothing since a teardown.
     struct step step;
 
@@ -42,6 +44,7 @@ static void sieve_free(struct sieve *sieve)
     vector_free(&sieve->lives);
     vector_free(&sieve->unused_tags);
     map_free(&sieve->read_backs);
+    map_free(&sieve->waiting);
     vector_free(&sieve->torn_down);
 }
 
@@ -126,6 +129,9 @@ static struct error *prepare(struct sieve *sieve, const struct event *event)
         return join_claimed(sieve, event);
     case EVENT_PASSES: // A checkpoint states these two anew for the calls that it keeps.
     case EVENT_LOOP:
+    case EVENT_HOLD: // See follow_holds() for these three.
+    case EVENT_WAIT:
+    case EVENT_READY:
     case EVENT_COPY:
     case EVENT_USAGE:
     case EVENT_LABEL:
@@ -204,8 +210,60 @@ static struct error *end_life(struct sieve *sieve, const struct step *step)
                          (struct removal){1, step->change == CHANGE_FREED}));
     }
     life->calls.count = 0;
-    life->is_needed = false;
+    life->is_needed = life->waits = false;
     return vector_push(&sieve->unused_tags, block->slots[0]) ? NULL : &error_no_memory;
+}
+
+/** The life of a block that waits for another stream goes on, so that its wait stays or goes with it. */
+static struct error *see_departure(struct sieve *sieve, const struct step *step)
+{
+    struct life *life = &sieve->lives.items[step->block->slots[0] - 1];
+    if (!life->waits || step->change != CHANGE_FREED)
+        return end_life(sieve, step);
+    struct block *waiting = map_insert(&sieve->waiting, step->block->address, step->block->process);
+    TRY_MEMORY(waiting);
+    if (waiting->slots[0]) // The end of its wait was lost.
+        keep_life(sieve, waiting);
+    *waiting = *step->block;
+    return NULL;
+}
+
+static struct error *end_wait(struct sieve *sieve, struct block *waiting)
+{
+    struct step free = {sieve->step.number, .event = &(struct event){.kind = EVENT_FREE}, CHANGE_FREED,
+                        waiting};
+    TRY(end_life(sieve, &free));
+    waiting->slots[0] = 0;
+    return NULL;
+}
+
+static struct error *join_segments(struct sieve *sieve, const struct event *hold)
+{
+    uint64_t left;
+    for (uint64_t rest = hold->size; rest; rest -= left < rest ? left : rest) {
+        const struct block *segment;
+        TRY(ledger_find_beneath(sieve->ledger, hold->process, hold->address + hold->size - rest, &segment,
+                                &left));
+        TRY(join(sieve, segment)); // If an earlier checkpoint has removed a page, this keeps the call.
+        if (!segment)
+            break;
+    }
+    return NULL;
+}
+
+static struct error *follow_holds(struct sieve *sieve, const struct event *event)
+{
+    if (event->kind == EVENT_HOLD)
+        return join_segments(sieve, event);
+    struct block *block =
+        event->kind == EVENT_WAIT    ? block_table_find(sieve->table, LAYER_POOL, event->address)
+        : event->kind == EVENT_READY ? map_find(&sieve->waiting, event->address, event->process)
+                                     : NULL;
+    if (!block || !block->slots[0])
+        return NULL;
+    sieve->lives.items[block->slots[0] - 1].waits = true;
+    TRY(join(sieve, block));
+    return event->kind == EVENT_READY ? end_wait(sieve, block) : NULL;
 }
 
 /** A number that changes when an allocation has a bearing on whether a failure was recovered. */
@@ -264,7 +322,8 @@ static struct error *take_event(struct sieve *sieve, struct event *event)
         TRY(ledger_apply(sieve->ledger, event, step));
         TRY(follow_failures(sieve, step));
         if (step->block)
-            TRY(step->change == CHANGE_ALLOCATED ? begin_life(sieve, step->block) : end_life(sieve, step));
+            TRY(step->change == CHANGE_ALLOCATED ? begin_life(sieve, step->block)
+                                                 : see_departure(sieve, step));
     } while (!step_is_own(step));
     if (event->status || event->kind == EVENT_USAGE)
         sieve->is_needed |= map_find(&sieve->moments->calls, step->number, 0) != NULL;
@@ -272,6 +331,7 @@ static struct error *take_event(struct sieve *sieve, struct event *event)
         TRY(join(sieve, ledger_just_shared(sieve->ledger)));
     if (sieve->is_dry_run && event_is_read_back(event))
         TRY(keep_first_read_back(sieve, event));
+    TRY(follow_holds(sieve, event));
     if (step->labelled)
         TRY(join(sieve, step->labelled));
     if (has_fate && sieve->is_needed)
@@ -282,8 +342,11 @@ static struct error *take_event(struct sieve *sieve, struct event *event)
 struct error *sieve_judge(struct trace *trace, const struct moments *moments, struct verdict *verdicts)
 {
     SCOPED_VALUE(sieve_free)
-    struct sieve sieve = {
-        .moments = moments, .verdicts = verdicts, .is_dry_run = trace->mock, .read_backs = MAP_OF(bool)};
+    struct sieve sieve = {.moments = moments,
+                          .verdicts = verdicts,
+                          .is_dry_run = trace->mock,
+                          .read_backs = MAP_OF(bool),
+                          .waiting = MAP_OF(struct block)};
     TRY_MEMORY(sieve.ledger = ledger_create(trace->processes.count, trace->devices.count, 0));
     TRY_MEMORY(vector_resize(&sieve.torn_down, trace->processes.count));
     TRY(trace->source->replay(trace->source, &sieve.replay));
@@ -297,6 +360,11 @@ struct error *sieve_judge(struct trace *trace, const struct moments *moments, st
     struct ledger_position position = {0};
     for (const struct block *block; (block = ledger_next_block(sieve.ledger, &position));)
         keep_life(&sieve, block);
+    sieve.is_unsettled = true;
+    for (size_t i = 0; i < sieve.waiting.count; i++) {
+        struct block *waiting = (struct block *)sieve.waiting.values + i;
+        TRY(waiting->slots[0] ? end_wait(&sieve, waiting) : NULL);
+    }
     return NULL;
 }
 

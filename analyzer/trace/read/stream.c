@@ -3,6 +3,7 @@
 #include "analyzer/model/loop_state.h"
 #include <inttypes.h>
 
+#include "analyzer/model/holds.h"
 #include "analyzer/trace/read/ending.h"
 #include "analyzer/trace/status.h"
 
@@ -37,6 +38,7 @@ static struct copy_side side_of(uint64_t address, unsigned stored)
 #define CHECK_FLAG(name) _Static_assert((int)GMT_FLAG_##name == (int)EVENT_##name, #name);
 #define OR_FLAG(name) | EVENT_##name
 SHARED_FLAGS(CHECK_FLAG)
+_Static_assert(GMT_POOL_OF_GRAPH == POOL_OF_GRAPH, "and so they do pools");
 
 static enum layer layer_of(uint64_t stored)
 {
@@ -333,6 +335,15 @@ struct error *stream_refill(struct stream *stream)
             break;
         case RECORD_loop:
             queue_loop(stream);
+            break;
+        case RECORD_hold:
+            queue_call(stream, EVENT_HOLD)->handle = decoder_scalar(decoder, SCALAR_pool);
+            break;
+        case RECORD_wait:
+            queue_call(stream, EVENT_WAIT);
+            break;
+        case RECORD_ready:
+            queue_call(stream, EVENT_READY);
             break;
         case RECORD_outcome:
             join_outcome(stream);

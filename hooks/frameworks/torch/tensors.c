@@ -3,6 +3,7 @@
  * or not one runs. A caching allocator holds its lock meanwhile, so nothing here may wait for Python.
  */
 #include "hooks/frameworks/torch/autograd.h"
+#include "hooks/frameworks/torch/holds.h"
 #include "hooks/frameworks/torch/libtorch.h"
 #include "hooks/frameworks/torch/profiled.h"
 #include "hooks/frameworks/torch/ranges.h"
@@ -98,6 +99,8 @@ static void report_usage(struct hook *hook, void *caller, void *frame, void *blo
     enum gmt_memory memory = begin(&call, size < 0 ? &free_name : &allocate_name, device, caller, frame);
     if (memory) {
         follow_block((uintptr_t)block, size);
+        if (memory == GMT_MEMORY_DEVICE)
+            holds_see_report(&call, (uintptr_t)block, size);
         if (size < 0)
             call_freeing(&call, (uintptr_t)block);
         else if (size > 0)
@@ -115,6 +118,8 @@ static void report_failure(struct hook *hook, void *caller, void *frame, int64_t
 
     struct call call;
     enum gmt_memory memory = begin(&call, &allocate_name, device, caller, frame);
+    if (memory == GMT_MEMORY_DEVICE)
+        holds_see_report(&call, 0, size);
     if (memory)
         call_end(&call, call_allocated(&call, STATUS_OUT_OF_MEMORY, 0, (uint64_t)size, memory));
     if (profiler_hears(NULL, 0, device, &allocated) && real)

@@ -72,7 +72,7 @@ def test_a_snapshots_figures(dumped, tmp_path, skipped):
     assert failure["free"] == said["free"]
     assert device["cache"]["private"] == 8 * GIB and device["cache"]["largest_gap"] <= 10 * MIB
     text = tool("report", path).stdout
-    assert f"with {said['free'] / GIB:.1f} GiB free" in text and "8.00 GiB of it is held by private pools" in text
+    assert f"with {said['free'] / GIB:.1f} GiB free" in text and "8.00 GiB  in a private pool, id (0, 1)" in text
 
 
 @pytest.mark.parametrize("skipped", [("alloc",), ("free_requested", "free_completed"), ("segment_free",)])

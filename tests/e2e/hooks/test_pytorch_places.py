@@ -1,12 +1,11 @@
 """Modules, backward lines and ranges, on each release of PyTorch and of Python that the tests install."""
 
 import re
-import shutil
 import struct
 
 import pytest
-from harness import LIBRARY, dependency, executable, json_lines, program, raw_records, run, tool, trace, Traced
-from pytorch import SCRIPTS
+from harness import dependency, json_lines, program, raw_records, run, tool, trace, Traced
+from pytorch import SCRIPTS, patched_library
 
 pytestmark = pytest.mark.plain_library("ASan's runtime cannot follow the C++ exceptions of a library that Python loads")
 
@@ -67,20 +66,6 @@ def test_it_can_be_turned_off(tmp_path):
     traced = play(tmp_path, "torch", "paths", "backward", "ranges", GPUMEMTRACE_FRAMEWORKS="off")
     assert {(event["module"], *event["region"]) for event in tensors(traced)} == {(None,)}
     assert raw_records(traced.folder, "passes") == []
-
-
-def patched_library(folder, symbol, contents):
-    """A copy of the library in which the constant `symbol` starts with `contents`."""
-    symbols = run([executable("nm"), LIBRARY]).stdout
-    address = int(re.search(rf"^(\w+) \w {symbol}(\.\S+)?$", symbols, re.MULTILINE)[1], 16)
-    segments = re.findall(r"LOAD +(\w+) (\w+) \w+ (\w+)", run([executable("readelf"), "-lW", LIBRARY]).stdout)
-    numbers = ([int(word, 16) for word in segment] for segment in segments)
-    offset = next(at + address - start for at, start, size in numbers if start <= address < start + size)
-    copy = shutil.copy(LIBRARY, folder)
-    with open(copy, "r+b") as file:
-        file.seek(offset)
-        file.write(contents)
-    return copy
 
 
 @pytest.mark.parametrize(

@@ -56,7 +56,7 @@ def test_a_stream_ordered_pool_has_a_cache_but_no_layout(program):
     program.allocate(2 * BASE, 3 * MIB)
     (device,) = program.report()["devices"]
     assert (device["at"]["allocated"], device["at"]["reserved"]) == (8 * MIB, 35 * MIB)
-    assert device["cache"] == {"unused": 27 * MIB, "private": 0, "largest_gap": None, "pinning_sites": []}
+    assert device["cache"] == {"unused": 27 * MIB, "private": 0, "largest_gap": None, "held": [], "pinning_sites": []}
     assert "\nCached but unused: 27.0 MiB\n" in tool("report", program.folder).stdout
 
 

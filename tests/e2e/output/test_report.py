@@ -66,7 +66,7 @@ def test_every_key(tmp_path):
                     **{"contexts": [], "still_mapped": [], "holders": [{**who, "reserved": 100, "contexts": 0}]},
                 },
                 "sites": [{"bytes": 100, "count": 1, "stack": []}],
-                "cache": {"unused": 0, "private": 0, "largest_gap": None, "pinning_sites": []},
+                "cache": {"unused": 0, "private": 0, "largest_gap": None, "held": [], "pinning_sites": []},
                 "arena": None,
                 **{"regions": [], "labels": [], "roles": [], "components": [], "modules": []},
             }

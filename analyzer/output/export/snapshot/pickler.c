@@ -16,6 +16,7 @@ enum opcode {
     SETITEMS = 'u',
     EMPTY_DICT = '}',
     PROTO = 0x80,
+    TUPLE2 = 0x86,
     NEWTRUE = 0x88,
     LONG1 = 0x8a,
 };
@@ -132,6 +133,14 @@ void pickler_set_number(struct pickler *pickler, const char *key, uint64_t value
     unsigned size = (unsigned)(64 - __builtin_clzll(value)) / 8 + 1;
     put(pickler, LONG1, size | value << 8, size);
     putc_unlocked((int)(value >> 8 * (size - 1)), pickler->file);
+}
+
+void pickler_set_pair(struct pickler *pickler, const char *key, uint32_t first, uint32_t second)
+{
+    pickler_text(pickler, key);
+    put(pickler, BININT, first & INT32_MAX, 4);
+    put(pickler, BININT, second & INT32_MAX, 4);
+    put(pickler, TUPLE2, 0, 0);
 }
 
 void pickler_set_true(struct pickler *pickler, const char *key)

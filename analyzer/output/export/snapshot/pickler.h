@@ -1,5 +1,5 @@
 /*
- * A streaming writer of pickles that hold only dictionaries, lists, texts and numbers. It keeps to the
+ * A streaming writer of pickles that hold only dictionaries, lists, pairs, texts and numbers. It keeps to the
  * opcodes that the unpickler of PyTorch's viewer knows. A dictionary is written as its keys and values in
  * turn.
  */
@@ -35,6 +35,7 @@ void pickler_text(struct pickler *pickler, const char *text);
 
 void pickler_set_text(struct pickler *pickler, const char *key, const char *text);
 void pickler_set_number(struct pickler *pickler, const char *key, uint64_t value);
+void pickler_set_pair(struct pickler *pickler, const char *key, uint32_t first, uint32_t second);
 void pickler_set_true(struct pickler *pickler, const char *key);
 
 /** "frames", with the frames of the stack @id as PyTorch writes them. */

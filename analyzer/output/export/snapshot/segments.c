@@ -66,13 +66,23 @@ static uint64_t write_pool_blocks(struct pickler *pickler, struct piece *segment
     return bytes;
 }
 
+void pool_write(struct pickler *pickler, const char *key, uint64_t pool)
+{
+    if (!pool)
+        return;
+    // Any number will do for a graph's pool whose own was not recorded.
+    uint64_t known = pool == POOL_OF_GRAPH ? pool_of(INT32_MAX, 0) : pool;
+    pickler_set_pair(pickler, key, pool_number(known, 0), pool_number(known, 1));
+}
+
 static void write_segment(struct pickler *pickler, struct piece *segment, const struct piece *end)
 {
     pickler_begin_dict(pickler);
     pickler_set_number(pickler, "device", segment->list);
     pickler_set_number(pickler, "address", segment->address);
     pickler_set_number(pickler, "total_size", segment->size);
-    pickler_set_number(pickler, "stream", 0);
+    pickler_set_number(pickler, "stream", segment->tenant.stream);
+    pool_write(pickler, "segment_pool_id", segment->tenant.pool);
     pickler_set_text(pickler, "segment_type", "large");
     if (segment->views == RESERVED_ONLY && segment->expandable)
         pickler_set_true(pickler, "is_expandable");

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyzer/base/vector.h"
+#include "analyzer/model/holds.h"
 #include "analyzer/output/export/snapshot/pickler.h"
 #include "analyzer/query/filter.h"
 
@@ -13,9 +14,13 @@ struct piece {
     unsigned views;
     bool expandable;
     bool placeless; // Its address is made up.
+    struct tenant tenant;
 };
 
 typedef VECTOR(struct piece) pieces;
+
+/** Write @key with the two numbers of @pool, if that is a private one. */
+void pool_write(struct pickler *pickler, const char *key, uint64_t pool);
 
 /** Append the segments that hold @all to the list in hand. This sorts and changes them. */
 void segments_write(struct pickler *pickler, pieces *all);

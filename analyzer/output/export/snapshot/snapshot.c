@@ -16,6 +16,7 @@ struct writer {
     struct failures failures;
     struct map last_steps; // By device: the step of its last allocation, failed or not.
     struct map pages;      // By serial: where a page of a pool's virtual memory comes to be mapped.
+    struct map tenants;    // By serial: those of segments, which are recorded after the allocation.
     pieces held;           // At the end, on all devices.
 
     // Of the device in hand.
@@ -33,6 +34,7 @@ static void writer_free(struct writer *writer)
     failures_free(&writer->failures);
     map_free(&writer->last_steps);
     map_free(&writer->pages);
+    map_free(&writer->tenants);
     vector_free(&writer->held);
     map_free(&writer->shifts);
 }
@@ -57,6 +59,11 @@ static struct error *survey(void *state, struct scan *scan, const struct step *s
         return NULL;
     if (step->change == CHANGE_ALLOCATED)
         return note_step(&writer->last_steps, (uint32_t)block->device, step->number);
+    if (block->is_held) {
+        struct tenant *tenant = map_insert(&writer->tenants, block->serial, 0);
+        TRY_MEMORY(tenant);
+        *tenant = ledger_tenant(scan->ledger, block);
+    }
     if (block->layer == LAYER_BACKING && block->views == VIEW_BIT(VIEW_RESERVED) && block_pointer(block))
         return note_step(&writer->pages, block->serial, block_pointer(block));
     return NULL;
@@ -76,14 +83,14 @@ static struct error *place_block(struct writer *writer, struct block *block, boo
         *shift = *shift ? *shift : writer->shifts.count;
         block->slots[writer->slot] = (page ? *page : block->address) + ((*shift - 1) << PROCESS_SHIFT);
     }
-    *piece =
-        (struct piece){block->slots[writer->slot],      block->size, writer->list, block->stack, block->views,
-                       block->expandable && !placeless, placeless};
+    *piece = (struct piece){
+        block->slots[writer->slot],      block->size,           writer->list, block->stack, block->views,
+        block->expandable && !placeless, .placeless = placeless};
     return NULL;
 }
 
 static void write_event(struct writer *writer, const char *action, const char *key, uint64_t value,
-                        uint64_t size, const struct step *step)
+                        uint64_t size, struct tenant tenant, const struct step *step)
 {
     struct pickler *pickler = &writer->pickler;
     bool is_woken = step->block && step->change == CHANGE_ALLOCATED && step->block->woken;
@@ -91,7 +98,8 @@ static void write_event(struct writer *writer, const char *action, const char *k
     pickler_set_text(pickler, "action", action);
     pickler_set_number(pickler, key, value);
     pickler_set_number(pickler, "size", size);
-    pickler_set_number(pickler, "stream", 0);
+    pickler_set_number(pickler, "stream", tenant.stream);
+    pool_write(pickler, "pool_id", tenant.pool);
     if (writer->trace->capabilities & HAS_TIMES)
         pickler_set_number(pickler, "time_us", step->time / 1000);
     // The viewer colours blocks by it.
@@ -102,11 +110,16 @@ static void write_event(struct writer *writer, const char *action, const char *k
     pickler_append(pickler);
 }
 
-static struct error *write_change(struct writer *writer, const struct step *step)
+static struct error *write_change(struct writer *writer, const struct ledger *ledger, const struct step *step)
 {
     bool is_new = step->change == CHANGE_ALLOCATED;
     struct piece piece;
     TRY(place_block(writer, step->block, is_new, &piece));
+    const struct tenant *tenant = map_find(&writer->tenants, step->block->serial, 0);
+    if (tenant)
+        piece.tenant = *tenant;
+    else if (step->block->layer == LAYER_POOL)
+        TRY(ledger_tenant_at(ledger, step->block->process, step->block->address, &piece.tenant));
     // A process that ends while others go on allocating must make room, or the viewer's peak would be too
     // high.
     if (step->change == CHANGE_ENDED && step->number > writer->last_step) {
@@ -124,7 +137,7 @@ static struct error *write_change(struct writer *writer, const struct step *step
     };
     for (size_t i = 0; i < COUNT_OF(actions); i++)
         if (actions[i])
-            write_event(writer, actions[i], "addr", piece.address, piece.size, step);
+            write_event(writer, actions[i], "addr", piece.address, piece.size, piece.tenant, step);
     return NULL;
 }
 
@@ -143,16 +156,19 @@ static struct error *write_step(void *state, struct scan *scan, const struct ste
     struct writer *writer = state;
     const struct block *block = step->block;
     if (block && block->device == writer->device && filter_has_place(scan->filter, block))
-        TRY(write_change(writer, step));
+        TRY(write_change(writer, scan->ledger, step));
     scan->stop = ferror_unlocked(writer->pickler.file);
 
     size_t next = writer->next_failure;
     if (next == writer->failures.all.count || writer->failures.all.items[next].step != step->number)
         return NULL;
     const struct failure *failure = &writer->failures.all.items[writer->next_failure++];
+    struct tenant asker = {0};
+    if (failure->event.layer == LAYER_POOL)
+        asker = (struct tenant){failure->event.stream, event_asked_pool(&failure->event)};
     if (failure->event.device == writer->device && step->selected && failure_could_be_oom(failure))
         write_event(writer, "oom", "device_free", free_bytes(writer->trace, failure), failure->event.size,
-                    step);
+                    asker, step);
     return NULL;
 }
 
@@ -198,6 +214,7 @@ struct error *snapshot_write(const struct export_request *request, FILE *file)
         .filter = request->filter,
         .last_steps = MAP_OF(uint64_t),
         .pages = MAP_OF(uint64_t),
+        .tenants = MAP_OF(struct tenant),
         .shifts = MAP_OF(uint64_t),
     };
     TRY(roles_foresee(writer.trace));

@@ -159,6 +159,8 @@ function findings(data, report, device) {
     const openers = stray && processesName(data, stray.processes);
     const [copy] = report.copies.sites;
     const { arena, cache } = device ?? {};
+    const [hold, ...others] = cache?.held ?? [];
+    const othersBytes = others.reduce((sum, { bytes }) => sum + bytes, 0);
     const gap = cache?.largest_gap == null ? '' : `The largest free gap was ${sizeText(cache.largest_gap)}.`;
     return [
         growing &&
@@ -176,6 +178,13 @@ function findings(data, report, device) {
                 `Opened on GPU ${stray.devices.join(', ')} by ${openers}, and never used.`,
             ),
         cache?.unused ? card('Cached but unused', sizeText(cache.unused), [], gap) : null,
+        hold &&
+            card(
+                'Held, and no free gap',
+                sizeText(hold.bytes),
+                hold.stack,
+                `It was ${hold.summary}.${others.length ? ` Other streams and pools held ${sizeText(othersBytes)}.` : ''}`,
+            ),
         arena &&
             card(
                 'Opaque arena',

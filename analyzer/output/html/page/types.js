@@ -48,7 +48,8 @@
  *     peak_resident: number, roles: Role[],
  *     at: Place & {kind: string, time: ?number, allocated: number, reserved: number,
  *         managed: number, used: ?number, unexplained: ?number},
- *     sites: Share[], balance?: ?Balance, cache: {unused: number, largest_gap: ?number},
+ *     sites: Share[], balance?: ?Balance,
+ *     cache: {unused: number, largest_gap: ?number, held: (Share & {summary: string})[]},
  *     arena: ?(Share & {framework: ?string, remedy: ?string})}} Device
  * @typedef {Process & Place & {module: ?string,
  *     device: ?number, time: ?number, size: number, free: ?number, memory: string, api: ?string,
