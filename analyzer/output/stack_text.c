@@ -66,6 +66,8 @@ static void print_stack_briefly(FILE *file, const struct site *shown, size_t pla
     size_t depth = 0;
     while (depth < site->count && site->frames[depth] != site->lead)
         depth++;
+    // These words lead up to the next frame.
+    depth += site->count && strcmp(frame_function(site->frames[0]), OLDER_HINT_TEXT) == 0;
     for (size_t other = 0; other < count; other++) {
         const struct call_site *twin = shown[other].stack.site;
         size_t same = 0;

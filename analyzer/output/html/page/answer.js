@@ -70,7 +70,7 @@ function oomAnswer(data, oom, others) {
     const where = onGpu ? `on ${deviceName(oom.device)}` : `in ${oom.memory} memory`;
     const free = oom.free === null ? '' : `, with ${sizeText(oom.free)} free`;
     const when = oom.time === null ? '' : ` at ${durationText(oom.time)}`;
-    const inside = oom.module ? `, in ${oom.module}` : '';
+    const inside = oom.module ? `, in module ${oom.module}` : '';
     const more = others ? ` ${counted(others, 'other process', 'other processes')} ran out later.` : '';
     return [
         element('p', 'eyebrow danger', 'Out of memory'),

@@ -70,7 +70,8 @@ export class Blocks {
     nameOf(block) {
         const { stacks, frames } = this.state.data;
         const { lead } = stacks[block.stack];
-        return block.label ?? (block.role && block.module ? `${block.role} of ${block.module}` : null) ?? (lead === null ? block.address : frames[lead].name);
+        if (!block.label && block.role && block.module) return `${block.role} in module ${block.module}`;
+        return block.label ?? (lead === null ? block.address : frames[lead].name);
     }
 
     /** @param {?Block} block */
