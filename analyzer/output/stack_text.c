@@ -58,16 +58,14 @@ static void print_stack(FILE *file, const struct stack *stack, int indent, size_
     putc('\n', file);
 }
 
-/** The site at @place among @count on one line: as far as its lead, or as it takes to tell it from the
- * others. */
+/** The site at @place among @count on one line: as far as a frame of the user's, or as it takes to tell it
+ * from the others. */
 static void print_stack_briefly(FILE *file, const struct site *shown, size_t place, size_t count)
 {
     const struct call_site *site = shown[place].stack.site;
     size_t depth = 0;
-    while (depth < site->count && site->frames[depth] != site->lead)
+    while (depth < site->count && site->frames[depth]->interest != INTEREST_USER)
         depth++;
-    // These words lead up to the next frame.
-    depth += site->count && strcmp(frame_function(site->frames[0]), OLDER_HINT_TEXT) == 0;
     for (size_t other = 0; other < count; other++) {
         const struct call_site *twin = shown[other].stack.site;
         size_t same = 0;

@@ -45,7 +45,7 @@ def stairs(tmp_path):
 def test_the_demo_leads_with_the_answer_and_sorts_its_tables(page, demo):
     with opened(page, demo):
         assert page.text("h1") == "GPU 0 peaked at 4.54 GiB of 16.0 GiB"
-        assert page.text("#health").split("\n") == ["1 process", "731 events", "none dropped", "mock GPU"]
+        assert page.text("#health").split("\n") == ["1 process", "24 steps", "731 events", "none dropped", "mock GPU"]
         assert re.search(r"2.00 GiB.*attention.*forward.*evaluate.*main", page.text("#verdict"), re.S)
         assert re.search(r"288 MiB\s+log_loss.*load_checkpoint", page.text("#findings"), re.S)
         assert column(page, "growth", 0)[0].startswith("log_loss")

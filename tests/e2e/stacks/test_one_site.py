@@ -45,7 +45,7 @@ def rows(text):
 def test_each_table_of_the_report(long_run, heading):
     [table] = [part for part in tool("report", long_run).stdout.split("\n\n") if part.startswith(heading)]
     assert rows(table) == ["step", "load"]
-    assert table.index(f"{3 * ROUNDS} MiB") < table.index("step")
+    assert table.index(f"{3 * ROUNDS} MiB") < table.index("train.py:7")
 
 
 def test_json_keeps_the_stacks(long_run):

@@ -25,10 +25,10 @@ def rows(text, heading="Held on"):
     """The size and the frames, as "function place", of each site in a table of the report."""
     [table] = [part for part in text.split("\n\n") if part.startswith(heading)]
     found = []
-    for line in re.split(r"\nBy ", table)[0].splitlines()[1:]:
+    for line in re.split(r"\nBy ", table)[0].split("Largest sites:")[-1].splitlines()[1:]:
         if start := re.match(r" +([\d.]+) (\w+) +<?\d+% +[\d,]+ blocks? +", line):
             found.append((float(start[1]) * {"GiB": GIB, "MiB": MIB, "KiB": 1024, "B": 1}[start[2]], []))
-        found[-1][1].append(" ".join(line[start.end() if start else 0:].split()))
+        found[-1][1].extend(" ".join(line[start.end() if start else 0:].split()).split(" < "))
     return [row for row in found if not re.match(r"at \d+ other", row[1][0])]
 
 
@@ -167,10 +167,12 @@ def test_llama_s_largest_rows_are_its_weights_gradients_and_optimizer(tmp_path):
     source = PROGRAMS / "torch/workloads.py"
     found = torch_rows(tmp_path, source, "llama_7b", env=Workload("llama_7b").env)
     # Each is a copy of nearly all the 6.74 billion parameters, in two bytes.
-    assert all(size == pytest.approx(2 * 6.74e9, rel=0.03) for size, _ in found)
+    assert all(size == pytest.approx(2 * 6.74e9, rel=0.03) for size, _ in found[:4])
+    # The gradients go by their forward lines. These are the three matrices of 4,096 x 11,008 in 32 layers.
+    assert found[4][0] == pytest.approx(2 * 3 * 32 * 4096 * 11008, rel=0.01)
     assert len({frames[0] for _, frames in found}) == 5
     assert sorted(frames[0].split(":")[0] for _, frames in found) == [
-        "MmBackward0",
+        "MmBackward0, from forward modeling_llama.py",
         "__init__ linear.py",
         "_init_group adam.py",
         "_init_group adam.py",
