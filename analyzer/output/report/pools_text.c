@@ -2,14 +2,16 @@
 
 #include "analyzer/base/text.h"
 #include "analyzer/findings/arena.h"
+#include "analyzer/output/report/breakdown.h"
 #include "analyzer/output/report/holds.h"
 #include "analyzer/output/stack_text.h"
 
 #define PINNING_SHARE 100 // Less than one part in so many of what is reserved is not worth a table.
 
-static void print_cache(FILE *file, const struct trace *trace, const struct cache *cache, uint64_t reserved,
-                        size_t top)
+static void print_cache(FILE *file, const struct trace *trace, const struct instant *instant, size_t top)
 {
+    const struct cache *cache = &instant->cache;
+    uint64_t reserved = instant->bytes[VIEW_RESERVED];
     if (!cache->unused && !cache->holds.count)
         return;
     fprintf(file, "\nCached but unused: %s", text_size(cache->unused).text);
@@ -21,7 +23,10 @@ static void print_cache(FILE *file, const struct trace *trace, const struct cach
         return;
     fprintf(file, "%s of it cannot be given back, because these small blocks keep large segments alive:\n",
             text_size(cache->pinning.bytes).text);
-    stack_text_print_sites(file, &cache->pinning, top);
+    if (sites_are_brief(instant, trace))
+        stack_text_print_sites_briefly(file, &cache->pinning, top);
+    else
+        stack_text_print_sites(file, &cache->pinning, top);
 }
 
 static void print_arena(FILE *file, struct arena arena, uint64_t capacity)
@@ -41,7 +46,7 @@ static void print_arena(FILE *file, struct arena arena, uint64_t capacity)
 void pools_text_print(FILE *file, const struct trace *trace, const struct device *device,
                       const struct instant *instant, size_t top)
 {
-    print_cache(file, trace, &instant->cache, instant->bytes[VIEW_RESERVED], top);
+    print_cache(file, trace, instant, top);
     if (device)
         print_arena(file, arena_find(&instant->plain, device->capacity), device->capacity);
 }

@@ -75,7 +75,11 @@ function oomAnswer(data, oom, others) {
     return [
         element('p', 'eyebrow danger', 'Out of memory'),
         element('h1', '', `${sizeText(oom.size)} did not fit ${where}${free}`),
-        element('p', 'muted', `${oom.api ?? 'The allocation'} failed in ${processName(data, oom)}${when}${placeInRunText(oom)}${inside}.${more}`),
+        element(
+            'p',
+            'muted',
+            `${oom.api ?? 'The allocation'} failed in ${processName(data, oom)}${when}${placeInRunText(oom)}${inside}.${more}`,
+        ),
         stackView(data, findStack(data, oom.stack)),
     ];
 }

@@ -53,11 +53,7 @@ function offerViews(state) {
     ];
     offer('axis', data.timed ? axes : [], state.axis, (axis) => state.set({ axis }));
     /** @type {[string, string][]} */
-    const nestings = [
-        ['own', 'Your frames'],
-        ['all', 'All'],
-        ...keys.filter(([key]) => NESTING_KEYS.includes(key)),
-    ];
+    const nestings = [['own', 'Your frames'], ['all', 'All'], ...keys.filter(([key]) => NESTING_KEYS.includes(key))];
     offer('frames', nestings, state.nesting, (nesting) => state.set({ nesting }));
     offer(
         'heights',
