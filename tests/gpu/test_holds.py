@@ -19,7 +19,8 @@ def test_torch_holds(request, tmp_path, toolchain, case):
     if mock:
         env["GPUMEMTRACE_MOCK_BANDWIDTH"] = 16 * MIB
     else:
-        probe = run([python, "-c", "import torch; assert torch.cuda.is_available() and torch.version.cuda"], status=None)
+        finds_a_card = "import torch; assert torch.cuda.is_available() and torch.version.cuda"
+        probe = run([python, "-c", finds_a_card], status=None)
         need_gpu(probe.returncode == 0, f"{python} has no CUDA build of torch that finds one")
     traced = trace([python, PROGRAM, case], tmp_path, mock=mock, card="h100" if mock else None, env=env)
     said, report = json.loads(traced.stdout.splitlines()[-1]), traced.report()

@@ -48,8 +48,9 @@ def test_every_kind_of_hold_survives_a_kill_and_packing(everything, tmp_path):
 def test_the_text_says_who_holds_it(everything):
     said, folder, _ = everything
     lines = tool("report", folder).stdout.splitlines()
-    (place,) = [i for i, line in enumerate(lines) if "graph's private pool, id (%d, %d)" % (*said["graphs"][0],) in line]
-    assert f"holds.py:{said['lines']['graph']}" in "".join(lines[place : place + 3])
+    name = f"in a CUDA graph's private pool, id {tuple(said['graphs'][0])}"
+    (place,) = [i for i, line in enumerate(lines) if name in line]
+    assert f"holds.py:{said['lines']['graph']}" in "".join(lines[place:place + 3])
 
 
 def test_pytorchs_own_snapshot_has_the_same_holds(everything, tmp_path):
@@ -92,7 +93,8 @@ def test_compaction_keeps_the_waits_at_the_peak_and_drops_the_rest(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "case, words", [("oom", "in a CUDA graph's private pool"), ("oom_on_a_side_stream", "cached for the default stream")]
+    "case, words",
+    [("oom", "in a CUDA graph's private pool"), ("oom_on_a_side_stream", "cached for the default stream")],
 )
 def test_an_oom_though_others_have_room(tmp_path, case, words):
     said, folder = play(tmp_path, case, HISTORY=1)
@@ -117,7 +119,8 @@ def test_nothing_is_recorded_or_noted_where_it_is_not_wanted(tmp_path, case, opt
 
 def test_the_profiler_hears_what_it_does_untraced(tmp_path):
     said, folder = play(tmp_path, "profiled")
-    alone = untraced([dependency("torch-cuda") / "bin/python", PROGRAM, "profiled"], card="h100", env=allocator("plain"))
+    python = dependency("torch-cuda") / "bin/python"
+    alone = untraced([python, PROGRAM, "profiled"], card="h100", env=allocator("plain"))
     assert 200 * MIB in said["profiled"] and said["profiled"] == json.loads(alone.stdout)["profiled"]
     assert_agrees(cache_of(report_of(folder)), said)
 

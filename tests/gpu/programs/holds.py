@@ -27,7 +27,7 @@ def keep_busy(stream, source):
     """A card is kept busy by the kernel, and the mock by the copy."""
     with torch.cuda.stream(stream):
         torch.cuda._sleep(2 * 10**9)
-        source[: 32 * MIB].copy_(source[32 * MIB :], non_blocking=True)
+        source[:32 * MIB].copy_(source[32 * MIB:], non_blocking=True)
 
 
 def waits():
