@@ -27,7 +27,8 @@ WEIGHTS = {module: MIB // 4 if module.endswith("mix") else MIB for module in [*P
 
 
 def recorded(folder, runs_out=False):
-    traced = trace([dependency("torch-cuda") / "bin/python", SCRIPT, "oom" if runs_out else "train"], folder, card="h100")
+    command = [dependency("torch-cuda") / "bin/python", SCRIPT, "oom" if runs_out else "train"]
+    traced = trace(command, folder, card="h100")
     return traced.folder, json.loads(traced.stdout)
 
 
@@ -66,7 +67,8 @@ class Trainer(Process):
         if place not in self.stacks:
             self.stacks[place] = self.stack_of(*place)
         address, self.top = self.top, self.top + size
-        self.allocate(address, size, api="torch.allocate", flags=INNER, device=self.gpu, stack=self.stacks[place], **fields)
+        fields["stack"] = self.stacks[place]
+        self.allocate(address, size, api="torch.allocate", flags=INNER, device=self.gpu, **fields)
         if claim:
             self.note("claim", address=address, module=self.name(module), role=claim)
         return address

@@ -72,7 +72,8 @@ def test_an_oom_in_the_backward_pass_names_its_step_operator_and_forward_line(tm
     assert lines[1] == f"  in the backward pass of step {said['steps']}, in module Model"
     assert lines[2] == f"    {said['operator']}, from forward  layered.py:{MEAN_LINE}"
     ooms = [failure for failure in report_of(path)["failures"] if failure["oom"]]
-    assert columns(ooms, "step", "phase", "module", "operator") == [(said["steps"], "backward", "Model", said["operator"])]
+    expected = said["steps"], "backward", "Model", said["operator"]
+    assert columns(ooms, "step", "phase", "module", "operator") == [expected]
 
 
 @pytest.mark.parametrize(
@@ -209,7 +210,8 @@ def test_the_page(trained, tmp_path):
         choose(page, "axis", "Events")
         choose(page, "grouping", "Module")
         choose(page, "frames", "Operator")
-        assert "body.layers.*.mlp" in page.text("#legend") and re.search(r"body\.layers\.\d+\.mlp", page.text("#groups"))
+        assert "body.layers.*.mlp" in page.text("#legend")
+        assert re.search(r"body\.layers\.\d+\.mlp", page.text("#groups"))
         assert {"timeline: step 2", "flame: MeanBackward0"} <= set(canvas_text(page))
 
 

@@ -17,6 +17,7 @@ const BAND_COLOURS = 11;
  * Where a site is, and the nearest caller that tells it from the others there.
  * @param {Frame[]} frames
  * @param {Frame[][]} shown
+ * @returns {string}
  */
 function distinguish(frames, shown) {
     if (frames[0].file === '<backward>' && frames[1]) return `from ${distinguish(frames.slice(1), [])}`;
