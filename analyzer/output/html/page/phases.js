@@ -2,6 +2,7 @@
 
 /** @import {Chart} from './chart.js' */
 /** @import {State} from './state.js' */
+import { AXIS_HEIGHT } from './chart.js';
 import { layOut } from './layout.js';
 import { durationText, regionName } from './words.js';
 
@@ -45,7 +46,8 @@ export class PhaseStrip {
             const { x, width } = extent;
             chart.box('accent', x, y, Math.max(width - 1, 0.5), LANE_HEIGHT - 2, step.number % 2 ? 0.3 : 0.16);
             if (width < STEP_LINE_SPACING) continue;
-            if (chart.visibleX(step.begin) !== null) chart.box('ink', Math.round(x), top, 1, y - top, 0.25);
+            if (chart.visibleX(step.begin) !== null)
+                chart.box('ink', Math.round(x), top, 1, y - AXIS_HEIGHT - top, 0.13);
             const label = width < STEP_WORD_WIDTH ? `${step.number}` : `step ${step.number}`;
             if (chart.pen.measureText(label).width < width - 6) chart.text('ink', label, x + 4, y + 9);
         }
