@@ -1,6 +1,5 @@
 #include "analyzer/base/intern.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -57,11 +56,17 @@ const char *intern_string(struct interner *interner, const char *string)
 
 const char *intern_format(struct interner *interner, const char *format, ...)
 {
-    char *text;
     va_list arguments;
     va_start(arguments, format);
-    int length = vasprintf(&text, format, arguments);
+    const char *stored = intern_format_list(interner, format, arguments);
     va_end(arguments);
+    return stored;
+}
+
+const char *intern_format_list(struct interner *interner, const char *format, va_list arguments)
+{
+    char *text;
+    int length = vasprintf(&text, format, arguments);
     if (length < 0)
         return NULL;
     const char *stored = intern_text(interner, text, (size_t)length);

@@ -5,6 +5,8 @@
  */
 #pragma once
 
+#include <stdarg.h>
+
 #include <stdint.h>
 
 #include "analyzer/base/error.h"
@@ -32,5 +34,6 @@ const char *intern_string(struct interner *interner, const char *string);
 
 /** As intern_string(), for what printf() would print. */
 const char *intern_format(struct interner *interner, const char *format, ...) PRINTF_LIKE(2);
+const char *intern_format_list(struct interner *interner, const char *format, va_list arguments);
 
 void interner_free(struct interner *interner);

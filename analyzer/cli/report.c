@@ -6,6 +6,7 @@
 #include "analyzer/cli/shell.h"
 #include "analyzer/cli/verbs.h"
 #include "analyzer/findings/suppress.h"
+#include "analyzer/findings/verdict.h"
 
 struct request {
     const char *at; // Or NULL.
@@ -47,6 +48,7 @@ static struct error *report(const struct request *request, const struct input *i
     summary_list_iterations(&summary, input->trace);
     TRY(question_answer(request->at, input, "report", &summary));
     TRY(summary_suppress(&summary, &suppressions));
+    TRY(verdict_reach(&summary, input->trace));
 
     SCOPED(output_close) struct output *output = NULL;
     TRY(output_open(NULL, &output));

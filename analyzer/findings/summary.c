@@ -198,6 +198,7 @@ void summary_free(struct summary *summary)
     VECTOR_FOR_EACH(entry, &summary->devices)
         balance_free(&entry->balance);
     iterations_free(&summary->iterations);
+    findings_free(&summary->findings);
     job_free(&summary->job);
     occupancy_free(&summary->occupancy);
     vector_free(&summary->devices);

@@ -10,6 +10,7 @@
 #include "analyzer/findings/copies.h"
 #include "analyzer/findings/dry_run/dry_run.h"
 #include "analyzer/findings/failures.h"
+#include "analyzer/findings/finding.h"
 #include "analyzer/findings/growth/growth.h"
 #include "analyzer/findings/memory_kind.h"
 #include "analyzer/findings/ranks.h"
@@ -40,6 +41,7 @@ struct summary {
     const struct suppressions *suppressions; // Set by summary_suppress().
     struct failures failures;
     const struct failure *first_oom; // Or NULL.
+    findings findings;               // Set by verdict_reach().
     struct job job;
     struct occupancy occupancy;
     struct live_set peak, end, asked;

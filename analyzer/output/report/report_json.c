@@ -11,6 +11,7 @@
 #include "analyzer/output/report/breakdown.h"
 #include "analyzer/output/report/copy_sites.h"
 #include "analyzer/output/report/dry_run.h"
+#include "analyzer/output/report/findings.h"
 #include "analyzer/output/report/footprint_json.h"
 #include "analyzer/output/report/growth.h"
 #include "analyzer/output/report/holds.h"
@@ -301,6 +302,7 @@ void report_write_json(const struct summary *summary, size_t top, FILE *file)
     json_begin_object(&json, NULL);
     json_unsigned(&json, "schema", SCHEMA);
     write_health(&report);
+    findings_write_json(&json, &summary->findings, summary->trace);
     incomplete_write_json(&json, &summary->footprint.incomplete);
     dry_run_write_json(&json, summary, top);
     write_processes(&report);
