@@ -1,5 +1,7 @@
 #include "analyzer/findings/verdict.h"
 
+#include "analyzer/findings/peak.h"
+
 static struct error *conclude_incomplete(struct summary *summary, struct trace *trace)
 {
     VECTOR_FOR_EACH(reason, &summary->footprint.incomplete) {
@@ -15,6 +17,8 @@ static struct error *conclude_incomplete(struct summary *summary, struct trace *
 /** Each adds its findings, and may read or complete those of the rows above it. */
 static struct error *(*const conclusions[])(struct summary *summary, struct trace *trace) = {
     conclude_incomplete,
+    peak_conclude,
+    strays_conclude,
 };
 
 struct error *verdict_reach(struct summary *summary, struct trace *trace)

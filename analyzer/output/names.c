@@ -2,52 +2,16 @@
 
 #include <inttypes.h>
 
-#define RANGES_SHOWN 4
+#include "analyzer/findings/process_names.h"
 
 void process_print(FILE *file, const struct trace *trace, uint32_t place)
 {
-    const struct process *process = &trace->processes.items[place];
-    if (process->rank != NO_RANK)
-        fprintf(file, "rank %" PRId64, process->rank);
-    else if (process->pid == NO_PID)
-        fputs("the process", file);
-    else
-        fprintf(file, "pid %" PRId64, process->pid);
-    if (trace_has_several_hosts(trace)) {
-        fputs(" on ", file);
-        text_print(file, process->host);
-    }
-}
-
-static int64_t number_of(const struct trace *trace, uint32_t place, bool by_rank)
-{
-    return by_rank ? trace->processes.items[place].rank : trace->processes.items[place].pid;
+    text_print(file, process_name(trace, place).text);
 }
 
 void process_list_print(FILE *file, const struct trace *trace, const process_list *list)
 {
-    if (list->count == 1) {
-        process_print(file, trace, list->items[0]);
-        return;
-    }
-    bool by_rank = true;
-    VECTOR_FOR_EACH(place, list)
-        by_rank &= trace->processes.items[*place].rank != NO_RANK;
-    fputs(by_rank ? "ranks " : "pids ", file);
-
-    size_t next = 0;
-    for (int shown = 0; next < list->count && shown < RANGES_SHOWN; shown++) {
-        int64_t first = number_of(trace, list->items[next], by_rank), last = first;
-        for (; next < list->count &&
-               (uint64_t)number_of(trace, list->items[next], by_rank) - (uint64_t)last <= 1;
-             next++)
-            last = number_of(trace, list->items[next], by_rank);
-        fprintf(file, "%s%" PRId64, shown ? ", " : "", first);
-        if (last != first)
-            fprintf(file, "-%" PRId64, last);
-    }
-    if (next < list->count)
-        fprintf(file, " and %s more", text_count(list->count - next).text);
+    text_print(file, process_list_name(trace, list).text);
 }
 
 void process_write_json(struct json *json, const struct process *process)

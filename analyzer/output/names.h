@@ -7,10 +7,8 @@
 #include "analyzer/query/circumstances.h"
 #include "analyzer/query/keys.h"
 
-/** "rank 3" or "pid 4711", with its host if there are several. */
+/** See process_names.h. */
 void process_print(FILE *file, const struct trace *trace, uint32_t process);
-
-/** "ranks 1-7, 12" or "pids 4711, 4713". A long list ends with how many more there are. */
 void process_list_print(FILE *file, const struct trace *trace, const process_list *list);
 
 /** The members `host`, `pid` and `rank`. */

@@ -2,6 +2,7 @@
 
 #include <sys/mman.h>
 
+#include "analyzer/findings/verdict.h"
 #include "analyzer/import/open.h"
 #include "analyzer/output/dump/events.h"
 #include "analyzer/output/dump/records.h"
@@ -80,8 +81,9 @@ static struct error *summarize(const struct export_request *request, struct summ
 
 static struct error *flame(struct trace *trace, const struct filter *filter, FILE *sink)
 {
-    const struct export_request request = {
-        trace, filter, .summarize = trace->capabilities & HAS_ADDRESSES ? summarize : NULL};
+    const struct export_request request = {trace, filter, &(struct grouping){0},
+                                           .summarize =
+                                               trace->capabilities & HAS_ADDRESSES ? summarize : NULL};
     TRY(folded_write(&request, sink));
     return pprof_write(&request, sink);
 }
@@ -90,6 +92,7 @@ static struct error *report(struct trace *trace, const struct filter *filter, FI
 {
     SCOPED_VALUE(summary_free) struct summary summary = {0};
     TRY(summary_build(&summary, trace, filter, (struct moment){.kind = INSTANT_OOM}));
+    TRY(verdict_reach(&summary, trace));
     report_write_json(&summary, SIZE_MAX, sink);
     report_write_text(&summary, 3, sink);
     return flame(trace, filter, sink);
@@ -108,7 +111,7 @@ static struct error *use(struct trace *trace, FILE *sink)
 {
     struct filter filter = FILTER_DEFAULT;
     filter.memory = MEMORY_ALL;
-    const struct export_request request = {trace, &filter, .nested = true};
+    const struct export_request request = {trace, &filter, &(struct grouping){0}, .nested = true};
     // The addresses in an input must not send the symbolizer to files of this machine.
     stacks_set_resolver(trace->stacks, NULL);
     if (trace->source->records)

@@ -38,7 +38,10 @@ TEST(events)
 {
     FULL(event, event);
     NOT_PACKED(event.upcoming); // Only a hint.
-    NOT_PACKED(event.region);   // A scan sets it.
+    // A scan sets these.
+    NOT_PACKED(event.region);
+    NOT_PACKED(event.iteration);
+    NOT_PACKED(event.iterations_ended);
     assert_comes_back(PACK_EVENTS, &event);
 }
 
@@ -62,6 +65,7 @@ TEST(the_trace)
     NOT_PACKED(trace.regions.ids);
     NOT_PACKED(trace.folders);
     NOT_PACKED(trace.commands);
+    NOT_PACKED(trace.fates);
     // These follow from the format, the devices and the warnings.
     NOT_PACKED(trace.owner);
     NOT_PACKED(trace.blank_name);
@@ -87,6 +91,7 @@ TEST(regions)
 {
     FULL(region, region);
     NOT_PACKED(region.depth); // It follows from the parent.
+    NOT_PACKED(region.asked); // And this from the names.
     assert_comes_back(PACK_REGIONS, &region);
 }
 
@@ -99,6 +104,7 @@ TEST(frames)
     NOT_PACKED(frame.library);
     NOT_PACKED(frame.qualified);
     NOT_PACKED(frame.name);
+    NOT_PACKED(frame.signs);
     assert_comes_back(PACK_FRAMES, &frame);
 }
 
