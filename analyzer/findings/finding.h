@@ -40,9 +40,10 @@ struct finding {
     bool is_minor;  // It comes after the peak, and the text gives it one line.
     int32_t device; // A place in trace->devices, or NO_DEVICE.
     uint64_t bytes;
-    uint64_t weight;     // Ranks those of one kind, the highest first. `bytes` breaks a tie.
-    const char *summary; // One sentence.
-    const char *cause;   // Of an OOM, or NULL.
+    uint64_t weight;               // Ranks those of one kind, the highest first. `bytes` breaks a tie.
+    const char *summary;           // One sentence.
+    const char *cause;             // Of an OOM, or NULL.
+    const struct failure *failure; // Likewise: one of `summary->failures.all`.
     struct stack stack;
     VECTOR(struct evidence) evidence;
     VECTOR(struct remedy) remedies; // The best first.

@@ -121,6 +121,8 @@ static struct error *look_at_ooms(struct summary *summary, struct trace *trace)
     const struct accumulator accumulators[] = {
         live_set_accumulator(&summary->asked),
         {&search, ON_EVENT(EVENT_ALLOCATE) | EXCLUDED_TOO, .observe = observe_allocation},
+        oom_scene_accumulator(&summary->oom_scene, trace, summary->first_oom,
+                              summary_iterations(summary, summary->first_oom->event.process)),
         summary->riders[1],
     };
     return scan(trace, &summary->filter, accumulators, COUNT_OF(accumulators));
@@ -207,6 +209,7 @@ void summary_free(struct summary *summary)
     memory_kinds_free(&summary->kinds);
     copies_free(&summary->copies);
     dry_run_free(&summary->dry_run);
+    oom_scene_free(&summary->oom_scene);
     failures_free(&summary->failures);
     live_set_free(&summary->peak);
     live_set_free(&summary->end);

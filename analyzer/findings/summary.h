@@ -13,6 +13,7 @@
 #include "analyzer/findings/finding.h"
 #include "analyzer/findings/growth/growth.h"
 #include "analyzer/findings/memory_kind.h"
+#include "analyzer/findings/oom/cause.h"
 #include "analyzer/findings/ranks.h"
 #include "analyzer/query/iterations/iterations.h"
 #include "analyzer/query/live_set.h"
@@ -40,8 +41,10 @@ struct summary {
     struct footprint footprint;
     const struct suppressions *suppressions; // Set by summary_suppress().
     struct failures failures;
-    const struct failure *first_oom; // Or NULL.
-    findings findings;               // Set by verdict_reach().
+    const struct failure *first_oom;    // Or NULL.
+    struct oom_scene oom_scene;         // Of that one.
+    struct oom_judgement oom_judgement; // Set by verdict_reach(), as is the next.
+    findings findings;
     struct job job;
     struct occupancy occupancy;
     struct live_set peak, end, asked;

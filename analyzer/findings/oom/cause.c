@@ -1,0 +1,186 @@
+#include "analyzer/findings/oom/cause.h"
+
+#include "analyzer/findings/balance/overheads.h"
+#include "analyzer/query/roles.h"
+
+#define MIB (UINT64_C(1) << 20)
+
+// PyTorch's segments: for a small tensor, for one of up to MEDIUM_MAX, and what a larger one is rounded to.
+#define SMALL_MAX MIB
+#define SMALL_SEGMENT (2 * MIB)
+#define MEDIUM_MAX (10 * MIB)
+#define MEDIUM_SEGMENT (20 * MIB)
+#define PAGE (2 * MIB)
+
+// A driver refuses a request that would leave it less than this, or on a tiny card that part of it.
+#define DRIVER_SLACK (64 * MIB)
+#define DRIVER_SLACK_PARTS 32
+
+// Expandable segments lose the unused ends of pages. In reruns they never got past a request with less than
+// the first to spare, and nearly always with the second.
+#define SPARE_MIN (64 * MIB)
+#define SPARE_SURE (256 * MIB)
+
+// A culprit is blamed if it has at least one part in so many of the room.
+#define LEAK_PARTS 10
+#define SLOW_LEAK_PARTS 100 // If that is all that the request lacked.
+#define OUTSIDE_PARTS 10    // Of the card. A context and the usual libraries take less.
+#define HELD_PARTS 20
+#define FIRST_PASS_GAP_PARTS 4 // The rest of a first step mostly needs more than smaller gaps would give.
+
+const char *oom_cause_name(enum oom_cause cause)
+{
+    static const char *const names[] = {"too_large", "fragmentation", "leak",
+                                        "outside",   "limit",         "held_elsewhere"};
+    return names[cause];
+}
+
+static uint64_t minus(uint64_t left, uint64_t right)
+{
+    return left > right ? left - right : 0;
+}
+
+static uint64_t segment_for(const struct oom_scene *scene, bool is_pytorch)
+{
+    uint64_t size = scene->failure->event.size;
+    if (!is_pytorch || size > UINT64_MAX - MEDIUM_SEGMENT)
+        return size;
+    if (size < MEDIUM_MAX)
+        return size <= SMALL_MAX ? SMALL_SEGMENT : MEDIUM_SEGMENT;
+    uint64_t unit = scene->is_expandable ? MEDIUM_SEGMENT : PAGE;
+    return (size + unit - 1) / unit * unit;
+}
+
+static void measure_contexts(struct oom_judgement *result, const struct oom_scene *scene,
+                             const struct occupancy *occupancy)
+{
+    const struct failure *failure = scene->failure;
+    uint64_t left = minus(result->outside, scene->foreign.bytes + scene->others);
+    VECTOR_FOR_EACH(context, &occupancy->gpus.items[failure->event.device].contexts) {
+        if (!context_is_open(context, failure->step))
+            continue;
+        uint64_t bytes = context->bytes < left ? context->bytes : left;
+        left -= bytes;
+        if (context->process == failure->event.process && !result->context) {
+            result->context = bytes;
+        } else {
+            result->contexts += bytes;
+            result->context_stack = context->stack;
+        }
+    }
+}
+
+static void measure_card(struct oom_judgement *result, const struct oom_scene *scene,
+                         const struct occupancy *occupancy)
+{
+    const struct event *event = &scene->failure->event;
+    uint64_t own = result->room = scene->in_use + scene->gaps + scene->held;
+    if (event->memory != MEMORY_DEVICE || event->device == NO_DEVICE)
+        return;
+    uint64_t capacity = scene->trace->devices.items[event->device].capacity;
+    int64_t free_bytes = failure_free_bytes(scene->failure, scene->trace);
+    result->knows_free = free_bytes >= 0;
+    result->free = result->knows_free ? (uint64_t)free_bytes
+                                      : minus(capacity, own + scene->foreign.bytes + scene->others);
+    result->room += result->free;
+    result->outside = minus(capacity, result->room);
+    measure_contexts(result, scene, occupancy);
+}
+
+static bool had_room(const struct oom_judgement *judged)
+{
+    uint64_t slack = (judged->room + judged->outside) / DRIVER_SLACK_PARTS;
+    return judged->knows_free &&
+           minus(judged->free, judged->segment) > (slack < DRIVER_SLACK ? slack : DRIVER_SLACK);
+}
+
+static bool is_leak(const struct oom_judgement *judged, const struct oom_scene *scene)
+{
+    // No leak is to blame for a request that would not fit without it either.
+    if (!judged->leaked || (judged->knows_free &&
+                            scene->failure->event.size > minus(judged->room + judged->leaked, scene->in_use)))
+        return false;
+    return judged->leaked >= judged->room / LEAK_PARTS ||
+           (judged->leaked >= judged->room / SLOW_LEAK_PARTS &&
+            judged->leaked >= minus(judged->segment, judged->free));
+}
+
+static bool is_fragmented(const struct oom_judgement *judged, const struct oom_scene *scene)
+{
+    uint64_t spare = judged->is_pytorch ? SPARE_MIN : 0;
+    if (scene->is_expandable || !scene->gaps || judged->step_needs > minus(judged->room, spare))
+        return false;
+    bool is_in_first_pass = scene->failure->circumstances.phase && !lead_up_has_whole_step(&scene->lead_up);
+    return !is_in_first_pass || scene->gaps >= judged->room / FIRST_PASS_GAP_PARTS;
+}
+
+/** Of those whose memory would have been enough, the one that has most. */
+static enum oom_cause find_culprit(const struct oom_judgement *judged, const struct oom_scene *scene)
+{
+    uint64_t outside = judged->outside - judged->context;
+    uint64_t wanted = scene->failure->event.size;
+    const struct {
+        enum oom_cause cause;
+        uint64_t bytes;
+        bool would_do;
+    } suspects[] = {
+        {CAUSE_HELD_ELSEWHERE, scene->held,
+         scene->held >= judged->room / HELD_PARTS && wanted <= judged->room - scene->in_use &&
+             judged->step_needs <= judged->room},
+        {CAUSE_OUTSIDE, outside,
+         outside >= (judged->room + judged->outside) / OUTSIDE_PARTS &&
+             judged->step_needs <= judged->room + outside},
+        {CAUSE_FRAGMENTATION, scene->gaps, is_fragmented(judged, scene)},
+    };
+    enum oom_cause cause = CAUSE_TOO_LARGE;
+    uint64_t most = 0;
+    for (size_t i = 0; i < COUNT_OF(suspects); i++) {
+        if (suspects[i].would_do && suspects[i].bytes > most) {
+            cause = suspects[i].cause;
+            most = suspects[i].bytes;
+        }
+    }
+    return cause;
+}
+
+/** They give back the gaps of every stream, but nothing of a private pool or a stream-ordered one. */
+static enum outlook judge_expandable(const struct oom_judgement *judged, const struct oom_scene *scene)
+{
+    if (!judged->is_pytorch || scene->is_expandable || !judged->knows_free || had_room(judged))
+        return OUTLOOK_NO;
+    uint64_t room = minus(judged->room, scene->cache.unused_private + scene->pooled_idle);
+    uint64_t spare = minus(minus(room, scene->in_use), scene->failure->event.size);
+    if (spare < SPARE_MIN)
+        return OUTLOOK_NO;
+    return spare >= SPARE_SURE ? OUTLOOK_YES : OUTLOOK_CLOSE;
+}
+
+struct oom_judgement oom_judge(const struct oom_scene *scene, const struct occupancy *occupancy,
+                               uint64_t leaked)
+{
+    const struct event *event = &scene->failure->event;
+    const struct lead_up *lead_up = &scene->lead_up;
+    struct oom_judgement judged = {
+        .is_pytorch =
+            event->layer == LAYER_POOL && event->memory == MEMORY_DEVICE && trace_has_tensors(scene->trace),
+        .leaked = leaked < scene->in_use ? leaked : scene->in_use,
+        .peak = lead_up_peak(lead_up, event->size),
+        .peak_is_bound = !lead_up_has_whole_step(lead_up) || lead_up_shapes_vary(lead_up),
+    };
+    uint64_t scaled = lead_up_scaled_peak(lead_up);
+    judged.step_needs = scaled > judged.peak ? scaled : judged.peak;
+    judged.segment = segment_for(scene, judged.is_pytorch);
+    measure_card(&judged, scene, occupancy);
+    judged.expandable = judge_expandable(&judged, scene);
+
+    // Under a limit, the room is what the asker had.
+    struct oom_judgement within = judged;
+    if (had_room(&judged)) {
+        within.room -= within.free;
+        within.free = 0;
+    }
+    judged.cause = is_leak(&within, scene) ? CAUSE_LEAK
+                   : had_room(&judged)     ? CAUSE_LIMIT
+                                           : find_culprit(&judged, scene);
+    return judged;
+}

@@ -1,0 +1,289 @@
+#include "analyzer/findings/oom/oom.h"
+
+#include <inttypes.h>
+
+#include "analyzer/base/text.h"
+#include "analyzer/query/roles.h"
+#include "analyzer/stacks/owners.h"
+#include "analyzer/stacks/site.h"
+
+#define SIZE(bytes) text_size(bytes).text
+
+// What is not the cause is mentioned if it has at least one part in so many of the room.
+#define MENTIONED_PARTS 20
+
+struct draft {
+    struct summary *summary;
+    struct trace *trace;
+    const struct oom_scene *scene;
+    const struct oom_judgement *judged;
+    uint64_t wanted;
+    struct finding *finding;
+};
+
+#define EVIDENCE(stack, ...) finding_add_evidence(draft->finding, draft->trace, stack, __VA_ARGS__)
+#define REMEDY(called, stack, ...) \
+    finding_add_remedy(draft->finding, draft->trace, (struct remedy){.name = (called)}, stack, __VA_ARGS__)
+
+#define WHY(...)                                                               \
+    finding_add(&draft->summary->findings, draft->trace, blank_finding(draft), \
+                draft->scene->failure->event.stack, &draft->finding, __VA_ARGS__)
+
+static struct finding blank_finding(const struct draft *draft)
+{
+    return (struct finding){FINDING_OOM, .device = draft->scene->failure->event.device,
+                            .bytes = draft->wanted, .cause = oom_cause_name(draft->judged->cause),
+                            .failure = draft->scene->failure};
+}
+
+static struct error *explain_too_large(struct draft *draft)
+{
+    const struct oom_scene *scene = draft->scene;
+    const struct oom_judgement *judged = draft->judged;
+    enum memory_kind memory = scene->failure->event.memory;
+    const char *subject = judged->is_pytorch ? "The tensors do" : "The program's memory does";
+    if (memory != MEMORY_DEVICE)
+        return WHY("The system had no more %s memory to give: %s were in use, and %s more were wanted.",
+                   memory_kind_name(memory), SIZE(scene->in_use), SIZE(draft->wanted));
+    if (!judged->knows_free)
+        return WHY("%s not fit: %s were in use, and %s more were wanted.", subject, SIZE(scene->in_use),
+                   SIZE(draft->wanted));
+    if (draft->wanted > judged->room + judged->outside && judged->outside)
+        return WHY("This one request of %s is larger than the whole card.", SIZE(draft->wanted));
+    TRY(WHY("%s not fit: %s were in use and %s more were wanted, with room for %s in all.", subject,
+            SIZE(scene->in_use), SIZE(draft->wanted), SIZE(judged->room)));
+    if (draft->wanted > judged->room - scene->in_use)
+        return NULL;
+    if (judged->step_needs > judged->room)
+        return EVIDENCE(NO_STACK, "Going by the step before, this one needs about %s.",
+                        SIZE(judged->step_needs));
+    return EVIDENCE(NO_STACK, "The other %s were free or cached, but in pieces that are too small.",
+                    SIZE(judged->room - scene->in_use));
+}
+
+static struct error *explain_fragmentation(struct draft *draft)
+{
+    const struct oom_scene *scene = draft->scene;
+    TRY(WHY(
+        "Fragmentation: %s were cached but unused, in gaps of at most %s, and %s were wanted in one piece.",
+        SIZE(scene->gaps), SIZE(scene->cache.largest_gap), SIZE(draft->wanted)));
+    const struct sites *pinning = &scene->cache.pinning;
+    if (!pinning->by_site.count)
+        return EVIDENCE(NO_STACK, "None of it could be given back, since each segment has a block in use.");
+    return EVIDENCE(pinning->by_site.items->stack_id,
+                    "None of it could be given back, since each segment has a block in use. Blocks from here "
+                    "keep %s.",
+                    SIZE(pinning->by_site.items->bytes));
+}
+
+static struct error *explain_leak(struct draft *draft)
+{
+    return WHY("A leak filled the memory: %s of the %s in use were left behind by earlier steps.",
+               SIZE(draft->judged->leaked), SIZE(draft->scene->in_use));
+}
+
+static struct error *explain_limit(struct draft *draft)
+{
+    const struct oom_judgement *judged = draft->judged;
+    TRY(WHY("A limit refused it, and not the card, which had %s free: the process was stopped at %s.",
+            SIZE(judged->free), SIZE(judged->room - judged->free)));
+    const char *limits =
+        judged->is_pytorch
+            ? "torch.cuda.set_per_process_memory_fraction(), or a quota of the container or of MPS"
+        : draft->scene->failure->event.flags & (EVENT_POOLED | EVENT_ASYNC)
+            ? "the pool's maxSize, or a quota of the container or of MPS"
+            : "a quota of the container or of MPS, or the pool's own maximum";
+    return REMEDY("raise_limit", NO_STACK, "Raise the limit to at least %s: look for %s.",
+                  SIZE(judged->room - judged->free + judged->segment), limits);
+}
+
+static struct figure process_called(const struct trace *trace, uint32_t place)
+{
+    const struct process *process = &trace->processes.items[place];
+    struct figure name;
+    snprintf(name.text, sizeof name.text, "%s %" PRId64, process->rank == NO_RANK ? "pid" : "rank",
+             process->rank == NO_RANK ? process->pid : process->rank);
+    return name;
+}
+
+/** Name the largest part of what is outside, and if that is the cause, say what to do about it. */
+static struct error *name_outsider(struct draft *draft)
+{
+    const struct oom_scene *scene = draft->scene;
+    const struct oom_judgement *judged = draft->judged;
+    bool is_cause = judged->cause == CAUSE_OUTSIDE;
+    uint64_t known = scene->others + scene->foreign.bytes + judged->context + judged->contexts;
+    uint64_t unseen = judged->outside > known ? judged->outside - known : 0;
+    uint64_t most = unseen > judged->contexts ? unseen : judged->contexts;
+    if (scene->others >= most && scene->others >= scene->foreign.bytes) {
+        struct figure name = process_called(draft->trace, scene->other);
+        TRY(EVIDENCE(NO_STACK, "%s were held by other processes of this run, most by %s.",
+                     SIZE(scene->others), name.text));
+        return is_cause ? REMEDY("free_other", NO_STACK,
+                                 "Move %s to another GPU, or have it free its memory first.", name.text)
+                        : NULL;
+    }
+    if (scene->foreign.bytes >= most) {
+        const struct site *site = scene->foreign.by_site.items;
+        const char *owner = owner_name(draft->trace, &site->stack);
+        TRY(EVIDENCE(site->stack_id, "%s were taken straight from the driver, most by %s.",
+                     SIZE(scene->foreign.bytes), owner));
+        return is_cause ? REMEDY("free_other", site->stack_id, "Free or shrink the %s that %s takes at %s.",
+                                 SIZE(site->bytes), owner, site->stack.site->line)
+                        : NULL;
+    }
+    if (judged->contexts >= unseen) {
+        TRY(EVIDENCE(judged->context_stack, "%s were taken by further contexts on this GPU.",
+                     SIZE(judged->contexts)));
+        return is_cause
+                   ? REMEDY("free_other", judged->context_stack,
+                            "Keep to one context on this GPU: destroy the others, or do not create them.")
+                   : NULL;
+    }
+    TRY(EVIDENCE(NO_STACK,
+                 "%s were held by no allocation in this trace: another program, or the driver itself.",
+                 SIZE(unseen)));
+    return is_cause
+               ? REMEDY(
+                     "free_other", NO_STACK,
+                     "Stop what else uses this GPU (nvidia-smi or rocm-smi lists it), or take another GPU.")
+               : NULL;
+}
+
+static struct error *explain_outside(struct draft *draft)
+{
+    const struct oom_judgement *judged = draft->judged;
+    TRY(WHY("%s of the card's %s were taken outside %s, which had only %s in use.", SIZE(judged->outside),
+            SIZE(judged->room + judged->outside),
+            judged->is_pytorch ? "this process's PyTorch" : "the program's own allocations",
+            SIZE(draft->scene->in_use)));
+    return name_outsider(draft);
+}
+
+static struct error *explain_idle_pool(struct draft *draft)
+{
+    const struct oom_scene *scene = draft->scene;
+    const struct site *site = scene->pooled.by_site.items;
+    TRY(WHY("%s were idle in a stream-ordered pool, left by %s, and this request could not use them.",
+            SIZE(scene->pooled_idle), site->stack.site->function));
+    TRY(EVIDENCE(site->stack_id, "The pool grew to %s here.", SIZE(scene->pooled.bytes)));
+    return REMEDY("trim_pool", site->stack_id,
+                  "Trim the pool before this request (cudaMemPoolTrimTo), or lower its release threshold.");
+}
+
+/** The asker is no framework's allocator, which would have emptied its own cache. */
+static struct error *explain_idle_cache(struct draft *draft)
+{
+    const struct oom_scene *scene = draft->scene;
+    uint64_t idle = scene->held - scene->pooled_idle;
+    if (trace_has_tensors(draft->trace) && !oom_is_of_pool(scene)) {
+        TRY(WHY("%s were idle in PyTorch's cache, and this request went straight to the driver.",
+                SIZE(idle)));
+        return REMEDY("empty_cache", scene->failure->event.stack,
+                      "Call torch.cuda.empty_cache() before this request.");
+    }
+    TRY(WHY("%s were cached by a pool and never reused or given back, while only %s were in use.", SIZE(idle),
+            SIZE(scene->in_use)));
+    const struct site *site = scene->empty.by_site.items;
+    if (scene->empty.by_site.count)
+        TRY(EVIDENCE(site->stack_id, "%s are in %s from here.", SIZE(site->bytes),
+                     text_counted(site->count, "empty segment", "empty segments").text));
+    return REMEDY("trim_pool", scene->empty.by_site.count ? site->stack_id : NO_STACK,
+                  "Have the pool free its empty segments when a request fails. If it caches by stream, reuse "
+                  "the streams.");
+}
+
+static struct error *explain_held(struct draft *draft)
+{
+    static const struct {
+        const char *state, *name, *remedy;
+    } holds[] = {
+        [HOLD_WAITING] = {"freed, but still waiting for another stream", "synchronize_stream",
+                          "Wait for that stream before freeing them, in place of record_stream()."},
+        [HOLD_STREAM] =
+            {"cached for another stream", "share_stream",
+             "Allocate on one stream, or drop what is left on the other, so that its cache can go."},
+        [HOLD_GRAPH] = {"idle in a CUDA graph's private pool", "release_pool",
+                        "Delete the graphs that are done with, or capture them into one pool (pool=)."},
+        [HOLD_POOL] = {"idle in a private pool", "release_pool",
+                       "Delete the MemPool once it is done with, or create it with use_on_oom=True."},
+    };
+    const struct oom_scene *scene = draft->scene;
+    if (scene->pooled_idle > scene->held / 2)
+        return explain_idle_pool(draft);
+    if (scene->failure->event.layer != LAYER_POOL || !scene->cache.holds.count)
+        return explain_idle_cache(draft);
+    const struct hold *largest = scene->cache.holds.items;
+    uint64_t bytes = 0;
+    VECTOR_FOR_EACH(hold, &scene->cache.holds)
+        bytes += hold->kind == largest->kind ? hold->bytes : 0;
+    if (event_asked_pool(&scene->failure->event) && largest->kind == HOLD_STREAM) {
+        TRY(WHY("%s were idle in the common cache, which a request for a private pool cannot use.",
+                SIZE(bytes)));
+        return REMEDY("empty_cache", NO_STACK,
+                      "Call torch.cuda.empty_cache() before the capture or the pool's use.");
+    }
+    TRY(WHY("%s were %s, where this request could not use them.", SIZE(bytes), holds[largest->kind].state));
+    TRY(EVIDENCE(largest->stack_id, "%s of that were first allocated here.", SIZE(largest->bytes)));
+    return REMEDY(holds[largest->kind].name, largest->stack_id, "%s", holds[largest->kind].remedy);
+}
+
+static struct error *offer_expandable_segments(struct draft *draft)
+{
+    const struct oom_judgement *judged = draft->judged;
+    bool is_futile = judged->cause == CAUSE_LEAK || judged->step_needs > judged->room;
+    if (judged->expandable == OUTLOOK_NO || is_futile)
+        return NULL;
+    const char *outlook = judged->expandable == OUTLOOK_CLOSE
+                              ? "Whether that is enough here is too close to say."
+                          : lead_up_shapes_vary(&draft->scene->lead_up)
+                              ? "That gets past this request; a larger input may still fail."
+                          : judged->peak_is_bound ? "That gets past this request; what follows may need more."
+                                                  : "That gets past this request.";
+    struct remedy remedy = {"expandable_segments", .predicted_peak = judged->peak,
+                            .is_bound = judged->peak_is_bound};
+    return finding_add_remedy(
+        draft->finding, draft->trace, remedy, NO_STACK,
+        "Set PYTORCH_CUDA_ALLOC_CONF=expandable_segments:True. %s The tensors need %s%s.", outlook,
+        judged->peak_is_bound ? "at least " : "", SIZE(judged->peak));
+}
+
+static struct error *add_context(struct draft *draft)
+{
+    const struct oom_judgement *judged = draft->judged;
+    if (judged->knows_free && judged->free >= draft->wanted && judged->free < judged->segment)
+        TRY(EVIDENCE(NO_STACK, "A tensor of %s needs a new segment of %s, and only %s were free.",
+                     SIZE(draft->wanted), SIZE(judged->segment), SIZE(judged->free)));
+    if (judged->cause != CAUSE_OUTSIDE && judged->cause != CAUSE_LIMIT &&
+        judged->outside - judged->context > judged->room / MENTIONED_PARTS)
+        TRY(name_outsider(draft));
+    uint64_t later = 0;
+    VECTOR_FOR_EACH(failure, &draft->summary->failures.all)
+        later += failure->is_oom && failure != draft->scene->failure;
+    return later ? EVIDENCE(NO_STACK, "%s ran out later.",
+                            text_counted(later, "more process", "more processes").text)
+                 : NULL;
+}
+
+struct error *conclude_oom(struct summary *summary, struct trace *trace)
+{
+    static struct error *(*const explain[])(struct draft *) = {
+        [CAUSE_TOO_LARGE] = explain_too_large, [CAUSE_FRAGMENTATION] = explain_fragmentation,
+        [CAUSE_LEAK] = explain_leak,           [CAUSE_OUTSIDE] = explain_outside,
+        [CAUSE_LIMIT] = explain_limit,         [CAUSE_HELD_ELSEWHERE] = explain_held,
+    };
+    const struct failure *oom = summary->first_oom;
+    if (!oom)
+        return NULL;
+    if (!summary->oom_scene.failure) {
+        struct accumulator scene = oom_scene_accumulator(&summary->oom_scene, trace, oom,
+                                                         summary_iterations(summary, oom->event.process));
+        TRY(scan(trace, &summary->filter, &scene, 1));
+    }
+    summary->oom_judgement = oom_judge(&summary->oom_scene, &summary->occupancy, 0);
+    struct draft draft = {summary,         trace, &summary->oom_scene, &summary->oom_judgement,
+                          oom->event.size, NULL};
+    TRY(explain[draft.judged->cause](&draft));
+    TRY(offer_expandable_segments(&draft));
+    return add_context(&draft);
+}
