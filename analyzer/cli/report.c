@@ -8,8 +8,11 @@
 #include "analyzer/findings/suppress.h"
 #include "analyzer/findings/verdict.h"
 
+#define NEXT_LINES 3
+
 struct request {
     const char *at; // Or NULL.
+    bool details;
     struct listing listing;
     struct operands traces;
 };
@@ -23,8 +26,8 @@ static void print_command(FILE *file, const char *lead, const char *verb, const 
     }
 }
 
-/** Where roles lead, name the options that give what they leave out. */
-static void print_next(FILE *file, const struct summary *summary, const struct operands *traces)
+/** Name the options that give what was left out. */
+static void print_next(FILE *file, const struct summary *summary, const struct operands *traces, bool was_cut)
 {
     bool has_roles = false, has_modules = false;
     VECTOR_FOR_EACH(entry, &summary->devices) {
@@ -32,9 +35,10 @@ static void print_next(FILE *file, const struct summary *summary, const struct o
         has_modules |= entry->at->role_sums.modules.count > 0;
     }
     putc('\n', file);
-    if (has_roles) {
+    if (has_roles || was_cut) {
         print_command(file, "More", "report", traces);
-        fprintf(file, " --by %soperator, --by site or --at end\n", has_modules ? "module, --by " : "");
+        fprintf(file, "%s%s%s --by site or --at end\n", was_cut ? " --details," : "",
+                has_roles && has_modules ? " --by module," : "", has_roles ? " --by operator," : "");
     }
     print_command(file, "Next", "html", traces);
     putc('\n', file);
@@ -55,8 +59,11 @@ static struct error *report(const struct request *request, const struct input *i
     if (request->listing.json) {
         report_write_json(&summary, listing_top(&request->listing), output_file(output));
     } else {
-        report_write_text(&summary, listing_top(&request->listing), output_file(output));
-        print_next(output_file(output), &summary, &request->traces);
+        // Whoever says how much to show gets all of it.
+        bool has_details = request->details || request->listing.top_given || input->frames;
+        struct report_form form = {listing_top(&request->listing), has_details, .lines_after = NEXT_LINES};
+        TRY(report_write_text(&summary, &form, output_file(output)));
+        print_next(output_file(output), &summary, &request->traces, form.was_cut);
     }
     return output_publish(output);
 }
@@ -67,13 +74,14 @@ struct error *verb_report(int argc, char **argv, int *status)
     struct request request = {0};
     const struct flag flags[] = {
         {"at", 0, "WHEN", "The moment to look at (default: the OOM, or else the peak)", .text = &request.at},
+        {"details", 0, NULL, "Show every section whole, however long that is", .given = &request.details},
         LISTING_FLAGS(request.listing),
         {0},
     };
     SCOPED_VALUE(input_close) struct input input = {.takes_window = true, .takes_by = true};
     const struct command command = {
         "report TRACE... [OPTIONS]",
-        "Say who held each GPU's memory, and who moved it.",
+        "Say what filled each GPU's memory, and what would help.",
         flags,
         .input = &input,
         .example = "report trace --at peak --top 10",

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "analyzer/stacks/libraries.h"
+
 #define ANY_INDEX "*"
 
 static size_t name_length(const char *name)
@@ -119,8 +121,9 @@ static struct error *group_if_any(struct trace *trace, const tallies *items, con
 
 static struct error *detail_value(struct trace *trace, const struct origin *origin, const char **result)
 {
-    // A workspace serves every module, and not only the one that first needed it.
-    if (origin->role == ROLE_WORKSPACE)
+    // A workspace, or a library's own memory, serves every module and not only the one that first needed it.
+    bool is_tensor = origin->call && strcmp(origin->call, TENSOR_CALL) == 0;
+    if (origin->role == ROLE_WORKSPACE || (origin->role == ROLE_NONE && !is_tensor && !trace->owner))
         return key_value(key_named("library"), trace, origin, result);
     TRY(component_value(trace, origin, result));
     // The stages of a model that is itself a sequence have no names.

@@ -94,7 +94,7 @@ static struct error *report(struct trace *trace, const struct filter *filter, FI
     TRY(summary_build(&summary, trace, filter, (struct moment){.kind = INSTANT_OOM}));
     TRY(verdict_reach(&summary, trace));
     report_write_json(&summary, SIZE_MAX, sink);
-    report_write_text(&summary, 3, sink);
+    TRY(report_write_text(&summary, &(struct report_form){.top = 3, .lines_after = 20}, sink));
     return flame(trace, filter, sink);
 }
 

@@ -2,13 +2,13 @@
 #pragma once
 
 #include "analyzer/base/json.h"
-#include "analyzer/findings/summary.h"
+#include "analyzer/output/report/text.h"
 
 /** Print the balance of @entry, unless it would only repeat the total of its sites. */
-void balance_print(FILE *file, const struct summary *summary, const struct device_summary *entry);
+void balance_print(const struct report *report, const struct device_summary *entry);
 
-/** Print the ranks' peaks, stray contexts, and what peers still map at exit, where there are any. */
-void job_print(FILE *file, const struct summary *summary);
+/** Print the ranks' peaks, and what peers still map at exit, where there are any. */
+void job_print(const struct report *report);
 
 /** A device's members `balance` and `end_still_mapped`. */
 void balance_write_json(struct json *json, const struct trace *trace, const struct balance *balance);

@@ -10,7 +10,6 @@
 #define OWNERS_SHOWN 8
 #define GROUPS_SHOWN 3
 #define HOLDERS_SHOWN 4
-#define STACK_INDENT 4
 
 static void start_row(FILE *file, const char *size)
 {
@@ -139,16 +138,40 @@ static void print_heading(FILE *file, const struct summary *summary, const struc
     if (balance->carried)
         fprintf(file, ", going by a reading at %s",
                 text_duration(trace_elapsed(trace, balance->reading_time)).text);
+}
+
+/** The rest of the heading's line: the largest parts. */
+static void print_briefly(FILE *file, const struct balance *balance)
+{
+    const char *separator = ", by ";
+    for (size_t i = 0; i < balance->owners.count && i < GROUPS_SHOWN; i++, separator = ", ") {
+        fputs(separator, file);
+        text_print(file, balance->owners.items[i].name);
+        fprintf(file, " %s", text_size(balance->owners.items[i].bytes).text);
+    }
+    const char *const names[] = {"contexts", "mapped by peers", "unexplained"};
+    const int64_t sizes[] = {(int64_t)balance->contexts.bytes, (int64_t)balance->still_mapped.bytes,
+                             balance->has_used ? balance->unexplained : 0};
+    for (size_t i = 0; i < COUNT_OF(names); i++, separator = ", ")
+        if (sizes[i] > 0)
+            fprintf(file, "%s%s %s", separator, names[i], text_size((uint64_t)sizes[i]).text);
     putc('\n', file);
 }
 
-void balance_print(FILE *file, const struct summary *summary, const struct device_summary *entry)
+void balance_print(const struct report *report, const struct device_summary *entry)
 {
+    FILE *file = report->file;
+    const struct summary *summary = report->summary;
     const struct balance *balance = &entry->balance;
     if (balance->owners.count < 2 && balance->holders.count < 2 && !balance->contexts.bytes &&
         !balance->still_mapped.bytes && !balance->unexplained)
         return;
     print_heading(file, summary, entry);
+    if (is_cut(report, CUT_BALANCE)) {
+        print_briefly(file, balance);
+        return;
+    }
+    putc('\n', file);
     print_owners(file, balance);
     print_contexts(file, summary->trace, &balance->contexts);
     print_lingerings(file, summary->trace, &balance->still_mapped);
@@ -157,7 +180,7 @@ void balance_print(FILE *file, const struct summary *summary, const struct devic
     print_holders(file, summary->trace, balance);
 }
 
-static void print_spread(FILE *file, const struct summary *summary)
+static void print_spread(FILE *file, const struct summary *summary, bool is_brief)
 {
     const struct trace *trace = summary->trace;
     const struct job *job = &summary->job;
@@ -167,50 +190,31 @@ static void print_spread(FILE *file, const struct summary *summary)
     const struct rank_peak *ranks[] = {&job->ranks.items[count - 1], job_median(job), &job->ranks.items[0]};
     const char *const labels[] = {"worst", "median", "minimum"};
     bool by_rank = trace->processes.items[ranks[0]->process].rank != NO_RANK;
-    fprintf(file, "\nPeaks of %s %s%s\n", text_count(count).text, by_rank ? "ranks" : "processes",
+    fprintf(file, "\nPeaks of %s %s%s", text_count(count).text, by_rank ? "ranks" : "processes",
             summary->dry_run.lower_bound ? ", at least" : "");
     for (size_t i = 0; i < COUNT_OF(ranks); i++) {
-        start_row(file, text_size(ranks[i]->counters.peak).text);
-        fprintf(file, "%-9s", labels[i]);
+        struct figure size = text_size(ranks[i]->counters.peak);
+        if (is_brief)
+            fprintf(file, "%s %s %s in ", i ? "," : ":", labels[i], size.text);
+        else
+            fprintf(file, "\n  %9s  %-9s", size.text, labels[i]);
         process_print(file, trace, ranks[i]->process);
-        putc('\n', file);
     }
+    putc('\n', file);
 }
 
-static void print_stray(FILE *file, const struct trace *trace, const struct job *job,
-                        const struct context_group *group)
+void job_print(const struct report *report)
 {
-    size_t devices = 0, place = 0;
-    for (size_t i = 0; i < job->stray_devices.count; i++) {
-        if (job->stray_devices.keys[i].second == group->stack_id && !devices++)
-            place = job->stray_devices.keys[i].first;
-    }
-    fputs("\nStray contexts: ", file);
-    process_list_print(file, trace, &group->processes);
-    fprintf(file, " opened %s on GPU %u", text_count(group->count).text, trace->devices.items[place].index);
-    if (devices > 1)
-        fprintf(file, " and %s", text_counted(devices - 1, "other GPU", "other GPUs").text);
-    if (group->bytes)
-        fprintf(file, " (about %s)", text_size(group->bytes).text);
-    fprintf(file, ", and allocated nothing there\n%*s", STACK_INDENT, "");
-    stack_text_print(file, &group->stack, STACK_INDENT);
-}
-
-void job_print(FILE *file, const struct summary *summary)
-{
-    const struct job *job = &summary->job;
-    print_spread(file, summary);
-    // Where nothing was allocated at all, every context would be named.
-    for (size_t i = 0; summary->occupancy.users.count && i < job->strays.groups.count && i < GROUPS_SHOWN;
-         i++)
-        print_stray(file, summary->trace, job, &job->strays.groups.items[i]);
+    FILE *file = report->file;
+    const struct summary *summary = report->summary;
+    print_spread(file, summary, is_cut(report, CUT_SPREAD));
 
     const struct device_summary *worst = NULL;
     VECTOR_FOR_EACH(entry, &summary->devices)
         if (entry->balance.still_mapped_at_exit.bytes >
             (worst ? worst->balance.still_mapped_at_exit.bytes : 0))
             worst = entry;
-    if (worst && worst->at->kind != INSTANT_END) {
+    if (worst && worst->at->kind != INSTANT_END && !is_cut(report, CUT_TOTALS)) {
         fprintf(file, "\nKept on GPU %u by peers at exit\n", worst->device->index);
         print_lingerings(file, summary->trace, &worst->balance.still_mapped_at_exit);
     }

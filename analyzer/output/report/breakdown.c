@@ -10,6 +10,7 @@
 #include "analyzer/stacks/shown.h"
 
 #define LABEL_WIDTH_MAX 60
+#define SITES_WHEN_CUT 3
 
 // Callers are listed unasked if the sites that do not fit hold more than one part in this many.
 #define HIDDEN_SHARE 10
@@ -142,9 +143,27 @@ static bool is_by(const struct grouping *by, const char *name)
     return by->count == 1 && by->keys[0] == key_named(name);
 }
 
-void breakdown_print(FILE *file, const struct instant *instant, const struct trace *trace, size_t top)
+/** Roles say what callers would, so beside them a site takes one line, unless frames were asked for. */
+static bool sites_are_brief(const struct report *report, bool has_roles)
 {
-    const struct regions *regions = &trace->regions;
+    return is_cut(report, CUT_CALLERS) || (has_roles && !stacks_frame_limit(report->trace->stacks));
+}
+
+void sites_print(const struct report *report, const struct sites *sites, bool has_roles)
+{
+    size_t top =
+        is_cut(report, has_roles ? CUT_SITES_BESIDE_ROLES : CUT_SITES) ? SITES_WHEN_CUT : report->top;
+    if (sites_are_brief(report, has_roles))
+        stack_text_print_sites_briefly(report->file, sites, top);
+    else
+        stack_text_print_sites(report->file, sites, top);
+}
+
+void breakdown_print(const struct report *report, const struct instant *instant)
+{
+    FILE *file = report->file;
+    size_t top = report->top;
+    const struct regions *regions = &report->trace->regions;
     const struct table table = {file, &instant->sites, top};
     const struct sites *sites = &instant->sites;
     if (!top)
@@ -157,17 +176,19 @@ void breakdown_print(FILE *file, const struct instant *instant, const struct tra
             print_regions(&table, &instant->region_sums, regions);
         return;
     }
-    if (instant->role_sums.roles.count) {
+    bool has_roles = instant->role_sums.roles.count;
+    if (has_roles) {
         roles_print(file, &instant->role_sums, sites->bytes, top);
+        if (is_cut(report, CUT_SITES))
+            return;
         fputs("Largest sites:\n", file);
     }
-    if (sites_are_brief(instant, trace)) {
-        stack_text_print_sites_briefly(file, sites, top);
-    } else {
-        stack_text_print_sites(file, sites, top);
-        if (!sites->suppressed_count && bytes_left_unlisted(sites, top) > sites->bytes / HIDDEN_SHARE)
-            print_callers(&table, &instant->caller_sums, sites->by_site.items[0].bytes);
-    }
+    sites_print(report, sites, has_roles);
+    if (is_cut(report, CUT_REGIONS))
+        return;
+    if (!has_roles && !sites->suppressed_count &&
+        bytes_left_unlisted(sites, top) > sites->bytes / HIDDEN_SHARE)
+        print_callers(&table, &instant->caller_sums, sites->by_site.items[0].bytes);
     print_regions(&table, &instant->region_sums, regions);
     print_groups(&table, GROUPING_BY("label"), &instant->labels, LABEL_WIDTH_MAX);
 }

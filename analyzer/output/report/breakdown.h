@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "analyzer/base/json.h"
+#include "analyzer/output/report/text.h"
 #include "analyzer/query/live_set.h"
 
 #define VALUE_WIDTH_MAX 200
@@ -21,14 +22,11 @@ void groups_print(FILE *file, const struct grouping *by, const key_groups *group
 void groups_write_json(struct json *json, const char *key, const struct grouping *by,
                        const key_groups *groups, size_t top);
 
-/** Roles say what callers would, so beside them a site takes one line, unless frames were asked for. */
-static inline bool sites_are_brief(const struct instant *instant, const struct trace *trace)
-{
-    return instant->role_sums.roles.count && !stacks_frame_limit(trace->stacks);
-}
+/** The largest of @sites, each on as many lines as there is room for. */
+void sites_print(const struct report *report, const struct sites *sites, bool has_roles);
 
-/** Print the first @top rows of each list that has something to say. */
-void breakdown_print(FILE *file, const struct instant *instant, const struct trace *trace, size_t top);
+/** Print the first rows of each list that has something to say. */
+void breakdown_print(const struct report *report, const struct instant *instant);
 
 /** The members `regions` and `labels`, those of roles.h, and with --by `groups`. */
 void breakdown_write_json(struct json *json, const struct instant *instant, const struct regions *regions,

@@ -50,20 +50,7 @@ static void print_routes(FILE *file, const struct copies *copies, const struct t
     }
 }
 
-static void print_advice(FILE *file, const struct copy_site *entry)
-{
-    const struct copy_traits *traits = &entry->site->copies;
-    if (entry->advice & ADVICE_BIT(ADVICE_PAGEABLE_ASYNC))
-        fprintf(file, "%*s! %s asynchronous in name only: pin the host memory, or the host may wait\n",
-                INDENT, "", text_counted(traits->asynchronous, "copy is", "copies are").text);
-    if (entry->advice & ADVICE_BIT(ADVICE_PAGEABLE))
-        fprintf(file, "%*s! pinned host memory is usually faster\n", INDENT, "");
-    if (entry->advice & ADVICE_BIT(ADVICE_TINY))
-        fprintf(file, "%*s! %s copies of %s or less: batch them, or keep the values on the GPU\n", INDENT, "",
-                text_count(traits->tiny).text, text_size(TINY_COPY_MAX).text);
-}
-
-static void print_site(FILE *file, const struct copy_site *entry, const struct trace *trace, bool is_brief)
+static void print_site(FILE *file, const struct copy_site *entry, const struct trace *trace)
 {
     const struct site *site = entry->site;
     fprintf(file, "  %8s  %s in %s, ", text_duration(site->blocked).text, text_size(site->bytes).text,
@@ -72,41 +59,31 @@ static void print_site(FILE *file, const struct copy_site *entry, const struct t
     if (site->copies.device_time)
         fprintf(file, ", at %s/s on the device", text_size(entry->bandwidth).text);
     fprintf(file, "\n%*s", INDENT, "");
-    if (is_brief)
-        stack_text_print_briefly(file, &site->stack);
-    else
-        stack_text_print(file, &site->stack, INDENT);
-    print_advice(file, entry);
+    stack_text_print_briefly(file, &site->stack);
 }
 
-static void print_sites(FILE *file, const struct copies *copies, const struct trace *trace, size_t top,
-                        bool is_brief)
+static void print_sites(FILE *file, const struct copies *copies, const struct trace *trace, size_t top)
 {
-    // How long a mock blocked says nothing of a GPU, but the advice holds.
-    size_t ranked = trace->mock ? 0 : top, shown = 0, omitted = 0;
-    VECTOR_FOR_EACH(entry, &copies->sites) {
-        if (shown < ranked || (entry->advice && shown - ranked < top)) {
-            if (!shown++)
-                fputs(ranked ? "\nBlocked longest\n" : "\nCopies that could be faster\n", file);
-            print_site(file, entry, trace, is_brief);
-        } else {
-            omitted += ranked || entry->advice;
-        }
-    }
-    if (shown && omitted)
-        fprintf(file, "%*sand %s\n", INDENT, "", text_counted(omitted, "other site", "other sites").text);
+    fputs("\nBlocked longest\n", file);
+    for (size_t i = 0; i < copies->sites.count && i < top; i++)
+        print_site(file, &copies->sites.items[i], trace);
+    if (copies->sites.count > top)
+        fprintf(file, "%*sand %s\n", INDENT, "",
+                text_counted(copies->sites.count - top, "other site", "other sites").text);
 }
 
 void copies_print(FILE *file, const struct copies *copies, const struct trace *trace, size_t top,
-                  bool is_brief)
+                  bool has_details)
 {
     if (!copies->count)
         return;
     fprintf(file, "\n%s moved %s and blocked the host for %s\n",
             text_counted(copies->count, "copy", "copies").text, text_size(copies->bytes).text,
             text_duration(copies->blocked).text);
-    print_routes(file, copies, trace, top);
-    print_sites(file, copies, trace, top, is_brief);
+    if (has_details)
+        print_routes(file, copies, trace, top);
+    if (has_details && top && !trace->mock) // How long a mock blocked says nothing of a GPU.
+        print_sites(file, copies, trace, top);
 }
 
 void route_write_json(struct json *json, const struct route *route, const struct trace *trace)

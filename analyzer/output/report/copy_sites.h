@@ -4,9 +4,9 @@
 #include "analyzer/base/json.h"
 #include "analyzer/findings/copies.h"
 
-/** The routes, the @top sites that blocked longest, and up to as many more for which there is advice. */
+/** One line, and with @has_details the routes and the @top sites that blocked longest. */
 void copies_print(FILE *file, const struct copies *copies, const struct trace *trace, size_t top,
-                  bool is_brief);
+                  bool has_details);
 
 /** Add the members that tell @route from others to the open object. */
 void route_write_json(struct json *json, const struct route *route, const struct trace *trace);

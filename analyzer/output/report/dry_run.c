@@ -5,33 +5,6 @@
 #include "analyzer/output/stack_json.h"
 #include "analyzer/stacks/site.h"
 
-static void print_fullest(FILE *file, const struct summary *summary)
-{
-    const struct device_summary *fullest = NULL;
-    uint64_t reserved = 0;
-    size_t used = 0;
-    VECTOR_FOR_EACH(entry, &summary->devices) {
-        uint64_t peak = entry->device ? entry->totals.views[VIEW_RESERVED].peak : 0;
-        used += peak > 0;
-        if (peak > reserved) {
-            fullest = entry;
-            reserved = peak;
-        }
-    }
-    if (!fullest)
-        return;
-    fprintf(file, "  %s", device_name(fullest->device->index).text);
-    if (used > 1)
-        fprintf(file, ", the fullest of %s,", text_count(used).text);
-    fprintf(file, " %s %s allocated and %s reserved",
-            summary->dry_run.lower_bound ? "needed at least" : "peaked at",
-            text_size(fullest->totals.views[VIEW_ALLOCATED].peak).text, text_size(reserved).text);
-    if (fullest->device->capacity)
-        fprintf(file, ", of %s", text_size(fullest->device->capacity).text);
-    // Otherwise the peak of a run that stopped there would read as a fit.
-    fputs(summary->first_oom ? ", and the program ran out\n" : "\n", file);
-}
-
 static void print_line(FILE *file, const struct call_site *site)
 {
     text_print(file, site->function);
@@ -73,10 +46,9 @@ void dry_run_print(FILE *file, const struct summary *summary, size_t top)
     const struct dry_run *dry_run = &summary->dry_run;
     if (!dry_run->exists)
         return;
-    fputs("\nDRY RUN  on a mock ", file);
+    fputs("DRY RUN  on a mock ", file);
     text_print(file, summary->trace->mock_card ? summary->trace->mock_card : "GPU");
     fputs(": no kernel ran\n", file);
-    print_fullest(file, summary);
     fprintf(file, "  %s would show more: %s\n", dry_run->vendor == VENDOR_AMD ? "rocm-smi" : "nvidia-smi",
             dry_run->left_out);
 

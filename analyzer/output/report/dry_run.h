@@ -10,7 +10,7 @@ static inline const char *at_least(const char *lower_bound)
     return lower_bound ? "at least " : "";
 }
 
-/** The card, how full it got, what is left out, and whatever makes the peak a lower bound. */
+/** The card, what is left out, and whatever makes the peak a lower bound. */
 void dry_run_print(FILE *file, const struct summary *summary, size_t top);
 
 /** The lines whose read-backs are not known to size anything. */

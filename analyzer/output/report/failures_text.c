@@ -82,26 +82,37 @@ static void print_room_elsewhere(FILE *file, const struct summary *summary, cons
     }
 }
 
-void ooms_print(FILE *file, const struct summary *summary)
+static void print_oom(FILE *file, const struct summary *summary, const struct failure *oom)
 {
-    size_t count = 0;
-    VECTOR_FOR_EACH(failure, &summary->failures.all) {
-        if (failure->is_oom && count++ < OOMS_SHOWN) {
-            fputs("\nOUT OF MEMORY  ", file);
-            print_failure(file, summary, failure);
-            print_room_elsewhere(file, summary, failure);
-            if (failure->went_on > failure->time)
-                fprintf(file, "  The process went on, and still got memory there %s later.\n",
-                        text_duration(failure->went_on - failure->time).text);
-        }
-    }
-    if (count > OOMS_SHOWN)
-        fprintf(file, "\n%s ran out later\n",
-                text_counted(count - OOMS_SHOWN, "more process", "more processes").text);
+    fputs("\nOUT OF MEMORY  ", file);
+    print_failure(file, summary, oom);
+    print_room_elsewhere(file, summary, oom);
+    if (oom->went_on > oom->time)
+        fprintf(file, "  The process went on, and still got memory there %s later.\n",
+                text_duration(oom->went_on - oom->time).text);
 }
 
-void other_failures_print(FILE *file, const struct summary *summary)
+void first_oom_print(const struct report *report)
 {
+    if (report->summary->first_oom)
+        print_oom(report->file, report->summary, report->summary->first_oom);
+}
+
+void later_ooms_print(const struct report *report)
+{
+    size_t count = 0, shown = is_cut(report, CUT_LATER_OOMS) ? 1 : OOMS_SHOWN;
+    VECTOR_FOR_EACH(failure, &report->summary->failures.all)
+        if (failure->is_oom && count++ && count <= shown)
+            print_oom(report->file, report->summary, failure);
+    if (count > shown)
+        fprintf(report->file, "\n%s ran out later\n",
+                text_counted(count - shown, "more process", "more processes").text);
+}
+
+void other_failures_print(const struct report *report)
+{
+    FILE *file = report->file;
+    const struct summary *summary = report->summary;
     uint64_t count = summary->failures.count;
     const struct failure *last = NULL;
     VECTOR_FOR_EACH(failure, &summary->failures.all) {
@@ -111,9 +122,11 @@ void other_failures_print(FILE *file, const struct summary *summary)
     if (!last)
         return;
 
-    fprintf(file, "\n%s%s failed. %s was %s:\n  ", text_count(count).text,
+    fprintf(file, "\n%s%s failed. %s was %s", text_count(count).text,
             summary->first_oom ? (count == 1 ? " other allocation" : " other allocations")
                                : (count == 1 ? " allocation" : " allocations"),
             count == 1 ? "It" : "The last", last->recovered ? "recovered by a retry" : "not recovered");
-    print_failure(file, summary, last);
+    fputs(is_cut(report, CUT_OTHER_FAILURES) ? ".\n" : ":\n  ", file);
+    if (!is_cut(report, CUT_OTHER_FAILURES))
+        print_failure(file, summary, last);
 }

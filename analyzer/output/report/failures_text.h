@@ -1,12 +1,11 @@
 /* The report's lines on failed allocations. Each function prints nothing where there is none. */
 #pragma once
 
-#include <stdio.h>
+#include "analyzer/output/report/text.h"
 
-#include "analyzer/findings/summary.h"
-
-/** The first few processes that ran out of memory. */
-void ooms_print(FILE *file, const struct summary *summary);
+/** The first process that ran out of memory, and the next few. */
+void first_oom_print(const struct report *report);
+void later_ooms_print(const struct report *report);
 
 /** How many other allocations failed, and the last of them. */
-void other_failures_print(FILE *file, const struct summary *summary);
+void other_failures_print(const struct report *report);

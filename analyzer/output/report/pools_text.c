@@ -8,8 +8,10 @@
 
 #define PINNING_SHARE 100 // Less than one part in so many of what is reserved is not worth a table.
 
-static void print_cache(FILE *file, const struct trace *trace, const struct instant *instant, size_t top)
+static void print_cache(const struct report *report, const struct instant *instant)
 {
+    FILE *file = report->file;
+    size_t top = is_cut(report, CUT_CACHE) ? 1 : report->top;
     const struct cache *cache = &instant->cache;
     uint64_t reserved = instant->bytes[VIEW_RESERVED];
     if (!cache->unused && !cache->holds.count)
@@ -18,15 +20,13 @@ static void print_cache(FILE *file, const struct trace *trace, const struct inst
     if (cache->has_layout)
         fprintf(file, ", and the largest free gap is %s", text_size(cache->largest_gap).text);
     putc('\n', file);
-    holds_print(file, trace, cache, top);
-    if (!cache->pinning.count || cache->pinning.bytes < reserved / PINNING_SHARE || !top)
+    holds_print(file, report->trace, cache, top);
+    if (!cache->pinning.count || cache->pinning.bytes < reserved / PINNING_SHARE || !top ||
+        is_cut(report, CUT_PINNING_SITES))
         return;
     fprintf(file, "%s of it cannot be given back, because these small blocks keep large segments alive:\n",
             text_size(cache->pinning.bytes).text);
-    if (sites_are_brief(instant, trace))
-        stack_text_print_sites_briefly(file, &cache->pinning, top);
-    else
-        stack_text_print_sites(file, &cache->pinning, top);
+    sites_print(report, &cache->pinning, instant->role_sums.roles.count);
 }
 
 static void print_arena(FILE *file, struct arena arena, uint64_t capacity)
@@ -43,10 +43,9 @@ static void print_arena(FILE *file, struct arena arena, uint64_t capacity)
         fputs("If that is a pool, turn it off or have it report its blocks.\n", file);
 }
 
-void pools_text_print(FILE *file, const struct trace *trace, const struct device *device,
-                      const struct instant *instant, size_t top)
+void pools_text_print(const struct report *report, const struct device *device, const struct instant *instant)
 {
-    print_cache(file, trace, instant, top);
+    print_cache(report, instant);
     if (device)
-        print_arena(file, arena_find(&instant->plain, device->capacity), device->capacity);
+        print_arena(report->file, arena_find(&instant->plain, device->capacity), device->capacity);
 }

@@ -5,5 +5,12 @@
 
 #include "analyzer/findings/summary.h"
 
-void report_write_text(const struct summary *summary, size_t top, FILE *file);
+struct report_form {
+    size_t top;
+    bool has_details;   // Otherwise it is cut to fit on a screen,
+    size_t lines_after; // with room for so many lines of the caller's.
+    bool was_cut;       // Set by report_write_text().
+};
+
+struct error *report_write_text(const struct summary *summary, struct report_form *form, FILE *file);
 void report_write_json(const struct summary *summary, size_t top, FILE *file);

@@ -21,14 +21,14 @@
 
 #define SCHEMA 1
 
-struct report {
+struct json_report {
     const struct summary *summary;
     const struct trace *trace;
     size_t top;
     struct json *json;
 };
 
-static void write_health(const struct report *report)
+static void write_health(const struct json_report *report)
 {
     struct json *json = report->json;
     json_begin_object(json, "health");
@@ -68,7 +68,7 @@ static void write_command(struct json *json, const struct process *process)
     json_string_or_null(json, "command", text);
 }
 
-static void write_processes(const struct report *report)
+static void write_processes(const struct json_report *report)
 {
     struct json *json = report->json;
     json_begin_array(json, "processes");
@@ -92,7 +92,7 @@ static void write_processes(const struct report *report)
     json_end_array(json);
 }
 
-static void write_sites(const struct report *report, const char *key, const struct sites *sites,
+static void write_sites(const struct json_report *report, const char *key, const struct sites *sites,
                         bool of_copies)
 {
     struct json *json = report->json;
@@ -110,7 +110,7 @@ static void write_sites(const struct report *report, const char *key, const stru
     json_end_array(json);
 }
 
-static void write_instant(const struct report *report, const struct instant *instant,
+static void write_instant(const struct json_report *report, const struct instant *instant,
                           const struct balance *balance)
 {
     struct json *json = report->json;
@@ -132,7 +132,7 @@ static void write_instant(const struct report *report, const struct instant *ins
     json_end_object(json);
 }
 
-static void write_cache(const struct report *report, const struct cache *cache)
+static void write_cache(const struct json_report *report, const struct cache *cache)
 {
     struct json *json = report->json;
     json_begin_object(json, "cache");
@@ -162,7 +162,7 @@ static void write_arena(struct json *json, struct arena arena)
     json_end_object(json);
 }
 
-static void write_holdings(const struct report *report, const struct device_summary *entry)
+static void write_holdings(const struct json_report *report, const struct device_summary *entry)
 {
     struct json *json = report->json;
     const struct counters *views = entry->totals.views, *selected = &views[report->summary->filter.view];
@@ -184,7 +184,7 @@ static void write_holdings(const struct report *report, const struct device_summ
     write_arena(json, arena_find(&entry->at->plain, entry->device ? entry->device->capacity : 0));
 }
 
-static void write_device(const struct report *report, const struct device_summary *entry)
+static void write_device(const struct json_report *report, const struct device_summary *entry)
 {
     struct json *json = report->json;
     const struct device *device = entry->device;
@@ -199,7 +199,7 @@ static void write_device(const struct report *report, const struct device_summar
     json_end_object(json);
 }
 
-static void write_devices(const struct report *report)
+static void write_devices(const struct json_report *report)
 {
     struct json *json = report->json;
     const struct device_summary *no_device = NULL;
@@ -221,7 +221,7 @@ static void write_devices(const struct report *report)
     json_end_object(json);
 }
 
-static void write_holding(const struct report *report, const char *sites_key, const char *groups_key,
+static void write_holding(const struct json_report *report, const char *sites_key, const char *groups_key,
                           const struct kind_holding *holding)
 {
     const struct grouping *by = &report->summary->kinds.by;
@@ -236,7 +236,7 @@ static void write_holding(const struct report *report, const char *sites_key, co
         groups_write_json(report->json, groups_key, by, &holding->groups, report->top);
 }
 
-static void write_memory(const struct report *report, const char *key, const struct totals *totals,
+static void write_memory(const struct json_report *report, const char *key, const struct totals *totals,
                          const struct kind_holders *holders)
 {
     struct json *json = report->json;
@@ -252,7 +252,7 @@ static void write_memory(const struct report *report, const char *key, const str
     json_end_object(json);
 }
 
-static void write_copies(const struct report *report)
+static void write_copies(const struct json_report *report)
 {
     struct json *json = report->json;
     const struct copies *copies = &report->summary->copies;
@@ -275,7 +275,7 @@ static void write_copies(const struct report *report)
     json_end_object(json);
 }
 
-static void write_failure(const struct report *report, const struct failure *failure)
+static void write_failure(const struct json_report *report, const struct failure *failure)
 {
     struct json *json = report->json;
     const struct event *event = &failure->event;
@@ -298,7 +298,7 @@ static void write_failure(const struct report *report, const struct failure *fai
 void report_write_json(const struct summary *summary, size_t top, FILE *file)
 {
     struct json json = {.file = file, .style = JSON_INDENTED, .indent = 2};
-    const struct report report = {summary, summary->trace, top, &json};
+    const struct json_report report = {summary, summary->trace, top, &json};
     json_begin_object(&json, NULL);
     json_unsigned(&json, "schema", SCHEMA);
     write_health(&report);
