@@ -6,6 +6,7 @@
 #include "analyzer/cli/question.h"
 #include "analyzer/cli/verbs.h"
 #include "analyzer/findings/suppress.h"
+#include "analyzer/findings/verdict.h"
 
 #define DEFAULT_PATH "gpumemtrace.html"
 
@@ -21,6 +22,7 @@ static struct error *write_page(const struct input *input, const char *path, con
     TRY(page_data_start(&data, input->trace, &input->filter, &summary));
     TRY(question_answer(NULL, input, "html", &summary));
     TRY(summary_suppress(&summary, &suppressions));
+    TRY(verdict_reach(&summary, input->trace));
     TRY(html_write(&data, output_file(output)));
     return output_publish(output);
 }

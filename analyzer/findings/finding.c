@@ -34,7 +34,7 @@ struct error *finding_add(findings *list, struct trace *trace, struct finding fi
                           struct finding **result, const char *format, ...)
 {
     FORMAT_INTO(finding.summary);
-    TRY(stacks_resolve(trace->stacks, stack, &finding.stack));
+    TRY(stacks_resolve(trace->stacks, finding.stack_id = stack, &finding.stack));
     TRY_MEMORY(vector_push(list, finding));
     if (result)
         *result = &list->items[list->count - 1];
@@ -54,7 +54,7 @@ struct error *finding_add_remedy(struct finding *finding, struct trace *trace, s
                                  uint32_t stack, const char *format, ...)
 {
     FORMAT_INTO(remedy.summary);
-    TRY(stacks_resolve(trace->stacks, stack, &remedy.stack));
+    TRY(stacks_resolve(trace->stacks, remedy.stack_id = stack, &remedy.stack));
     return vector_push(&finding->remedies, remedy) ? NULL : &error_no_memory;
 }
 

@@ -32,6 +32,7 @@ struct remedy {
     uint64_t predicted_peak; // Of allocated bytes, or 0 if there is no prediction.
     bool is_bound;           // The summary says which way.
     struct stack stack;      // The line to change, or empty.
+    uint32_t stack_id;
 };
 
 /** Its texts live as long as the trace. They may hold the user's names, so print them with text_print(). */
@@ -45,6 +46,7 @@ struct finding {
     const char *cause;             // Of an OOM, or NULL.
     const struct failure *failure; // Likewise: one of `summary->failures.all`.
     struct stack stack;
+    uint32_t stack_id;
     VECTOR(struct evidence) evidence;
     VECTOR(struct remedy) remedies; // The best first.
 };

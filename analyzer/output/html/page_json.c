@@ -280,8 +280,11 @@ static void catalog_report(struct catalog *catalog, const struct summary *summar
     }
     VECTOR_FOR_EACH(group, &summary->dry_run.read_backs)
         catalog_sites(catalog, &group->sites, top);
-    VECTOR_FOR_EACH(group, &summary->job.strays.groups)
-        catalog_stack(catalog, group->stack_id);
+    VECTOR_FOR_EACH(finding, &summary->findings) {
+        catalog_stack(catalog, finding->stack_id);
+        VECTOR_FOR_EACH(remedy, &finding->remedies)
+            catalog_stack(catalog, remedy->stack_id);
+    }
     for (size_t i = 0; i < summary->copies.sites.count && i < top; i++)
         catalog_stack(catalog, summary->copies.sites.items[i].site->stack_id);
     for (size_t i = 0; i < summary->growth.sites.count && i < top; i++)

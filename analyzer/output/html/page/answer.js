@@ -1,11 +1,10 @@
 // The top of the page: the trace's health, the OOM or the peak, and what else stands out. All of it is the report's.
 
-/** @import {Child} from './dom.js' */
-/** @import {Device, Failure, PageData, Report, Stack} from './types.js' */
+/** @import {Device, Failure, PageData, Report} from './types.js' */
 import { byId, element, fill } from './dom.js';
+import { causeView, findingCards, remediesView } from './findings.js';
 import { placeInRunText, rolesView } from './roles.js';
-import { findStack, placeName, stackView } from './stacks.js';
-import { adviceText } from './tables.js';
+import { findStack, stackView, whereText } from './stacks.js';
 import {
     baseName,
     counted,
@@ -15,7 +14,6 @@ import {
     fateText,
     peakText,
     percentText,
-    processesName,
     processName,
     sizeText,
 } from './words.js';
@@ -127,77 +125,12 @@ export function showAnswer(data, report, device) {
     const ooms = report.failures.filter((failure) => failure.oom);
     if (ooms.length) fill(byId('verdict'), ...oomAnswer(data, ooms[0], ooms.length - 1));
     else fill(byId('verdict'), ...(device?.allocations ? peakAnswer(data, report, device) : emptyAnswer(data)));
+    const answer = report.findings.find(({ kind }) => kind === (ooms.length ? 'oom' : 'peak'));
+    if (answer?.cause) byId('verdict').append(causeView(answer));
     if (device?.roles.length) byId('verdict').append(rolesView(device));
+    if (answer?.remedies.length) byId('verdict').append(remediesView(data, answer));
     byId('answer').classList.toggle('failed', ooms.length > 0);
     showDryRun(data, report);
-    const cards = findings(data, report, device);
+    const cards = findingCards(data, report, device);
     fill(byId('findings'), ...cards).hidden = !cards.some(Boolean);
-}
-
-/**
- * "step train.py:88", or nothing.
- * @param {PageData} data
- * @param {Stack} stack
- */
-export function whereText(data, stack) {
-    const { lead } = findStack(data, stack);
-    return lead === null ? '' : `${data.frames[lead].name} ${placeName(data.frames[lead])}`.trim();
-}
-
-/** @param {PageData} data @param {Report} report @param {?Device} device @returns {Child[]} */
-function findings(data, report, device) {
-    /** @type {(title: string, figure: string, stack: Stack, detail: string) => HTMLElement} */
-    const card = (title, figure, stack, detail) => {
-        const where = element('span', 'function', whereText(data, stack));
-        return element(
-            'li',
-            '',
-            element('span', 'eyebrow', title),
-            element('strong', '', figure),
-            where,
-            element('span', 'muted', detail),
-        );
-    };
-    const growing = report.growth.find(({ trend }) => trend === 'growing');
-    const [stray] = report.job.stray_contexts;
-    const openers = stray && processesName(data, stray.processes);
-    const [copy] = report.copies.sites;
-    const { arena, cache } = device ?? {};
-    const [hold, ...others] = cache?.held ?? [];
-    const othersBytes = others.reduce((sum, { bytes }) => sum + bytes, 0);
-    const gap = cache?.largest_gap == null ? '' : `The largest free gap was ${sizeText(cache.largest_gap)}.`;
-    return [
-        growing &&
-            card(
-                growing.memory === 'pinned' ? 'Pinned host memory keeps growing' : 'Keeps growing',
-                sizeText(growing.held),
-                growing.stack,
-                `${sizeText(growing.live_at_exit)} was live at ${data.endName}.${growing.summed ? ' Both are sums over processes.' : ''}`,
-            ),
-        stray &&
-            card(
-                'Stray contexts',
-                stray.bytes ? sizeText(stray.bytes) : countText(stray.count),
-                stray.stack,
-                `Opened on GPU ${stray.devices.join(', ')} by ${openers}, and never used.`,
-            ),
-        cache?.unused ? card('Cached but unused', sizeText(cache.unused), [], gap) : null,
-        hold &&
-            card(
-                'Held, and no free gap',
-                sizeText(hold.bytes),
-                hold.stack,
-                `It was ${hold.summary}.${others.length ? ` Other streams and pools held ${sizeText(othersBytes)}.` : ''}`,
-            ),
-        arena &&
-            card(
-                'Opaque arena',
-                sizeText(arena.bytes),
-                arena.stack,
-                arena.remedy ? `To see inside: ${arena.remedy}` : 'Nothing is reported of what lies inside it.',
-            ),
-        copy?.blocked && copy.advice.length
-            ? card('Slowest copies', durationText(copy.blocked), copy.stack, adviceText(copy))
-            : null,
-    ];
 }

@@ -2,7 +2,7 @@
 
 /** @import {Device, PageData} from './types.js' */
 /** @import {State} from './state.js' */
-import { whereText } from './answer.js';
+import { whereText } from './stacks.js';
 import { bar, byId, element, fill, swatch } from './dom.js';
 import { deviceName, durationText, processesName, processName, sizeText } from './words.js';
 

@@ -90,3 +90,13 @@ export function findStack(data, stack) {
         frames.length === stack.length && frames.every((frame, depth) => isSameFrame(data.frames[frame], stack[depth]));
     return data.stacks.find(isSame) ?? { frames: [], site: [], lead: null };
 }
+
+/**
+ * "step train.py:88", or nothing.
+ * @param {PageData} data
+ * @param {Stack} stack
+ */
+export function whereText(data, stack) {
+    const { lead } = findStack(data, stack);
+    return lead === null ? '' : `${data.frames[lead].name} ${placeName(data.frames[lead])}`.trim();
+}

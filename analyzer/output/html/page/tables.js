@@ -17,7 +17,7 @@ const ADVICE = {
 };
 
 /** @param {CopySite} site */
-export function adviceText(site) {
+function adviceText(site) {
     return site.advice.map((name) => ADVICE[name] ?? name).join(' ');
 }
 

@@ -60,11 +60,13 @@
  *     destination_device: ?number, blocked: ?number, advice: string[]}} CopySite
  * @typedef {{card: ?string, left_out: string, is_lower_bound: boolean, reason: ?string,
  *     read_backs: (Share & {operator: ?string})[]}} DryRun
- * @typedef {{dry_run: ?DryRun, health: {events: number, dropped: number, mock: boolean, warnings: string[]},
+ * @typedef {{summary: string, predicted_peak: ?number, stack: Stack}} Remedy
+ * @typedef {{kind: string, bytes: ?number, summary: string, stack: Stack, cause: ?string,
+ *     evidence: {summary: string}[], remedies: Remedy[]}} Finding
+ * @typedef {{dry_run: ?DryRun, findings: Finding[], health: {events: number, dropped: number, mock: boolean, warnings: string[]},
  *     processes: (Process & {command: ?string, finished: boolean, ending: ?string, steps: ?number})[],
  *     devices: Device[], no_device: ?Device,
  *     copies: {count: number, bytes: number, blocked: ?number, sites: CopySite[]}, growth: Growth[],
- *     job: {stray_contexts: (Contexts & {devices: number[]})[]},
  *     incomplete: {kind: string, summary: string}[], failures: Failure[], failures_omitted: number}} Report
  */
 
