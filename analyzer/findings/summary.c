@@ -154,6 +154,7 @@ struct error *summary_build(struct summary *summary, struct trace *trace, const 
     TRY(occupancy_start(&summary->occupancy, trace));
     TRY(job_start(&summary->job, trace));
     TRY(first_pass(summary, trace, moment.kind));
+    TRY(growth_judge(&summary->growth, trace, filter, summary_all_iterations(summary), &summary->occupancy));
 
     VECTOR_FOR_EACH(failure, &summary->failures.all) {
         if (failure->is_oom && !summary->first_oom)

@@ -61,12 +61,15 @@ struct summary {
 struct error *summary_build(struct summary *summary, struct trace *trace, const struct filter *filter,
                             struct moment moment);
 
+static inline const struct iterations *summary_all_iterations(const struct summary *summary)
+{
+    return summary->filter.iterations ? summary->filter.iterations : &summary->iterations;
+}
+
 /** Those of the process at @place. They stop at the window's end, unless the filter has them all. */
 static inline const struct process_iterations *summary_iterations(const struct summary *summary, size_t place)
 {
-    const struct iterations *all =
-        summary->filter.iterations ? summary->filter.iterations : &summary->iterations;
-    return &all->by_process.items[place];
+    return &summary_all_iterations(summary)->by_process.items[place];
 }
 
 /** Call it before summary_build() to learn in which iteration each peak and failure fell. */

@@ -1,5 +1,7 @@
 #include "analyzer/findings/verdict.h"
 
+#include "analyzer/findings/leak/leaks.h"
+
 #include "analyzer/findings/oom/oom.h"
 #include "analyzer/findings/peak.h"
 
@@ -17,10 +19,7 @@ static struct error *conclude_incomplete(struct summary *summary, struct trace *
 
 /** Each adds its findings, and may read or complete those of the rows above it. */
 static struct error *(*const conclusions[])(struct summary *summary, struct trace *trace) = {
-    conclude_oom,
-    conclude_incomplete,
-    peak_conclude,
-    strays_conclude,
+    leaks_conclude, conclude_oom, conclude_incomplete, peak_conclude, strays_conclude,
 };
 
 struct error *verdict_reach(struct summary *summary, struct trace *trace)

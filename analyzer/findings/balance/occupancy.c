@@ -141,6 +141,7 @@ static struct error *add_share(struct occupancy *occupancy, const struct block *
     struct loan loan = export->loan;
     loan.borrower = event->process;
     loan.import = block->watch;
+    loan.import_stack = block->stack;
     loan.step = step->number;
     TRY_MEMORY(vector_push(&occupancy->gpus.items[export->device].loans, loan));
     return NULL;

@@ -27,6 +27,7 @@ struct loan {
     uint32_t lender, borrower; // Processes.
     uint32_t block, import;    // For ledger_departure().
     uint32_t stack;            // Of the allocation.
+    uint32_t import_stack;     // Of the call that opened it.
     uint64_t size, step;
     struct departure freed, closed; // Set when the scan ends.
 };

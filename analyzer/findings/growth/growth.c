@@ -1,12 +1,13 @@
 #include "analyzer/findings/growth/growth.h"
 
 #include "analyzer/findings/memory_kind.h"
-#include "analyzer/query/rate.h"
-#include "analyzer/stacks/site.h"
+#include "analyzer/query/iterations/identity.h"
 
 struct error *growth_start(struct growth *growth, const struct trace *trace)
 {
-    *growth = (struct growth){.tracks = MAP_OF(struct growth_track), .folded_until = trace->folded.until};
+    *growth = (struct growth){.tracks = MAP_OF(struct growth_track),
+                              .alike = MAP_OF(uint32_t),
+                              .folded_until = trace->folded.until};
     TRY_MEMORY(vector_resize(&growth->processes, trace->processes.count));
     // Most of what is compacted is an allocation, which ticks, or its free, which does not.
     for (size_t i = 0; i < trace->processes.count; i++)
@@ -14,32 +15,59 @@ struct error *growth_start(struct growth *growth, const struct trace *trace)
     return NULL;
 }
 
-static struct growth_track *look_up_track(struct growth *growth, const struct block *block, int32_t device)
+/** The interpreter's own frames change as it warms up, which would part a line's first steps from the rest.
+ */
+static struct error *find_alike(struct growth *growth, struct stacks *stacks, uint32_t stack)
 {
+    uint32_t *alike = &growth->recent.items[stack].alike;
+    *alike = stack + 1;
+    if (!stacks_have_tensors(stacks))
+        return NULL;
+    uint64_t hash;
+    TRY(identity_without_interpreter(stacks, stack, &hash));
+    uint32_t *first = map_insert(&growth->alike, hash, (uintptr_t)stacks_place(stacks, stack)->module);
+    TRY_MEMORY(first);
+    *alike = *first = *first ? *first : stack + 1;
+    return NULL;
+}
+
+static enum growth_kind kind_of(const struct block *block)
+{
+    return block->views & VIEW_BIT(VIEW_ALLOCATED) ? GROWTH_BLOCKS : GROWTH_RESERVE;
+}
+
+static struct error *look_up_track(struct growth *growth, struct stacks *stacks, const struct block *block,
+                                   int32_t device, struct growth_track **result)
+{
+    TRY_MEMORY(block->stack < growth->recent.count || vector_resize(&growth->recent, block->stack + 1));
+    struct recent_track *recent = &growth->recent.items[block->stack];
+    if (!recent->alike)
+        TRY(find_alike(growth, stacks, block->stack));
     struct growth_track *track =
         map_insert(&growth->tracks, (uint64_t)block->process << 32 | (uint32_t)device,
-                   (uint64_t)block->memory << 32 | block->stack);
-    if (!track || (block->stack >= growth->recent.count && !vector_resize(&growth->recent, block->stack + 1)))
-        return NULL;
+                   (uint64_t)kind_of(block) << 40 | (uint64_t)block->memory << 32 | recent->alike);
+    TRY_MEMORY(track);
+    track->stack = track->history.allocations ? track->stack : block->stack;
     track->process = block->process;
     track->device = device;
     track->memory = block->memory;
-    track->stack = block->stack;
-    growth->recent.items[block->stack] = (uint32_t)(track - (struct growth_track *)growth->tracks.values);
-    return track;
+    track->kind = (uint8_t)kind_of(block);
+    recent->place = (uint32_t)(track - (struct growth_track *)growth->tracks.values) + 1;
+    *result = track;
+    return NULL;
 }
 
-/** NULL means no memory. */
-static inline struct growth_track *track_of(struct growth *growth, const struct block *block, int32_t device)
+/** NULL if it has to be looked up. */
+static inline struct growth_track *recent_track(struct growth *growth, const struct block *block,
+                                                int32_t device)
 {
-    if (block->stack < growth->recent.count) {
-        struct growth_track *track =
-            (struct growth_track *)growth->tracks.values + growth->recent.items[block->stack];
-        if (track->stack == block->stack && track->process == block->process && track->device == device &&
-            track->memory == block->memory)
-            return track;
-    }
-    return look_up_track(growth, block, device);
+    if (block->stack >= growth->recent.count || !growth->recent.items[block->stack].place)
+        return NULL;
+    struct growth_track *track =
+        (struct growth_track *)growth->tracks.values + growth->recent.items[block->stack].place - 1;
+    bool is_same = track->process == block->process && track->device == device &&
+                   track->memory == block->memory && track->kind == kind_of(block);
+    return is_same ? track : NULL;
 }
 
 static void count_survivors(struct growth_track *track, const struct step *step, uint64_t folded_until)
@@ -66,31 +94,6 @@ static void count_successions(struct growth_process *process, struct growth_trac
     track->older_freed_last = process->older_freed;
 }
 
-/**
- * Compaction keeps only the blocks that were still live, so a queue of steady length seems to have risen from
- * nothing. What gives it away is that since then it has only replaced them.
- */
-static bool replaces_survivors(const struct growth_track *track)
-{
-    return track->replaced && track->history.held <= track->survivors + track->replaced;
-}
-
-/** A site that frees its blocks seems to have held nothing in the compacted time, whatever its level was. */
-static bool level_was_compacted(const struct growth_track *track, uint64_t folded_until)
-{
-    return folded_until && track->history.freed && track->history.first.time <= folded_until;
-}
-
-/**
- * A block that is older than the history may not have its own stack, so a site that renews such blocks one by
- * one, as an optimizer does its state, seems to rise from nothing too.
- */
-static bool replaces_older_blocks(const struct growth_track *track, uint64_t gained)
-{
-    return track->successions > track->history.allocations / 2 &&
-           track->older_freed_last - track->older_freed_first >= gained;
-}
-
 /** Spread the compacted work evenly over its time, or days of it would pass as a moment of warm-up. */
 static void restore_ticks(struct growth_process *process, uint64_t time, uint64_t folded_until)
 {
@@ -104,20 +107,62 @@ static void restore_ticks(struct growth_process *process, uint64_t time, uint64_
     process->work.frees += ticks;
 }
 
-static struct error *observe_block(struct growth *growth, struct growth_process *process,
-                                   const struct step *step, bool ticks)
+static void follow_sizes(struct growth_track *track, const struct growth_process *process,
+                         const struct step *step)
 {
+    if (step->block->size < track->last_size || !track->last_size) {
+        track->swelling_since = step->number;
+        track->swellings = 0;
+    } else {
+        track->swellings++;
+    }
+    track->swells_in_training = process->backward_step > track->swelling_since;
+    track->last_size = step->block->size;
+}
+
+/** It comes before the history hears of the allocation. False means no memory. */
+static inline bool follow_allocation(struct growth_track *track, const struct growth_process *process,
+                                     const struct scan *scan, const struct step *step)
+{
+    const struct history *history = &track->history;
+    uint64_t floor = history_floor(history, &process->work);
+    if (!history->allocations) {
+        track->first_step = step->number;
+        track->first_forward = process->forward;
+    } else if (floor != track->stairs.top &&
+               !stairs_note(&track->stairs, (struct stair){floor, track->last_step, track->blocks})) {
+        return false;
+    }
+    if (step->block->size != track->last_size)
+        follow_sizes(track, process, step);
+    if (track->kind == GROWTH_RESERVE) {
+        track->last_peak = ledger_device_totals(scan->ledger, track->device)->views[VIEW_ALLOCATED].peak;
+        track->first_peak = history->allocations <= 1 ? track->last_peak : track->first_peak;
+    }
+    track->last_step = step->number;
+    track->last_forward = process->forward;
+    track->held_blocks = track->blocks + 1;
+    return true;
+}
+
+static struct error *observe_block(struct growth *growth, const struct scan *scan, const struct step *step,
+                                   int32_t device, bool ticks)
+{
+    struct growth_process *process = &growth->processes.items[step->event->process];
     struct work *work = &process->work;
-    struct growth_track *track =
-        track_of(growth, step->block, step->selected ? step->block->device : NO_DEVICE);
-    TRY_MEMORY(track);
+    struct growth_track *track = recent_track(growth, step->block, device);
+    if (!track)
+        TRY(look_up_track(growth, scan->trace->stacks, step->block, device, &track));
     struct history *history = &track->history;
     uint64_t size = step->block->size;
     if (ticks)
-        TRY_MEMORY(history_allocate(history, work, size, step->time));
+        TRY_MEMORY(follow_allocation(track, process, scan, step) &&
+                   history_allocate(history, work, size, step->time));
     else
         history_change(history, work,
                        step->change == CHANGE_ALLOCATED ? history->live + size : history->live - size);
+    track->blocks += step->change == CHANGE_ALLOCATED ? 1 : -1u;
+    track->roles |= (uint16_t)(1u << step->block->role);
     if (step->change == CHANGE_ENDED)
         track->ended += size;
     if (growth->folded_until)
@@ -135,22 +180,47 @@ static bool is_pinned_apart(const struct block *block, const struct filter *filt
            filter_shows_kinds_apart(filter);
 }
 
+static bool is_reserve(const struct block *block, const struct filter *filter)
+{
+    return block->views == VIEW_BIT(VIEW_RESERVED) && !block->excluded && filter_has_place(filter, block) &&
+           !filter->condition_count;
+}
+
+static void follow_passes(struct growth_process *process, const struct step *step)
+{
+    struct passes passes = event_passes(step->event);
+    process->forward = passes.forward;
+    process->backward_step = passes.backward > process->backward ? step->number : process->backward_step;
+    process->backward = passes.backward;
+}
+
 static struct error *observe(void *state, struct scan *scan, const struct step *step)
 {
     struct growth *growth = state;
     const struct event *event = step->event;
     struct growth_process *process = &growth->processes.items[event->process];
     // Blocks that are older than the history arrive in an order that means nothing.
-    bool ticks =
-        (step->change == CHANGE_ALLOCATED || event->kind == EVENT_COPY) && !(event->flags & EVENT_INFERRED);
+    bool ticks = (step->change == CHANGE_ALLOCATED || event->kind == EVENT_COPY ||
+                  (event->flags & EVENT_OUT_OF_MEMORY)) &&
+                 !(event->flags & EVENT_INFERRED);
     if (process->folded_ticks)
         restore_ticks(process, step->time, growth->folded_until);
-    if (!process->work.ticks)
+    if (!process->work.ticks) {
         process->start = step->time;
+        process->first_step = step->number;
+    }
+    process->last_step = ticks ? step->number : process->last_step;
     process->end = step->time;
+    process->end_step = step->number;
     process->work.frees += step->change == CHANGE_FREED;
-    if (step->block && (step->selected || is_pinned_apart(step->block, scan->filter)))
-        return observe_block(growth, process, step, ticks);
+    if (step->block) {
+        bool is_in_place = step->selected || is_reserve(step->block, scan->filter);
+        if (is_in_place || is_pinned_apart(step->block, scan->filter))
+            return observe_block(growth, scan, step, is_in_place ? step->block->device : NO_DEVICE,
+                                 ticks && step->change == CHANGE_ALLOCATED);
+    } else if (event->kind == EVENT_PASSES) {
+        follow_passes(process, step);
+    }
     if (ticks && !(event->flags & EVENT_NESTED)) {
         process->work.ticks++;
         process->work.time = step->time;
@@ -158,111 +228,22 @@ static struct error *observe(void *state, struct scan *scan, const struct step *
     return NULL;
 }
 
-static int compare_identities(const void *first, const void *second)
-{
-    const struct growing_site *left = first, *right = second;
-    if (left->device != right->device)
-        return COMPARE(left->device, right->device);
-    if (left->memory != right->memory)
-        return COMPARE(left->memory, right->memory);
-    if (left->trend != right->trend)
-        return COMPARE(left->trend, right->trend);
-    return COMPARE(left->stack.site->id, right->stack.site->id);
-}
-
-static int compare_ranks(const void *first, const void *second)
-{
-    const struct growing_site *left = first, *right = second;
-    if (left->bytes != right->bytes)
-        return COMPARE(right->bytes, left->bytes);
-    if (left->held != right->held)
-        return COMPARE(right->held, left->held);
-    return compare_identities(left, right);
-}
-
-static void merge_sites(struct growth *growth)
-{
-    vector_sort(&growth->sites, compare_identities);
-    size_t kept = 0;
-    VECTOR_FOR_EACH(site, &growth->sites) {
-        if (!kept || compare_identities(&growth->sites.items[kept - 1], site) != 0) {
-            growth->sites.items[kept++] = *site;
-            continue;
-        }
-        struct growing_site *same = &growth->sites.items[kept - 1];
-        same->is_summed |= site->is_summed || site->process != same->process;
-        same->bytes += site->bytes;
-        same->rate += site->rate;
-        same->held += site->held;
-        same->live_at_exit += site->live_at_exit;
-        same->allocations += site->allocations;
-    }
-    growth->sites.count = kept;
-    vector_sort(&growth->sites, compare_ranks);
-}
-
-struct error *growth_suppress(struct growth *growth, struct suppressions *suppressions)
-{
-    SCOPED_VALUE(map_free) struct map hidden = MAP_OF(bool); // By rule, and device and site.
-    growth->sites.count = 0;
-    VECTOR_FOR_EACH(site, &growth->found) {
-        struct suppression *rule = suppressions_match(suppressions, &site->stack);
-        if (!rule) {
-            TRY_MEMORY(vector_push(&growth->sites, *site));
-        } else if (site->trend == TREND_GROWING) {
-            uint64_t place = (uint64_t)site->stack.site->id << 32 | (uint32_t)site->device;
-            bool *is_counted = map_insert(&hidden, (uintptr_t)rule, place);
-            TRY_MEMORY(is_counted);
-            rule->growing_sites += !*is_counted;
-            *is_counted = true;
-        }
-    }
-    merge_sites(growth);
-    return NULL;
-}
-
-static struct error *finish(void *state, struct scan *scan)
-{
-    struct growth *growth = state;
-    struct trace *trace = scan->trace;
-    const struct growth_track *tracks = growth->tracks.values;
-    for (size_t i = 0; i < growth->tracks.count; i++) {
-        const struct growth_track *track = &tracks[i];
-        const struct growth_process *process = &growth->processes.items[track->process];
-        struct trend trend = history_trend(&track->history, &process->work, process->start, process->end);
-        bool only_replaces = replaces_survivors(track) || replaces_older_blocks(track, trend.bytes);
-        if (trend.kind == TREND_NONE || (trend.kind == TREND_GROWING && only_replaces) ||
-            (trend.kind == TREND_LEVELLED && level_was_compacted(track, growth->folded_until)))
-            continue;
-        struct growing_site site = {
-            .device = track->device,
-            .memory = track->memory,
-            .stack_id = track->stack,
-            .process = track->process,
-            .trend = trend.kind,
-            .bytes = trend.bytes,
-            .rate = trace->capabilities & HAS_TIMES ? bytes_per_second(trend.bytes, trend.duration) : 0,
-            .held = track->history.held,
-            .live_at_exit = track->ended,
-            .allocations = track->history.allocations,
-        };
-        TRY(stacks_resolve(trace->stacks, track->stack, &site.stack));
-        TRY_MEMORY(vector_push(&growth->found, site));
-    }
-    return growth_suppress(growth, &(struct suppressions){0});
-}
-
 struct accumulator growth_accumulator(struct growth *growth)
 {
     // What the filter leaves out still ticks the clock that the rest is judged by.
-    return (struct accumulator){growth, ON_EVERY_STEP | EXCLUDED_TOO, observe, .finish = finish};
+    return (struct accumulator){growth, ON_EVERY_STEP | EXCLUDED_TOO, .observe = observe};
 }
 
 void growth_free(struct growth *growth)
 {
     struct growth_track *tracks = growth->tracks.values;
-    for (size_t i = 0; i < growth->tracks.count; i++)
+    for (size_t i = 0; i < growth->tracks.count; i++) {
         free(tracks[i].history.windows);
+        vector_free(&tracks[i].stairs.list);
+    }
+    VECTOR_FOR_EACH(site, &growth->found)
+        vector_free(&site->stairs.list);
+    map_free(&growth->alike);
     map_free(&growth->tracks);
     vector_free(&growth->sites);
     vector_free(&growth->found);

@@ -1,11 +1,24 @@
-/* Sites ranked by sustained growth. Each process is judged alone, and figures are summed per device. */
+/*
+ * The one detector of leaks. The scan follows each site's level in each process, and growth_judge() sets that
+ * against the process's steps (cadence.h), or against its work where steps do not settle it (trend.h).
+ */
 #pragma once
 
+#include "analyzer/findings/balance/occupancy.h"
+#include "analyzer/findings/growth/cadence.h"
 #include "analyzer/findings/growth/trend.h"
-#include "analyzer/query/scan.h"
 #include "analyzer/stacks/suppressions.h"
 
+/** What piles up. */
+enum growth_kind {
+    GROWTH_BLOCKS,
+    GROWTH_RESERVE, // A pool's segments.
+    GROWTH_CONTEXTS,
+    GROWTH_IMPORTS, // Of blocks that their owner has freed.
+};
+
 struct growing_site {
+    enum growth_kind kind;
     int32_t device; // NO_DEVICE for pinned memory that is shown apart.
     enum memory_kind memory;
     uint32_t stack_id;
@@ -17,22 +30,48 @@ struct growing_site {
     uint64_t live_at_exit, allocations;
     uint32_t process; // One that it is in.
     bool is_summed;   // It is in others too, which need not have run at once.
+
+    // Only if it is growing.
+    uint64_t leaked, count; // Over the whole run, in bytes and in blocks.
+    uint64_t per_step;      // 0 if it does not go by steps.
+    bool is_buffer;         // It is replaced by ever larger ones.
+
+    // Only in `found`.
+    struct stairs stairs; // Up to `set_up` + `leaked`.
+    uint64_t set_up;      // What it held apart from the leak.
+    uint32_t lent_stack;  // Of imports: where their owner allocated them.
+    bool is_suppressed;
 };
 
 struct growth_process {
     struct work work;
-    uint64_t start, end;   // The times of its first tick and of its end.
+    uint64_t start, end;            // The times of its first tick and of its end.
+    uint64_t first_step, last_step; // The ledger's, at its first and latest ticks.
+    uint64_t end_step;              // And at its end.
     uint64_t folded_ticks; // An estimate of those that a size limit removed and `work` does not have yet.
     uint64_t last_older;   // The serial of its last block that is older than the history, or 0.
     uint64_t older_freed;  // The bytes of those that have gone.
+    uint64_t forward, backward_step; // Its forward passes, and the step at which a backward pass last ran.
+    uint64_t backward;
 };
 
 /** What one process allocated of one kind on one device from one stack. */
 struct growth_track {
     uint32_t process, stack;
     int32_t device;
-    enum memory_kind memory;
+    uint8_t memory; // enum memory_kind
+    uint8_t kind;   // enum growth_kind
+    uint16_t roles; // A bit for each role that a block of its had when it went.
     struct history history;
+    struct stairs stairs;
+    uint64_t first_step, last_step; // The ledger's, at its first and latest allocations.
+    uint32_t blocks, held_blocks;   // Now, and just after the latter.
+    uint64_t last_size;
+    uint64_t swelling_since,
+        swellings; // Since when no request was smaller than the last, and how many were larger.
+    bool swells_in_training;
+    uint64_t first_forward, last_forward; // Its process's, at its first and latest allocations.
+    uint64_t first_peak, last_peak;       // Of a reserve: that of allocated memory, at its second and latest.
     uint64_t ended;
     // The blocks that outlived the compacted time, and how many bytes of them went since: so far, and by the
     // site's latest allocation.
@@ -47,8 +86,13 @@ struct growth {
     VECTOR(struct growing_site) found; // The same by process and whole stack, which suppressions go by.
     VECTOR(struct growth_process) processes;
     struct map tracks;
-    VECTOR(uint32_t) recent; // By stack: the place of the track that had it last.
-    uint64_t folded_until;   // 0 if nothing was compacted.
+    VECTOR(struct recent_track {
+        uint32_t place; // Of the track that had the stack last, from 1.
+        uint32_t alike; // The first stack that differs only in the interpreter's frames, from 1.
+    })
+    recent;                // By stack.
+    struct map alike;      // By a hash of the other frames: that stack, from 1.
+    uint64_t folded_until; // 0 if nothing was compacted.
 };
 
 /** @growth can be freed whether or not this succeeds. */
@@ -56,7 +100,21 @@ struct error *growth_start(struct growth *growth, const struct trace *trace);
 
 struct accumulator growth_accumulator(struct growth *growth);
 
+/** Fill `found` and `sites`, after a scan with @filter that also had the other two. */
+struct error *growth_judge(struct growth *growth, struct trace *trace, const struct filter *filter,
+                           const struct iterations *iterations, const struct occupancy *occupancy);
+
 /** List `sites` again, without what @suppressions hide. */
 struct error *growth_suppress(struct growth *growth, struct suppressions *suppressions);
+
+static inline struct main_loop growth_loop(const struct growth *growth, const struct iterations *iterations,
+                                           uint32_t process)
+{
+    const struct growth_process *own = &growth->processes.items[process];
+    return (struct main_loop){&iterations->by_process.items[process], own->first_step, own->last_step};
+}
+
+/** "blocks", "reserve", "contexts" or "imports". */
+const char *growth_kind_name(enum growth_kind kind);
 
 void growth_free(struct growth *growth);

@@ -41,11 +41,17 @@ struct history {
 /** Close windows until the open one has @tick. False means no memory. */
 bool history_advance(struct history *history, uint64_t tick);
 
-static inline void history_change(struct history *history, const struct work *work, uint64_t live)
+/** The lowest level that lasted since the latest allocation. */
+static inline uint64_t history_floor(const struct history *history, const struct work *work)
 {
     // All ones for a level that did not last. A branch here would often be mispredicted.
     uint64_t lasted = history->live | -(uint64_t)(history->changed == work->ticks);
-    history->low = lasted < history->low ? lasted : history->low;
+    return lasted < history->low ? lasted : history->low;
+}
+
+static inline void history_change(struct history *history, const struct work *work, uint64_t live)
+{
+    history->low = history_floor(history, work);
     history->changed = work->ticks;
     history->live = live;
 }

@@ -57,7 +57,10 @@ void growth_write_json(struct json *json, const struct growth *growth, const str
         json_string(json, "trend", trend_name(site->trend));
         json_unsigned_or_null(json, "device", trace_device_index(trace, site->device));
         json_string(json, "memory", memory_kind_name(site->memory));
+        json_string(json, "kind", growth_kind_name(site->kind));
         json_unsigned(json, "bytes", site->bytes);
+        json_unsigned(json, "leaked", site->leaked);
+        json_unsigned_or_null(json, "bytes_per_step", site->per_step ? (int64_t)site->per_step : -1);
         json_unsigned_or_null(json, "bytes_per_second", site->rate ? (int64_t)site->rate : -1);
         json_unsigned(json, "held", site->held);
         json_unsigned(json, "live_at_exit", site->live_at_exit);

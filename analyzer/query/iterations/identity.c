@@ -80,6 +80,20 @@ struct error *identity_of(struct stacks *stacks, uint32_t id, uint64_t *result, 
     return NULL;
 }
 
+struct error *identity_without_interpreter(struct stacks *stacks, uint32_t id, uint64_t *result)
+{
+    struct descent descent = descent_start(stacks, id);
+    *result = 0;
+    for (size_t i = 0; i < descent.left; i++) {
+        const struct frame *frame;
+        const char *binary;
+        TRY(look_at(stacks, descent.locations[i], &frame, &binary));
+        if (!binary || !strstr(text_file_name(binary), "python"))
+            *result = hash_word(*result + descent.locations[i] + 1);
+    }
+    return NULL;
+}
+
 struct error *identity_guess_phase(struct stacks *stacks, uint32_t id, unsigned *phase, const char **root)
 {
     struct descent descent = descent_start(stacks, id);

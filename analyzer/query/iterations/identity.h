@@ -9,6 +9,9 @@
 /** A hash that such stacks share. In a forward pass, it is that of the model's call and of the module. */
 struct error *identity_of(struct stacks *stacks, uint32_t id, uint64_t *result, bool *has_python);
 
+/** A hash of all its frames but the interpreter's own. */
+struct error *identity_without_interpreter(struct stacks *stacks, uint32_t id, uint64_t *result);
+
 /** What its Python frames show: a @phase, and the @root, the outermost Python function or NULL. */
 struct error *identity_guess_phase(struct stacks *stacks, uint32_t id, unsigned *phase, const char **root);
 

@@ -1,0 +1,117 @@
+#include "analyzer/findings/growth/cadence.h"
+
+#include <sys/param.h>
+
+// Two steps' worth may be a double buffer. The last step never counts, since nothing outlives it.
+#define EVEN_GAINS_MIN 3
+// Chance gives a few gains at uneven gaps, and a few batches in a row that are each larger than the last.
+#define UNEVEN_GAINS_MIN 6
+#define SPAN_SHARE_MIN 4  // The gains span at least one in so many of the loop's steps.
+#define LEVEL_SHARE_MIN 8 // What stays level for one in so many has stopped.
+
+uint64_t main_loop_number(const struct main_loop *loop, uint64_t step)
+{
+    const struct process_iterations *found = loop->iterations;
+    if (!found->count || step < loop->first_step)
+        return 0;
+    if (!found->list.count) {
+        // A long run's list is given up, and its steps are taken to be alike.
+        unsigned __int128 done = MIN(step, loop->last_step) - loop->first_step;
+        return 1 + (uint64_t)(done * found->count / (loop->last_step - loop->first_step + 1));
+    }
+    if (step > found->list.items[found->list.count - 1].end.step)
+        return found->count + 1;
+    return iterations_number_at(found, step);
+}
+
+/** The level that one iteration reached. */
+struct gain {
+    uint64_t number, bytes, blocks;
+};
+
+/** Take the stairs of the next iteration that has any. */
+static struct gain next_gain(const struct stairs *stairs, const struct main_loop *loop, size_t *place)
+{
+    const struct stair *list = stairs->list.items;
+    uint64_t number = main_loop_number(loop, list[*place].step);
+    while (++*place < stairs->list.count && main_loop_number(loop, list[*place].step) <= number)
+        ;
+    return (struct gain){number, list[*place - 1].bytes, list[*place - 1].blocks};
+}
+
+/** The gains before the loop's last iteration. */
+struct climb {
+    struct gain start, first, last; // `start` is `first`, or what came before the loop.
+    uint64_t count, shortest_gap, longest_gap, largest;
+};
+
+static struct climb climb_of(const struct stairs *stairs, const struct main_loop *loop)
+{
+    struct climb climb = {.shortest_gap = UINT64_MAX};
+    for (size_t place = 0; place < stairs->list.count;) {
+        struct gain gain = next_gain(stairs, loop, &place);
+        if (gain.number >= loop->iterations->count)
+            break;
+        climb.start = climb.start.bytes ? climb.start : gain;
+        if (!gain.number)
+            continue;
+        if (climb.count++) {
+            climb.shortest_gap = MIN(climb.shortest_gap, gain.number - climb.last.number);
+            climb.longest_gap = MAX(climb.longest_gap, gain.number - climb.last.number);
+            climb.largest = MAX(climb.largest, gain.bytes - climb.last.bytes);
+        } else {
+            climb.first = gain;
+        }
+        climb.last = gain;
+    }
+    return climb;
+}
+
+/** A cache finds ever less that is new: the second half of its time brings under half of what the first did.
+ */
+static bool slows(const struct stairs *stairs, const struct main_loop *loop, const struct climb *climb)
+{
+    uint64_t middle = (climb->first.number + loop->iterations->count) / 2, halfway = climb->first.bytes;
+    VECTOR_FOR_EACH(stair, &stairs->list)
+        if (stair->bytes <= climb->last.bytes && main_loop_number(loop, stair->step) <= middle)
+            halfway = stair->bytes;
+    return climb->last.bytes - halfway < (halfway - climb->first.bytes) / 2;
+}
+
+static enum cadence_kind kind_of(const struct stairs *stairs, uint64_t born, const struct main_loop *loop,
+                                 const struct climb *climb, bool is_buffer)
+{
+    uint64_t count = loop->iterations->count, level_for = count - climb->last.number;
+    bool is_even = climb->shortest_gap == climb->longest_gap && !stairs->spacing;
+    bool goes_on = main_loop_number(loop, stairs->list.items[stairs->list.count - 1].step) > count;
+    if (level_for > climb->longest_gap + (is_even ? 0 : climb->longest_gap / 2))
+        return level_for >= count / LEVEL_SHARE_MIN && !goes_on ? CADENCE_STOPPED : CADENCE_UNCLEAR;
+
+    uint64_t span = count - climb->first.number;
+    // What rose for as long before and then fell, as a list does that each epoch empties, is a sawtooth.
+    bool fell_late = climb->first.number - MIN(main_loop_number(loop, born), climb->first.number) > span / 2;
+    bool is_short = span < (count - main_loop_number(loop, loop->first_step)) / SPAN_SHARE_MIN;
+    bool is_chance = is_buffer ? climb->count < UNEVEN_GAINS_MIN || (!stairs->spacing && !is_even)
+                               : climb->count < UNEVEN_GAINS_MIN && !is_even;
+    if (fell_late || is_short || is_chance || ((!is_even || is_buffer) && slows(stairs, loop, climb)))
+        return CADENCE_UNCLEAR;
+    return CADENCE_STEADY;
+}
+
+struct cadence cadence_of(const struct stairs *stairs, uint64_t born, const struct main_loop *loop)
+{
+    struct cadence cadence = {.kind = CADENCE_NONE};
+    if (stairs->list.count < EVEN_GAINS_MIN)
+        return cadence;
+    const struct stair *lowest = stairs->list.items, *highest = lowest + stairs->list.count - 1;
+    cadence.is_buffer = highest->blocks <= lowest->blocks + stairs->list.count / 4;
+    struct climb climb = climb_of(stairs, loop);
+    cadence.gains = climb.count;
+    if (climb.count < EVEN_GAINS_MIN)
+        return cadence;
+    cadence.is_buffer = climb.last.blocks < climb.first.blocks + (climb.count + 1) / 2;
+    cadence.per_step = (climb.last.bytes - climb.first.bytes) / (climb.last.number - climb.first.number);
+    cadence.set_up = climb.start.bytes - MIN(climb.start.bytes, climb.largest);
+    cadence.kind = kind_of(stairs, born, loop, &climb, cadence.is_buffer);
+    return cadence;
+}

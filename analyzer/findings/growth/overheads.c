@@ -1,0 +1,139 @@
+#include "analyzer/findings/growth/overheads.h"
+
+#include <sys/param.h>
+
+#define STALE_IMPORTS_MIN 3
+
+/** A context or an import. */
+struct opened {
+    uint32_t process, stack, lent_stack;
+    uint64_t step, bytes;
+    uint64_t needed_until; // The step at which an import's owner freed it.
+    struct departure closed;
+};
+
+typedef VECTOR(struct opened) openeds;
+
+static int compare_sites(const struct opened *left, const struct opened *right)
+{
+    return left->process != right->process ? COMPARE(left->process, right->process)
+                                           : COMPARE(left->stack, right->stack);
+}
+
+static int compare_opened(const void *first, const void *second)
+{
+    const struct opened *left = first, *right = second;
+    return compare_sites(left, right) ? compare_sites(left, right) : COMPARE(left->step, right->step);
+}
+
+/** What one process opened from one stack, in order. */
+struct series {
+    const struct opened *items;
+    size_t count;
+};
+
+/** Fill @site with those that were still open at the last opening, whatever a clean-up closed afterwards. */
+static struct error *pile_up(struct series series, struct growing_site *site, uint64_t *stale, size_t *oldest)
+{
+    uint64_t last = series.items[series.count - 1].step;
+    for (size_t i = 0; i < series.count; i++) {
+        const struct opened *opened = &series.items[i];
+        if (opened->closed.step < last || opened->needed_until >= opened->closed.step)
+            continue;
+        *oldest = site->count++ ? *oldest : i;
+        *stale += opened->needed_until < last;
+        site->leaked += opened->bytes;
+        site->live_at_exit += opened->closed.with_process ? opened->bytes : 0;
+        // A context of unknown size still needs a stair.
+        struct stair stair = {site->stairs.top + MAX(opened->bytes, 1), opened->step, site->count};
+        TRY_MEMORY(stairs_note(&site->stairs, stair));
+    }
+    return NULL;
+}
+
+static struct error *judge_series(struct growth *growth, struct trace *trace,
+                                  const struct iterations *iterations, struct growing_site site,
+                                  struct series series)
+{
+    site.process = series.items->process;
+    site.stack_id = series.items->stack;
+    site.lent_stack = series.items->lent_stack;
+    site.allocations = series.count;
+    TRY(stacks_resolve(trace->stacks, site.stack_id, &site.stack));
+    TRY_MEMORY(vector_push(&growth->found, site));
+    struct growing_site *added = &growth->found.items[growth->found.count - 1];
+    uint64_t stale = 0;
+    size_t oldest = 0;
+    TRY(pile_up(series, added, &stale, &oldest));
+
+    const struct main_loop loop = growth_loop(growth, iterations, site.process);
+    struct cadence cadence = cadence_of(&added->stairs, series.items->step, &loop);
+    // A peer may do nothing but open what it is sent, so its owner's frees are the evidence, and not its
+    // steps.
+    bool leaks = site.kind == GROWTH_IMPORTS ? stale >= STALE_IMPORTS_MIN && oldest < stale / 2
+                                             : cadence.kind == CADENCE_STEADY;
+    if (!leaks) {
+        stairs_free(&added->stairs);
+        growth->found.count--;
+        return NULL;
+    }
+    added->held = added->leaked;
+    added->bytes = added->leaked - series.items[oldest].bytes;
+    added->per_step = added->leaked && cadence.kind == CADENCE_STEADY ? cadence.per_step : 0;
+    return NULL;
+}
+
+static struct error *judge_all(struct growth *growth, struct trace *trace,
+                               const struct iterations *iterations, struct growing_site site, openeds *all)
+{
+    vector_sort(all, compare_opened);
+    for (size_t first = 0, end = 0; first < all->count; first = end) {
+        while (end < all->count && compare_sites(&all->items[first], &all->items[end]) == 0)
+            end++;
+        if (end - first > STALE_IMPORTS_MIN)
+            TRY(judge_series(growth, trace, iterations, site,
+                             (struct series){all->items + first, end - first}));
+    }
+    all->count = 0;
+    return NULL;
+}
+
+/** A block counts once, however often it is opened and by however many peers. */
+static struct error *list_imports(const struct gpu_occupancy *gpu, openeds *all)
+{
+    SCOPED_VALUE(map_free) struct map places = MAP_OF(size_t);
+    VECTOR_FOR_EACH(loan, &gpu->loans) {
+        size_t *place = map_insert(&places, loan->block, 0);
+        TRY_MEMORY(place);
+        struct opened opened = {loan->borrower, loan->import_stack, loan->stack, loan->step,
+                                loan->size,     loan->freed.step,   loan->closed};
+        if (!*place) {
+            TRY_MEMORY(vector_push(all, opened));
+            *place = all->count;
+        } else if (loan->closed.step > all->items[*place - 1].closed.step) {
+            all->items[*place - 1] = opened;
+        }
+    }
+    return NULL;
+}
+
+struct error *growth_judge_overheads(struct growth *growth, struct trace *trace, const struct filter *filter,
+                                     const struct iterations *iterations, const struct occupancy *occupancy)
+{
+    SCOPED_VALUE(vector_free) openeds all = {0};
+    for (int32_t device = 0; (size_t)device < occupancy->gpus.count; device++) {
+        if (!filter_has_device(filter, device))
+            continue;
+        const struct gpu_occupancy *gpu = &occupancy->gpus.items[device];
+        struct growing_site site = {GROWTH_CONTEXTS, device, MEMORY_DEVICE, .trend = TREND_GROWING};
+        VECTOR_FOR_EACH(context, &gpu->contexts)
+            TRY_MEMORY(
+                vector_push(&all, (struct opened){context->process, context->stack, NO_STACK, context->step,
+                                                  context->bytes, .closed = context->departure}));
+        TRY(judge_all(growth, trace, iterations, site, &all));
+        site.kind = GROWTH_IMPORTS;
+        TRY(list_imports(gpu, &all));
+        TRY(judge_all(growth, trace, iterations, site, &all));
+    }
+    return NULL;
+}
