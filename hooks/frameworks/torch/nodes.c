@@ -142,16 +142,27 @@ static bool is_context(uintptr_t object)
     return length >= sizeof suffix && strcmp(name + length - strlen(suffix), suffix) == 0;
 }
 
-/** What the node holds as the first member that @fits, or 0. Only the first node of its class is searched. */
+/**
+ * What the node holds as the first member that @fits, or 0. A word that was never set can point at such an
+ * object by chance, so the place that an earlier node showed is checked each time.
+ */
 static uintptr_t object_in(uintptr_t node, enum node_class class, bool (*fits)(uintptr_t object))
 {
-    if (!object_offsets[class]) {
-        size_t offset = WORD_BYTES;
-        while (offset < NODE_BYTES_MAX && !fits(peek_word(NULL, node + offset)))
-            offset += WORD_BYTES;
-        object_offsets[class] = offset;
+    size_t known = object_offsets[class];
+    if (known == NODE_BYTES_MAX)
+        return 0;
+    if (known && fits(word_at(node, known)))
+        return word_at(node, known);
+    for (size_t offset = WORD_BYTES; offset < NODE_BYTES_MAX; offset += WORD_BYTES) {
+        uintptr_t object = peek_word(NULL, node + offset);
+        if (fits(object)) {
+            object_offsets[class] = offset;
+            return object;
+        }
     }
-    return object_offsets[class] < NODE_BYTES_MAX ? word_at(node, object_offsets[class]) : 0;
+    if (!known)
+        object_offsets[class] = NODE_BYTES_MAX;
+    return 0;
 }
 
 /** An InputBuffer starts with a std::vector of tensors. */
