@@ -1,9 +1,7 @@
 #include "analyzer/findings/copies.h"
 
+#include "analyzer/findings/slow_copies.h"
 #include "analyzer/query/rate.h"
-
-#define STORM_MIN 100 // Tiny copies for each process that makes any.
-#define LARGE_COPY_MIN (1u << 20)
 
 const char *advice_name(enum advice advice)
 {
@@ -53,12 +51,20 @@ static struct error *observe(void *state, struct scan *scan, const struct step *
         site->copies.device_bytes += copy->size;
         site->copies.device_time += copy->device_end - copy->device_begin;
     }
-    if (copy->size > TINY_COPY_MAX)
-        return NULL;
-    site->copies.tiny++;
-    if (copy->process >= copies->makes_tiny.count)
-        TRY_MEMORY(vector_resize(&copies->makes_tiny, copy->process + 1));
-    copies->makes_tiny.items[copy->process] = true;
+    if (copy->process >= copies->copiers.count)
+        TRY_MEMORY(vector_resize(&copies->copiers, copy->process + 1));
+    struct copier *copier = &copies->copiers.items[copy->process];
+    // A process's first copy also starts the runtime's machinery.
+    uint64_t working_time = copier->copies ? copy_working_time(copy) : 0;
+    site->copies.working_time += working_time;
+    site->copies.working_bytes += working_time ? copy->size : 0;
+    copies->copier_count += !copier->copies;
+    copier->copies = true;
+    if (copy->size <= TINY_COPY_MAX) {
+        site->copies.tiny++;
+        copies->tiny_copier_count += !copier->makes_tiny;
+        copier->makes_tiny = true;
+    }
     return NULL;
 }
 
@@ -107,19 +113,6 @@ static int compare_routes(const void *first, const void *second)
     return COMPARE(left->key, right->key);
 }
 
-static struct copy_site advise(const struct route *route, const struct site *site, uint64_t storm)
-{
-    const struct copy_traits *traits = &site->copies;
-    struct copy_site entry = {route, site, 0, bytes_per_second(traits->device_bytes, traits->device_time)};
-    if (route->pageable && traits->asynchronous)
-        entry.advice |= ADVICE_BIT(ADVICE_PAGEABLE_ASYNC);
-    else if (route->pageable && site->bytes / site->count >= LARGE_COPY_MIN)
-        entry.advice |= ADVICE_BIT(ADVICE_PAGEABLE);
-    if (traits->tiny && traits->tiny >= storm)
-        entry.advice |= ADVICE_BIT(ADVICE_TINY);
-    return entry;
-}
-
 static int compare_sites(const void *first, const void *second)
 {
     const struct copy_site *left = first, *right = second;
@@ -131,14 +124,17 @@ static int compare_sites(const void *first, const void *second)
                                        : COMPARE(left->site, right->site);
 }
 
-static struct error *list_sites(struct copies *copies)
+static struct error *list_sites(struct copies *copies, struct trace *trace)
 {
-    uint64_t storm = 0;
-    VECTOR_FOR_EACH(makes_tiny, &copies->makes_tiny)
-        storm += *makes_tiny ? STORM_MIN : 0;
-    VECTOR_FOR_EACH(route, &copies->routes)
-        VECTOR_FOR_EACH(site, &route->sites.by_site)
-            TRY_MEMORY(vector_push(&copies->sites, advise(route, site, storm)));
+    VECTOR_FOR_EACH(route, &copies->routes) {
+        VECTOR_FOR_EACH(site, &route->sites.by_site) {
+            const struct copy_traits *traits = &site->copies;
+            struct copy_site entry = {
+                route, site, .bandwidth = bytes_per_second(traits->device_bytes, traits->device_time)};
+            TRY(copy_site_advise(&entry, copies, trace));
+            TRY_MEMORY(vector_push(&copies->sites, entry));
+        }
+    }
     vector_sort(&copies->sites, compare_sites);
     return NULL;
 }
@@ -151,7 +147,8 @@ static struct error *finish(void *state, struct scan *scan)
     VECTOR_FOR_EACH(route, &copies->routes)
         TRY(sites_rank(&route->sites, scan->trace->stacks));
     vector_sort(&copies->routes, compare_routes);
-    return list_sites(copies);
+    copies->length = scan_length(scan);
+    return list_sites(copies, scan->trace);
 }
 
 struct accumulator copies_accumulator(struct copies *copies)
@@ -166,6 +163,6 @@ void copies_free(struct copies *copies)
         sites_free(&route->sites);
     vector_free(&copies->routes);
     vector_free(&copies->sites);
-    vector_free(&copies->makes_tiny);
+    vector_free(&copies->copiers);
     map_free(&copies->tallies);
 }

@@ -1,7 +1,7 @@
 /* Copies, summed by route and by site. */
 #pragma once
 
-#include "analyzer/query/scan.h"
+#include "analyzer/findings/lost_time.h"
 #include "analyzer/query/sites.h"
 
 /** The copies from one kind of memory to another. Those between GPUs have a route for each pair. */
@@ -29,8 +29,13 @@ const char *advice_name(enum advice advice);
 struct copy_site {
     const struct route *route;
     const struct site *site;
-    unsigned advice;    // ADVICE_BIT()s.
-    uint64_t bandwidth; // Bytes a second, if the site has device times.
+    unsigned advice;      // ADVICE_BIT()s.
+    enum gravity gravity; // GRAVITY_NONE if it has no advice.
+    uint64_t bandwidth;   // Bytes a second, if the site has device times.
+};
+
+struct copier {
+    bool copies, makes_tiny;
 };
 
 struct copies {
@@ -38,7 +43,9 @@ struct copies {
     struct map tallies;             // A struct site by route and stack.
     VECTOR(struct route) routes;    // Longest blocked first.
     VECTOR(struct copy_site) sites; // Those of all routes, likewise.
-    VECTOR(bool) makes_tiny;        // By process.
+    VECTOR(struct copier) copiers;  // By process.
+    uint64_t copier_count, tiny_copier_count;
+    uint64_t length; // Of the run.
 };
 
 struct accumulator copies_accumulator(struct copies *copies);

@@ -55,6 +55,9 @@ static struct error *first_pass(struct summary *summary, struct trace *trace, en
         growth_accumulator(&summary->growth),
         memory_kinds_accumulator(&summary->kinds, &summary->filter),
         copies_accumulator(&summary->copies),
+        misuses_accumulator(&summary->misuses),
+        churn_accumulator(&summary->churn),
+        idle_caches_accumulator(&summary->idle_caches),
         failures_accumulator(&summary->failures),
         occupancy,
         dry_run_accumulator(&summary->dry_run, trace, &summary->occupancy),
@@ -209,6 +212,9 @@ void summary_free(struct summary *summary)
     footprint_free(&summary->footprint);
     memory_kinds_free(&summary->kinds);
     copies_free(&summary->copies);
+    misuses_free(&summary->misuses);
+    churn_free(&summary->churn);
+    idle_caches_free(&summary->idle_caches);
     dry_run_free(&summary->dry_run);
     oom_scene_free(&summary->oom_scene);
     failures_free(&summary->failures);

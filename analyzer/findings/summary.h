@@ -6,13 +6,16 @@
 #pragma once
 
 #include "analyzer/findings/balance/balance.h"
+#include "analyzer/findings/churn/churn.h"
 #include "analyzer/findings/comparison/footprint.h"
 #include "analyzer/findings/copies.h"
 #include "analyzer/findings/dry_run/dry_run.h"
 #include "analyzer/findings/failures.h"
 #include "analyzer/findings/finding.h"
 #include "analyzer/findings/growth/growth.h"
+#include "analyzer/findings/idle_cache.h"
 #include "analyzer/findings/memory_kind.h"
+#include "analyzer/findings/misuse/misuse.h"
 #include "analyzer/findings/oom/cause.h"
 #include "analyzer/findings/ranks.h"
 #include "analyzer/query/iterations/iterations.h"
@@ -36,6 +39,9 @@ struct summary {
     struct totals pinned, managed, host;
     struct memory_kinds kinds;
     struct copies copies;
+    struct misuses misuses;
+    struct churn churn;
+    struct idle_caches idle_caches;
     struct dry_run dry_run;
     struct growth growth;
     struct footprint footprint;

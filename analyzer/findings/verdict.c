@@ -1,9 +1,9 @@
 #include "analyzer/findings/verdict.h"
 
 #include "analyzer/findings/leak/leaks.h"
-
 #include "analyzer/findings/oom/oom.h"
 #include "analyzer/findings/peak.h"
+#include "analyzer/findings/slow_copies.h"
 
 static struct error *conclude_incomplete(struct summary *summary, struct trace *trace)
 {
@@ -17,9 +17,22 @@ static struct error *conclude_incomplete(struct summary *summary, struct trace *
     return NULL;
 }
 
+static struct error *conclude_misuse(struct summary *summary, struct trace *trace)
+{
+    return misuses_conclude(&summary->misuses, trace, &summary->findings);
+}
+
+static struct error *conclude_waste(struct summary *summary, struct trace *trace)
+{
+    TRY(idle_caches_conclude(&summary->idle_caches, &summary->failures, trace, &summary->findings));
+    TRY(churn_conclude(&summary->churn, trace, &summary->findings));
+    return slow_copies_conclude(&summary->copies, trace, &summary->findings);
+}
+
 /** Each adds its findings, and may read or complete those of the rows above it. */
 static struct error *(*const conclusions[])(struct summary *summary, struct trace *trace) = {
-    leaks_conclude, conclude_oom, conclude_incomplete, peak_conclude, strays_conclude,
+    leaks_conclude,      conclude_oom,  conclude_misuse, conclude_waste,
+    conclude_incomplete, peak_conclude, strays_conclude,
 };
 
 struct error *verdict_reach(struct summary *summary, struct trace *trace)

@@ -135,6 +135,7 @@ enum event_flag {
     EVENT_PRIVATE = 1 << 14, // A segment of a private pool, which serves no other pool's requests.
     EVENT_KNOWS_FREE = 1 << 15,    // A failure whose `handle` is how many bytes the device had free.
     EVENT_OUT_OF_MEMORY = 1 << 16, // It failed for lack of memory, and not for a bad argument, say.
+    EVENT_BAD_POINTER = 1 << 17,   // It failed for an argument that is not valid, as a wrong pointer is.
 };
 
 /** One side of a copy. */

@@ -51,6 +51,8 @@ static void absorb(struct site *sum, const struct site *site)
     sum->blocked += site->blocked;
     sum->copies.asynchronous += site->copies.asynchronous;
     sum->copies.tiny += site->copies.tiny;
+    sum->copies.working_bytes += site->copies.working_bytes;
+    sum->copies.working_time += site->copies.working_time;
     sum->copies.device_bytes += site->copies.device_bytes;
     sum->copies.device_time += site->copies.device_time;
 }

@@ -10,6 +10,7 @@
 struct copy_traits {
     uint64_t asynchronous, tiny;
     uint64_t device_bytes, device_time;
+    uint64_t working_bytes, working_time; // Of those that blocked for no longer than their size explains.
 };
 
 struct site {

@@ -56,6 +56,8 @@ const struct telltale torch_telltales[] = {
     {SIGN_STATE,     "torch/optim/",                ANY("load_state_dict", "_init_group")},
     {SIGN_FEED,      NULL,                          ANY(ATEN("_to_copy"), ATEN("rand*"))},
     {SIGN_KEEP,      "transformers/cache_utils.py", ANY("update")},
+    {SIGN_PREPARE,   "torch/cuda/graphs.py",        ANY("__enter__")},
+    {SIGN_PREPARE,   "torch/_dynamo/convert_frame", ANY("_compile")},
     {SIGN_UNSAVE,    NULL,                          ANY("torch::autograd::deleteNode", "torch::autograd::SavedVariable::*")},
     {0},
 };

@@ -46,6 +46,7 @@ enum sign {
     SIGN_FEED = 1 << 10,     // It brings data in, or makes some up.
     SIGN_KEEP = 1 << 11,     // It keeps a result for a later forward pass.
     SIGN_UNSAVE = 1 << 12,   // It lets go of what was saved for the backward pass.
+    SIGN_PREPARE = 1 << 13,  // It compiles, tunes or captures what will be run later.
 };
 
 /** What is unknown is NULL, or line 0. */

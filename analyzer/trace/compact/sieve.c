@@ -2,6 +2,7 @@
 
 #include "analyzer/findings/dry_run/dry_run.h"
 #include "analyzer/findings/failures.h"
+#include "analyzer/findings/misuse/misuse.h"
 #include "analyzer/model/backing.h"
 
 /** The calls of one live block, whose tag is the place of this plus one. */
@@ -21,6 +22,7 @@ struct sieve {
     VECTOR(uint64_t) unused_tags;
     bool is_dry_run;
     struct map read_backs;  // By process and stack: whether one has been kept.
+    struct map misuses;     // Likewise, for wrong frees and copies.
     struct map waiting;     // Of struct block, by address and process. One with no tag waits no longer.
     VECTOR(bool) torn_down; // By process: it has allocated nothing since a teardown.
     struct step step;
@@ -44,6 +46,7 @@ static void sieve_free(struct sieve *sieve)
     vector_free(&sieve->lives);
     vector_free(&sieve->unused_tags);
     map_free(&sieve->read_backs);
+    map_free(&sieve->misuses);
     map_free(&sieve->waiting);
     vector_free(&sieve->torn_down);
 }
@@ -301,6 +304,28 @@ static struct error *keep_first_read_back(struct sieve *sieve, const struct even
     return join(sieve, source);
 }
 
+/** A report names every stack that made a wrong call. The block that it wronged stays too, if it is live. */
+static struct error *keep_first_misuse(struct sieve *sieve, const struct event *call)
+{
+    if (call->flags & (EVENT_NESTED | EVENT_CAPTURED))
+        return NULL;
+    struct misuse misuse;
+    TRY(misuse_judge(sieve->ledger, call, &misuse));
+    if (!misuse.fault && !call->status)
+        return NULL;
+    bool *is_kept = map_insert(&sieve->misuses, call->process, call->stack);
+    TRY_MEMORY(is_kept);
+    if (*is_kept)
+        return NULL;
+    *is_kept = sieve->is_needed = true;
+    const struct block *block = NULL;
+    if (misuse.fault && misuse.block.layer == LAYER_POOL)
+        block = block_table_find(sieve->table, LAYER_POOL, misuse.block.address);
+    else if (misuse.fault)
+        TRY_MEMORY(block_table_covering(sieve->table, misuse.pointer, &block));
+    return join(sieve, block);
+}
+
 static struct error *take_event(struct sieve *sieve, struct event *event)
 {
     struct verdict *verdict = sieve->verdict = &sieve->verdicts[event->process];
@@ -331,6 +356,8 @@ static struct error *take_event(struct sieve *sieve, struct event *event)
         TRY(join(sieve, ledger_just_shared(sieve->ledger)));
     if (sieve->is_dry_run && event_is_read_back(event))
         TRY(keep_first_read_back(sieve, event));
+    if (event->kind == EVENT_COPY || (event->kind == EVENT_FREE && event->status))
+        TRY(keep_first_misuse(sieve, event));
     TRY(follow_holds(sieve, event));
     if (step->labelled)
         TRY(join(sieve, step->labelled));
@@ -346,6 +373,7 @@ struct error *sieve_judge(struct trace *trace, const struct moments *moments, st
                           .verdicts = verdicts,
                           .is_dry_run = trace->mock,
                           .read_backs = MAP_OF(bool),
+                          .misuses = MAP_OF(bool),
                           .waiting = MAP_OF(struct block)};
     TRY_MEMORY(sieve.ledger = ledger_create(trace->processes.count, trace->devices.count, 0));
     TRY_MEMORY(vector_resize(&sieve.torn_down, trace->processes.count));

@@ -71,7 +71,7 @@ static const struct pack_name flags[] = {
     {"private", EVENT_PRIVATE},
     {"knows_free", EVENT_KNOWS_FREE},
     // Not packed, since only the ledger sets it: EVENT_MATCHED.
-    // Not packed, since it follows from the status: EVENT_OUT_OF_MEMORY.
+    // Not packed, since they follow from the status: EVENT_OUT_OF_MEMORY and EVENT_BAD_POINTER.
     {0},
 };
 

@@ -84,7 +84,7 @@ static struct error *add_events(struct packer *packer, struct trace *trace, FILE
             break;
         if (event->stack >= stack_count)
             return error_format("%s: the trace changed while it was read", trace->path);
-        event->flags &= ~(unsigned)EVENT_OUT_OF_MEMORY; // It follows from the status.
+        event->flags &= ~(unsigned)(EVENT_OUT_OF_MEMORY | EVENT_BAD_POINTER); // They follow from the status.
         TRY(packer_add(packer, PACK_EVENTS, event));
     }
     return NULL;

@@ -268,10 +268,10 @@ def test_copies_rank_by_blocked_time_and_advice_outlasts_top(tmp_path):
             run.process.copy(source, device, size, stack=run.stack(site), duration=duration, flags=flags,
                              sides=HOST_TO_DEVICE)
 
-    copy("large", 0x1000, 64 * MIB, 500)
-    copy("good", pinned, MIB, 900, flags=ASYNC)
-    copy("few", pinned, 4, 8, count=99)
-    copy("storm", pinned, 4, 7, count=100)
+    copy("good", pinned, MIB, 90_000_000, flags=ASYNC)
+    copy("large", 0x1000, 64 * MIB, 50_000_000)
+    copy("few", pinned, 4, 800_000, count=99)
+    copy("storm", pinned, 4, 70_000, count=1000)
     sites = report_of(run.write(tmp_path))["copies"]["sites"]
     assert [(name(site), site["advice"]) for site in sites] == [
         ("good", []), ("few", []), ("storm", ["tiny"]), ("large", ["pageable"])
