@@ -5,28 +5,22 @@
 
 #define MIB (UINT64_C(1) << 20)
 
-// PyTorch's segments: for a small tensor, for one of up to MEDIUM_MAX, and what a larger one is rounded to.
-#define SMALL_MAX MIB
-#define SMALL_SEGMENT (2 * MIB)
-#define MEDIUM_MAX (10 * MIB)
-#define MEDIUM_SEGMENT (20 * MIB)
-#define PAGE (2 * MIB)
+// PyTorch gives a tensor that is not small, but under this, a segment the size of a large page.
+#define MEDIUM_TENSOR_MAX (10 * MIB)
 
 // A driver refuses a request that would leave it less than this, or on a tiny card that part of it.
 #define DRIVER_SLACK (64 * MIB)
 #define DRIVER_SLACK_PARTS 32
 
-// Expandable segments lose the unused ends of pages. In reruns they never got past a request with less than
-// the first to spare, and nearly always with the second.
-#define SPARE_MIN (64 * MIB)
-#define SPARE_SURE (256 * MIB)
+// How far the replay of expandable segments may be off, to either side: a few pages.
+#define REPLAY_DOUBT (3 * LARGE_PAGE)
 
 // A culprit is blamed if it has at least one part in so many of the room.
 #define LEAK_PARTS 10
 #define SLOW_LEAK_PARTS 100 // If that is all that the request lacked.
 #define OUTSIDE_PARTS 10    // Of the card. A context and the usual libraries take less.
 #define HELD_PARTS 20
-#define FIRST_PASS_GAP_PARTS 4 // The rest of a first step mostly needs more than smaller gaps would give.
+#define GLARING_GAP_PARTS 5 // Smaller gaps are blamed only if the step would fit without them.
 
 const char *oom_cause_name(enum oom_cause cause)
 {
@@ -43,11 +37,11 @@ static uint64_t minus(uint64_t left, uint64_t right)
 static uint64_t segment_for(const struct oom_scene *scene, bool is_pytorch)
 {
     uint64_t size = scene->failure->event.size;
-    if (!is_pytorch || size > UINT64_MAX - MEDIUM_SEGMENT)
+    if (!is_pytorch || size > UINT64_MAX - LARGE_PAGE)
         return size;
-    if (size < MEDIUM_MAX)
-        return size <= SMALL_MAX ? SMALL_SEGMENT : MEDIUM_SEGMENT;
-    uint64_t unit = scene->is_expandable ? MEDIUM_SEGMENT : PAGE;
+    if (size < MEDIUM_TENSOR_MAX)
+        return size <= SMALL_TENSOR_MAX ? SMALL_PAGE : LARGE_PAGE;
+    uint64_t unit = scene->is_expandable ? LARGE_PAGE : SMALL_PAGE;
     return (size + unit - 1) / unit * unit;
 }
 
@@ -105,13 +99,22 @@ static bool is_leak(const struct oom_judgement *judged, const struct oom_scene *
             judged->leaked >= minus(judged->segment, judged->free));
 }
 
+/** The rest of such a step mostly needs more than a little idle memory would give. */
+static bool is_in_first_pass(const struct oom_scene *scene)
+{
+    return scene->failure->circumstances.phase && !lead_up_has_whole_step(&scene->lead_up);
+}
+
 static bool is_fragmented(const struct oom_judgement *judged, const struct oom_scene *scene)
 {
-    uint64_t spare = judged->is_pytorch ? SPARE_MIN : 0;
-    if (scene->is_expandable || !scene->gaps || judged->step_needs > minus(judged->room, spare))
+    if (judged->step_needs > judged->room)
         return false;
-    bool is_in_first_pass = scene->failure->circumstances.phase && !lead_up_has_whole_step(&scene->lead_up);
-    return !is_in_first_pass || scene->gaps >= judged->room / FIRST_PASS_GAP_PARTS;
+    if (scene->gaps >= judged->room / GLARING_GAP_PARTS)
+        return true;
+    if (!judged->is_pytorch)
+        return oom_is_of_pool(scene) && scene->gaps >= judged->room / HELD_PARTS;
+    return !is_in_first_pass(scene) && !scene->is_expandable &&
+           judged->room - judged->step_needs >= scene->pages.peak_waste;
 }
 
 /** Of those whose memory would have been enough, the one that has most. */
@@ -146,13 +149,12 @@ static enum oom_cause find_culprit(const struct oom_judgement *judged, const str
 /** They give back the gaps of every stream, but nothing of a private pool or a stream-ordered one. */
 static enum outlook judge_expandable(const struct oom_judgement *judged, const struct oom_scene *scene)
 {
-    if (!judged->is_pytorch || scene->is_expandable || !judged->knows_free || had_room(judged))
+    if (!judged->is_pytorch || scene->is_expandable || !judged->knows_free)
         return OUTLOOK_NO;
     uint64_t room = minus(judged->room, scene->cache.unused_private + scene->pooled_idle);
-    uint64_t spare = minus(minus(room, scene->in_use), scene->failure->event.size);
-    if (spare < SPARE_MIN)
+    if (scene->failure->event.size > minus(room, scene->in_use) || scene->pages.peak > room + REPLAY_DOUBT)
         return OUTLOOK_NO;
-    return spare >= SPARE_SURE ? OUTLOOK_YES : OUTLOOK_CLOSE;
+    return scene->pages.peak + REPLAY_DOUBT <= room ? OUTLOOK_YES : OUTLOOK_CLOSE;
 }
 
 struct oom_judgement oom_judge(const struct oom_scene *scene, const struct occupancy *occupancy,
@@ -163,7 +165,7 @@ struct oom_judgement oom_judge(const struct oom_scene *scene, const struct occup
     struct oom_judgement judged = {
         .is_pytorch =
             event->layer == LAYER_POOL && event->memory == MEMORY_DEVICE && trace_has_tensors(scene->trace),
-        .leaked = leaked < scene->in_use ? leaked : scene->in_use,
+        .leaked = leaked > lead_up->piled ? leaked : lead_up->piled,
         .peak = lead_up_peak(lead_up, event->size),
         .peak_is_bound = !lead_up_has_whole_step(lead_up) || lead_up_shapes_vary(lead_up),
     };
@@ -171,14 +173,14 @@ struct oom_judgement oom_judge(const struct oom_scene *scene, const struct occup
     judged.step_needs = scaled > judged.peak ? scaled : judged.peak;
     judged.segment = segment_for(scene, judged.is_pytorch);
     measure_card(&judged, scene, occupancy);
-    judged.expandable = judge_expandable(&judged, scene);
 
-    // Under a limit, the room is what the asker had.
+    // Under a limit, the room is at least what the asker had.
     struct oom_judgement within = judged;
     if (had_room(&judged)) {
         within.room -= within.free;
         within.free = 0;
     }
+    judged.expandable = judge_expandable(&within, scene);
     judged.cause = is_leak(&within, scene) ? CAUSE_LEAK
                    : had_room(&judged)     ? CAUSE_LIMIT
                                            : find_culprit(&judged, scene);

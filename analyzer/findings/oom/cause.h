@@ -39,7 +39,7 @@ struct oom_judgement {
     uint64_t step_needs; // The same, or a guess that is higher for a step with larger shapes.
 };
 
-/** @leaked is how much of what the asker has in use has leaked. */
+/** @leaked is what had leaked on the GPU by then. */
 struct oom_judgement oom_judge(const struct oom_scene *scene, const struct occupancy *occupancy,
                                uint64_t leaked);
 

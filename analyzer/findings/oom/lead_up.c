@@ -1,10 +1,14 @@
 #include "analyzer/findings/oom/lead_up.h"
 
+#include "analyzer/stacks/site.h"
+
 // PyTorch leaves a remainder of up to this with a block that is larger, so equal tensors differ by as much.
 #define UNSPLIT_MAX (UINT64_C(1) << 20)
 
 // Shapes vary if more than one part in so many of the bytes differ from the step before.
 #define VARYING_PARTS 20
+
+#define SHORT_RUN_STEPS 6
 
 struct first_block {
     uint64_t number, size;
@@ -63,6 +67,7 @@ struct error *lead_up_observe(struct lead_up *lead_up, const struct step *step)
         lead_up->final_base = live;
     if (!arrives)
         return NULL;
+    lead_up->has_passes |= phase_of(step->block) & PHASE_BACKWARD;
     lead_up->peak = live > lead_up->peak ? live : lead_up->peak;
     if (step->number > lead_up->previous_after && step->number <= lead_up->final_after) {
         if (!lead_up->rises.count || live > lead_up->rises.items[lead_up->rises.count - 1].live)
@@ -78,7 +83,8 @@ static int compare_latest_first(const void *left, const void *right)
     return COMPARE(((const struct rise *)right)->step, ((const struct rise *)left)->step);
 }
 
-struct error *lead_up_close(struct lead_up *lead_up, const struct block *const *live, size_t count)
+/** Take the last whole step again, with what it left behind there from its start. */
+static struct error *repeat_step(struct lead_up *lead_up, const struct block *const *live, size_t count)
 {
     // Only the first step leaves more than it found: the optimizer's state, and gradients that are kept.
     if (lead_up->number != 2)
@@ -100,6 +106,48 @@ struct error *lead_up_close(struct lead_up *lead_up, const struct block *const *
             lead_up->repeated_peak = rise->live + later;
     }
     return NULL;
+}
+
+static struct error *find_piles(struct lead_up *lead_up, struct stacks *stacks,
+                                const struct block *const *live, size_t count)
+{
+    struct pile {
+        uint64_t bytes;
+        uint32_t stack;
+        unsigned steps; // A bit for each, from the first.
+    };
+    if (lead_up->number < 3 || lead_up->number > SHORT_RUN_STEPS || !lead_up->has_passes)
+        return NULL;
+    SCOPED_VALUE(map_free) struct map piles = MAP_OF(struct pile);
+    for (size_t i = 0; i < count; i++) {
+        uint64_t number = iterations_number_at(lead_up->iterations, live[i]->serial);
+        if (!number || number >= lead_up->number)
+            continue;
+        const struct call_site *site;
+        TRY(site_of(stacks, live[i]->stack, &site));
+        struct pile *pile = map_insert(&piles, site->id, 0);
+        TRY_MEMORY(pile);
+        *pile = (struct pile){pile->bytes + live[i]->size, live[i]->stack, pile->steps | 1u << (number - 1)};
+    }
+    uint64_t most = 0;
+    for (size_t i = 0; i < piles.count; i++) {
+        const struct pile *pile = (const struct pile *)piles.values + i;
+        if (pile->steps != (1u << (lead_up->number - 1)) - 1)
+            continue;
+        lead_up->piled += pile->bytes;
+        if (pile->bytes > most) {
+            most = pile->bytes;
+            lead_up->piling_stack = pile->stack;
+        }
+    }
+    return NULL;
+}
+
+struct error *lead_up_close(struct lead_up *lead_up, struct stacks *stacks, const struct block *const *live,
+                            size_t count)
+{
+    TRY(repeat_step(lead_up, live, count));
+    return find_piles(lead_up, stacks, live, count);
 }
 
 bool lead_up_shapes_vary(const struct lead_up *lead_up)

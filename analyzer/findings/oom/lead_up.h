@@ -16,6 +16,7 @@ struct lead_up {
     uint64_t number;                      // Of the step with the OOM, or 0.
     uint64_t previous_after, final_after; // The ledger's steps just before the last two begin.
 
+    bool has_passes; // A backward pass has run, so the steps are no mere loop that builds something.
     uint64_t live, peak;
     uint64_t final_base;  // Live when the final step began.
     uint64_t passes_peak; // Of the last whole step, outside its optimizer's update.
@@ -23,7 +24,11 @@ struct lead_up {
     struct map firsts;                  // By stack: its first block in the latest step that had one.
     uint64_t compared, differing;       // The bytes of such blocks that had a forerunner, and an unlike one.
     uint64_t previous_size, final_size; // Of the forward pass's, that both of the last two steps have.
-    uint64_t repeated_peak;             // Set by lead_up_close().
+    uint64_t repeated_peak;             // Set by lead_up_close(), as are the next.
+
+    // Of a run too short for growth/ to judge: what is live from sites that every whole step left a block of.
+    uint64_t piled;
+    uint32_t piling_stack; // Of the largest such site.
 };
 
 /** @oom is the ledger's step of the failure. */
@@ -32,8 +37,9 @@ void lead_up_start(struct lead_up *lead_up, const struct process_iterations *ite
 /** Follow @step, in which one of the blocks in question arrives or departs. */
 struct error *lead_up_observe(struct lead_up *lead_up, const struct step *step);
 
-/** Take the last whole step again, with what it left behind there from its start. @live is at the OOM. */
-struct error *lead_up_close(struct lead_up *lead_up, const struct block *const *live, size_t count);
+/** @live are the blocks in question at the OOM. */
+struct error *lead_up_close(struct lead_up *lead_up, struct stacks *stacks, const struct block *const *live,
+                            size_t count);
 
 static inline bool lead_up_has_whole_step(const struct lead_up *lead_up)
 {

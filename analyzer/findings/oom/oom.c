@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "analyzer/base/text.h"
+#include "analyzer/findings/leak/leaks.h"
 #include "analyzer/query/roles.h"
 #include "analyzer/stacks/owners.h"
 #include "analyzer/stacks/site.h"
@@ -41,7 +42,7 @@ static struct error *explain_too_large(struct draft *draft)
     const struct oom_scene *scene = draft->scene;
     const struct oom_judgement *judged = draft->judged;
     enum memory_kind memory = scene->failure->event.memory;
-    const char *subject = judged->is_pytorch ? "The tensors do" : "The program's memory does";
+    const char *subject = trace_has_tensors(draft->trace) ? "The tensors do" : "The program's memory does";
     if (memory != MEMORY_DEVICE)
         return WHY("The system had no more %s memory to give: %s were in use, and %s more were wanted.",
                    memory_kind_name(memory), SIZE(scene->in_use), SIZE(draft->wanted));
@@ -64,22 +65,43 @@ static struct error *explain_too_large(struct draft *draft)
 static struct error *explain_fragmentation(struct draft *draft)
 {
     const struct oom_scene *scene = draft->scene;
-    TRY(WHY(
-        "Fragmentation: %s were cached but unused, in gaps of at most %s, and %s were wanted in one piece.",
-        SIZE(scene->gaps), SIZE(scene->cache.largest_gap), SIZE(draft->wanted)));
-    const struct sites *pinning = &scene->cache.pinning;
-    if (!pinning->by_site.count)
-        return EVIDENCE(NO_STACK, "None of it could be given back, since each segment has a block in use.");
-    return EVIDENCE(pinning->by_site.items->stack_id,
-                    "None of it could be given back, since each segment has a block in use. Blocks from here "
-                    "keep %s.",
-                    SIZE(pinning->by_site.items->bytes));
+    if (oom_is_of_pool(scene))
+        TRY(WHY("Fragmentation: %s were cached but unused, in gaps of at most %s, and %s were wanted in one "
+                "piece.",
+                SIZE(scene->gaps), SIZE(scene->cache.largest_gap), SIZE(draft->wanted)));
+    else
+        TRY(WHY(
+            "Fragmentation: %s were cached in a pool's gaps, and this request went straight to the driver.",
+            SIZE(scene->gaps)));
+    TRY(EVIDENCE(NO_STACK, "None of it could be given back, since blocks in use lie among the gaps."));
+    const struct site *site = scene->cache.pinning.by_site.items;
+    if (!scene->cache.pinning.by_site.count)
+        return NULL;
+    TRY(EVIDENCE(site->stack_id, "%s of it is in segments that blocks from here keep alive.",
+                 SIZE(site->bytes)));
+    if (draft->judged->expandable == OUTLOOK_YES)
+        return NULL;
+    return REMEDY("allocate_apart", site->stack_id,
+                  "Allocate the blocks of %s before the short-lived ones, or free them sooner.",
+                  site->stack.site->line);
 }
 
 static struct error *explain_leak(struct draft *draft)
 {
-    return WHY("A leak filled the memory: %s of the %s in use were left behind by earlier steps.",
-               SIZE(draft->judged->leaked), SIZE(draft->scene->in_use));
+    const struct failure *failure = draft->scene->failure;
+    const struct finding *found = leaks_at(draft->summary, failure->event.device, failure->step).finding;
+    struct evidence leak = found ? (struct evidence){found->summary, found->stack} : (struct evidence){0};
+    TRY(WHY("A leak filled the memory: %s had piled up by then.", SIZE(draft->judged->leaked)));
+    if (leak.text)
+        return vector_push(&draft->finding->evidence, leak) ? NULL : &error_no_memory;
+    const struct lead_up *lead_up = &draft->scene->lead_up;
+    if (!lead_up->piled)
+        return NULL;
+    TRY(EVIDENCE(lead_up->piling_stack,
+                 "Each of the %" PRIu64 " steps before it left blocks behind, most from here.",
+                 lead_up->number - 1));
+    return REMEDY("drop_reference", lead_up->piling_stack,
+                  "Drop what refers to those blocks after each step.");
 }
 
 static struct error *explain_limit(struct draft *draft)
@@ -155,7 +177,7 @@ static struct error *explain_outside(struct draft *draft)
     const struct oom_judgement *judged = draft->judged;
     TRY(WHY("%s of the card's %s were taken outside %s, which had only %s in use.", SIZE(judged->outside),
             SIZE(judged->room + judged->outside),
-            judged->is_pytorch ? "this process's PyTorch" : "the program's own allocations",
+            trace_has_tensors(draft->trace) ? "this process's PyTorch" : "the program's own allocations",
             SIZE(draft->scene->in_use)));
     return name_outsider(draft);
 }
@@ -211,13 +233,14 @@ static struct error *explain_held(struct draft *draft)
     const struct oom_scene *scene = draft->scene;
     if (scene->pooled_idle > scene->held / 2)
         return explain_idle_pool(draft);
-    if (scene->failure->event.layer != LAYER_POOL || !scene->cache.holds.count)
+    if (!scene->cache.holds.count ||
+        (scene->failure->event.layer != LAYER_POOL && scene->empty.bytes > scene->cache.unused_held))
         return explain_idle_cache(draft);
     const struct hold *largest = scene->cache.holds.items;
     uint64_t bytes = 0;
     VECTOR_FOR_EACH(hold, &scene->cache.holds)
         bytes += hold->kind == largest->kind ? hold->bytes : 0;
-    if (event_asked_pool(&scene->failure->event) && largest->kind == HOLD_STREAM) {
+    if (scene->cache.asker.is_known && scene->cache.asker.tenant.pool && largest->kind == HOLD_STREAM) {
         TRY(WHY("%s were idle in the common cache, which a request for a private pool cannot use.",
                 SIZE(bytes)));
         return REMEDY("empty_cache", NO_STACK,
@@ -232,6 +255,10 @@ static struct error *offer_expandable_segments(struct draft *draft)
 {
     const struct oom_judgement *judged = draft->judged;
     bool is_futile = judged->cause == CAUSE_LEAK || judged->step_needs > judged->room;
+    // PyTorch's own message suggests them, whatever the cause.
+    if (judged->expandable == OUTLOOK_YES && is_futile)
+        return EVIDENCE(NO_STACK,
+                        "Expandable segments would get past this request, but only put the failure off.");
     if (judged->expandable == OUTLOOK_NO || is_futile)
         return NULL;
     const char *outlook = judged->expandable == OUTLOOK_CLOSE
@@ -280,7 +307,10 @@ struct error *conclude_oom(struct summary *summary, struct trace *trace)
                                                          summary_iterations(summary, oom->event.process));
         TRY(scan(trace, &summary->filter, &scene, 1));
     }
-    summary->oom_judgement = oom_judge(&summary->oom_scene, &summary->occupancy, 0);
+    // A pool's reserve that piles up is memory held elsewhere.
+    struct leaked leaked = leaks_at(summary, oom->event.device, oom->step);
+    summary->oom_judgement =
+        oom_judge(&summary->oom_scene, &summary->occupancy, leaked.bytes - leaked.reserve);
     struct draft draft = {summary,         trace, &summary->oom_scene, &summary->oom_judgement,
                           oom->event.size, NULL};
     TRY(explain[draft.judged->cause](&draft));

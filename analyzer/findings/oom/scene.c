@@ -1,5 +1,6 @@
 #include "analyzer/findings/oom/scene.h"
 
+#include "analyzer/query/roles.h"
 #include "analyzer/stacks/classify.h"
 
 #define BOTH_VIEWS (VIEW_BIT(VIEW_ALLOCATED) | VIEW_BIT(VIEW_RESERVED))
@@ -17,9 +18,12 @@ static bool is_askers(const struct oom_scene *scene, const struct block *block)
     const struct stacks *stacks = scene->trace->stacks;
     if (block->views != BOTH_VIEWS)
         return block->views == VIEW_BIT(VIEW_ALLOCATED);
-    return scene->failure->event.layer != LAYER_POOL &&
-           (!stack_keeps_its_memory(stacks, block->stack) ||
-            stack_keeps_its_memory(stacks, scene->failure->event.stack));
+    if (scene->failure->event.layer == LAYER_POOL)
+        return false;
+    // A library that fails beside a framework was called by that.
+    if (stack_keeps_its_memory(stacks, scene->failure->event.stack))
+        return !trace_has_tensors(scene->trace);
+    return !stack_keeps_its_memory(stacks, block->stack);
 }
 
 static struct site site_of_block(const struct block *block)
@@ -93,7 +97,8 @@ static struct error *look(struct oom_scene *scene, const struct ledger *ledger)
         }
     }
     TRY(add_waits(scene, ledger));
-    return lead_up_close(&scene->lead_up, own.items, own.count);
+    TRY(pages_allocate(&scene->pages, 0, scene->failure->event.size));
+    return lead_up_close(&scene->lead_up, scene->trace->stacks, own.items, own.count);
 }
 
 static struct error *observe(void *state, struct scan *scan, const struct step *step)
@@ -102,10 +107,13 @@ static struct error *observe(void *state, struct scan *scan, const struct step *
     if (step->number >= scene->failure->step)
         return step->number == scene->failure->step ? look(scene, scan->ledger) : NULL;
     const struct block *block = step->block;
-    if (block && block->process == scene->failure->event.process && competes(scene, block) &&
-        is_askers(scene, block))
-        return lead_up_observe(&scene->lead_up, step);
-    return NULL;
+    if (!block || block->process != scene->failure->event.process || !competes(scene, block) ||
+        !is_askers(scene, block))
+        return NULL;
+    if (block->layer == LAYER_POOL)
+        TRY(step->change == CHANGE_ALLOCATED ? pages_allocate(&scene->pages, block->address, block->size)
+                                             : pages_release(&scene->pages, block->address, block->size));
+    return lead_up_observe(&scene->lead_up, step);
 }
 
 /** A pool that passed over a gap with room keeps its segments apart, by something that it does not report. */
@@ -115,11 +123,12 @@ static void split_idle(struct oom_scene *scene)
     const struct event *event = &scene->failure->event;
     if (cache->unplaced_reserved > cache->unplaced_allocated)
         scene->pooled_idle = cache->unplaced_reserved - cache->unplaced_allocated;
-    scene->held = cache->unused;
-    if (event->layer == LAYER_POOL)
-        scene->held = cache->unused_held + scene->pooled_idle;
-    else if (oom_is_of_pool(scene) && cache->largest_gap < event->size)
-        scene->held = scene->empty.bytes + scene->pooled_idle;
+    uint64_t apart = cache->unused_held;
+    if (event->layer != LAYER_POOL && scene->empty.bytes > apart)
+        apart = scene->empty.bytes;
+    scene->held = apart + scene->pooled_idle;
+    if (event->layer != LAYER_POOL && oom_is_of_pool(scene) && cache->largest_gap >= event->size)
+        scene->held = cache->unused;
     scene->gaps = cache->unused > scene->held ? cache->unused - scene->held : 0;
 
     VECTOR_FOR_EACH(hold, &cache->holds) {
@@ -151,6 +160,7 @@ struct accumulator oom_scene_accumulator(struct oom_scene *scene, const struct t
 {
     scene->failure = failure;
     scene->trace = trace;
+    scene->pages = PAGES_EMPTY;
     lead_up_start(&scene->lead_up, iterations, failure->step);
     return (struct accumulator){scene, ON_BLOCKS | ON_EVENT(EVENT_ALLOCATE) | EXCLUDED_TOO, observe,
                                 .finish = finish};
@@ -159,6 +169,7 @@ struct accumulator oom_scene_accumulator(struct oom_scene *scene, const struct t
 void oom_scene_free(struct oom_scene *scene)
 {
     lead_up_free(&scene->lead_up);
+    pages_free(&scene->pages);
     cache_free(&scene->cache);
     sites_free(&scene->empty);
     sites_free(&scene->pooled);

@@ -8,12 +8,14 @@
 
 #include "analyzer/findings/failures.h"
 #include "analyzer/findings/oom/lead_up.h"
+#include "analyzer/findings/oom/pages.h"
 #include "analyzer/query/cache.h"
 
 struct oom_scene {
     const struct failure *failure;
     const struct trace *trace;
     struct lead_up lead_up;
+    struct pages pages; // Of a pool's blocks, up to and with the failing request.
 
     uint64_t in_use;    // The asker's.
     uint64_t gaps;      // Between its blocks, in segments that could serve it.
