@@ -1,5 +1,6 @@
 #include "analyzer/query/components.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "analyzer/stacks/libraries.h"
@@ -126,13 +127,17 @@ static struct error *detail_value(struct trace *trace, const struct origin *orig
     if (origin->role == ROLE_WORKSPACE || (origin->role == ROLE_NONE && !is_tensor && !trace->owner))
         return key_value(key_named("library"), trace, origin, result);
     TRY(component_value(trace, origin, result));
-    // The stages of a model that is itself a sequence have no names.
-    if (*result && (*result)[strspn(*result, "." ANY_INDEX)])
-        return NULL;
-    *result = NULL;
+    // The stages of a model that is itself a sequence have no names, and the model goes by its class.
+    if (*result && !(*result)[strspn(*result, "." ANY_INDEX)])
+        *result = NULL;
+    bool is_part = *result && (!isupper((unsigned char)**result) || strchr(*result, '.'));
     bool is_computed =
         origin->role == ROLE_ACTIVATION || origin->role == ROLE_TEMPORARY || origin->role == ROLE_OTHER;
-    return is_computed ? key_value(key_named("operator"), trace, origin, result) : NULL;
+    const char *operation = NULL;
+    if (is_computed && !is_part)
+        TRY(key_value(key_named("operator"), trace, origin, &operation));
+    *result = operation ? operation : *result;
+    return NULL;
 }
 
 struct error *roll_up_roles(struct trace *trace, const tallies *items, struct role_sums *result)
