@@ -9,6 +9,7 @@
 // clang-format off
 #define VERBS(X) \
     X(run, "Trace a program") \
+    X(fit, "Find the largest batch that fits a card, by dry runs") \
     X(report, "Say who held each GPU's memory, and who moved it") \
     X(html, "Draw a trace as one web page") \
     X(top, "Watch a running job") \

@@ -10,6 +10,7 @@ enum ending_kind {
     ENDING_EXEC,
     ENDING_DISMISSED, // The process that started it asked it to end, and went on. That is no failure.
     ENDING_KILLED,    // It crashed, or was killed.
+    ENDING_STOPPED,   // `run --stop-when-steady` ended it in the midst of its work. That is no failure.
 };
 
 struct process_ending {
@@ -21,12 +22,13 @@ struct process_ending {
     uint64_t silent_since;
 };
 
-/** "exited", "exec", "dismissed" or "killed", and NULL if that is unknown. */
+/** "exited", "exec", "dismissed", "killed" or "stopped", and NULL if that is unknown. */
 static inline const char *ending_name(enum ending_kind kind)
 {
     static const char *const names[] = {[ENDING_EXITED] = "exited",
                                         [ENDING_EXEC] = "exec",
                                         [ENDING_DISMISSED] = "dismissed",
-                                        [ENDING_KILLED] = "killed"};
+                                        [ENDING_KILLED] = "killed",
+                                        [ENDING_STOPPED] = "stopped"};
     return names[kind];
 }

@@ -6,6 +6,7 @@
 // The kinds, as JSON and packs name them.
 #define GAP_OOM "oom"
 #define GAP_UNFINISHED "unfinished"
+#define GAP_STOPPED "stopped"
 #define GAP_FAILED "failed"
 #define GAP_UNRECORDED "unrecorded"
 #define GAP_GRAPH "graph"

@@ -13,6 +13,7 @@
 #include "analyzer/model/gap.h"
 #include "analyzer/model/record.h"
 #include "analyzer/model/regions.h"
+#include "analyzer/model/stop.h"
 #include "analyzer/stacks/stacks.h"
 
 #define NO_RANK (-1)
@@ -44,7 +45,8 @@ struct process {
 /** Whether it is known to have ended, in whatever way. */
 static inline bool process_is_over(const struct process *process)
 {
-    return process->finished || process->ending.kind == ENDING_KILLED;
+    return process->finished || process->ending.kind == ENDING_KILLED ||
+           process->ending.kind == ENDING_STOPPED;
 }
 
 /** Whether its EVENT_PROCESS_END is its real end, and does not just follow the trace's last event. */
@@ -58,6 +60,7 @@ enum command_state {
     COMMAND_RUNNING,
     COMMAND_EXITED,
     COMMAND_SIGNALLED,
+    COMMAND_STOPPED,
 };
 
 /** How the command of one `gpumemtrace run` ended. */
@@ -66,6 +69,7 @@ struct command_ending {
     int64_t rank; // Or NO_RANK.
     enum command_state state;
     int number; // Its exit status, or the signal that killed it.
+    struct stop stop;
 };
 
 /** A physical GPU. What is unknown is NULL, or a capacity of 0. */

@@ -182,8 +182,10 @@ enum gmt_end_reason {
 struct gmt_death {
     uint64_t time;      // When it was first found dead, or 0.
     uint64_t signal;    // What its parent's wait said, or 0.
-    uint64_t dismissed; // 1 if an ancestor sent it SIGTERM, and has not failed since.
+    uint64_t dismissed; // 1 if an ancestor sent it SIGTERM, and has not failed since. Or the value below.
 };
+
+#define GMT_DISMISSED_STEADY 2 // `run --stop-when-steady` killed it.
 
 struct gmt_ring_header {
     uint64_t head; // The next position to claim.

@@ -7,7 +7,9 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
+#include "analyzer/base/clock.h"
 #include "analyzer/base/scoped.h"
+#include "analyzer/cli/run/lookout.h"
 
 // As shells have them.
 #define STATUS_NOT_EXECUTABLE 126
@@ -20,15 +22,33 @@ struct inherited {
     struct sigaction child_action;
 };
 
-static void take_signals(sigset_t *taken, struct inherited *inherited)
+static const struct inherited *take_signals(sigset_t *taken)
 {
+    static struct inherited inherited;
+    static bool are_taken;
     sigfillset(taken);
     // These stop a whole background job that touches the terminal, and the shell must see us stop too.
     sigdelset(taken, SIGTTIN);
     sigdelset(taken, SIGTTOU);
-    sigprocmask(SIG_BLOCK, taken, &inherited->mask);
+    if (are_taken)
+        return &inherited;
+    are_taken = true;
+    sigprocmask(SIG_BLOCK, taken, &inherited.mask);
     // While SIGCHLD is ignored, the kernel discards the child's status.
-    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &inherited->child_action);
+    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &inherited.child_action);
+    return &inherited;
+}
+
+static void isolate(int log)
+{
+    setsid();
+    dup2(log, STDOUT_FILENO);
+    dup2(log, STDERR_FILENO);
+    int null = open("/dev/null", O_RDONLY);
+    if (null > STDIN_FILENO) {
+        dup2(null, STDIN_FILENO);
+        close(null);
+    }
 }
 
 static _Noreturn void become(char *const *command, const struct inherited *inherited, pid_t parent,
@@ -80,36 +100,83 @@ static void suffer(int number)
     sigprocmask(SIG_BLOCK, &only, NULL);
 }
 
-static struct error *supervise(pid_t child, const sigset_t *taken, int *status)
+/** Whether the signal @number asks us to end. Under nohup, a hang-up does not. */
+static bool is_interruption(int number)
 {
-    for (;;) {
-        siginfo_t signal;
-        int number = sigwaitinfo(taken, &signal);
-        if (number == SIGCHLD) {
-            pid_t ended = waitpid(child, status, WNOHANG);
-            if (ended)
-                return ended == child ? NULL : error_errno("cannot wait for the program");
-        } else if (number > 0) {
-            if (should_forward(&signal, child))
-                kill(child, number);
-            if (number == SIGTSTP)
-                suffer(number);
-        }
-    }
+    struct sigaction action;
+    return (number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGQUIT) &&
+           sigaction(number, NULL, &action) == 0 && action.sa_handler != SIG_IGN;
 }
 
-struct error *child_run(char *const *command, struct ending *ending)
+/** The next signal, or a negative number if it is @lookout's turn first. */
+static int await_signal(const sigset_t *taken, const struct lookout *lookout, siginfo_t *signal)
 {
+    if (!lookout)
+        return sigwaitinfo(taken, signal);
+    uint64_t rest = lookout_rest(lookout);
+    return sigtimedwait(
+        taken, signal,
+        &(struct timespec){(time_t)(rest / NANOSECONDS_PER_SECOND), (long)(rest % NANOSECONDS_PER_SECOND)});
+}
+
+/** With a lookout, the command's orphans are our children too. */
+static struct error *collect(struct ending *ending, bool with_orphans, bool *has_ended)
+{
+    int status;
+    pid_t ended;
+    while (!*has_ended && (ended = waitpid(with_orphans ? -1 : ending->pid, &status, WNOHANG))) {
+        if (ended < 0)
+            return error_errno("cannot wait for the program");
+        *has_ended = ended == ending->pid;
+        ending->wait_status = *has_ended ? status : 0;
+    }
+    return NULL;
+}
+
+static struct error *supervise(const struct supervision *supervision, const sigset_t *taken,
+                               struct ending *ending)
+{
+    struct lookout *lookout = supervision->lookout;
+    bool has_ended = false, is_interrupted = false;
+    while (!has_ended && !ending->is_interrupted) {
+        siginfo_t signal;
+        // Once the user has interrupted it, the program ends in its own way.
+        struct lookout *on_duty = is_interrupted ? NULL : lookout;
+        int number = await_signal(taken, on_duty, &signal);
+        if (number == SIGCHLD) {
+            TRY(collect(ending, lookout, &has_ended));
+        } else if (number > 0) {
+            is_interrupted |= is_interruption(number);
+            if (supervision->is_trial && is_interrupted)
+                *ending = (struct ending){
+                    .is_interrupted = true, .pid = ending->pid, .wait_status = W_EXITCODE(0, number)};
+            else if (!supervision->is_trial && should_forward(&signal, ending->pid))
+                kill(ending->pid, number);
+            if (number == SIGTSTP)
+                suffer(number);
+        } else if (on_duty && lookout_take_turn(on_duty, ending->pid, &ending->stop)) {
+            return NULL;
+        }
+    }
+    if (lookout && (supervision->is_trial || is_interrupted))
+        lookout_sweep(lookout, !supervision->is_trial);
+    return NULL;
+}
+
+struct error *child_run(char *const *command, const struct supervision *supervision, struct ending *ending)
+{
+    *ending = (struct ending){0};
     int report[2];
     if (pipe2(report, O_CLOEXEC) != 0)
         return error_errno("%s: cannot start", command[0]);
     sigset_t taken;
-    struct inherited inherited;
-    take_signals(&taken, &inherited);
+    const struct inherited *inherited = take_signals(&taken);
 
     pid_t parent = getpid(), child = fork();
+    if (child == 0 && supervision->is_trial)
+        isolate(supervision->log);
     if (child == 0)
-        become(command, &inherited, parent, report[1]);
+        become(command, inherited, parent, report[1]);
     struct error *error = child < 0 ? error_errno("%s: cannot start", command[0]) : NULL;
     close(report[1]);
     if (read(report[0], &ending->start_error, sizeof ending->start_error) != sizeof ending->start_error)
@@ -119,8 +186,9 @@ struct error *child_run(char *const *command, struct ending *ending)
         return error;
 
     ending->pid = child;
-    release_streams();
-    return supervise(child, &taken, &ending->wait_status);
+    if (!supervision->is_trial)
+        release_streams();
+    return supervise(supervision, &taken, ending);
 }
 
 int child_end_alike(const struct ending *ending)

@@ -98,8 +98,10 @@ void marker_end(struct own_marker *marker, const char *folder, const struct endi
         return;
     bool signalled = !ending->start_error && WIFSIGNALED(ending->wait_status);
     int number = signalled ? WTERMSIG(ending->wait_status) : child_end_alike(ending);
-    (void)dprintf(marker->file, "end %" PRIu64 "\n%s %d\n", clock_nanoseconds(),
-                  signalled ? "signal" : "exit", number);
+    const struct stop *stop = &ending->stop;
+    const char *key = stop->reason ? stop_reason_name(stop->reason) : signalled ? "signal" : "exit";
+    (void)dprintf(marker->file, "end %" PRIu64 "\n%s %" PRIu64 "\n", clock_nanoseconds(), key,
+                  stop->reason ? stop->steps : (uint64_t)number);
     // The peers of a rank that failed may yet record something.
     if ((!number || gmt_launcher_place().rank < 0) && !survey_folder(folder).has_files)
         marker_withdraw(marker);

@@ -12,6 +12,7 @@
 #include "analyzer/cli/run/folder.h"
 #include "analyzer/cli/run/gaps.h"
 #include "analyzer/cli/run/keeper.h"
+#include "analyzer/cli/run/lookout.h"
 #include "analyzer/cli/run/marker.h"
 #include "analyzer/cli/run/names.h"
 #include "analyzer/cli/run/preload.h"
@@ -88,7 +89,7 @@ static bool is_static(const char *program)
     return result;
 }
 
-static struct error *trace_command(char *const *command, struct ending *ending)
+static struct error *trace_command(char *const *command, bool stops_when_steady, struct ending *ending)
 {
     char default_path[GMT_FOLDER_NAME_MAX];
     gmt_default_folder(command[0], default_path);
@@ -100,7 +101,13 @@ static struct error *trace_command(char *const *command, struct ending *ending)
     TRY(export_destination(&folder, path));
     SCOPED_VALUE(marker_close) struct own_marker marker = {0};
     TRY(marker_begin(&marker, folder.path));
-    TRY(child_run(command, ending));
+    SCOPED(lookout_close) struct lookout *lookout = NULL;
+    if (stops_when_steady)
+        TRY(lookout_open(folder.path, "waiting for memory to settle", &lookout));
+    TRY(child_run(command, &(struct supervision){.lookout = lookout}, ending));
+    lookout_close(TAKE(lookout));
+    if (ending->stop.reason)
+        message_print("", stop_describe(ending->stop).text);
     gaps_collect(folder.path);
     marker_end(&marker, folder.path, ending);
     bool recorded = trace_folder_has_grown(&folder);
@@ -129,8 +136,12 @@ static struct error *trace_command(char *const *command, struct ending *ending)
 struct error *verb_run(int argc, char **argv, int *status)
 {
     struct settings settings = {0};
-    struct flag flags[GMT_SETTING_COUNT + 1] = {0};
+    struct flag flags[GMT_SETTING_COUNT + 2] = {0};
     settings_flags(&settings, flags);
+    bool stops_when_steady = false;
+    flags[GMT_SETTING_COUNT] = (struct flag){"stop-when-steady", 0, NULL,
+                                             "End COMMAND once its memory has settled from step to step",
+                                             .given = &stops_when_steady};
     const struct command command = {
         .usage = "run [OPTIONS] [--] COMMAND...",
         .description =
@@ -153,7 +164,7 @@ struct error *verb_run(int argc, char **argv, int *status)
 
     TRY(preload_export(settings_want_mock(&settings)));
     struct ending ending;
-    TRY(trace_command(operands.items, &ending));
+    TRY(trace_command(operands.items, stops_when_steady, &ending));
     if (settings_want_mock(&settings))
         advise_on_loading(&ending);
     *status = child_end_alike(&ending);

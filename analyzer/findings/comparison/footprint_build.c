@@ -89,7 +89,8 @@ static struct error *finish(void *state, struct scan *scan)
     footprint->lossy = trace->lossy || trace->dropped;
     footprint->lower_bound = builder->dry_run->lower_bound;
     VECTOR_FOR_EACH(process, &trace->processes) {
-        bool is_unfinished = filter_has_process(scan->filter, process) && !process->finished;
+        bool is_unfinished = filter_has_process(scan->filter, process) && !process->finished &&
+                             process->ending.kind != ENDING_STOPPED;
         footprint->unfinished_processes += is_unfinished;
         footprint->killed_processes += is_unfinished && process->ending.kind == ENDING_KILLED;
     }

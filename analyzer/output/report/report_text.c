@@ -18,7 +18,8 @@ static void print_health(const struct report *report)
         processes += selected;
         running += selected && process->running;
         killed += selected && process->ending.kind == ENDING_KILLED;
-        unfinished += selected && !process->finished && !process->running;
+        unfinished +=
+            selected && !process->finished && !process->running && process->ending.kind != ENDING_STOPPED;
         size_t place = (size_t)(process - report->trace->processes.items);
         uint64_t steps = selected ? summary_iterations(report->summary, place)->count : 0;
         fewest = steps && steps < fewest ? steps : fewest;

@@ -138,6 +138,7 @@ static struct error *conclude(struct iterations *iterations, const struct scan *
         return NULL;
     TRY(reckon(watch, !process->finished || !watch->has_ended || scan->filter->to.name, &reckoning));
     found->count = reckoning.count;
+    found->rule = reckoning.rule;
     if (iterations->wants_list)
         TRY(make_list(watch, &reckoning, found));
     return iterations->pauses ? pause_at(watch, &reckoning, iterations->pauses[place], &found->resumption)

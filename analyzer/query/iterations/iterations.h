@@ -28,6 +28,7 @@ struct resumption {
 
 struct process_iterations {
     uint64_t count;                // 0 if it has no loop.
+    enum iteration_rule rule;      // What marks them.
     VECTOR(struct iteration) list; // In order. Numbers of which compaction left no event are missing.
     uint64_t folded;               // So many began in the time that was compacted.
     struct resumption resumption;

@@ -149,8 +149,13 @@ static const struct pack_field trace_fields[] = {
 };
 
 static const struct pack_name endings[] = {
-    {"unknown", ENDING_UNKNOWN},     {"exited", ENDING_EXITED}, {"exec", ENDING_EXEC},
-    {"dismissed", ENDING_DISMISSED}, {"killed", ENDING_KILLED}, {0},
+    {"unknown", ENDING_UNKNOWN},
+    {"exited", ENDING_EXITED},
+    {"exec", ENDING_EXEC},
+    {"dismissed", ENDING_DISMISSED},
+    {"killed", ENDING_KILLED},
+    {"stopped", ENDING_STOPPED},
+    {0},
 };
 
 static const struct pack_field process_fields[] = {

@@ -44,6 +44,8 @@ static enum ending_kind kind_of_death(const struct recording *recording)
     const struct gmt_death *death = &recording->death;
     if (recording->alive || !(death->time || (recording->ring.path && ran_in_this_boot(recording))))
         return ENDING_UNKNOWN;
+    if (death->dismissed == GMT_DISMISSED_STEADY)
+        return ENDING_STOPPED;
     return death->dismissed && (!death->signal || death->signal == SIGTERM) ? ENDING_DISMISSED
                                                                             : ENDING_KILLED;
 }

@@ -115,12 +115,23 @@ static struct error *search(struct trace *trace, const recordings *all, const ch
     return error;
 }
 
+/** Each rank may have a `run` of its own, and the first speaks for all. */
+static struct error *add_stop(struct trace *trace, struct stop stop)
+{
+    VECTOR_FOR_EACH(gap, &trace->gaps)
+        if (strcmp(gap->kind, GAP_STOPPED) == 0)
+            return NULL;
+    return gaps_add(&trace->gaps, trace, (struct gap){.kind = GAP_STOPPED}, "%s", stop_describe(stop).text);
+}
+
 /** A command such as a launcher may have no event, and so no trace that could tell how it ended. */
 static struct error *judge_command(struct trace *trace, const struct command_ending *command)
 {
     if (command->state == COMMAND_LOST || command->state == COMMAND_RUNNING)
         return gaps_add(&trace->gaps, trace, (struct gap){.kind = GAP_UNFINISHED},
                         "the command was killed or is still running");
+    if (command->state == COMMAND_STOPPED)
+        return add_stop(trace, command->stop);
     if (!command->number)
         return NULL;
     return gaps_add(&trace->gaps, trace, (struct gap){.kind = GAP_FAILED}, "the command %s %d",
@@ -132,6 +143,10 @@ struct error *gaps_find(struct trace *trace, const recordings *all)
 {
     VECTOR_FOR_EACH(command, &trace->commands)
         TRY(judge_command(trace, command));
+    // Files that are named one by one come without their marker.
+    VECTOR_FOR_EACH(process, &trace->processes)
+        if (process->ending.kind == ENDING_STOPPED)
+            TRY(add_stop(trace, (struct stop){0}));
     SCOPED_VALUE(interner_free) struct interner folders = {0};
     VECTOR_FOR_EACH(recording, all) {
         const char *path = recording->identity.path;

@@ -89,7 +89,7 @@ struct error *health_report(struct trace *trace, const recordings *all)
                            recording->damage->message, recording->identity.pid));
         else if (!recording->finished && recording->alive)
             TRY(trace_note(trace, "the program is still running, so this is the trace so far"));
-        else if (!ending_is_orderly(recording)) {
+        else if (!ending_is_orderly(recording) && ending_of(recording).kind != ENDING_STOPPED) {
             unfinished = unfinished_count++ ? unfinished : &recording->identity;
             killed_count += ending_of(recording).kind == ENDING_KILLED;
         }

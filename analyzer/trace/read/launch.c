@@ -55,6 +55,9 @@ static struct error *take_line(struct interner *strings, struct marker *marker, 
         marker->command = (struct command_ending){.state = COMMAND_EXITED, .number = (int)(number & 255)};
     else if (strcmp(key, "signal") == 0)
         marker->command = (struct command_ending){.state = COMMAND_SIGNALLED, .number = (int)(number & 255)};
+    for (enum stop_reason reason = STOP_STEADY; reason < STOP_REASON_COUNT; reason++)
+        if (strcmp(key, stop_reason_name(reason)) == 0)
+            marker->command = (struct command_ending){.state = COMMAND_STOPPED, .stop = {reason, number}};
     return NULL;
 }
 
