@@ -62,6 +62,7 @@ static struct error *first_pass(struct summary *summary, struct trace *trace, en
         occupancy,
         dry_run_accumulator(&summary->dry_run, trace, &summary->occupancy),
         job_accumulator(&summary->job, &summary->occupancy),
+        lifetimes_accumulator(&summary->lifetimes, trace, &summary->filter),
         footprint_accumulator(&builder, trace),
         summary->filter.iterations ? (struct accumulator){0} : iterations_accumulator(&summary->iterations),
         {summary, .finish = add_totals},
@@ -206,6 +207,7 @@ void summary_free(struct summary *summary)
     iterations_free(&summary->iterations);
     findings_free(&summary->findings);
     job_free(&summary->job);
+    lifetimes_free(&summary->lifetimes);
     occupancy_free(&summary->occupancy);
     vector_free(&summary->devices);
     growth_free(&summary->growth);

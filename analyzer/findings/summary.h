@@ -18,6 +18,7 @@
 #include "analyzer/findings/misuse/misuse.h"
 #include "analyzer/findings/oom/cause.h"
 #include "analyzer/findings/ranks.h"
+#include "analyzer/findings/remedies/lifetimes.h"
 #include "analyzer/query/iterations/iterations.h"
 #include "analyzer/query/live_set.h"
 
@@ -52,6 +53,7 @@ struct summary {
     struct oom_judgement oom_judgement; // Set by verdict_reach(), as is the next.
     findings findings;
     struct job job;
+    struct lifetimes lifetimes;
     struct occupancy occupancy;
     struct live_set peak, end, asked;
     struct iterations iterations; // See summary_iterations(). Set its `wants_list` beforehand for the list.

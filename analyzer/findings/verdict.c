@@ -3,6 +3,7 @@
 #include "analyzer/findings/leak/leaks.h"
 #include "analyzer/findings/oom/oom.h"
 #include "analyzer/findings/peak.h"
+#include "analyzer/findings/remedies/remedies.h"
 #include "analyzer/findings/slow_copies.h"
 
 static struct error *conclude_incomplete(struct summary *summary, struct trace *trace)
@@ -32,7 +33,7 @@ static struct error *conclude_waste(struct summary *summary, struct trace *trace
 /** Each adds its findings, and may read or complete those of the rows above it. */
 static struct error *(*const conclusions[])(struct summary *summary, struct trace *trace) = {
     leaks_conclude,      conclude_oom,  conclude_misuse, conclude_waste,
-    conclude_incomplete, peak_conclude, strays_conclude,
+    conclude_incomplete, peak_conclude, strays_conclude, remedies_conclude,
 };
 
 struct error *verdict_reach(struct summary *summary, struct trace *trace)

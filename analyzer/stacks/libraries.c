@@ -59,6 +59,10 @@ const struct telltale torch_telltales[] = {
     {SIGN_PREPARE,   "torch/cuda/graphs.py",        ANY("__enter__")},
     {SIGN_PREPARE,   "torch/_dynamo/convert_frame", ANY("_compile")},
     {SIGN_UNSAVE,    NULL,                          ANY("torch::autograd::deleteNode", "torch::autograd::SavedVariable::*")},
+    {SIGN_MODULE,    "torch/nn/modules/module.py",  ANY("_call_impl")},
+    {SIGN_REDO,      "torch/utils/checkpoint.py",   ANY("*")},
+    {SIGN_CAST,      NULL,                          ANY(ATEN("_to_copy"))},
+    {SIGN_UNFUSED,   "torch/optim/",                ANY("_*_tensor_adam", "_*_tensor_adamw", "_*_tensor_sgd")},
     {0},
 };
 

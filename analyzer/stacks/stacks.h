@@ -47,6 +47,10 @@ enum sign {
     SIGN_KEEP = 1 << 11,     // It keeps a result for a later forward pass.
     SIGN_UNSAVE = 1 << 12,   // It lets go of what was saved for the backward pass.
     SIGN_PREPARE = 1 << 13,  // It compiles, tunes or captures what will be run later.
+    SIGN_MODULE = 1 << 14,   // It calls one.
+    SIGN_REDO = 1 << 15,     // It runs a part of the model that is checkpointed.
+    SIGN_CAST = 1 << 16,     // It copies a tensor to another type or device.
+    SIGN_UNFUSED = 1 << 17,  // It does an optimizer's arithmetic, which one fused kernel could.
 };
 
 /** What is unknown is NULL, or line 0. */
