@@ -36,6 +36,7 @@ static struct pass {
     struct region_loan regions;
 } passes[PASSES_MAX];
 static _Atomic unsigned passes_running;
+static _Atomic uint32_t passes_epoch; // That of the trace in which their stacks are defined.
 
 /** What is put back when a node or a nested pass returns. */
 struct work {
@@ -68,6 +69,8 @@ void autograd_locate(struct framework_place *place)
                                       work->node.forward, work->waiting};
     if (!place->forward)
         place->forward = work->stack ? work->stack : is_working() ? thread.pass->stack : 0;
+    if (passes_epoch != framework_epoch()) // The process was forked inside the pass.
+        place->forward = 0;
 }
 
 void autograd_see_block(uint64_t address, int64_t size)
@@ -104,6 +107,7 @@ uint64_t next_number(void)
 static void lead_pass(uint64_t waiter)
 {
     static _Atomic uint64_t last_serial;
+    passes_epoch = framework_epoch();
     thread.leads = true;
     thread.serial = ++last_serial;
     thread.pass = NULL;

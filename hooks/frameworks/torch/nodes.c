@@ -7,6 +7,8 @@
 #define ORIGIN_COUNT (1u << 19) // Of a larger graph, the oldest nodes are not known.
 #define THREAD_AFTER_NUMBER 24
 #define NODE_BYTES_MAX 1024
+#define BACK_POINTER_BYTES_MAX 384
+#define FAILED_SEARCHES_MAX 64
 #define WORD_BYTES sizeof(uintptr_t)
 #define NAME_BYTES 128
 #define UNREAD "the forward lines and modules of PyTorch's backward pass, whose nodes have an unknown layout"
@@ -24,7 +26,9 @@ enum node_class {
 static const volatile size_t torch_number_offsets[] = {24, 16};
 
 static _Atomic size_t number_offset; // 0 until a node has shown it.
-static _Atomic size_t object_offsets[ACCUMULATOR + 1];
+static struct {
+    _Atomic size_t offset, failures;
+} members[ACCUMULATOR + 1]; // Where a node of each class has the object that it works for.
 static _Atomic bool any_noted, any_asked, is_refuted;
 
 static struct origin {
@@ -133,35 +137,70 @@ static struct memo class_of(uintptr_t object)
     return class;
 }
 
-/** Whether @object is the `ctx` of a torch.autograd.Function. Its class is named after that one. */
-static bool is_context(uintptr_t object)
+/** Whether one of the first words at @object, which may be anything, is @node. */
+static bool points_back(uintptr_t object, uintptr_t node)
+{
+    uintptr_t words[BACK_POINTER_BYTES_MAX / WORD_BYTES];
+    size_t size = sizeof words;
+    if (object % WORD_BYTES)
+        return false;
+    if (!peek(NULL, object, words, size)) {
+        size = PEEK_PAGE - object % PEEK_PAGE;
+        if (size >= sizeof words || !peek(NULL, object, words, size))
+            return false;
+    }
+    for (size_t i = 0; i < size / WORD_BYTES; i++)
+        if (words[i] == node)
+            return true;
+    return false;
+}
+
+/** Whether @object is the tensor of @node. Its AutogradMeta, which follows its storage, knows the node. */
+static bool is_leaf_of(uintptr_t object, uintptr_t node, char *name)
+{
+    (void)name;
+    uintptr_t head[5];
+    if (object % WORD_BYTES || !peek(NULL, object, head, sizeof head))
+        return false;
+    uintptr_t meta = points_back(head[4], node) ? head[4] : points_back(head[3], node) ? head[3] : 0;
+    // The edges of other nodes lead to it too.
+    static _Atomic uintptr_t meta_class;
+    uintptr_t class = peek_word(NULL, meta);
+    if (class && class != meta_class && torch_class_has(NULL, meta, "AutogradMeta"))
+        meta_class = class;
+    return class && class == meta_class;
+}
+
+/** Whether @object is the `ctx` of @node, a torch.autograd.Function. Its class is named after that one. */
+static bool is_context_of(uintptr_t object, uintptr_t node, char *name)
 {
     static const char suffix[] = "Backward";
-    char name[NAME_BYTES];
-    size_t length = strlen(python_peek_class(&(struct python_reader){0}, object, name, sizeof name));
+    if (!points_back(object, node))
+        return false;
+    size_t length = strlen(python_peek_class(&(struct python_reader){0}, object, name, NAME_BYTES));
     return length >= sizeof suffix && strcmp(name + length - strlen(suffix), suffix) == 0;
 }
 
 /**
- * What the node holds as the first member that @fits, or 0. A word that was never set can point at such an
- * object by chance, so the place that an earlier node showed is checked each time.
+ * The member of @node that @fits, or 0. Parts of a node are never written, and hold whatever was there
+ * before, so an offset that was right for one node is checked again for the next.
  */
-static uintptr_t object_in(uintptr_t node, enum node_class class, bool (*fits)(uintptr_t object))
+static uintptr_t object_in(uintptr_t node, enum node_class class,
+                           bool (*fits)(uintptr_t object, uintptr_t node, char *name), char *name)
 {
-    size_t known = object_offsets[class];
-    if (known == NODE_BYTES_MAX)
+    size_t offset = members[class].offset;
+    if (offset && fits(word_at(node, offset), node, name))
+        return word_at(node, offset);
+    if (members[class].failures >= FAILED_SEARCHES_MAX)
         return 0;
-    if (known && fits(word_at(node, known)))
-        return word_at(node, known);
-    for (size_t offset = WORD_BYTES; offset < NODE_BYTES_MAX; offset += WORD_BYTES) {
+    for (offset = WORD_BYTES; offset < NODE_BYTES_MAX; offset += WORD_BYTES) {
         uintptr_t object = peek_word(NULL, node + offset);
-        if (fits(object)) {
-            object_offsets[class] = offset;
+        if (fits(object, node, name)) {
+            members[class].offset = offset;
             return object;
         }
     }
-    if (!known)
-        object_offsets[class] = NODE_BYTES_MAX;
+    members[class].failures++;
     return 0;
 }
 
@@ -184,15 +223,18 @@ struct node nodes_describe(uintptr_t object, uintptr_t inputs)
     if (class.number == ACCUMULATOR) {
         if (number_offset && word_at(object, number_offset) != UINT64_MAX)
             is_refuted = true;
-        node.tensor = object_in(object, ACCUMULATOR, torch_is_tensor);
+        node.tensor = object_in(object, ACCUMULATOR, is_leaf_of, NULL);
         node.parameter = torch_storage(node.tensor);
+        // The first plain tensor shows how all are laid out.
+        if (!node.parameter && torch_is_tensor(node.tensor))
+            node.parameter = torch_storage(node.tensor);
         node.gradient = node.parameter ? only_input(inputs) : 0;
         return node;
     }
     if (!is_refuted)
         recall_origin(object, &node);
-    uintptr_t context = class.number == IN_PYTHON ? object_in(object, IN_PYTHON, is_context) : 0;
-    if (context)
-        node.operation = memo_name(python_class(context));
+    char name[NAME_BYTES];
+    if (class.number == IN_PYTHON && object_in(object, IN_PYTHON, is_context_of, name))
+        node.operation = memo_name(name);
     return node;
 }

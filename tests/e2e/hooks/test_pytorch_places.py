@@ -14,6 +14,7 @@ CPU_BUILDS = ["torch-oldest", "torch-3.11", "torch", "torch-newest", "torch-3.14
 MODULES = "paths forward_called_directly two_models made_on_the_way rebuilt rearranged beside_a_writer".split()
 BACKWARD = "backward nested_backward failed_backward".split()
 RANGES = "ranges beside_the_profiler".split()
+FORKS = "forked forked_in_backward".split()
 HOST = {"GPUMEMTRACE_HOST": "on"}
 
 
@@ -50,9 +51,10 @@ def notes(traced):
 @pytest.mark.parametrize("build", [*CPU_BUILDS, "torch-cuda"])
 def test_each_block_is_in_its_place(tmp_path, build):
     has_ranges = build != "torch-oldest"
-    cases = MODULES + BACKWARD + has_ranges * RANGES + ["beside_the_history" if build == "torch-cuda" else "forked"]
-    traced = play(tmp_path, build, *cases)
+    first, last = ([], ["beside_the_history"]) if build == "torch-cuda" else (["after_odd_leaves"], FORKS)
+    traced = play(tmp_path, build, *first, *MODULES, *BACKWARD, *has_ranges * RANGES, *last)
     assert unmet(traced) == []
+    assert "not in the trace" not in tool("report", traced.folder).stderr
     assert notes(traced) == "" if has_ranges else "ranges and optimizer steps" in notes(traced)
 
 

@@ -235,6 +235,36 @@ def forked() -> None:
     assert os.wait()[1] == 0
 
 
+def forked_in_backward() -> None:
+    def fork() -> None:
+        if not os.fork():
+            next(itertools.islice(sizes, 2000, None))
+            allocate(operator="StepBackward")
+            os._exit(0)
+        assert os.wait()[1] == 0
+
+    Step.apply(trainable(), fork).sum().backward()
+
+
+def after_odd_leaves() -> None:
+    """The process's first nodes are no guide to the others: they are in used memory, and one has a sparse tensor."""
+
+    class Borrower(Group):
+        def forward(self, value: Any) -> Any:
+            return self.lender.weight.sin().sum()  # type: ignore[union-attr]
+
+    litter, sparse = trainable(), torch.eye(4).to_sparse().requires_grad_()
+    for count in range(40, 140):
+        torch.cat([litter] * count)
+    torch.sparse.sum(sparse).backward()
+    del litter
+    for _ in range(3):
+        size = next(sizes)
+        weight = torch.zeros(size // 4, 1)
+        Borrower(lender=nn.Embedding(size // 4, 1, _weight=weight))(None).backward()
+        say(size=size, role="gradient", module="lender")
+
+
 def numbers() -> None:
     torch.manual_seed(0)
     model = nn.Sequential(nn.Linear(8, 8), nn.Tanh(), nn.Linear(8, 1)).to(DEVICE)
