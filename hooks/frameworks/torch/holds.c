@@ -10,6 +10,8 @@
 #include "preload/framework.h"
 
 #define STREAM_HANDLE "_ZNK3c104cuda10CUDAStream6streamEv"
+#define UNREAD \
+    "the streams and private pools of this build of PyTorch, such as ROCm's; they show as free cache"
 
 EXPORT void *stream_handle(const void *stream) __asm__(STREAM_HANDLE);
 
@@ -41,9 +43,15 @@ static uint64_t stream_of(const struct tracker_entry *entry)
 
 void holds_see_report(struct call *call, uint64_t address, int64_t size)
 {
-    if (!size || !framework_epoch() || !library_holds(&c10_cuda, call->caller))
+    if (!size || !framework_epoch())
         return;
     KEEP_ERRNO;
+    if (!library_holds(&c10_cuda, call->caller)) {
+        static _Atomic bool has_noted;
+        if (!has_noted && !atomic_exchange(&has_noted, true))
+            recorder_note(GMT_NOTE_FRAMEWORK_UNREAD, UNREAD);
+        return;
+    }
     const struct tracker_entry *entry = tracker_take(address, size);
     if (size < 0) {
         if (entry && entry->action == TRACKER_FREE_REQUESTED)

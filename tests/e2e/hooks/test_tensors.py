@@ -144,6 +144,11 @@ def test_blocks_of_other_device_types_are_left_out(tmp_path):
     assert [event["size"] for event in traced.events if event["event"] == "allocate"] == [2 * MIB]
 
 
+def test_a_rocm_build_is_said_to_have_no_streams_or_pools(tmp_path):
+    said = tool("report", report_on_amd(tmp_path, device_type=1).folder).stderr
+    assert "not recorded: the streams and private pools" in said
+
+
 @pytest.mark.parametrize("device_type", [1, 6], ids=["called_cuda", "called_hip"])
 def test_a_rocm_builds_tensor_is_on_its_segments_gpu(tmp_path, device_type):
     device = the_gpu(report_on_amd(tmp_path, device_type).report())

@@ -8,10 +8,11 @@ import torch
 tensors = []
 
 
-def made(tensor: torch.Tensor) -> torch.Tensor:
-    """Note @tensor as one that the caller's line allocated."""
+def made(tensor: torch.Tensor, lines_up: int = 0) -> torch.Tensor:
+    """Note @tensor as one that belongs to the caller's line, or to one above it."""
     caller = sys._getframe(1)
-    tensors.append([tensor.data_ptr(), tensor.untyped_storage().nbytes(), caller.f_code.co_name, caller.f_lineno])
+    line = caller.f_lineno - lines_up
+    tensors.append([tensor.data_ptr(), tensor.untyped_storage().nbytes(), caller.f_code.co_name, line])
     return tensor
 
 
@@ -20,7 +21,7 @@ def step(weights: torch.Tensor, rows: int) -> float:
     hidden = made(batch @ weights)
     active = made(hidden.tanh())
     loss = active.sum()
-    weights.grad = made(torch.autograd.grad(loss, weights)[0])
+    weights.grad = made(torch.autograd.grad(loss, weights)[0], lines_up=3)  # The forward line.
     with torch.no_grad():
         weights -= 0.01 * weights.grad
     return loss.item()
