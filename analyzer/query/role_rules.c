@@ -55,6 +55,20 @@ static enum role born_in_update(const struct life *life)
     return outlives_it ? ROLE_OPTIMIZER : ROLE_TEMPORARY;
 }
 
+/**
+ * Whether it is the state of an optimizer that is no torch.optim.Optimizer: as large as a parameter, and
+ * either there from the first step on, or replaced at each. What piles up later is not.
+ */
+static bool is_home_made_state(const struct life *life)
+{
+    const struct turns *turns = life->turns;
+    if (!turns->are_recorded || turns->passes.update || !life->fits_parameter || life->is_smallest ||
+        (life->signs & SIGN_FEED) || !since_birth(life, TURN_BACKWARD_END) ||
+        turn_before(turns, life->birth) == TURN_FORWARD)
+        return false;
+    return !is_lasting(life) || life->is_early;
+}
+
 /** Before the first pass, or between two: the model, its data, and what is computed outside any module. */
 static enum role born_outside(const struct life *life)
 {
@@ -76,7 +90,9 @@ static enum role born_outside(const struct life *life)
     bool may_be_data = !is_lasting(life) && !life->fits_parameter && !(follows_forward && trains);
     if (precedes_forward && (is_fed || may_be_data))
         return ROLE_INPUT;
-    return life->is_freed && was_saved(life) ? ROLE_ACTIVATION : by_length(life);
+    if (life->is_freed && was_saved(life))
+        return ROLE_ACTIVATION;
+    return is_home_made_state(life) ? ROLE_OPTIMIZER : by_length(life);
 }
 
 static enum role of_bucket(const struct life *life)

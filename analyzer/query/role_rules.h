@@ -12,6 +12,8 @@ struct life {
     bool is_freed;         // Otherwise its process ended first.
     bool saw_gradient;     // A gradient has been claimed since its birth.
     bool fits_parameter;   // Some parameter has its size.
+    bool is_early;         // It was born before the end of the latest model's second backward pass.
+    bool is_smallest;      // Then its size says nothing: a loss is as large as a bias.
 };
 
 enum role role_of_life(const struct life *life);

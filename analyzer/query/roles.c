@@ -10,12 +10,16 @@
 #define SIGNS_ARE_KNOWN (1u << 31)
 #define SIGNS_ARE_BLIND (1u << 30) // The stack says nothing of the allocation.
 
+#define SMALLEST_BLOCK 512 // PyTorch rounds every tensor up to it.
+
 #define FATE_HAS_MODULE 0x80 // Beside the role.
 
 struct process_roles {
     struct turns turns;
     uint64_t tensors;       // So far.
     uint32_t last_gradient; // The date of its claim.
+    uint64_t model_passes;  // The count of backward passes when the last parameter was claimed.
+    uint32_t model_settled; // The date of the last turn before the end of the second since.
 };
 
 bool trace_has_tensors(const struct trace *trace)
@@ -141,6 +145,8 @@ static struct error *observe_departure(struct roles *roles, const struct step *s
             TRY(turns_infer(turns, 0));
     }
     life.fits_parameter = map_find(&roles->parameter_sizes, block->process, block->size);
+    life.is_smallest = block->size <= SMALLEST_BLOCK;
+    life.is_early = life.birth <= roles->processes.items[block->process].model_settled;
     life.saw_gradient = roles->processes.items[block->process].last_gradient > life.birth;
     block->role = role_of_life(&life);
     if (life.signs & SIGN_BUCKET)
@@ -183,7 +189,17 @@ static struct error *observe_claim(struct roles *roles, struct ledger *ledger, c
     struct process_roles *process = &roles->processes.items[block->process];
     if (claim->handle == ROLE_GRADIENT)
         process->last_gradient = turns_now(&process->turns);
+    if (claim->handle == ROLE_PARAMETER)
+        process->model_passes = process->turns.passes.backward;
     return block->role == ROLE_PARAMETER ? note_parameter(roles, block) : NULL;
+}
+
+static struct error *observe_passes(struct process_roles *process, const struct event *event)
+{
+    TRY(turns_record(&process->turns, event_passes(event)));
+    if (process->turns.passes.backward / 2 < process->model_passes / 2 + 2)
+        process->model_settled = turns_now(&process->turns);
+    return NULL;
 }
 
 static bool is_tensor_call(const struct roles *roles, const struct event *event)
@@ -205,7 +221,7 @@ struct error *roles_observe(struct roles *roles, struct ledger *ledger, const st
     if (step->block)
         return step->block->is_tensor ? observe_departure(roles, step) : NULL;
     if (event->kind == EVENT_PASSES)
-        return turns_record(turns, event_passes(event));
+        return observe_passes(&roles->processes.items[event->process], event);
     if (event->kind == EVENT_CLAIM)
         return observe_claim(roles, ledger, event);
     turns->has_failed |= is_tensor_call(roles, event);

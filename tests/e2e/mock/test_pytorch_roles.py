@@ -19,12 +19,13 @@ PROCESSES = {
         *("assigned", "resumed", "inference", "ddp", "ddp_with_views", "killed_in_backward"),
     ],
     "llama": ["llama", "fsdp2"],
+    "no_optimizer": ["no_modules", "home_made", "home_made_anew", "keeps_copies"],
     "failing": ["compiled", "oom_in_forward", "oom_in_backward"],
 }
 WORKLOADS = {name: process for process, names in PROCESSES.items() for name in names}
 WITHOUT_BACKWARD = {"inference", "oom_in_forward"}
 WITHOUT_GRADIENTS = {*WITHOUT_BACKWARD, "oom_in_backward"}
-LEAST_ROLES = {"ddp": 0.93, "reentrant": 0.93}
+LEAST_ROLES = {"ddp": 0.93, "reentrant": 0.93, "no_modules": 0.93}
 
 
 def run_workloads(names, folder, **env):
@@ -50,12 +51,12 @@ def test_roles_at_the_peak(traced, name):
     assert score.share >= LEAST_ROLES.get(name, 0.98), score
 
 
-@pytest.mark.parametrize("name", WORKLOADS)
+@pytest.mark.parametrize("name", sorted(WORKLOADS.keys() - {"no_modules"}))
 def test_modules(traced, name):
     kinds = {"parameter", "forward", "backward", "gradient", "optimizer"}
     kinds -= {"backward"} if name in WITHOUT_BACKWARD else set()
     kinds -= {"gradient", "optimizer"} if name in WITHOUT_GRADIENTS else set()
-    kinds -= {"optimizer"} if name == "killed_in_backward" else set()
+    kinds -= {"optimizer"} if name in ("killed_in_backward", *PROCESSES["no_optimizer"]) else set()
     kinds -= {"forward", "backward"} if name == "compiled" else set()
     # One block holds the gradients of many modules there.
     kinds -= {"gradient"} if name in ("fsdp2", "ddp_with_views") else set()
@@ -72,7 +73,7 @@ def test_a_shared_block_has_a_module_that_holds_its_owners_or_none(traced, name)
 @pytest.mark.parametrize("name", sorted(WORKLOADS.keys() - WITHOUT_BACKWARD))
 def test_the_backward_pass_has_operators_and_forward_lines(traced, name):
     scores = traced(WORKLOADS[name]).scores[name]
-    kinds = ["has operator"] if name == "compiled" else ["has operator", "operator", "line"]
+    kinds = ["has operator"] if name in ("compiled", "no_modules") else ["has operator", "operator", "line"]
     assert {kind: scores[kind] for kind in kinds if scores[kind].share < 0.99} == {}
 
 

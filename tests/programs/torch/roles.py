@@ -62,6 +62,58 @@ def hand_written() -> None:
     train(model, SignDescent(model.parameters(), {}), lambda: model(tokens(1, 64)))
 
 
+class Moments:
+    """An optimizer that PyTorch knows nothing of."""
+
+    def __init__(self, weights, in_place: bool) -> None:
+        self.in_place = in_place
+        self.state = {weight: [torch.zeros_like(weight), torch.zeros_like(weight)] for weight in weights}
+
+    @torch.no_grad()
+    def step(self) -> None:
+        for weight, moments in self.state.items():
+            for index, news in enumerate([weight.grad, weight.grad.square()]):
+                moments[index] = (torch.Tensor.lerp_ if self.in_place else torch.lerp)(moments[index], news, 0.1)
+            weight -= 0.01 * moments[0] / moments[1].sqrt()
+
+    def zero_grad(self) -> None:
+        for weight in self.state:
+            weight.grad = None
+
+
+def home_made(in_place: bool = True) -> None:
+    model = on_gpu(depth=2)
+    train(model, Moments(model.parameters(), in_place))
+
+
+def home_made_anew() -> None:
+    home_made(in_place=False)
+
+
+def keeps_copies() -> None:
+    """What piles up is no optimizer's state, whatever its size."""
+    model, kept = on_gpu(depth=2), []
+    witness = Witness(model)
+    for step in range(6):
+        model(tokens(8 if step == 5 else 1)).backward()
+        if step in (1, 2):
+            kept.append([weight.grad.clone() for weight in model.parameters()])
+        witness.end_step()
+
+
+def no_modules() -> None:
+    """The module is only for the witness. Nothing calls it."""
+    weights = nn.ParameterList(torch.randn(1024, 1024, device="cuda") for _ in range(4))
+
+    def loss_of() -> torch.Tensor:
+        states = declare("input", torch.randn(4096, 1024).cuda())
+        for weight in weights:
+            states = (states @ weight).relu()
+        return states.square().mean()
+
+    train(weights, Moments(weights, in_place=True), loss_of)
+
+
 def autocast() -> None:
     adam(on_gpu(depth=2), batch=16, autocast=True)
 
