@@ -60,7 +60,9 @@ static struct error *reckon(struct watch *watch, bool is_cut_short, struct recko
 {
     if (watch->passes.update || watch->passes.backward) {
         struct training *training = &watch->trainings[watch->passes.update ? CLOSER_UPDATE : CLOSER_BACKWARD];
-        TRY(training_finish(training, &watch->cues, is_cut_short, watch->now, result));
+        // Where passes are inferred, only a later allocation shows that the last one has ended.
+        bool ends_in_backward = watch->passes.backward % 2;
+        TRY(training_finish(training, &watch->cues, is_cut_short || ends_in_backward, watch->now, result));
     }
     return result->count ? NULL : repetition_finish(&watch->repetition, &watch->cues, is_cut_short, result);
 }

@@ -56,6 +56,13 @@ def test_a_training_step(tmp_path, backward):
     ]
 
 
+@pytest.mark.parametrize("count", [1, 3])
+def test_a_history_that_ends_with_a_backward_pass_has_that_step_too(tmp_path, count):
+    blocks = [("input", MAIN), ("activation", FORWARD), ("gradient", [])]
+    step = [(action, role, at) for action in ("alloc", "free_completed") for role, at in blocks]
+    assert columns(report_of(history(tmp_path, *count * step))["processes"], "steps") == [count]
+
+
 def test_frames_that_show_nothing_give_no_role(tmp_path):
     path = history(tmp_path, ("alloc", "input", []), ("alloc", "gradient", MAIN), ("free_completed", "input", []))
     assert set(roles_by_size(path).values()) == {None}

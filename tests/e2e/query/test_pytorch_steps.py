@@ -9,7 +9,7 @@ pytestmark = pytest.mark.plain_library("ASan's runtime cannot follow the C++ exc
 
 COUNT = 4
 LOOPS = """foreach fused sgd accumulation checkpointed compiled hand_written convnet llama ddp fsdp2 gan two_optimizers
-closure evaluation warm_up inference same_input parentless no_modules""".split()
+closure evaluation warm_up inference same_input parentless no_modules token_by_token with_a_cache""".split()
 SINGLE_PASSES = ["single_pass", "single_parentless_pass"]
 
 
@@ -53,3 +53,20 @@ def test_a_long_run_under_a_limit_agrees_with_its_twin(tmp_path, name, count):
     wanted = what_survives(whole)
     assert count in wanted[0]
     assert what_survives(limited) == wanted == what_survives(tmp_path / "packed")
+
+
+def test_roles_modules_and_steps_survive_a_kill_under_a_limit(tmp_path):
+    count = 1500
+    folder = traced_loops(tmp_path, count, "killed", limit="1M").folder
+    assert "compacted away" in tool("report", folder).stderr
+    tool("pack", folder, "-o", tmp_path / "packed")
+    weights = {"0": (64 + 1) * 256 * 4, "2": 256 * 64 * 4 + 512}
+    copies = {"parameter": 1, "gradient": 1, "optimizer": 2}
+    for path in folder, tmp_path / "packed":
+        report = report_of(path, "--at", "end", "--by", "role,module", "--top", 100)
+        assert count in columns(report["processes"], "steps")
+        groups = columns(report["devices"][0]["groups"], "key", "bytes")
+        held = {(key["role"], key["module"]): size for key, size in groups}
+        assert {key: size for key, size in held.items() if key[0] in copies} == {
+            (role, module): number * size for role, number in copies.items() for module, size in weights.items()
+        }

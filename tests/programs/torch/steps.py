@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import sys
 from typing import Callable, Iterator, Optional
 
@@ -95,11 +96,15 @@ def convnet() -> None:
         optimizer.zero_grad()
 
 
-def llama() -> None:
+def small_llama() -> nn.Module:
     from transformers import LlamaConfig, LlamaForCausalLM
 
     sizes = {"vocab_size": 100, "hidden_size": 64, "intermediate_size": 128}
-    model = LlamaForCausalLM(LlamaConfig(**sizes, num_hidden_layers=3, num_attention_heads=2)).cuda()
+    return LlamaForCausalLM(LlamaConfig(**sizes, num_hidden_layers=3, num_attention_heads=2)).cuda()
+
+
+def llama() -> None:
+    model = small_llama()
     optimizer = torch.optim.AdamW(model.parameters())
     for _ in steps():
         batch = tokens()
@@ -192,6 +197,23 @@ def same_input() -> None:
         model(batch)
 
 
+@torch.no_grad()
+def token_by_token() -> None:
+    model, words = small(), tokens(4)
+    for _ in steps():
+        model(words).item()
+        words = torch.cat([words, words[:, -1:]], dim=1)
+
+
+@torch.no_grad()
+def with_a_cache() -> None:
+    """As generate() does it, which itself never ends where no kernel runs."""
+    model, words, cache = small_llama(), tokens(), None
+    for _ in steps():
+        result = model(words, past_key_values=cache)
+        words, cache = result.logits[:, -1:].argmax(-1), result.past_key_values
+
+
 def through_layers(layers: list, states: torch.Tensor) -> torch.Tensor:
     for layer in layers:
         states = layer(states)
@@ -236,9 +258,21 @@ def keeps_outputs() -> None:
     torch.empty(2**28, device="cuda")
 
 
+def killed() -> None:
+    """It dies at the end of its last backward pass."""
+    model = perceptron()
+    optimizer = torch.optim.AdamW(model.parameters())
+    for step in steps():
+        optimizer.zero_grad()
+        model(torch.rand(8, 64).cuda()).sum().backward()
+        if step == COUNT:
+            os.kill(os.getpid(), signal.SIGKILL)
+        optimizer.step()
+
+
 for name in sys.argv[2:]:
     if not os.fork():
         globals()[name]()
         print(json.dumps({"name": name, "pid": os.getpid(), "held": held}), flush=True)
         sys.exit()
-    assert os.wait()[1] == 0, name
+    assert os.wait()[1] == (signal.SIGKILL if name == "killed" else 0), name
