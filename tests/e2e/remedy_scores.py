@@ -44,3 +44,13 @@ def run_scripts(scripts, parent, traced=True):
 def remedied(script, name):
     """The script with that remedy applied, and all the room that it wants."""
     return {**script, name: True, "limit": None, "snapshot": None}
+
+
+def applicable(script):
+    """The remedies that the script lacks, and that it has a place for."""
+    applied = {name for name in REMEDIES if script.get(name, name in ("set_to_none", "drop_reference"))}
+    if not script.get("trains", True):
+        applied |= {"checkpointing", "fused_optimizer", "set_to_none"}
+    elif not script.get("validation_batch"):
+        applied.add("no_grad")
+    return [name for name in REMEDIES if name not in applied]
