@@ -116,16 +116,26 @@ static void forget_attempts(struct failures *failures, struct process_failures *
     process->kept.count = kept;
 }
 
+/** A backward pass has a thread of its own, and its failure is raised in the one that runs forward passes. */
+static bool is_same_caller(const struct stacks *stacks, const struct event *failed,
+                           const struct event *success)
+{
+    return failed->thread == success->thread ||
+           (failed->layer == LAYER_POOL && failed->device == success->device &&
+            (stacks_place(stacks, failed->stack)->phase & PHASE_BACKWARD) &&
+            stacks_place(stacks, success->stack)->phase == PHASE_FORWARD);
+}
+
 /** What a pool serves from its cache says nothing of the driver, and a new segment nothing of a request. */
-static bool may_recover(const struct event *failed, const struct event *success)
+static bool may_recover(const struct stacks *stacks, const struct event *failed, const struct event *success)
 {
     bool for_pool = failed->layer == LAYER_POOL || (failed->flags & EVENT_BACKS_POOL);
-    if (failed->thread != success->thread || for_pool != (success->layer == LAYER_POOL))
+    if (!is_same_caller(stacks, failed, success) || for_pool != (success->layer == LAYER_POOL))
         return false;
     return !for_pool || (failed->memory == MEMORY_HOST) == (success->memory == MEMORY_HOST);
 }
 
-static void recover(struct process_failures *process, const struct step *step)
+static void recover(struct process_failures *process, const struct stacks *stacks, const struct step *step)
 {
     const struct event *success = step->event;
     process->any_open = false;
@@ -133,7 +143,7 @@ static void recover(struct process_failures *process, const struct step *step)
     uint64_t reach = success->size;
     for (size_t i = process->kept.count; i--;) {
         struct failure *failure = &process->kept.items[i];
-        if (!failure->recovered && may_recover(&failure->event, success)) {
+        if (!failure->recovered && may_recover(stacks, &failure->event, success)) {
             failure->recovered = awaits_report(failure, success) || gets_over(failure, success, &reach);
             failure->awaits_retry = false;
         }
@@ -143,8 +153,9 @@ static void recover(struct process_failures *process, const struct step *step)
     }
 }
 
-struct error *failures_observe(struct failures *failures, const struct filter *filter,
-                               const struct ledger *ledger, const struct step *step)
+struct error *failures_observe(struct failures *failures, const struct stacks *stacks,
+                               const struct filter *filter, const struct ledger *ledger,
+                               const struct step *step)
 {
     const struct event *event = step->event;
     if (event->kind == EVENT_USAGE)
@@ -157,7 +168,7 @@ struct error *failures_observe(struct failures *failures, const struct filter *f
         return add_failure(failures, filter, ledger, step);
 
     if (event->process < failures->by_process.count && failures->by_process.items[event->process].any_open)
-        recover(&failures->by_process.items[event->process], step);
+        recover(&failures->by_process.items[event->process], stacks, step);
     return NULL;
 }
 
@@ -195,7 +206,7 @@ static struct error *observe(void *state, struct scan *scan, const struct step *
     // Until a call fails, as in most runs none does, an allocation has nothing to recover.
     if (step->change == CHANGE_ALLOCATED && !failures->has_any)
         return NULL;
-    return failures_observe(failures, scan->filter, scan->ledger, step);
+    return failures_observe(failures, scan->trace->stacks, scan->filter, scan->ledger, step);
 }
 
 static struct error *finish(void *state, struct scan *scan)

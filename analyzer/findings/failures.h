@@ -49,8 +49,9 @@ struct failures {
 struct accumulator failures_accumulator(struct failures *failures);
 
 /* Its two halves, for those who look at the failures so far from one step to the next. */
-struct error *failures_observe(struct failures *failures, const struct filter *filter,
-                               const struct ledger *ledger, const struct step *step);
+struct error *failures_observe(struct failures *failures, const struct stacks *stacks,
+                               const struct filter *filter, const struct ledger *ledger,
+                               const struct step *step);
 struct error *failures_finish(struct failures *failures, struct trace *trace);
 
 /** Whether it was for want of memory, and was not recovered. */

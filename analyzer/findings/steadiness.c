@@ -128,7 +128,7 @@ static struct error *note_call(void *state, struct scan *scan, const struct step
     struct survey *survey = state;
     if (step->event->kind == EVENT_ALLOCATE)
         survey->result->items[step->event->process].last_event = step->time;
-    return failures_observe(&survey->failures, scan->filter, scan->ledger, step);
+    return failures_observe(&survey->failures, scan->trace->stacks, scan->filter, scan->ledger, step);
 }
 
 static bool is_failing(const struct survey *survey, size_t place)

@@ -83,7 +83,8 @@ def squeeze(chance, kind, training, needs):
 def judge(scenarios, parent):
     """Run them, and again with expandable segments. A twist is the cause, since its card fits without it."""
     endings = play([*scenarios, *({**scenario, "expandable": True} for scenario in scenarios)], parent)
-    for scenario, ending, again in zip(scenarios, endings, endings[len(scenarios) :]):
+    count = len(scenarios)
+    for scenario, ending, again in zip(scenarios, endings, endings[count:]):
         if ending["failed"]:
             cause = TWISTS.get(scenario.get("twist"), "too_large" if again["failed"] else "fragmentation")
             gets_past = again["allocations"] > ending["allocations"]

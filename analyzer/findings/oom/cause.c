@@ -169,8 +169,11 @@ struct oom_judgement oom_judge(const struct oom_scene *scene, const struct occup
         .peak = lead_up_peak(lead_up, event->size),
         .peak_is_bound = !lead_up_has_whole_step(lead_up) || lead_up_shapes_vary(lead_up),
     };
-    uint64_t scaled = lead_up_scaled_peak(lead_up);
-    judged.step_needs = scaled > judged.peak ? scaled : judged.peak;
+    uint64_t guess = lead_up_scaled_peak(lead_up);
+    // What a library takes in a first pass stays, and is there at the peak of the next.
+    if (!oom_is_of_pool(scene) && is_in_first_pass(scene))
+        guess = lead_up->peak + event->size;
+    judged.step_needs = guess > judged.peak ? guess : judged.peak;
     judged.segment = segment_for(scene, judged.is_pytorch);
     measure_card(&judged, scene, occupancy);
 

@@ -36,7 +36,7 @@ struct oom_judgement {
 
     uint64_t peak;       // What the asker needs, had it got the request.
     bool peak_is_bound;  // It needs at least that: no step finished, or shapes vary.
-    uint64_t step_needs; // The same, or a guess that is higher for a step with larger shapes.
+    uint64_t step_needs; // The same, or a higher guess, as for a step with larger shapes.
 };
 
 /** @leaked is what had leaked on the GPU by then. */

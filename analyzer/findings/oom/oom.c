@@ -13,6 +13,8 @@
 // What is not the cause is mentioned if it has at least one part in so many of the room.
 #define MENTIONED_PARTS 20
 
+#define EMPTY_CACHE "Call torch.cuda.empty_cache() before this request."
+
 struct draft {
     struct summary *summary;
     struct trace *trace;
@@ -56,7 +58,7 @@ static struct error *explain_too_large(struct draft *draft)
     if (draft->wanted > judged->room - scene->in_use)
         return NULL;
     if (judged->step_needs > judged->room)
-        return EVIDENCE(NO_STACK, "Going by the step before, this one needs about %s.",
+        return EVIDENCE(NO_STACK, "Going by the run so far, a whole step needs about %s.",
                         SIZE(judged->step_needs));
     return EVIDENCE(NO_STACK, "The other %s were free or cached, but in pieces that are too small.",
                     SIZE(judged->room - scene->in_use));
@@ -73,6 +75,8 @@ static struct error *explain_fragmentation(struct draft *draft)
         TRY(WHY(
             "Fragmentation: %s were cached in a pool's gaps, and this request went straight to the driver.",
             SIZE(scene->gaps)));
+    if (!oom_is_of_pool(scene) && trace_has_tensors(draft->trace) && scene->empty.bytes >= draft->wanted)
+        TRY(REMEDY("empty_cache", NO_STACK, EMPTY_CACHE));
     TRY(EVIDENCE(NO_STACK, "None of it could be given back, since blocks in use lie among the gaps."));
     const struct site *site = scene->cache.pinning.by_site.items;
     if (!scene->cache.pinning.by_site.count)
@@ -201,8 +205,7 @@ static struct error *explain_idle_cache(struct draft *draft)
     if (trace_has_tensors(draft->trace) && !oom_is_of_pool(scene)) {
         TRY(WHY("%s were idle in PyTorch's cache, and this request went straight to the driver.",
                 SIZE(idle)));
-        return REMEDY("empty_cache", scene->failure->event.stack,
-                      "Call torch.cuda.empty_cache() before this request.");
+        return REMEDY("empty_cache", NO_STACK, EMPTY_CACHE);
     }
     TRY(WHY("%s were cached by a pool and never reused or given back, while only %s were in use.", SIZE(idle),
             SIZE(scene->in_use)));

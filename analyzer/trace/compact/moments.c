@@ -296,7 +296,7 @@ static struct error *observe(void *state, struct scan *scan, const struct step *
         TRY(note_release(survey, step));
         TRY(note_reading(survey, step));
     }
-    return failures_observe(&survey->failures, scan->filter, scan->ledger, step);
+    return failures_observe(&survey->failures, scan->trace->stacks, scan->filter, scan->ledger, step);
 }
 
 struct error *moments_find(struct moments *moments, struct trace *trace, uint64_t horizon,

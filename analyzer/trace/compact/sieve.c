@@ -13,6 +13,7 @@ struct life {
 };
 
 struct sieve {
+    const struct stacks *stacks;
     const struct moments *moments;
     struct verdict *verdicts;
     struct replay *replay;
@@ -286,7 +287,7 @@ static struct error *follow_failures(struct sieve *sieve, const struct step *ste
     bool may_recover = step->event->kind == EVENT_ALLOCATE && !step->event->status &&
                        process < failures->by_process.count && failures->by_process.items[process].any_open;
     size_t before = may_recover ? failures_state(failures, process) : 0;
-    TRY(failures_observe(&sieve->failures, &FILTER_DEFAULT, sieve->ledger, step));
+    TRY(failures_observe(&sieve->failures, sieve->stacks, &FILTER_DEFAULT, sieve->ledger, step));
     sieve->is_needed |= may_recover && failures_state(failures, process) != before;
     return NULL;
 }
@@ -371,6 +372,7 @@ struct error *sieve_judge(struct trace *trace, const struct moments *moments, st
     SCOPED_VALUE(sieve_free)
     struct sieve sieve = {.moments = moments,
                           .verdicts = verdicts,
+                          .stacks = trace->stacks,
                           .is_dry_run = trace->mock,
                           .read_backs = MAP_OF(bool),
                           .misuses = MAP_OF(bool),

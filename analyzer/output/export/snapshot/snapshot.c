@@ -52,7 +52,7 @@ static struct error *survey(void *state, struct scan *scan, const struct step *s
 {
     struct writer *writer = state;
     const struct block *block = step->block;
-    TRY(failures_observe(&writer->failures, scan->filter, scan->ledger, step));
+    TRY(failures_observe(&writer->failures, scan->trace->stacks, scan->filter, scan->ledger, step));
     if (step->selected && step->event->kind == EVENT_ALLOCATE && step->event->status)
         TRY(note_step(&writer->last_steps, (uint32_t)step->event->device, step->number));
     if (!block || !filter_has_place(scan->filter, block))

@@ -1,0 +1,7 @@
+if(NOT CUDA_HEADER_VERSION GREATER_EQUAL 13000)
+    return()
+endif()
+add_executable(oom_cases cases.c)
+target_include_directories(oom_cases SYSTEM PRIVATE ${CUDA_INCLUDE_DIR})
+target_compile_options(oom_cases PRIVATE -O0)
+target_link_libraries(oom_cases PRIVATE mock_cuda ${CMAKE_DL_LIBS})

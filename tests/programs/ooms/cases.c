@@ -1,0 +1,126 @@
+// One way for each cause to run out of a card of 8 GiB. With CHURN, the trace is long enough to be compacted
+// before the failure. With KILL, the process dies of SIGKILL after it.
+#include <cuda.h>
+#include <gpumemtrace/annotate.h>
+#include <signal.h>
+#include <stdbool.h>
+
+#include "cases.h"
+
+#define MEBIBYTE ((size_t)1 << 20)
+#define CHURNS 120000
+
+static CUdeviceptr take(size_t mebibytes)
+{
+    CUdeviceptr block;
+    CHECK(cuMemAlloc(&block, mebibytes * MEBIBYTE));
+    return block;
+}
+
+static void churn(int rounds)
+{
+    for (int round = 0; getenv("CHURN") && round < rounds; round++)
+        CHECK(cuMemFree(take(1 + round % 7)));
+}
+
+static void run_out(size_t mebibytes)
+{
+    CUdeviceptr block;
+    REQUIRE(cuMemAlloc(&block, mebibytes * MEBIBYTE) == CUDA_ERROR_OUT_OF_MEMORY);
+    if (getenv("KILL"))
+        raise(SIGKILL);
+}
+
+static void too_much(void)
+{
+    take(5000);
+    churn(CHURNS);
+    run_out(4000);
+}
+
+static void forget_result(void)
+{
+    take(100);
+}
+
+static void leaking(void)
+{
+    for (int step = 0; step < 75; step++) {
+        CHECK(cuMemFree(take(600)));
+        churn(CHURNS / 75);
+        forget_result();
+    }
+    run_out(800);
+}
+
+static CUdeviceptr borrow_scratch(void)
+{
+    CUdeviceptr block;
+    CHECK(cuMemAllocAsync(&block, 2048 * MEBIBYTE, NULL));
+    return block;
+}
+
+static void idle_pool(void)
+{
+    CUmemoryPool pool;
+    CHECK(cuDeviceGetDefaultMemPool(&pool, 0));
+    CHECK(cuMemPoolSetAttribute(pool, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &(cuuint64_t){UINT64_MAX}));
+    CUdeviceptr scratch[3];
+    for (int i = 0; i < 3; i++)
+        scratch[i] = borrow_scratch();
+    for (int i = 0; i < 3; i++)
+        CHECK(cuMemFreeAsync(scratch[i], NULL));
+    CHECK(cuStreamSynchronize(NULL));
+    churn(CHURNS);
+    run_out(3000);
+}
+
+/** The pool never reuses a segment, as if each were for a new stream. It reports when it has one. */
+static bool use_new_segment(size_t mebibytes, size_t kept_mebibytes)
+{
+    CUdeviceptr segment;
+    if (cuMemAlloc(&segment, mebibytes * MEBIBYTE))
+        return false;
+    gpumemtrace_pool_allocate((void *)segment, mebibytes * MEBIBYTE);
+    gpumemtrace_pool_free((void *)segment);
+    if (kept_mebibytes)
+        gpumemtrace_pool_allocate((void *)segment, kept_mebibytes * MEBIBYTE);
+    return true;
+}
+
+static void unused_segments(void)
+{
+    while (use_new_segment(1000, 0))
+        ;
+}
+
+static void pinned_segments(void)
+{
+    for (size_t size = 2400; use_new_segment(size, 2); size += 100)
+        ;
+}
+
+static void capped_pool(void)
+{
+    CUmemPoolProps properties = {.allocType = CU_MEM_ALLOCATION_TYPE_PINNED,
+                                 .location = {.type = CU_MEM_LOCATION_TYPE_DEVICE},
+                                 .maxSize = 1024 * MEBIBYTE};
+    CUmemoryPool pool;
+    CUdeviceptr block;
+    CHECK(cuMemPoolCreate(&pool, &properties));
+    CHECK(cuMemAllocFromPoolAsync(&block, 800 * MEBIBYTE, pool, NULL));
+    REQUIRE(cuMemAllocFromPoolAsync(&block, 800 * MEBIBYTE, pool, NULL) == CUDA_ERROR_OUT_OF_MEMORY);
+}
+
+int main(int count, char **words)
+{
+    static const struct named_case cases[] = {
+        CASE(too_much),    CASE(leaking), CASE(idle_pool), CASE(unused_segments), CASE(pinned_segments),
+        CASE(capped_pool), {0},
+    };
+    CUcontext context;
+    CHECK(cuInit(0));
+    CHECK(cuDevicePrimaryCtxRetain(&context, 0));
+    CHECK(cuCtxSetCurrent(context));
+    return run_case(cases, count, words);
+}
