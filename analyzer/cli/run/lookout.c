@@ -92,6 +92,7 @@ static struct error *read_trace(struct lookout *lookout, struct sight *sight)
     SCOPED(trace_close) struct trace *trace = NULL;
     SCOPED_VALUE(vector_free) steadinesses all = {0};
     TRY(trace_open((char *[]){(char *)lookout->folder}, 1, &trace));
+    stacks_set_resolver(trace->stacks, NULL); // Loading symbols would take ten times as long as the rest.
     TRY(steadiness_measure(trace, &all));
 
     bool is_settled = true;

@@ -7,16 +7,27 @@
 
 #define FOLDER "/dev/shm/"
 
-static bool has(const inodes *list, ino_t inode)
+// Files that nobody has mapped, but whose names go on with their maker's pid: a batch on its way from one of
+// PyTorch's workers, and the mark of LLVM's or Intel's OpenMP.
+static const char *const signed_names[] = {"torch_", "__KMP_REGISTERED_LIB_"};
+
+static bool has(const struct map *inodes, ino_t inode)
 {
-    VECTOR_FOR_EACH(item, list)
-        if (*item == inode)
+    return map_find(inodes, inode, 0);
+}
+
+static bool is_signed_by(const struct family *family, const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(signed_names); i++) {
+        const char *maker = text_after(name, signed_names[i]);
+        if (maker && family_find(family, (pid_t)strtol(maker, NULL, 10)))
             return true;
+    }
     return false;
 }
 
 /** Names do not tell, since a semaphore is mapped before it gets its own. */
-static void add_mapped(const relatives *processes, inodes *mapped)
+static void add_mapped(const relatives *processes, struct map *mapped)
 {
     VECTOR_FOR_EACH(process, processes) {
         char line[1024];
@@ -25,16 +36,17 @@ static void add_mapped(const relatives *processes, inodes *mapped)
         while (file && fgets(line, sizeof line, file)) {
             int start = 0;
             if (strstr(line, " " FOLDER) && sscanf(line, "%*s %*s %*s %*s %n", &start) == 0 && start)
-                (void)vector_push(mapped, strtoull(line + start, NULL, 10));
+                (void)map_insert(mapped, strtoull(line + start, NULL, 10), 0);
         }
     }
 }
 
 void shared_memory_begin(struct shared_memory *shared)
 {
+    *shared = (struct shared_memory){MAP_OF(bool), MAP_OF(bool)};
     SCOPED(closedir) DIR *listing = opendir(FOLDER);
     for (struct dirent *entry; listing && (entry = readdir(listing));)
-        (void)vector_push(&shared->earlier, entry->d_ino);
+        (void)map_insert(&shared->earlier, entry->d_ino, 0);
 }
 
 /** A ring holds events, which salvage.h moves into the trace. */
@@ -46,7 +58,7 @@ static bool is_new(const struct shared_memory *shared, const struct dirent *entr
 
 void shared_memory_note(struct shared_memory *shared, struct family *family)
 {
-    SCOPED_VALUE(vector_free) inodes mapped = {0};
+    SCOPED_VALUE(map_free) struct map mapped = MAP_OF(bool);
     bool has_looked = false;
     SCOPED(closedir) DIR *listing = opendir(FOLDER);
     for (struct dirent *entry; listing && (entry = readdir(listing));) {
@@ -57,10 +69,8 @@ void shared_memory_note(struct shared_memory *shared, struct family *family)
             add_mapped(&family->members, &mapped);
         }
         has_looked = true;
-        // A batch that is on its way from a worker is mapped by nobody.
-        const char *maker = text_after(entry->d_name, "torch_");
-        if (has(&mapped, entry->d_ino) || (maker && family_find(family, (pid_t)strtol(maker, NULL, 10))))
-            (void)vector_push(&shared->made, entry->d_ino);
+        if (has(&mapped, entry->d_ino) || is_signed_by(family, entry->d_name))
+            (void)map_insert(&shared->made, entry->d_ino, 0);
     }
 }
 
@@ -69,18 +79,18 @@ void shared_memory_remove(struct shared_memory *shared)
     if (!shared->made.count)
         return;
     SCOPED_VALUE(vector_free) relatives others = {0};
-    SCOPED_VALUE(vector_free) inodes mapped = {0};
+    SCOPED_VALUE(map_free) struct map mapped = MAP_OF(bool);
     family_list_all(&others);
     add_mapped(&others, &mapped);
     SCOPED(closedir) DIR *listing = opendir(FOLDER);
     for (struct dirent *entry; listing && (entry = readdir(listing));)
         if (has(&shared->made, entry->d_ino) && !has(&mapped, entry->d_ino))
             unlinkat(dirfd(listing), entry->d_name, 0);
-    shared->made.count = 0;
+    map_free(&shared->made);
 }
 
 void shared_memory_free(struct shared_memory *shared)
 {
-    vector_free(&shared->earlier);
-    vector_free(&shared->made);
+    map_free(&shared->earlier);
+    map_free(&shared->made);
 }

@@ -4,20 +4,19 @@
  */
 #pragma once
 
+#include "analyzer/base/map.h"
 #include "analyzer/cli/run/family.h"
 
-typedef VECTOR(ino_t) inodes;
-
-/** All zeros is none. */
+/** Sets of inodes. */
 struct shared_memory {
-    inodes earlier; // They were there before the command.
-    inodes made;    // They have come since, and are the command's.
+    struct map earlier; // They were there before the command.
+    struct map made;    // They have come since, and are the command's.
 };
 
 /** Call it before the command starts. */
 void shared_memory_begin(struct shared_memory *shared);
 
-/** Note the new files that @family has mapped, or that PyTorch has named after a member. */
+/** Note the new files that @family has mapped, or that a library has named after a member. */
 void shared_memory_note(struct shared_memory *shared, struct family *family);
 
 /** Once the command is gone: remove them, unless another process has them mapped. */

@@ -1,7 +1,7 @@
 """`fit` and `run --stop-when-steady` on PyTorch's CUDA build. The truth is what the script does untraced."""
 
 import json
-import os
+from pathlib import Path
 
 import pytest
 from harness import GIB, columns, dependency, report_of, tool, untraced
@@ -30,9 +30,13 @@ def test_the_answer_fits_and_the_next_does_not():
 
 def stop(folder, command, gpus=1):
     flags = ["--mock-card", "h100", f"--mock-gpu={gpus}", "--stop-when-steady"]
+    before = set(Path("/dev/shm").iterdir())
     tool("run", "-o", folder, *flags, "--", *command, env=ENV)
     report = report_of(folder)
     assert columns(report["incomplete"], "kind") == ["stopped"]
+    for pid in columns(report["processes"], "pid"):
+        assert not Path(f"/proc/{pid}").exists()
+        assert [path for path in set(Path("/dev/shm").iterdir()) - before if f"_{pid}_" in path.name] == []
     return report
 
 
@@ -48,6 +52,3 @@ def test_two_ranks_are_both_stopped(tmp_path):
     ranks = [process for process in report["processes"] if process["rank"] is not None]
     assert columns(ranks, "rank", "ending") == [(0, "stopped"), (1, "stopped")]
     assert min(columns(ranks, "steps")) > 3
-    for process in report["processes"]:
-        with pytest.raises(ProcessLookupError):
-            os.kill(process["pid"], 0)
