@@ -29,7 +29,7 @@ def test_the_answer_fits_and_the_next_does_not():
 
 
 def stop(folder, command, gpus=1):
-    flags = ["--mock-card", "h100", f"--mock-gpu={gpus}", "--stop-when-steady"]
+    flags = ["--mock-card", "h100", "--mock-context-memory=0", f"--mock-gpu={gpus}", "--stop-when-steady"]
     before = set(Path("/dev/shm").iterdir())
     tool("run", "-o", folder, *flags, "--", *command, env=ENV)
     report = report_of(folder)
