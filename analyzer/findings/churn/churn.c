@@ -16,8 +16,10 @@ struct pool_state {
     bool owes_time;   // It grew in the stream-ordered allocation that comes next.
 };
 
-static uint64_t working_time(const struct step *step)
+static inline uint64_t working_time(const struct step *step)
 {
+    if (step->event->duration <= CALL_TIME_MAX)
+        return step->event->duration;
     uint64_t size = step->block->size;
     uint64_t most =
         CALL_TIME_MAX + (step->block->memory == MEMORY_PINNED ? size / PINNED_BYTES_PER_NANOSECOND

@@ -10,25 +10,24 @@
 #define SITES_MAX 5
 #define TURNOVER_MIN \
     8 // A site that gets less than so many times its peak holds its blocks, and does not churn.
-#define CALLS_MINOR 500 // With no times to go by, so many rounds count whatever their size.
-#define CALLS_MAJOR 1000
 
-/** The figures are for each process. Those of bytes apply where there are no times. */
+/** The figures are for each process. Where there are no times, either rounds or bytes make a site minor or
+ * major. */
 static const struct churn_rule {
-    uint64_t rounds_min, bytes_minor, bytes_major;
+    uint64_t rounds_min, rounds_minor, rounds_major, bytes_minor, bytes_major;
     const char *remedy, *advice;
 } rules[CHURN_KIND_COUNT] = {
-    [CHURN_DEVICE] = {20, UINT64_MAX, UINT64_MAX, "reuse_buffer",
+    [CHURN_DEVICE] = {20, 300, 1000, UINT64_MAX, UINT64_MAX, "reuse_buffer",
                       "Allocate once and reuse the block, or take it from a pool."},
-    [CHURN_PINNED] = {20, 256 * MIB, 1024 * MIB, "pin_once",
+    [CHURN_PINNED] = {20, 50, 200, 64 * MIB, 256 * MIB, "pin_once",
                       "Pin one buffer once, and reuse it for every copy."},
-    [CHURN_ORDERED_POOL] = {8, 64 * MIB, 1024 * MIB, "raise_release_threshold",
+    [CHURN_ORDERED_POOL] = {8, 20, 100, 64 * MIB, 1024 * MIB, "raise_release_threshold",
                             "Raise the pool's release threshold (cudaMemPoolAttrReleaseThreshold), and do "
                             "not trim it in the loop."},
     [CHURN_CACHE] =
-        {8, 64 * MIB, 1024 * MIB, "keep_cache",
+        {8, 20, 100, 64 * MIB, 1024 * MIB, "keep_cache",
          "Do not empty the cache in the loop, as empty_cache() does: the next step needs that memory again."},
-    [CHURN_RETRY] = {20, 64 * MIB, 1024 * MIB, "leave_room",
+    [CHURN_RETRY] = {20, 20, 100, UINT64_MAX, UINT64_MAX, "leave_room",
                      "Use a little less memory, so that the pool can keep its cache."},
 };
 
@@ -53,9 +52,9 @@ static enum gravity weigh(const struct churning *site, const struct churn *churn
         return GRAVITY_NONE;
     if (!trace->mock && sum->time)
         return gravity_of_time(sum->time / site->processes, churn->length);
-    if (rounds >= CALLS_MAJOR || bytes >= rule->bytes_major)
+    if (rounds >= rule->rounds_major || bytes >= rule->bytes_major)
         return GRAVITY_MAJOR;
-    return rounds >= CALLS_MINOR || bytes >= rule->bytes_minor ? GRAVITY_MINOR : GRAVITY_NONE;
+    return rounds >= rule->rounds_minor || bytes >= rule->bytes_minor ? GRAVITY_MINOR : GRAVITY_NONE;
 }
 
 /** A framework empties its cache by itself while it tunes an operator or captures a graph. */

@@ -3,6 +3,14 @@
 #define FREED_KEPT 8192 // A power of two.
 #define SEARCHES_MAX 64 // Of the freed blocks, for one stack. Its later calls are taken to be like the last.
 
+/** Each stack may have one search of each sort. */
+enum {
+    SEARCH_FREED,
+    SEARCH_BENEATH,
+    SEARCH_SOURCE,
+    SEARCH_DESTINATION
+};
+
 struct search {
     uint32_t count;
     bool has_found;
@@ -86,7 +94,8 @@ static struct error *look_among_freed(struct misuses *misuses, const struct ledg
         TRY(is_vacant(ledger, call, pointer, &vacant));
     if (!vacant)
         return NULL;
-    struct search *search = map_insert(&misuses->searches, call->stack, 2 * call->kind + writes);
+    struct search *search = map_insert(&misuses->searches, call->stack,
+                                       call->kind == EVENT_FREE ? SEARCH_FREED : SEARCH_SOURCE + writes);
     TRY_MEMORY(search);
     if (search->count < SEARCHES_MAX) {
         search->count++;
@@ -101,15 +110,48 @@ static struct error *look_among_freed(struct misuses *misuses, const struct ledg
     return NULL;
 }
 
-static struct error *judge(struct misuses *misuses, const struct ledger *ledger, const struct event *call,
-                           struct misuse *result)
+/** A loop that goes one part too far starts its last copy just where a block ends. */
+static struct error *look_before(const struct ledger *ledger, const struct event *copy, bool writes,
+                                 struct misuse *result)
 {
-    TRY(misuse_judge(ledger, call, result));
-    if (result->fault || (call->flags & EVENT_MATCHED) || (!call->status && !misuses->pooled.end))
+    uint64_t pointer = writes ? copy->destination.address : copy->source.address, left;
+    const struct block *block;
+    bool vacant;
+    TRY(is_vacant(ledger, copy, pointer, &vacant));
+    TRY(ledger_find_beneath((struct ledger *)ledger, copy->process, pointer - 1, &block, &left));
+    if (vacant && block && block->layer == LAYER_DRIVER && memory_is_on_gpu(block->memory))
+        *result = (struct misuse){FAULT_OVERRUN, .pointer = pointer, writes, known_block_of(block)};
+    return NULL;
+}
+
+static struct error *judge_copy(struct misuses *misuses, const struct ledger *ledger,
+                                const struct event *copy, struct misuse *result)
+{
+    for (int writes = 0; writes < 2 && !result->fault && (copy->status || misuses->pooled.end); writes++)
+        TRY(look_among_freed(misuses, ledger, copy, writes, result));
+    for (int writes = 0; writes < 2 && !result->fault && (copy->flags & EVENT_BAD_POINTER); writes++)
+        TRY(look_before(ledger, copy, writes, result));
+    return NULL;
+}
+
+static struct error *judge_free(struct misuses *misuses, const struct ledger *ledger,
+                                const struct event *call, struct misuse *result)
+{
+    if (result->fault == FAULT_INSIDE) {
+        // A newer block may lie over the one that is freed twice.
+        struct search *search = map_insert(&misuses->searches, call->stack, SEARCH_BENEATH);
+        TRY_MEMORY(search);
+        if (search->count < SEARCHES_MAX) {
+            search->count++;
+            const struct known_block *block = recall(misuses, call, call->address);
+            search->has_found = block && block->address == call->address;
+            result->block = search->has_found ? *block : result->block;
+        }
+        result->fault = search->has_found ? FAULT_FREED : FAULT_INSIDE;
+    }
+    if (result->fault || (call->flags & EVENT_MATCHED))
         return NULL;
     TRY(look_among_freed(misuses, ledger, call, false, result));
-    if (!result->fault && call->kind == EVENT_COPY)
-        return look_among_freed(misuses, ledger, call, true, result);
     if (!result->fault && call->address && (call->flags & EVENT_BAD_POINTER))
         *result = (struct misuse){FAULT_UNKNOWN, .pointer = call->address, .block.device = call->device};
     return NULL;
@@ -120,7 +162,8 @@ static __attribute__((noinline)) struct error *examine(struct misuses *misuses, 
 {
     struct misuse misuse;
     misuse.block = (struct known_block){.device = call->device};
-    TRY(judge(misuses, scan->ledger, call, &misuse));
+    TRY(misuse_judge(scan->ledger, call, &misuse));
+    TRY((call->kind == EVENT_FREE ? judge_free : judge_copy)(misuses, scan->ledger, call, &misuse));
     if (!misuse.fault ||
         (misuse.block.device != NO_DEVICE && !filter_has_device(scan->filter, misuse.block.device)))
         return NULL;

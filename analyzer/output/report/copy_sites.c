@@ -58,6 +58,8 @@ static void print_site(FILE *file, const struct copy_site *entry, const struct t
     print_route_name(file, entry->route, trace, 0);
     if (site->copies.device_time)
         fprintf(file, ", at %s/s on the device", text_size(entry->bandwidth).text);
+    if (site->copies.working_time < site->blocked / 2)
+        fputs(", mostly waiting for the GPU or the runtime's start", file);
     fprintf(file, "\n%*s", INDENT, "");
     stack_text_print_briefly(file, &site->stack);
 }

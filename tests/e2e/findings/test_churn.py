@@ -1,7 +1,7 @@
 """Churn, idle caches and slow copies."""
 
 import pytest
-from harness import GIB, MIB, SOURCE, dependency, functions, program, report_of, trace
+from harness import GIB, MIB, SOURCE, dependency, functions, program, report_of, tool, trace
 from sites import Program
 from trace_writer import ASYNC, HOST_TO_DEVICE, PINNED
 
@@ -85,6 +85,8 @@ def test_copy_advice_only_where_it_would_help(tmp_path):
     assert [(found["kind"], found["bytes"]) for found in report["findings"]] == [
         ("slow_copy", 50 * 64 * MIB), ("peak", GIB), ("slow_copy", 20 * 64 * MIB), ("slow_copy", 4 * 4000)
     ]
+    longest, second = tool("report", tmp_path, "--details").stdout.split("Blocked longest\n")[1].splitlines()[:3:2]
+    assert "in 10 copies, pageable to device, mostly waiting for the GPU" in longest and "waiting" not in second
 
 
 HABITS = {

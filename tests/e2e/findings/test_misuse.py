@@ -21,7 +21,7 @@ def habit(name, folder, **options):
     ("free_inside", "invalid_free", "drop_wrongly", "256 bytes inside a block of 3.00 MiB", ["make"]),
     ("free_after_reset", "invalid_free", "drop_wrongly", "a reset had already freed (4 such", ["make", "reset"]),
     ("free_of_the_hosts", "invalid_free", "drop_wrongly", "is no live block", []),
-    ("read_past_end", "invalid_copy", "move", "reads 424 bytes from offset 600 of a block of 1,000 bytes: 24", ["make"]),
+    ("read_past_end", "invalid_copy", "move", "424 bytes from offset 600 of a block of 1,000 bytes: 24", ["make"]),
     ("write_past_end", "invalid_copy", "move", "writes 1,001 bytes", ["make"]),
     ("read_freed", "invalid_copy", "download", "3.00 MiB that was already freed", ["make", "drop"]),
     ("write_into_neighbour", "invalid_copy", "move", "1,024 bytes: 16 bytes past its end", ["carve"]),
@@ -84,6 +84,23 @@ def test_mappings_that_follow_each_other_are_one_range(tmp_path):
     run.process.copy(HOST, start + MIB, 6 * MIB, stack=run.stack("beyond"), status=INVALID_VALUE)
     [found] = misuses(run.write(tmp_path))
     assert "beyond" in found["summary"] and "6.00 MiB: 1.00 MiB past its end" in found["summary"]
+
+
+def test_a_copy_that_starts_at_the_end(tmp_path):
+    run = Program()
+    run.process.copy(HOST, run.allocate("site", 1000) + 1000, 100, status=INVALID_VALUE)
+    [found] = misuses(run.write(tmp_path))
+    assert "to offset 1,000 of a block of 1,000 bytes: 100 bytes past its end" in found["summary"]
+
+
+def test_a_second_free_beneath_a_newer_block(tmp_path):
+    run = Program()
+    stale = run.allocate("older", KIB)
+    run.free(stale)
+    run.process.allocate(stale - KIB, MIB, device=run.gpu, stack=run.stack("newer"))
+    run.process.free(stale, status=INVALID_VALUE)
+    [found] = misuses(run.write(tmp_path))
+    assert "already freed" in found["summary"] and "older" in found["evidence"][0]["summary"]
 
 
 def test_what_only_looks_wrong(tmp_path):
