@@ -27,9 +27,10 @@ static struct error *complete_budgets(struct budgets *budgets, const char *basel
     if (!baseline != !growth)
         return error_format(baseline ? "--baseline needs --max-growth PERCENT"
                                      : "--max-growth needs --baseline OLD");
-    if (!growth && !budgets->given[BUDGET_PEAK] && !budgets->given[BUDGET_LIVE_AT_EXIT])
-        return error_format(
-            "no budget was given: add --max-peak, --max-live-at-exit, or --baseline and --max-growth");
+    if (!growth && !budgets->given[BUDGET_PEAK] && !budgets->given[BUDGET_LIVE_AT_EXIT] &&
+        !budgets->given[BUDGET_LEAK])
+        return error_format("no budget was given: add --max-peak, --max-live-at-exit, --max-leak, or "
+                            "--baseline and --max-growth");
     return growth ? parse_percent(growth, &budgets->limits[BUDGET_GROWTH]) : NULL;
 }
 
@@ -82,6 +83,8 @@ struct error *verb_check(int argc, char **argv, int *status)
          .size = &budgets.limits[BUDGET_PEAK]},
         {"max-live-at-exit", 0, "SIZE", "The most that may be live at exit on any GPU",
          .given = &budgets.given[BUDGET_LIVE_AT_EXIT], .size = &budgets.limits[BUDGET_LIVE_AT_EXIT]},
+        {"max-leak", 0, "SIZE", "The most that may leak over the run, on any GPU or the host",
+         .given = &budgets.given[BUDGET_LEAK], .size = &budgets.limits[BUDGET_LEAK]},
         {"baseline", 0, "OLD", "A trace, or a file that `report --json` wrote", .path = &baseline},
         {"max-growth", 0, "PERCENT", "How far any GPU's peak may exceed the baseline's",
          .given = &budgets.given[BUDGET_GROWTH], .text = &growth},
@@ -105,7 +108,8 @@ struct error *verb_check(int argc, char **argv, int *status)
     if (must_be_complete && budgets.allow_incomplete)
         return error_format("--allow-incomplete and --require-complete are opposites; give only one");
     TRY(complete_budgets(&budgets, baseline, growth));
-    runs.judges_leaks = budgets.given[BUDGET_LIVE_AT_EXIT];
+    runs.finds_leaks = budgets.given[BUDGET_LEAK];
+    runs.judges_leaks = budgets.given[BUDGET_LIVE_AT_EXIT] || runs.finds_leaks;
     TRY(runs_read(&runs, baseline, operands.items, operands.count));
     TRY(vet_runs(&runs, baseline));
     TRY(check(&runs, &budgets, status));

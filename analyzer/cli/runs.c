@@ -46,6 +46,14 @@ static struct error *keep_saved_device(struct footprint *footprint, const char *
     for (size_t place = footprint->devices.count; place-- > 0;)
         if (footprint->devices.items[place].index != (int64_t)index)
             footprint_remove_device(footprint, place);
+    size_t kept = 0;
+    VECTOR_FOR_EACH(leak, &footprint->leaks) {
+        if (leak->device.index == (int64_t)index)
+            footprint->leaks.items[kept++] = *leak;
+        else
+            sites_free(&leak->sites);
+    }
+    footprint->leaks.count = kept;
     return footprint->devices.count
                ? NULL
                : error_format("%s: the report has no allocation on GPU '%s'", footprint->path, device);
@@ -79,6 +87,16 @@ static struct error *read_saved(struct input *input, const char *path, struct fo
     return input->device ? keep_saved_device(footprint, input->device) : NULL;
 }
 
+static struct error *measure_with_leaks(struct footprint *footprint, const struct input *input)
+{
+    SCOPED_VALUE(summary_free) struct summary summary = {0};
+    summary_list_iterations(&summary, input->trace);
+    TRY(summary_build(&summary, input->trace, &input->filter, (struct moment){.kind = INSTANT_END}));
+    *footprint = summary.footprint;
+    summary.footprint = (struct footprint){0};
+    return NULL;
+}
+
 static struct error *read_run(struct runs *runs, enum side side, char *const *paths, size_t count)
 {
     struct input *input = &runs->inputs[side];
@@ -89,6 +107,8 @@ static struct error *read_run(struct runs *runs, enum side side, char *const *pa
         return read_saved(input, paths[0], &runs->footprints[side]);
     TRY(input_open(input, paths, count));
     TRY(trace_require(input->trace, HAS_ADDRESSES, runs->verb));
+    if (runs->finds_leaks && side == SIDE_NEW)
+        return measure_with_leaks(&runs->footprints[side], input);
     return footprint_measure(&runs->footprints[side], input->trace, &input->filter);
 }
 
@@ -153,6 +173,8 @@ struct error *runs_read(struct runs *runs, const char *old, char *const *new, si
                      "--max-size left no room for what older processes held at exit"));
     TRY(warn_of_bound(runs, SIDE_NEW));
     TRY(footprint_suppress(&footprints[SIDE_NEW], &runs->suppressions, true));
+    if (runs->finds_leaks)
+        TRY(footprint_suppress_leaks(&footprints[SIDE_NEW], &runs->suppressions));
     if (!old)
         return NULL;
 

@@ -7,8 +7,9 @@
 
 struct runs {
     const char *verb;
-    bool judges; // The verb gives a verdict.
-    bool judges_leaks;
+    bool judges;       // The verb gives a verdict.
+    bool judges_leaks; // By what is live at exit, or by what grew.
+    bool finds_leaks;  // The latter, which takes all that a report does.
     struct listing listing;
 
     struct input inputs[SIDE_COUNT]; // The options go into the new one.

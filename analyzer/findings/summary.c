@@ -142,6 +142,22 @@ static struct error *add_balances(struct summary *summary, struct trace *trace)
     return NULL;
 }
 
+static struct error *judge_leaks(struct summary *summary, struct trace *trace)
+{
+    struct footprint *footprint = &summary->footprint;
+    TRY(growth_judge(&summary->growth, trace, &summary->filter, summary_all_iterations(summary),
+                     &summary->occupancy));
+    footprint->knows_leaks = true;
+    VECTOR_FOR_EACH(site, &summary->growth.found)
+        if (site->leaked)
+            TRY(footprint_add_leak(
+                footprint, trace_device_index(trace, site->device),
+                (struct site){site->stack_id, site->leaked, site->count, .stack = site->stack}));
+    VECTOR_FOR_EACH(leak, &footprint->leaks)
+        TRY(sites_merge(&leak->sites));
+    return NULL;
+}
+
 struct error *summary_build(struct summary *summary, struct trace *trace, const struct filter *filter,
                             struct moment moment)
 {
@@ -158,7 +174,7 @@ struct error *summary_build(struct summary *summary, struct trace *trace, const 
     TRY(occupancy_start(&summary->occupancy, trace));
     TRY(job_start(&summary->job, trace));
     TRY(first_pass(summary, trace, moment.kind));
-    TRY(growth_judge(&summary->growth, trace, filter, summary_all_iterations(summary), &summary->occupancy));
+    TRY(judge_leaks(summary, trace));
 
     VECTOR_FOR_EACH(failure, &summary->failures.all) {
         if (failure->is_oom && !summary->first_oom)

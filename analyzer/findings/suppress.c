@@ -27,6 +27,19 @@ struct error *footprint_suppress(struct footprint *footprint, struct suppression
     return NULL;
 }
 
+struct error *footprint_suppress_leaks(struct footprint *footprint, struct suppressions *suppressions)
+{
+    VECTOR_FOR_EACH(leak, &footprint->leaks) {
+        VECTOR_FOR_EACH(site, &leak->sites.ranked) {
+            struct suppression *rule = suppressions_match(suppressions, &site->stack);
+            if (rule)
+                rule->growing_sites++;
+        }
+        TRY(suppress_sites(&leak->sites, suppressions, false));
+    }
+    return NULL;
+}
+
 struct error *summary_suppress(struct summary *summary, struct suppressions *suppressions)
 {
     summary->suppressions = suppressions;

@@ -9,3 +9,6 @@ struct error *summary_suppress(struct summary *summary, struct suppressions *sup
 /** The rules' own figures take in what they hid only if @counted. */
 struct error *footprint_suppress(struct footprint *footprint, struct suppressions *suppressions,
                                  bool counted);
+
+/** Take what @suppressions hide out of what leaked. */
+struct error *footprint_suppress_leaks(struct footprint *footprint, struct suppressions *suppressions);

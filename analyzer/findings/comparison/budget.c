@@ -2,7 +2,7 @@
 
 const char *budget_name(enum budget_kind kind)
 {
-    static const char *const names[BUDGET_COUNT] = {"peak", "live_at_exit", "growth"};
+    static const char *const names[BUDGET_COUNT] = {"peak", "live_at_exit", "leak", "growth"};
     return names[kind];
 }
 
@@ -15,7 +15,7 @@ struct error *budget_require_whole(const struct footprint *footprint)
     // A window in which nothing happens still holds what was live when it opened.
     if (!footprint->events && !footprint->part)
         return error_format("%s: no event was recorded, so no budget can be checked", footprint->path);
-    if (!footprint->devices.count)
+    if (!footprint->devices.count && !footprint->leaks.count)
         return error_format("%s: no allocation matches the selection, so no budget can be checked",
                             footprint->path);
     return NULL;
@@ -30,14 +30,14 @@ static struct error *add_verdict(struct verdicts *verdicts, struct verdict verdi
     return NULL;
 }
 
+static const struct sites nothing;
+
 static struct error *judge_size(struct verdicts *verdicts, enum budget_kind kind, uint64_t limit,
-                                const struct footprint_device *device)
+                                const struct footprint_device *device, const struct sites *holding)
 {
-    const struct sites *holding = &device->holdings[kind == BUDGET_PEAK ? GAUGE_PEAK : GAUGE_LIVE_AT_EXIT];
     uint64_t bytes = holding->bytes - holding->suppressed_bytes;
     struct verdict *verdict;
     TRY(add_verdict(verdicts, (struct verdict){kind, device, bytes, .limit = limit}, &verdict));
-    static const struct sites nothing;
     const struct sites *from_nothing[SIDE_COUNT] = {&nothing, holding};
     return verdict->broken ? pair_sites(from_nothing, true, &verdict->culprits) : NULL;
 }
@@ -59,15 +59,37 @@ static struct error *judge_growth(struct verdicts *verdicts, uint64_t growth,
     return NULL;
 }
 
+static struct error *judge_leaks(struct verdicts *verdicts, uint64_t limit, const struct footprint *footprint)
+{
+    if (!footprint->knows_leaks)
+        return error_format("%s: the report was saved by a release that did not record leaks; save it again",
+                            footprint->path);
+    VECTOR_FOR_EACH(device, &footprint->devices) {
+        const struct footprint_leak *leak = footprint_find_leak(footprint, device->index);
+        TRY(judge_size(verdicts, BUDGET_LEAK, limit, device, leak ? &leak->sites : &nothing));
+    }
+    VECTOR_FOR_EACH(leak, &footprint->leaks) {
+        bool is_judged = false;
+        VECTOR_FOR_EACH(device, &footprint->devices)
+            is_judged |= device->index == leak->device.index;
+        if (!is_judged)
+            TRY(judge_size(verdicts, BUDGET_LEAK, limit, &leak->device, &leak->sites));
+    }
+    return NULL;
+}
+
 struct error *budgets_judge(const struct budgets *budgets, const struct footprint *footprint,
                             const struct comparison *comparison, struct verdicts *verdicts)
 {
     verdicts->run = footprint;
     verdicts->undecided = footprint->incomplete.count && !budgets->allow_incomplete;
-    for (enum budget_kind kind = 0; kind < BUDGET_GROWTH; kind++)
+    for (enum budget_kind kind = 0; kind <= BUDGET_LIVE_AT_EXIT; kind++)
         VECTOR_FOR_EACH(device, &footprint->devices)
             if (budgets->given[kind])
-                TRY(judge_size(verdicts, kind, budgets->limits[kind], device));
+                TRY(judge_size(verdicts, kind, budgets->limits[kind], device,
+                               &device->holdings[kind == BUDGET_PEAK ? GAUGE_PEAK : GAUGE_LIVE_AT_EXIT]));
+    if (budgets->given[BUDGET_LEAK])
+        TRY(judge_leaks(verdicts, budgets->limits[BUDGET_LEAK], footprint));
     VECTOR_FOR_EACH(change, &comparison->devices)
         if (budgets->given[BUDGET_GROWTH] && change->sides[SIDE_NEW])
             TRY(judge_growth(verdicts, budgets->limits[BUDGET_GROWTH], change));

@@ -6,6 +6,7 @@
 enum budget_kind {
     BUDGET_PEAK,
     BUDGET_LIVE_AT_EXIT,
+    BUDGET_LEAK,
     BUDGET_GROWTH, // Of the peak, over the baseline's.
     BUDGET_COUNT,
 };
@@ -35,7 +36,7 @@ struct verdicts {
     bool undecided; // The run is incomplete, so a budget that is not broken is not known to hold.
 };
 
-/** "peak", "live_at_exit" or "growth". */
+/** "peak", "live_at_exit", "leak" or "growth". */
 const char *budget_name(enum budget_kind kind);
 
 /** Refuse a footprint that could pass only because something is missing from it. */

@@ -57,6 +57,22 @@ struct error *footprint_group(struct footprint *footprint, struct trace *trace, 
     return NULL;
 }
 
+struct footprint_leak *footprint_find_leak(const struct footprint *footprint, int64_t index)
+{
+    VECTOR_FOR_EACH(leak, &footprint->leaks)
+        if (leak->device.index == index)
+            return leak;
+    return NULL;
+}
+
+struct error *footprint_add_leak(struct footprint *footprint, int64_t index, struct site site)
+{
+    if (!footprint_find_leak(footprint, index))
+        TRY_MEMORY(vector_push(&footprint->leaks,
+                               (struct footprint_leak){.device = {index, NO_RANK, .ordinal = index}}));
+    return sites_add(&footprint_find_leak(footprint, index)->sites, site);
+}
+
 void footprint_remove_device(struct footprint *footprint, size_t place)
 {
     struct footprint_device *device = &footprint->devices.items[place];
@@ -73,5 +89,8 @@ void footprint_free(struct footprint *footprint)
     while (footprint->devices.count)
         footprint_remove_device(footprint, footprint->devices.count - 1);
     vector_free(&footprint->devices);
+    VECTOR_FOR_EACH(leak, &footprint->leaks)
+        sites_free(&leak->sites);
+    vector_free(&footprint->leaks);
     vector_free(&footprint->incomplete);
 }

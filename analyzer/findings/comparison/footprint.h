@@ -31,6 +31,12 @@ struct footprint_device {
     uint64_t processes_at_exit;     // What is live at exit is a sum over so many. 0 if that is unknown.
 };
 
+/** What leaked over the run on one device. It is apart, since pinned memory is in no device's figures. */
+struct footprint_leak {
+    struct footprint_device device; // Only what names it.
+    struct sites sites;
+};
+
 struct footprint {
     const char *path;
     struct filter filter; // Its device says only whether one was selected.
@@ -43,6 +49,8 @@ struct footprint {
     const char *lower_bound;                 // Why a dry run's figures are only that, or NULL.
     gaps incomplete;                         // Every reason why the whole run may have held more.
     VECTOR(struct footprint_device) devices; // Those that had selected memory.
+    bool knows_leaks;                        // They were looked for.
+    VECTOR(struct footprint_leak) leaks;     // Only the devices that have any.
 };
 
 static inline bool footprint_devices_match(const struct footprint_device *left,
@@ -64,6 +72,12 @@ struct error *footprint_explain_counts(struct footprint *footprint, struct trace
 
 /** Group what each device holds. What was suppressed is left out. */
 struct error *footprint_group(struct footprint *footprint, struct trace *trace, const struct grouping *by);
+
+/** The leaks of the device that users call @index, or NULL. */
+struct footprint_leak *footprint_find_leak(const struct footprint *footprint, int64_t index);
+
+/** Add @site to them. */
+struct error *footprint_add_leak(struct footprint *footprint, int64_t index, struct site site);
 
 void footprint_remove_device(struct footprint *footprint, size_t place);
 

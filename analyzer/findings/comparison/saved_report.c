@@ -12,7 +12,7 @@ struct loader {
     struct map stack_ids; // From the file's to ours.
     VECTOR(uint32_t) locations;
     struct sites *holding; // The one being read,
-    tallies *held;         // and its blocks.
+    tallies *held;         // and its blocks, or NULL.
 };
 
 typedef struct error *(*item_reader)(struct loader *loader, yajl_val item);
@@ -88,7 +88,8 @@ static struct error *read_site(struct loader *loader, yajl_val item)
         return malformed(loader, "a site of baseline.devices[]");
     site.stack_id = *id;
     TRY(stacks_resolve(loader->trace->stacks, *id, &site.stack));
-    TRY_MEMORY(vector_push(loader->held, (struct tally){{.stack = *id}, site.bytes, site.count}));
+    TRY_MEMORY(!loader->held ||
+               vector_push(loader->held, (struct tally){{.stack = *id}, site.bytes, site.count}));
     return sites_add(loader->holding, site);
 }
 
@@ -110,6 +111,19 @@ static struct error *read_device(struct loader *loader, yajl_val item)
         TRY(read_items(loader, json_member(item, keys[gauge]), "baseline.devices[]", read_site));
     }
     return NULL;
+}
+
+static struct error *read_leak(struct loader *loader, yajl_val item)
+{
+    struct footprint *footprint = loader->footprint;
+    int64_t index;
+    if (!read_optional(item, "index", &index) || footprint_find_leak(footprint, index))
+        return malformed(loader, "baseline.leaks[]");
+    TRY_MEMORY(vector_push(&footprint->leaks,
+                           (struct footprint_leak){.device = {index, NO_RANK, .ordinal = index}}));
+    loader->holding = &footprint_find_leak(footprint, index)->sites;
+    loader->held = NULL;
+    return read_items(loader, json_member(item, "sites"), "baseline.leaks[].sites", read_site);
 }
 
 static struct error *read_memory_kind(struct loader *loader, yajl_val item)
@@ -154,6 +168,9 @@ static struct error *read_baseline(struct loader *loader, yajl_val baseline)
     footprint->leaks_folded = YAJL_IS_TRUE(leaks_folded);
     TRY(read_items(loader, json_member(baseline, "memory"), "baseline.memory", read_memory_kind));
     TRY(read_items(loader, json_member(baseline, "stacks"), "baseline.stacks", read_stack));
+    footprint->knows_leaks = json_member(baseline, "leaks");
+    if (footprint->knows_leaks)
+        TRY(read_items(loader, json_member(baseline, "leaks"), "baseline.leaks", read_leak));
     return read_items(loader, json_member(baseline, "devices"), "baseline.devices", read_device);
 }
 

@@ -9,19 +9,51 @@
 #define SPAN_SHARE_MIN 4  // The gains span at least one in so many of the loop's steps.
 #define LEVEL_SHARE_MIN 8 // What stays level for one in so many has stopped.
 
+/** A loop is counted by what comes first in it. If that is a cache which fills, the last step has all the
+ * rest. */
+struct main_loop main_loop_of(const struct process_iterations *iterations, uint64_t first_step,
+                              uint64_t last_step)
+{
+    struct main_loop loop = {iterations, first_step, last_step, iterations->count};
+    if (iterations->list.count < EVEN_GAINS_MIN)
+        return loop;
+    const struct iteration *first = iterations->list.items + 1, *last = first + iterations->list.count - 2;
+    if (last_step <= last->after || last->end.step <= last->after ||
+        last->number - first->number != (uint64_t)(last - first))
+        return loop;
+    // A clean-up at the end is no work.
+    uint64_t events =
+        (uint64_t)((unsigned __int128)(last->last_event - last->first_event + 1) *
+                   (MIN(last->end.step, last_step) - last->after) / (last->end.step - last->after));
+    uint64_t usual = (last->first_event - first->first_event) / (uint64_t)(last - first);
+    if (usual && events >= 2 * usual)
+        loop.count += (events + usual / 2) / usual - 1;
+    return loop;
+}
+
+/** Which of @count equal parts of the steps @first to @last has @step, from 0. */
+static uint64_t part_of(uint64_t step, uint64_t first, uint64_t last, uint64_t count)
+{
+    return last < first
+               ? 0
+               : (uint64_t)((unsigned __int128)(MIN(step, last) - first) * count / (last - first + 1));
+}
+
 uint64_t main_loop_number(const struct main_loop *loop, uint64_t step)
 {
     const struct process_iterations *found = loop->iterations;
     if (!found->count || step < loop->first_step)
         return 0;
-    if (!found->list.count) {
-        // A long run's list is given up, and its steps are taken to be alike.
-        unsigned __int128 done = MIN(step, loop->last_step) - loop->first_step;
-        return 1 + (uint64_t)(done * found->count / (loop->last_step - loop->first_step + 1));
-    }
-    if (step > found->list.items[found->list.count - 1].end.step)
-        return found->count + 1;
-    return iterations_number_at(found, step);
+    // A long run's list is given up, and its steps are taken to be alike.
+    if (!found->list.count)
+        return 1 + part_of(step, loop->first_step, loop->last_step, found->count);
+    const struct iteration *last = &found->list.items[found->list.count - 1];
+    if (step > last->end.step)
+        return loop->count + 1;
+    if (step <= last->after)
+        return iterations_number_at(found, step);
+    return last->number + part_of(step, last->after + 1, MIN(last->end.step, loop->last_step),
+                                  loop->count - found->count + 1);
 }
 
 /** The level that one iteration reached. */
@@ -50,7 +82,7 @@ static struct climb climb_of(const struct stairs *stairs, const struct main_loop
     struct climb climb = {.shortest_gap = UINT64_MAX};
     for (size_t place = 0; place < stairs->list.count;) {
         struct gain gain = next_gain(stairs, loop, &place);
-        if (gain.number >= loop->iterations->count)
+        if (gain.number >= loop->count)
             break;
         climb.start = climb.start.bytes ? climb.start : gain;
         if (!gain.number)
@@ -67,21 +99,38 @@ static struct climb climb_of(const struct stairs *stairs, const struct main_loop
     return climb;
 }
 
+/** The iteration that is halfway through the work from number @first on. Their lengths may differ. */
+static uint64_t middle_of(const struct main_loop *loop, uint64_t first)
+{
+    const struct process_iterations *found = loop->iterations;
+    uint64_t middle = (first + loop->count) / 2;
+    if (!found->list.count || found->folded || loop->count != found->count)
+        return middle;
+    uint64_t event =
+        (iterations_get(found, first)->last_event + iterations_get(found, loop->count)->first_event) / 2;
+    while (middle + 1 < loop->count && iterations_get(found, middle + 1)->last_event <= event)
+        middle++;
+    return middle;
+}
+
 /** A cache finds ever less that is new: the second half of its time brings under half of what the first did.
  */
-static bool slows(const struct stairs *stairs, const struct main_loop *loop, const struct climb *climb)
+static bool slows(const struct stairs *stairs, const struct main_loop *loop, const struct climb *climb,
+                  bool is_buffer)
 {
-    uint64_t middle = (climb->first.number + loop->iterations->count) / 2, halfway = climb->first.bytes;
+    uint64_t middle = middle_of(loop, climb->first.number);
+    struct gain halfway = climb->first;
     VECTOR_FOR_EACH(stair, &stairs->list)
         if (stair->bytes <= climb->last.bytes && main_loop_number(loop, stair->step) <= middle)
-            halfway = stair->bytes;
-    return climb->last.bytes - halfway < (halfway - climb->first.bytes) / 2;
+            halfway = (struct gain){middle, stair->bytes, stair->blocks};
+    return is_buffer ? 2 * climb->last.bytes + climb->first.bytes < 3 * halfway.bytes
+                     : 2 * climb->last.blocks + climb->first.blocks < 3 * halfway.blocks;
 }
 
 static enum cadence_kind kind_of(const struct stairs *stairs, uint64_t born, const struct main_loop *loop,
                                  const struct climb *climb, bool is_buffer)
 {
-    uint64_t count = loop->iterations->count, level_for = count - climb->last.number;
+    uint64_t count = loop->count, level_for = count - climb->last.number;
     bool is_even = climb->shortest_gap == climb->longest_gap && !stairs->spacing;
     bool goes_on = main_loop_number(loop, stairs->list.items[stairs->list.count - 1].step) > count;
     if (level_for > climb->longest_gap + (is_even ? 0 : climb->longest_gap / 2))
@@ -93,7 +142,8 @@ static enum cadence_kind kind_of(const struct stairs *stairs, uint64_t born, con
     bool is_short = span < (count - main_loop_number(loop, loop->first_step)) / SPAN_SHARE_MIN;
     bool is_chance = is_buffer ? climb->count < UNEVEN_GAINS_MIN || (!stairs->spacing && !is_even)
                                : climb->count < UNEVEN_GAINS_MIN && !is_even;
-    if (fell_late || is_short || is_chance || ((!is_even || is_buffer) && slows(stairs, loop, climb)))
+    if (fell_late || is_short || is_chance ||
+        (climb->count >= UNEVEN_GAINS_MIN && slows(stairs, loop, climb, is_buffer)))
         return CADENCE_UNCLEAR;
     return CADENCE_STEADY;
 }

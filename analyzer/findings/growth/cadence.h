@@ -8,7 +8,11 @@
 struct main_loop {
     const struct process_iterations *iterations;
     uint64_t first_step, last_step;
+    uint64_t count; // Of its iterations. A last one that is as long as several counts as so many.
 };
+
+struct main_loop main_loop_of(const struct process_iterations *iterations, uint64_t first_step,
+                              uint64_t last_step);
 
 /** The iteration that has the ledger's @step: 0 before the loop, and one more than its count after it. */
 uint64_t main_loop_number(const struct main_loop *loop, uint64_t step);

@@ -111,7 +111,7 @@ static inline struct main_loop growth_loop(const struct growth *growth, const st
                                            uint32_t process)
 {
     const struct growth_process *own = &growth->processes.items[process];
-    return (struct main_loop){&iterations->by_process.items[process], own->first_step, own->last_step};
+    return main_loop_of(&iterations->by_process.items[process], own->first_step, own->last_step);
 }
 
 /** "blocks", "reserve", "contexts" or "imports". */

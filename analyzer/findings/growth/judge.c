@@ -189,7 +189,7 @@ static struct error *judge_track(struct judge *judge, struct growth_track *track
     const struct main_loop loop = growth_loop(judge->growth, judge->iterations, track->process);
     if (history->allocations && history->low > track->stairs.top) {
         uint32_t blocks = track->held_blocks - (history->low < history->held);
-        bool is_tested = main_loop_number(&loop, track->last_step) < loop.iterations->count;
+        bool is_tested = main_loop_number(&loop, track->last_step) < loop.count;
         TRY_MEMORY(!is_tested ||
                    stairs_note(&track->stairs, (struct stair){history->low, track->last_step, blocks}));
     }

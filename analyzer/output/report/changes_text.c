@@ -156,7 +156,7 @@ static void print_verdict(FILE *file, const struct verdict *verdict, const struc
 {
     const gaps *reasons = &verdicts->run->incomplete;
     const char *lower_bound = reasons->count ? reasons->items[0].summary : NULL;
-    static const char *const titles[BUDGET_COUNT] = {"peak", "live at ", "growth of the peak"};
+    static const char *const titles[BUDGET_COUNT] = {"peak", "live at ", "leaked", "growth of the peak"};
     const char *end = verdict->kind == BUDGET_LIVE_AT_EXIT ? filter_end_name(&verdicts->run->filter) : "";
     fprintf(file, "%s  %s%s on %s: ",
             verdict->broken       ? "OVER BUDGET"

@@ -14,6 +14,19 @@ static void write_filter(struct json *json, const struct filter *filter)
     json_unsigned_or_null(json, "rank", filter->rank);
 }
 
+static void write_sites(struct json *json, const char *key, const struct sites *sites)
+{
+    json_begin_array(json, key);
+    VECTOR_FOR_EACH(site, &sites->ranked) {
+        json_begin_object(json, NULL);
+        json_unsigned(json, "bytes", site->bytes);
+        json_unsigned(json, "count", site->count);
+        json_unsigned(json, "stack_id", site->stack_id);
+        json_end_object(json);
+    }
+    json_end_array(json);
+}
+
 static void write_device(struct json *json, const struct footprint_device *device)
 {
     json_begin_object(json, NULL);
@@ -27,17 +40,8 @@ static void write_device(struct json *json, const struct footprint_device *devic
             json_unsigned(json, role_name(role), device->by_role[role]);
         json_end_object(json);
     }
-    for (enum gauge gauge = 0; gauge < GAUGE_COUNT; gauge++) {
-        json_begin_array(json, gauge_name(gauge));
-        VECTOR_FOR_EACH(site, &device->holdings[gauge].ranked) {
-            json_begin_object(json, NULL);
-            json_unsigned(json, "bytes", site->bytes);
-            json_unsigned(json, "count", site->count);
-            json_unsigned(json, "stack_id", site->stack_id);
-            json_end_object(json);
-        }
-        json_end_array(json);
-    }
+    for (enum gauge gauge = 0; gauge < GAUGE_COUNT; gauge++)
+        write_sites(json, gauge_name(gauge), &device->holdings[gauge]);
     json_end_object(json);
 }
 
@@ -72,12 +76,22 @@ void footprint_write_json(struct json *json, const struct footprint *footprint)
     VECTOR_FOR_EACH(device, &footprint->devices)
         write_device(json, device);
     json_end_array(json);
+    json_begin_array(json, "leaks");
+    VECTOR_FOR_EACH(leak, &footprint->leaks) {
+        json_begin_object(json, NULL);
+        json_unsigned_or_null(json, "index", leak->device.index);
+        write_sites(json, "sites", &leak->sites);
+        json_end_object(json);
+    }
+    json_end_array(json);
 
     SCOPED_VALUE(map_free) struct map written = MAP_OF(bool);
     json_begin_array(json, "stacks");
     VECTOR_FOR_EACH(device, &footprint->devices)
         for (int gauge = 0; gauge < GAUGE_COUNT; gauge++)
             write_stacks(json, &device->holdings[gauge], &written);
+    VECTOR_FOR_EACH(leak, &footprint->leaks)
+        write_stacks(json, &leak->sites, &written);
     json_end_array(json);
     json_end_object(json);
 }
