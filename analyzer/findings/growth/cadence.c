@@ -142,7 +142,8 @@ static enum cadence_kind kind_of(const struct stairs *stairs, uint64_t born, con
     bool is_short = span < (count - main_loop_number(loop, loop->first_step)) / SPAN_SHARE_MIN;
     bool is_chance = is_buffer ? climb->count < UNEVEN_GAINS_MIN || (!stairs->spacing && !is_even)
                                : climb->count < UNEVEN_GAINS_MIN && !is_even;
-    if (fell_late || is_short || is_chance ||
+    bool has_long_pause = !is_even && climb->longest_gap > span / 3;
+    if (fell_late || has_long_pause || is_short || is_chance ||
         (climb->count >= UNEVEN_GAINS_MIN && slows(stairs, loop, climb, is_buffer)))
         return CADENCE_UNCLEAR;
     return CADENCE_STEADY;

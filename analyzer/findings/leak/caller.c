@@ -33,6 +33,15 @@ static size_t agreement(const struct stack *guide, const struct stack *stack, en
     }
 }
 
+/** The agreement of a stack that parts from @guide only inside the call of a model. */
+static size_t agreement_up_to_model(const struct stack *guide, enum interest interest)
+{
+    size_t score = 0;
+    for (size_t i = guide->count; i-- && !(guide->frames[i]->signs & SIGN_FORWARD);)
+        score += guide->frames[i]->interest <= interest ? 2 : 0;
+    return score;
+}
+
 static size_t best_agreement(const struct growing_site *const *sites, size_t count, enum interest interest)
 {
     const struct stack *guide = &sites[0]->stack;
@@ -43,7 +52,8 @@ static size_t best_agreement(const struct growing_site *const *sites, size_t cou
             all += sites[i]->leaked;
             outside += agreement(guide, &sites[i]->stack, interest) < score ? sites[i]->leaked : 0;
         }
-        if (outside <= all / OUTSIDE_SHARE_MAX)
+        // A graph that is kept holds tensors of the whole model, however much larger one of them is.
+        if (outside <= (score > agreement_up_to_model(guide, interest) ? 0 : all / OUTSIDE_SHARE_MAX))
             break;
     }
     return score;

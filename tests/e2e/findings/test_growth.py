@@ -159,7 +159,7 @@ def noise(run, generator):
 
 
 def short(run, _):
-    leak(run, 12, work=1)
+    leak(run, 3, work=1)
 
 
 def built_at_the_very_end(run, _):

@@ -58,7 +58,7 @@ def leak_list() -> None:
 def leak_graph() -> None:
     model, total = LanguageModel(depth=2, width=64).cuda(), 0
     for _ in steps():
-        total += model(torch.randint(100, (2, 16)).cuda())
+        total += model(torch.randint(100, (2, 16)).cuda())  # leak
 
 
 def leak_hook() -> None:
