@@ -18,16 +18,14 @@ struct main_loop main_loop_of(const struct process_iterations *iterations, uint6
     if (iterations->list.count < EVEN_GAINS_MIN)
         return loop;
     const struct iteration *first = iterations->list.items + 1, *last = first + iterations->list.count - 2;
-    if (last_step <= last->after || last->end.step <= last->after ||
-        last->number - first->number != (uint64_t)(last - first))
+    if (iterations->last_call < last->first_event || last->number - first->number != (uint64_t)(last - first))
         return loop;
-    // A clean-up at the end is no work.
-    uint64_t events =
-        (uint64_t)((unsigned __int128)(last->last_event - last->first_event + 1) *
-                   (MIN(last->end.step, last_step) - last->after) / (last->end.step - last->after));
-    uint64_t usual = (last->first_event - first->first_event) / (uint64_t)(last - first);
-    if (usual && events >= 2 * usual)
-        loop.count += (events + usual / 2) / usual - 1;
+    uint64_t events = iterations->last_call - last->first_event + 1;
+    uint64_t usual = (last->first_event - first->first_event) / (uint64_t)(last - first), longest = 0;
+    for (const struct iteration *iteration = first; iteration < last; iteration++)
+        longest = MAX(longest, iteration->last_event - iteration->first_event + 1);
+    if (usual && events >= 2 * longest)
+        loop.count += events / usual;
     return loop;
 }
 
@@ -75,6 +73,7 @@ static struct gain next_gain(const struct stairs *stairs, const struct main_loop
 struct climb {
     struct gain start, first, last; // `start` is `first`, or what came before the loop.
     uint64_t count, shortest_gap, longest_gap, largest;
+    uint64_t base; // The steady level before `first`, or 0.
 };
 
 static struct climb climb_of(const struct stairs *stairs, const struct main_loop *loop)
@@ -87,6 +86,13 @@ static struct climb climb_of(const struct stairs *stairs, const struct main_loop
         climb.start = climb.start.bytes ? climb.start : gain;
         if (!gain.number)
             continue;
+        // A site that held one steady level for long, and only then began to keep more.
+        if (climb.count == 1 && !stairs->has_fallen &&
+            gain.number - climb.first.number > (loop->count - gain.number) / 2 + 1 &&
+            stairs->list.count > UNEVEN_GAINS_MIN) {
+            climb.count = 0;
+            climb.base = climb.first.bytes;
+        }
         if (climb.count++) {
             climb.shortest_gap = MIN(climb.shortest_gap, gain.number - climb.last.number);
             climb.longest_gap = MAX(climb.longest_gap, gain.number - climb.last.number);
@@ -138,7 +144,8 @@ static enum cadence_kind kind_of(const struct stairs *stairs, uint64_t born, con
 
     uint64_t span = count - climb->first.number;
     // What rose for as long before and then fell, as a list does that each epoch empties, is a sawtooth.
-    bool fell_late = climb->first.number - MIN(main_loop_number(loop, born), climb->first.number) > span / 2;
+    bool fell_late = stairs->has_fallen &&
+                     climb->first.number - MIN(main_loop_number(loop, born), climb->first.number) > span / 2;
     bool is_short = span < (count - main_loop_number(loop, loop->first_step)) / SPAN_SHARE_MIN;
     bool is_chance = is_buffer ? climb->count < UNEVEN_GAINS_MIN || (!stairs->spacing && !is_even)
                                : climb->count < UNEVEN_GAINS_MIN && !is_even;
@@ -162,7 +169,7 @@ struct cadence cadence_of(const struct stairs *stairs, uint64_t born, const stru
         return cadence;
     cadence.is_buffer = climb.last.blocks < climb.first.blocks + (climb.count + 1) / 2;
     cadence.per_step = (climb.last.bytes - climb.first.bytes) / (climb.last.number - climb.first.number);
-    cadence.set_up = climb.start.bytes - MIN(climb.start.bytes, climb.largest);
+    cadence.set_up = climb.base ? climb.base : climb.start.bytes - MIN(climb.start.bytes, climb.largest);
     cadence.kind = kind_of(stairs, born, loop, &climb, cadence.is_buffer);
     return cadence;
 }

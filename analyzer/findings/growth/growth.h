@@ -53,6 +53,7 @@ struct growth_process {
     uint64_t older_freed;  // The bytes of those that have gone.
     uint64_t forward, backward_step; // Its forward passes, and the step at which a backward pass last ran.
     uint64_t backward;
+    struct main_loop loop; // Set by growth_judge().
 };
 
 /** What one process allocated of one kind on one device from one stack. */
@@ -106,13 +107,6 @@ struct error *growth_judge(struct growth *growth, struct trace *trace, const str
 
 /** List `sites` again, without what @suppressions hide. */
 struct error *growth_suppress(struct growth *growth, struct suppressions *suppressions);
-
-static inline struct main_loop growth_loop(const struct growth *growth, const struct iterations *iterations,
-                                           uint32_t process)
-{
-    const struct growth_process *own = &growth->processes.items[process];
-    return main_loop_of(&iterations->by_process.items[process], own->first_step, own->last_step);
-}
 
 /** "blocks", "reserve", "contexts" or "imports". */
 const char *growth_kind_name(enum growth_kind kind);

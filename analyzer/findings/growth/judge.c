@@ -21,7 +21,6 @@ struct judge {
     struct growth *growth;
     struct trace *trace;
     const struct filter *filter;
-    const struct iterations *iterations;
     VECTOR(struct swelling) swellings;       // By process.
     VECTOR(struct growth_track *) scattered; // Tracks that kept all of their few blocks.
 };
@@ -74,9 +73,12 @@ static struct error *note_swelling(struct judge *judge, const struct growth_trac
     TRY(phase_of(judge, track, &phase));
     struct swelling *swelling = &judge->swellings.items[track->process];
     uint64_t span = track->last_step - track->swelling_since;
+    // A model that is made of plain functions has no passes, but its temporaries swell too.
+    bool is_plain = !phase && !judge->growth->processes.items[track->process].forward && !track->stairs.top &&
+                    stacks_have_tensors(judge->trace->stacks);
     if (phase & PHASE_BACKWARD)
         swelling->in_training = MAX(swelling->in_training, span);
-    else if ((phase & PHASE_FORWARD) && !track->swells_in_training)
+    else if ((is_plain || (phase & PHASE_FORWARD)) && !track->swells_in_training)
         swelling->in_inference = MAX(swelling->in_inference, span);
     return NULL;
 }
@@ -96,10 +98,12 @@ static bool grows_with_the_work(const struct judge *judge, const struct growth_t
 /** Layers and parameters come one after another from one line, and that is no trend. */
 static bool is_one_pass(const struct judge *judge, const struct growth_track *track, unsigned phase)
 {
-    bool is_later_loop = judge->iterations->by_process.items[track->process].count &&
+    const struct growth_process *process = &judge->growth->processes.items[track->process];
+    bool is_later_loop = process->loop.count &&
                          track->last_forward - track->first_forward >= LATE_PASSES_MIN &&
                          track->history.low >= track->history.held / 2;
-    return !is_later_loop && (phase || (track->roles & ROLES_OF_A_PASS));
+    bool feeds_model = track->first_forward == track->last_forward && track->last_forward < process->forward;
+    return !is_later_loop && (phase || feeds_model || (track->roles & ROLES_OF_A_PASS));
 }
 
 /** A pool that grows with what is in use does its job. */
@@ -186,7 +190,7 @@ static struct error *judge_track(struct judge *judge, struct growth_track *track
 {
     const struct growth_process *process = &judge->growth->processes.items[track->process];
     const struct history *history = &track->history;
-    const struct main_loop loop = growth_loop(judge->growth, judge->iterations, track->process);
+    const struct main_loop loop = process->loop;
     if (history->allocations && history->low > track->stairs.top) {
         uint32_t blocks = track->held_blocks - (history->low < history->held);
         bool is_tested = main_loop_number(&loop, track->last_step) < loop.count;
@@ -194,7 +198,9 @@ static struct error *judge_track(struct judge *judge, struct growth_track *track
                    stairs_note(&track->stairs, (struct stair){history->low, track->last_step, blocks}));
     }
     struct cadence cadence = cadence_of(&track->stairs, track->first_step, &loop);
-    struct trend trend = history_trend(history, &process->work, process->start, process->end);
+    // A framework cannot compute without allocating, so the time after its last tick is only its shutdown.
+    uint64_t end = stacks_have_tensors(judge->trace->stacks) ? process->work.time : process->end;
+    struct trend trend = history_trend(history, &process->work, process->start, end);
     if (cadence.kind == CADENCE_STEADY && trend.kind != TREND_GROWING)
         trend = trend_of_stairs(track, &cadence);
     else if (cadence.kind == CADENCE_STOPPED && trend.kind == TREND_GROWING)
@@ -233,7 +239,7 @@ static int compare_steps(const void *left, const void *right)
 /** Judge the @count @tracks, of which none gained often enough by itself, as one. */
 static struct error *judge_together(struct judge *judge, struct growth_track **tracks, size_t count)
 {
-    const struct main_loop loop = growth_loop(judge->growth, judge->iterations, tracks[0]->process);
+    const struct main_loop loop = judge->growth->processes.items[tracks[0]->process].loop;
     SCOPED_VALUE(vector_free) VECTOR(struct stair) gains = {0};
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
@@ -280,7 +286,12 @@ static struct error *judge_scattered(struct judge *judge)
 struct error *growth_judge(struct growth *growth, struct trace *trace, const struct filter *filter,
                            const struct iterations *iterations, const struct occupancy *occupancy)
 {
-    SCOPED_VALUE(judge_free) struct judge judge = {growth, trace, filter, .iterations = iterations};
+    SCOPED_VALUE(judge_free) struct judge judge = {growth, trace, .filter = filter};
+    for (size_t i = 0; i < growth->processes.count; i++) {
+        struct growth_process *process = &growth->processes.items[i];
+        process->loop =
+            main_loop_of(&iterations->by_process.items[i], process->first_step, process->last_step);
+    }
     TRY_MEMORY(vector_resize(&judge.swellings, trace->processes.count));
     struct growth_track *tracks = growth->tracks.values;
     for (size_t i = 0; i < growth->tracks.count; i++)
@@ -293,6 +304,6 @@ struct error *growth_judge(struct growth *growth, struct trace *trace, const str
             TRY(judge_scattered(&judge));
     }
     if (!filter_is_narrow(filter) && (filter->memory & MEMORY_BIT(MEMORY_DEVICE)))
-        TRY(growth_judge_overheads(growth, trace, filter, iterations, occupancy));
+        TRY(growth_judge_overheads(growth, trace, filter, occupancy));
     return growth_suppress(growth, &(struct suppressions){0});
 }

@@ -51,8 +51,7 @@ static struct error *pile_up(struct series series, struct growing_site *site, ui
     return NULL;
 }
 
-static struct error *judge_series(struct growth *growth, struct trace *trace,
-                                  const struct iterations *iterations, struct growing_site site,
+static struct error *judge_series(struct growth *growth, struct trace *trace, struct growing_site site,
                                   struct series series)
 {
     site.process = series.items->process;
@@ -66,7 +65,7 @@ static struct error *judge_series(struct growth *growth, struct trace *trace,
     size_t oldest = 0;
     TRY(pile_up(series, added, &stale, &oldest));
 
-    const struct main_loop loop = growth_loop(growth, iterations, site.process);
+    const struct main_loop loop = growth->processes.items[site.process].loop;
     struct cadence cadence = cadence_of(&added->stairs, series.items->step, &loop);
     // A peer may do nothing but open what it is sent, so its owner's frees are the evidence, and not its
     // steps.
@@ -83,16 +82,15 @@ static struct error *judge_series(struct growth *growth, struct trace *trace,
     return NULL;
 }
 
-static struct error *judge_all(struct growth *growth, struct trace *trace,
-                               const struct iterations *iterations, struct growing_site site, openeds *all)
+static struct error *judge_all(struct growth *growth, struct trace *trace, struct growing_site site,
+                               openeds *all)
 {
     vector_sort(all, compare_opened);
     for (size_t first = 0, end = 0; first < all->count; first = end) {
         while (end < all->count && compare_sites(&all->items[first], &all->items[end]) == 0)
             end++;
         if (end - first > STALE_IMPORTS_MIN)
-            TRY(judge_series(growth, trace, iterations, site,
-                             (struct series){all->items + first, end - first}));
+            TRY(judge_series(growth, trace, site, (struct series){all->items + first, end - first}));
     }
     all->count = 0;
     return NULL;
@@ -118,7 +116,7 @@ static struct error *list_imports(const struct gpu_occupancy *gpu, openeds *all)
 }
 
 struct error *growth_judge_overheads(struct growth *growth, struct trace *trace, const struct filter *filter,
-                                     const struct iterations *iterations, const struct occupancy *occupancy)
+                                     const struct occupancy *occupancy)
 {
     SCOPED_VALUE(vector_free) openeds all = {0};
     for (int32_t device = 0; (size_t)device < occupancy->gpus.count; device++) {
@@ -130,10 +128,10 @@ struct error *growth_judge_overheads(struct growth *growth, struct trace *trace,
             TRY_MEMORY(
                 vector_push(&all, (struct opened){context->process, context->stack, NO_STACK, context->step,
                                                   context->bytes, .closed = context->departure}));
-        TRY(judge_all(growth, trace, iterations, site, &all));
+        TRY(judge_all(growth, trace, site, &all));
         site.kind = GROWTH_IMPORTS;
         TRY(list_imports(gpu, &all));
-        TRY(judge_all(growth, trace, iterations, site, &all));
+        TRY(judge_all(growth, trace, site, &all));
     }
     return NULL;
 }

@@ -5,4 +5,4 @@
 
 /** Add them to growth->found. */
 struct error *growth_judge_overheads(struct growth *growth, struct trace *trace, const struct filter *filter,
-                                     const struct iterations *iterations, const struct occupancy *occupancy);
+                                     const struct occupancy *occupancy);

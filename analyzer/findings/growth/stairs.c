@@ -20,6 +20,7 @@ bool stairs_note(struct stairs *stairs, struct stair floor)
     while (count && list[count - 1].bytes > floor.bytes)
         floor.step = list[--count].step;
     stairs->list.count = count;
+    stairs->has_fallen |= floor.bytes < stairs->top;
     stairs->top = floor.bytes;
     stairs->spacing = count > 1 ? stairs->spacing : 0;
     if (floor.bytes == (count ? list[count - 1].bytes : 0))

@@ -18,6 +18,7 @@ struct stair {
 struct stairs {
     VECTOR(struct stair) list;
     uint64_t top;     // The level of the last, or 0.
+    bool has_fallen;  // A level that had lasted was given back.
     uint64_t spacing; // Once it has been full: a stair that is closer to the one below gives way to the next.
 };
 

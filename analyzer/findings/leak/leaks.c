@@ -264,7 +264,8 @@ struct error *leaks_conclude(struct summary *summary, struct trace *trace)
     for (size_t first = 0, end = 0; first < list.count; first = end) {
         while (end < list.count && is_same_sort(list.items[first], list.items[end]))
             end++;
-        size_t together = end - first > SITES_APART_MAX ? end - first : 1;
+        bool is_one_line = list.items[first]->stack.site->lead == list.items[end - 1]->stack.site->lead;
+        size_t together = end - first > SITES_APART_MAX || is_one_line ? end - first : 1;
         for (size_t place = first; place < end; place += together)
             TRY(add_leak(summary, trace, list.items + place, together));
     }

@@ -69,7 +69,8 @@ static struct error *reckon(struct watch *watch, bool is_cut_short, struct recko
 
 /** The last iteration ends with the last event from a place in the code that an earlier one came by. */
 static struct position find_end(const struct watch *watch, const struct reckoning *reckoning,
-                                const struct iteration *first, const struct iteration *last)
+                                const struct iteration *first, const struct iteration *last,
+                                uint64_t *last_call)
 {
     struct position end = reckoning->end.events > watch->resumed.events ? reckoning->end : watch->resumed;
     const struct sighting *sightings = watch->sightings.values;
@@ -78,6 +79,8 @@ static struct position find_end(const struct watch *watch, const struct reckonin
         bool is_of_loop = sighting->first >= first->first_event && sighting->first < last->first_event;
         if (is_of_loop && sighting->last.events > end.events)
             end = sighting->last;
+        if (is_of_loop && watch->sightings.keys[i].second != EVENT_FREE && sighting->last.events > *last_call)
+            *last_call = sighting->last.events;
     }
     return end.events >= last->first_event ? end : watch->now;
 }
@@ -113,7 +116,7 @@ static struct error *make_list(const struct watch *watch, const struct reckoning
         TRY(add_iteration(found, opening));
     struct iteration *last = found->list.count ? &found->list.items[found->list.count - 1] : NULL;
     if (last && !last->last_event)
-        end_at(last, find_end(watch, reckoning, found->list.items, last));
+        end_at(last, find_end(watch, reckoning, found->list.items, last, &found->last_call));
     return NULL;
 }
 

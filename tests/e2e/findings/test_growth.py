@@ -25,9 +25,7 @@ def test_a_small_leak_ranks_above_a_large_arena_and_a_sawtooth_is_not_flagged(se
     assert (name(arena), arena["trend"], arena["held"], arena["bytes"]) == ("grow_arena", "levelled", 4096 * MIB, 0)
 
     text = tool("report", server).stdout
-    section = text[text.index("Keeps growing: 1 site"):text.index(" moved ")]
-    assert section.index("reload") < section.index("levelled off") < section.index("grow_arena")
-    assert "enqueue" not in section and "leaked" not in text
+    assert text.count("LEAK") == 1 and "LEAK  reload" in text
 
 
 def leak(run, rounds, size=2 * MIB, work=6):

@@ -5,7 +5,9 @@ import json
 import pytest
 from harness import MIB, SOURCE, as_json, columns, report_of, shared, tool
 from sites import Program, name
-from trace_writer import CONTEXT, IMPORTED, PINNED, POOL
+from trace_writer import IMPORTED, INNER, NOTE_INNER_BLOCKS, PINNED
+
+AFTER_CONTEXT = 2
 
 
 def leaks(*arguments):
@@ -42,6 +44,28 @@ def test_a_cache_that_fills_is_no_leak(tmp_path, steps, size, comes_first):
     assert leaks(run.write(tmp_path)) == []
 
 
+@pytest.mark.parametrize("keeps_from, leaked", [(20, 20), (40, 0)])
+def test_a_steady_site_that_starts_to_leak_halfway(tmp_path, keeps_from, leaked):
+    def replace(run, step):
+        blocks.append(run.allocate("site", MIB))
+        if 0 < step < keeps_from:
+            run.free(blocks.pop(0))
+
+    blocks = []
+    assert sum(leak["bytes"] for leak in leaks(loop(tmp_path, 40, replace))) == pytest.approx(leaked * MIB, abs=MIB)
+
+
+def test_a_killed_run_shows_its_leak(tmp_path):
+    run = Program()
+    for _ in range(6):
+        run.work()
+        run.allocate("site", MIB)
+    run.process.write(tmp_path, pending=0)
+    assert [leak["bytes"] for leak in leaks(tmp_path)] == [6 * MIB]
+    tool("check", tmp_path, "--max-leak", "5MiB", status=1)
+    tool("check", tmp_path, "--max-leak", "6MiB", status=2)
+
+
 def test_the_predicted_peak_is_that_of_the_mended_program(tmp_path):
     (leak,) = leaks(loop(tmp_path / "leaky", 20, lambda run, _: run.allocate("site", 8 * MIB)))
     mended = report_of(loop(tmp_path / "mended", 20, lambda run, _: run.free(run.allocate("site", 8 * MIB))))
@@ -70,10 +94,11 @@ def test_a_leak_from_another_stack_at_every_step(tmp_path):
 @pytest.mark.parametrize("keeps", [False, True])
 def test_a_reserve_that_grows_is_a_leak_of_its_own_only_if_it_is_unused(tmp_path, keeps):
     def sync(run, _):
+        run.process.record("note", kind=NOTE_INNER_BLOCKS)
         segment = run.allocate("pack", 64 * MIB)
-        run.process.allocate(segment, 64 * MIB, device=run.gpu, stack=run.stack("pack"), flags=POOL)
+        run.process.allocate(segment, 64 * MIB, device=run.gpu, stack=run.stack("pack"), flags=INNER)
         if not keeps:
-            run.process.record("free", address=segment, flags=POOL, time=run.process.now)
+            run.process.free(segment, flags=INNER)
 
     (leak,) = leaks(loop(tmp_path, 10, sync))
     assert (name(leak), leak["bytes"], "never reused" in leak["summary"]) == ("pack", 640 * MIB, not keeps)
@@ -84,7 +109,7 @@ def test_contexts(tmp_path, in_set_up):
     run = Program()
     for number in range(1, 9):
         began = run.process.call("context", "cuCtxCreate_v2", owner=number, device=run.gpu, stack=run.stack("session"))
-        run.process.record("usage", reason=CONTEXT, device=run.gpu, used=number * 300 * MIB, time=began + 1)
+        run.process.record("usage", reason=AFTER_CONTEXT, device=run.gpu, used=number * 300 * MIB, time=began + 1)
         run.work(not in_set_up)
     run.work(8 * in_set_up)
     found = [(name(leak), leak["bytes"]) for leak in leaks(run.write(tmp_path))]

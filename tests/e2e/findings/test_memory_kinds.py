@@ -68,7 +68,7 @@ def test_a_leak_is_in_the_default_report(tmp_path, memory, kind, title):
     assert columns(report["growth"], "trend", "memory", "held") == [("growing", kind, 6400 * MIB)]
     text = tool("report", tmp_path).stdout
     assert re.search(rf"\n{title} memory at its peak .*: 6.25 GiB, all of it live at exit\n.* frame_buffer", text)
-    assert re.search(rf"Keeps growing: 1 site\n.* 6.25 GiB of {kind} memory.*\n +frame_buffer", text)
+    assert re.search(rf"LEAK  frame_buffer.* leaks {kind} memory: .*6.25 GiB in all", text)
     narrowed = report_of(tmp_path, "--memory", "device")
     assert (narrowed["growth"], narrowed[kind]["sites"]) == ([], None)
 

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from harness import dependency, json_lines, tool, trace
+from harness import dependency, json_lines, report_of, tool, trace
 from pytorch import SCRIPTS, Workload
 
 pytestmark = pytest.mark.plain_library("ASan's runtime cannot follow the C++ exceptions of a library that Python loads")
@@ -44,3 +44,13 @@ def test_the_budget_catches_a_list_that_python_frees_at_shutdown(loops):
     check = "check", loops[0].folder, "--pid", loops[1]["leak_list"]["pid"], "--max-leak"
     tool(*check, f"{COUNT}MiB")
     assert "leak_list" in tool(*check, f"{COUNT - 1}MiB", status=1).stdout
+
+
+def test_a_leak_survives_compaction_and_packing(tmp_path):
+    command = [dependency("torch-cuda") / "bin/python", SCRIPT, 400, "leak_scalar"]
+    env = {**Workload("").env, "GPUMEMTRACE_MAX_SIZE": "1M"}
+    folder = trace(command, tmp_path, card="h100", env=env, timeout=600).folder
+    assert "compacted away" in tool("pack", folder, "-o", tmp_path / "packed").stderr
+    for path in folder, tmp_path / "packed":
+        (leak,) = (finding for finding in report_of(path)["findings"] if finding["kind"] == "leak")
+        assert leak["bytes"] == 400 * 512 and "512 B a step" in leak["summary"]

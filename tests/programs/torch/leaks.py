@@ -82,6 +82,22 @@ def leak_models() -> None:
         kept[-1](batch()).sum().backward()
 
 
+def leak_after_training() -> None:
+    for _ in training():
+        pass
+    model = perceptron()
+    held.clear()
+    for _ in range(200):
+        kept.append(model(batch()))  # leak
+        held.append(torch.cuda.memory_allocated())
+
+
+def leak_without_steps() -> None:
+    for _ in range(50):
+        kept.append(torch.empty(128, device="cuda"))  # leak
+        held.append(torch.cuda.memory_allocated())
+
+
 def leak_until_out_of_memory() -> None:
     size = torch.cuda.mem_get_info()[1] * 2 // 7
     try:
