@@ -56,13 +56,14 @@ def draw_training(chance, kind):
     length = chance.choice([192, 256, 384, 512])
     varies = chance.random() < 0.3
     return {
-        "model": chance.choice(["language", "language", "recomputed", "mlp", "images"]),
+        "model": chance.choice(["language", "encoder", "recomputed", "mlp", "images"]),
         "depth": chance.randint(1, 3),
         "width": chance.choice([512, 768, 1024]),
         "batch": chance.choice([8, 12, 16, 24, 32]),
         "lengths": [length - 8 * chance.randrange(length // 24) * varies for _ in range(steps)],
         "autocast": chance.random() < 0.5,
         "fused": chance.random() < 0.5,
+        "to_none": chance.random() < 0.7,
         "card": ROOMY,
     }
 

@@ -93,11 +93,18 @@ static struct error *explain_fragmentation(struct draft *draft)
 static struct error *explain_leak(struct draft *draft)
 {
     const struct failure *failure = draft->scene->failure;
-    const struct finding *found = leaks_at(draft->summary, failure->event.device, failure->step).finding;
-    struct evidence leak = found ? (struct evidence){found->summary, found->stack} : (struct evidence){0};
     TRY(WHY("A leak filled the memory: %s had piled up by then.", SIZE(draft->judged->leaked)));
-    if (leak.text)
-        return vector_push(&draft->finding->evidence, leak) ? NULL : &error_no_memory;
+    const struct finding *leak = leaks_at(draft->summary, failure->event.device, failure->step).finding;
+    if (leak) {
+        TRY_MEMORY(vector_push(&draft->finding->evidence,
+                               (struct evidence){"The largest part came from here.", leak->stack}));
+        VECTOR_FOR_EACH(remedy, &leak->remedies) {
+            // The leak's prediction is for a run that is complete.
+            struct remedy unpredicted = {remedy->name, remedy->summary, .stack = remedy->stack};
+            TRY_MEMORY(vector_push(&draft->finding->remedies, unpredicted));
+        }
+        return NULL;
+    }
     const struct lead_up *lead_up = &draft->scene->lead_up;
     if (!lead_up->piled)
         return NULL;

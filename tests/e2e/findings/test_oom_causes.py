@@ -12,7 +12,7 @@ USAGE_FAILURE = 3
 # The cause, a figure of the summary, the remedy, and a function that the evidence names.
 CASES = {
     "too_much": ("too_large", "4.88 GiB were in use", None, None),
-    "leaking": ("leak", "GiB had piled up", None, "forget_result"),
+    "leaking": ("leak", "had piled up", "drop_reference", "forget_result"),
     "idle_pool": ("held_elsewhere", "6.00 GiB were idle", "trim_pool", "borrow_scratch"),
     "unused_segments": ("held_elsewhere", "7.81 GiB were cached", "trim_pool", "use_new_segment"),
     "pinned_segments": ("fragmentation", "7.32 GiB were cached", "allocate_apart", "use_new_segment"),

@@ -71,18 +71,21 @@ def build(name: str, depth: int, width: int) -> tuple:
             return model, lambda batch, length: functional.softplus(
                 model(torch.rand(8 * batch * length, 4 * width, device="cuda"))
             ).mean()
+        if name == "encoder":
+            model = nn.TransformerEncoder(nn.TransformerEncoderLayer(width, 8, 4 * width, batch_first=True), 2 * depth)
+            return model, lambda batch, length: model(torch.rand(2 * batch, length, width, device="cuda")).sum()
         model = LanguageModel(depth, width, recompute=name == "recomputed")
     return model, lambda batch, length: model(torch.randint(WORDS, (batch, length)).cuda())
 
 
-def train(model, loss_of, /, batch, lengths, autocast, fused, twist=None, size=0, **_) -> None:
+def train(model, loss_of, /, batch, lengths, autocast, fused, to_none=True, twist=None, size=0, **_) -> None:
     optimizer = torch.optim.AdamW(model.parameters(), fused=fused)
     for length in lengths:
         with torch.autocast("cuda", torch.bfloat16, enabled=autocast):
             loss = loss_of(batch, length)
         loss.backward()
         optimizer.step()
-        optimizer.zero_grad()
+        optimizer.zero_grad(set_to_none=to_none)
         if twist == "list":
             kept.append(tensor(size))
         elif twist == "validation":
