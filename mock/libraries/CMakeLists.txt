@@ -2,6 +2,8 @@ set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 # The vendors fix the signatures, and most of their parameters mean nothing where nothing is computed.
 add_compile_options(-Wno-unused-parameter)
+# A stack must show the public function that allocated, as it does in the real library.
+add_compile_options(-fno-optimize-sibling-calls)
 
 add_library(mock_stand_in STATIC stand_in.c)
 target_link_libraries(mock_stand_in PUBLIC mock_machine rt)

@@ -37,8 +37,8 @@ def test_libraries_cache_context_and_kernels_add_up_at_the_oom(tmp_path, how):
     assert (device["at"]["used"], device["at"]["unexplained"]) == (1921 * MIB, 150 * MIB)
     assert (failure["size"], failure["free"], failure["oom"]) == (3000 * MIB, 2175 * MIB, True)
 
-    lines = tool("report", traced.folder).stdout.splitlines()
-    assert "wanted 2.93 GiB, with 2.12 GiB of 4.00 GiB free" in lines[2]
+    lines = tool("report", traced.folder, "--details").stdout.splitlines()
+    assert "wanted 2.93 GiB, with 2.12 GiB of 4.00 GiB free" in lines[lines.index("") + 1]
     first = lines.index("GPU 0 at the OOM: 1.88 GiB used of 4.00 GiB")
     assert lines[first + 1].strip() == "1.01 GiB  the program: 1020 MiB in use, 12.0 MiB cached"
     assert lines[first + 6].strip() == "150 MiB  unexplained"

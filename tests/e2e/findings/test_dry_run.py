@@ -43,9 +43,9 @@ def sized(tmp_path_factory):
 def test_a_logged_loss_is_listed_and_fails_nothing(tmp_path):
     trace = reader(tmp_path, "log", "log")
     text = tool("report", trace).stdout
-    title, peak, left_out = text.split("\n\n")[1].splitlines()
+    _, peak, title, left_out = text.split("\n\n")[0].splitlines()
     assert re.fullmatch("DRY RUN  on a mock .*H100.*: no kernel ran", title)
-    assert peak == "  GPU 0 peaked at 96.0 MiB allocated and 96.0 MiB reserved, of 8.00 GiB"
+    assert peak == "GPU 0 peaked at 96.0 MiB allocated and 96.0 MiB reserved, of 8.00 GiB"
     assert re.search("nvidia-smi .* more: kernels' code, NCCL.* cuDNN", left_out)
     assert [line.split() for line in paragraph(text, "Read back")[1:]] == [["2", "copies", "log_loss", LOSS]]
     assert "at least" not in text and "LOWER BOUND" not in text
@@ -87,7 +87,7 @@ def test_amd_has_its_own_words(tmp_path):
     process.allocate(1 << 40, 4096, api="hipMalloc", device=process.device(name="gpumemtrace mock MI300X"))
     process.end()
     process.write(tmp_path / "trace")
-    text = "\n".join(paragraph(tool("report", tmp_path / "trace").stdout, "DRY RUN"))
+    text = tool("report", tmp_path / "trace").stdout.split("\n\n")[0]
     assert re.search("mock MI300X.*rocm-smi.*RCCL.*MIOpen", text, re.S) and "CUDA" not in text
 
 

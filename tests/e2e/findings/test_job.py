@@ -63,9 +63,13 @@ def test_eight_ranks_under_open_mpi_of_which_one_runs_out(tmp_path):
     assert spread == [(1, 1300), (4, 1600), (0, 3200)]
     assert [(group["devices"], group["count"]) for group in job["stray_contexts"]] == [([0], 7)]
 
-    lead = tool("report", trace).stdout.split("\n\n")[1:3]
+    text = tool("report", trace).stdout
+    assert text.count("\n") <= 40
+    lead = text.split("\n\n")[1:3]
     assert lead[0].startswith("OUT OF MEMORY  rank 0, GPU 0") and "1.69 GiB of 8.00 GiB free" in lead[0]
-    assert "2.73 GiB  stray contexts of ranks 1-7 (estimated), created at script.c:" in lead[1]
+    assert lead[1].startswith("STRAY CONTEXT  ranks 1-7 opened 7 contexts on GPU 0 (about 2.73 GiB)")
+    details = tool("report", trace, "--details").stdout
+    assert "2.73 GiB  stray contexts of ranks 1-7 (estimated), created at script.c:" in details
 
 
 def test_ranks_under_open_mpi_find_one_folder_with_the_library_alone(tmp_path):
@@ -112,7 +116,9 @@ def test_a_report_on_1024_ranks_is_short_and_needs_few_files(tmp_path):
     result = run(limited)
     lines = (result.stdout + result.stderr).splitlines()
     assert len(lines) < 60 and max(map(len, lines)) < 160
-    assert "and 1,016 more GPUs" in result.stdout and "opened 896 on GPU 0 and 127 other GPUs" in result.stdout
+    assert "the fullest of 1,024" in result.stdout and result.stdout.count("\n") <= 40
+    assert "opened 896 contexts on GPU 0 and 127 other GPUs" in result.stdout
+    assert "and 1,016 more GPUs" in run([*limited, "--details"]).stdout
     report = json.loads(run([*limited, "--json"]).stdout)
     assert (len(report["devices"]), report["health"]["events"]) == (1024, 1024 * 20 + 10)
     assert [report["job"][key]["peak"] for key in ("minimum", "median", "worst")] == [20_000, 30_220, 40_460]

@@ -153,5 +153,5 @@ def test_copies_between_gpus_name_the_pair(tmp_path):
 
 def test_many_pairs_are_summed(tmp_path):
     folder = exchange(tmp_path, 4, [(a, b, MIB) for a in range(4) for b in range(4) if a != b])
-    assert re.search(r"6.00 MiB .* 6 copies +between 6 other pairs of GPUs", tool("report", folder).stdout)
+    assert re.search(r"6.00 MiB .* 6 copies +between 6 other pairs of GPUs", tool("report", folder, "--details").stdout)
     assert len(report_of(folder)["copies"]["routes"]) == 12

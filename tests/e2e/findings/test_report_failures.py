@@ -113,8 +113,10 @@ def test_an_oom_shows_every_process_of_its_host_and_no_other_host(tmp_path):
         process.write(tmp_path, pending=0)
     instants = [(device["at"]["kind"], device["at"]["allocated"]) for device in report_of(tmp_path)["devices"]]
     assert instants == [("oom", 2 * GIB), ("peak", GIB + 1)]
-    assert tool("report", tmp_path).stdout.splitlines()[:3] == [
+    assert tool("report", tmp_path).stdout.splitlines()[:4] == [
         "3 processes (3 killed or still running), 7 events, none dropped",
+        "GPU 0, the fullest of 2, peaked at 2.00 GiB allocated and 2.00 GiB reserved, of 4.00 GiB, "
+        "and the program ran out",
         "",
         "OUT OF MEMORY  rank 2 on a, GPU 0, at 2.00 s: cuMemAlloc_v2 wanted 3.00 GiB, with 2.00 GiB of 4.00 GiB taken",
     ]

@@ -62,7 +62,7 @@ def test_the_demo_leads_with_the_answer_and_sorts_its_tables(page, demo):
 def test_a_window_is_named_and_does_not_end_at_exit(page, tmp_path):
     with opened(page, write_page(trace([program("demo")], tmp_path).folder, tmp_path, "--to", 10**6)):
         assert "only --to 1000000" in page.text("#health")
-        assert "was live at --to" in page.text("#findings") and "Live at --to" in page.text("#growth")
+        assert "Live at --to" in page.text("#growth")
         assert "at exit" not in page.text("body")
 
 

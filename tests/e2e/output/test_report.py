@@ -35,7 +35,14 @@ def test_every_key(tmp_path):
     at = {"kind": "oom", "time": 1.5, "view": "allocated", "allocated": 100, "reserved": 100}
     nowhere = dict.fromkeys(["step", "phase", "module", "operator"])
     failure = {"device": 0, "time": 1.5, "size": 950, "memory": "device", "api": "cudaMalloc", "status": 2, **nowhere}
-    assert report_of(tmp_path) == {
+    report = report_of(tmp_path)
+    oom, peak = report.pop("findings")
+    assert peak == {
+        **{"kind": "peak", "device": 0, "bytes": 100, "stack": [], "cause": None, "evidence": [], "remedies": []},
+        "summary": "GPU 0 peaked at 100 B allocated and 100 B reserved, of 1000 B, and the program ran out",
+    }
+    assert oom.keys() == peak.keys() and (oom["kind"], oom["cause"], oom["device"]) == ("oom", "too_large", 0)
+    assert report == {
         "schema": 1,
         "health": {
             "events": 8,
