@@ -61,6 +61,7 @@ const struct telltale torch_telltales[] = {
     {SIGN_UNSAVE,    NULL,                          ANY("torch::autograd::deleteNode", "torch::autograd::SavedVariable::*")},
     {SIGN_MODULE,    "torch/nn/modules/module.py",  ANY("_call_impl")},
     {SIGN_REDO,      "torch/utils/checkpoint.py",   ANY("*")},
+    {SIGN_SWITCH,    "/modeling_layers.py",         ANY("__call__")},
     {SIGN_CAST,      NULL,                          ANY(ATEN("_to_copy"))},
     {SIGN_UNFUSED,   "torch/optim/",                ANY("_*_tensor_adam", "_*_tensor_adamw", "_*_tensor_sgd")},
     {0},

@@ -31,10 +31,10 @@ class Run:
         return remedies_of(report_of(self.folder, "--pid", self.pid))
 
 
-def run_scripts(scripts, parent, traced=True):
+def run_scripts(scripts, parent, traced=True, **env):
     """One `Run` for each script. Those that only have to give their peak need no trace."""
     command = [dependency("torch-cuda") / "bin/python", SCRIPTS / "remedies.py", *map(json.dumps, scripts)]
-    options = {"card": "h100", "env": {**Workload("remedies").env, "HOME": parent}, "timeout": 600}
+    options = {"card": "h100", "env": {**Workload("remedies").env, "HOME": parent, **env}, "timeout": 600}
     if not traced:
         return [Run(None, **said) for said in json_lines(untraced(command, **options).stdout)]
     result = trace(command, parent, **options)

@@ -133,10 +133,11 @@ struct error *edit_checkpointing(struct rehearsal *rehearsal, struct proposal *r
             continue;
         result->peak = peak;
         result->certainty = certainty_of_casts(calls.items->first);
+        const char *layers = *pattern && strcmp(*pattern, "*") != 0 ? *pattern : "the model's layers";
+        const char *how =
+            calls.items->first->signs & SIGN_SWITCH ? " with gradient_checkpointing_enable()" : "";
         TRY_MEMORY(result->action =
-                       !*pattern || strcmp(*pattern, "*") == 0
-                           ? "Checkpoint each of the model's layers"
-                           : intern_format(&rehearsal->trace->strings, "Checkpoint each of %s", *pattern));
+                       intern_format(&rehearsal->trace->strings, "Checkpoint each of %s%s", layers, how));
         TRY(layer_call_stack(rehearsal->trace->stacks, calls.items, &result->stack));
     }
     return NULL;

@@ -7,6 +7,13 @@ static bool is_inherited(const struct actor *actor, const struct round *round)
     return actor->round && actor->round < round->number && actor->died > round->start;
 }
 
+static bool is_gradient(const struct actor *actor)
+{
+    // Where the backward pass has no frames, a workspace has that role too.
+    return actor->role == ROLE_GRADIENT && actor->phase == PHASE_BACKWARD && !actor_is_fixture(actor) &&
+           (actor->stack != NO_STACK || actor->fits_weight);
+}
+
 /** It tells a bias from a weight, and does not depend on the block that the request happened to get. */
 static uint64_t rough_size(const struct actor *actor)
 {
@@ -38,8 +45,7 @@ struct error *edit_set_to_none(struct rehearsal *rehearsal, struct proposal *res
             continue;
         TRY(find_additions(rehearsal, round, &additions));
         VECTOR_FOR_EACH(actor, &rehearsal->actors) {
-            if (actor->role != ROLE_GRADIENT || actor->phase != PHASE_BACKWARD || !actor->fits_weight ||
-                actor_is_fixture(actor) || !is_inherited(actor, round))
+            if (!is_gradient(actor) || !is_inherited(actor, round))
                 continue;
             bytes_at_oom += rehearsal->is_guessed && round->end == rehearsal->length ? actor->size : 0;
             const size_t *addition = map_find(&additions, actor->spot, rough_size(actor));

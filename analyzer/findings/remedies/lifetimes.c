@@ -74,6 +74,9 @@ static void judge_round(struct roster *roster)
     roster->update_rounds += ended->updates;
     roster->reshaped_rounds += ended->is_reshaped;
 
+    if (ended->is_folded)
+        return;
+
     size_t kinds = 0;
     VECTOR_FOR_EACH(round, &roster->rounds) {
         if (!round->is_sample)
@@ -267,9 +270,13 @@ static struct error *observe(void *state, struct scan *scan, const struct step *
     }
     if (roster->is_dropped)
         return NULL;
-    if (step->change == CHANGE_ALLOCATED && block)
-        return observe_request(lifetimes, roster, scan,
-                               (struct tensor_life){block->serial, block->size, .stack = block->stack});
+    if (step->change == CHANGE_ALLOCATED && block) {
+        struct tensor_life tensor = {block->serial, block->size, .stack = block->stack};
+        TRY(observe_request(lifetimes, roster, scan, tensor));
+        current_round(roster)->is_folded |=
+            scan->trace->folded.events && event->time <= scan->trace->folded.until;
+        return NULL;
+    }
     if (block) {
         observe_departure(roster, step);
         return NULL;

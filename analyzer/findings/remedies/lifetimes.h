@@ -48,6 +48,7 @@ struct round {
     uint64_t failure; // The ledger's step at which a request last failed in it, or 0.
     bool updates, follows_update;
     bool is_reshaped; // Its forward pass has other sizes than it had the last time.
+    bool is_folded;   // Compaction has removed some of its events.
     bool is_sample;   // Otherwise it is kept only to show what the next one inherits.
 };
 

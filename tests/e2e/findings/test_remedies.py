@@ -3,7 +3,7 @@
 from types import SimpleNamespace
 
 import pytest
-from harness import GIB, report_of, tool
+from harness import GIB, MIB, report_of, tool
 from pytorch import SCRIPTS
 from remedy_scores import applicable, remedied, remedies_of, run_scripts
 
@@ -124,7 +124,7 @@ def test_validation_after_training_gets_no_grad(runs):
     [
         ("gpt", "checkpointing", "layers.*", "layer(states)"),
         ("mlp", "checkpointing", "layers.*", "layer(states)"),
-        ("llama", "checkpointing", "model.layers.*", "model(data)"),
+        ("llama", "checkpointing", "model.layers.* with gradient_checkpointing_enable()", "model(data)"),
         ("gpt", "half_batch", "batch", "make_data(batch"),
         ("peak_in_optimizer", "fused_optimizer", "fused=True", "optimizer.step()"),
         ("mlp", "set_to_none", "set_to_none=True", "optimizer.step()"),
@@ -150,6 +150,14 @@ def test_a_packed_trace_gives_the_same(runs, tmp_path):
     run = runs["gpt_autocast"].run
     tool("pack", run.folder, "-o", tmp_path / "packed")
     assert remedies_of(report_of(tmp_path / "packed", "--pid", run.pid)) == run.remedies
+
+
+def test_a_compacted_trace_gives_bounds(runs, tmp_path):
+    (run,) = run_scripts([{**COMPLETE["many_steps"], "steps": 250}], tmp_path, GPUMEMTRACE_MAX_SIZE=MIB)
+    assert run.remedies.keys() == runs["many_steps"].run.remedies.keys()
+    for name, remedy in run.remedies.items():
+        assert remedy["is_bound"]
+        assert_true(remedy, runs["many_steps"].reruns[name])
 
 
 def test_a_part_of_the_blocks_predicts_nothing(runs):
