@@ -126,15 +126,28 @@ static struct error *add_count(struct finding *finding, struct trace *trace, con
     }
 }
 
+/** The lines of the largest sites. Many sites may end in one line, which is then given once with their sum.
+ */
 static struct error *add_sites(struct finding *finding, struct trace *trace, const struct leak *leak)
 {
     if (leak->site_count == 1)
         return NULL;
-    TRY(finding_add_evidence(finding, trace, NO_STACK, "They come from %s. The largest:",
+    TRY(finding_add_evidence(finding, trace, NO_STACK, "They come from %s, such as:",
                              text_counted(leak->site_count, "site", "sites").text));
-    for (size_t i = 0; i < leak->site_count && i < SITES_SHOWN; i++)
-        TRY(finding_add_evidence(finding, trace, leak->sites[i]->stack_id, "%s",
-                                 amounts(leak->sites[i]).text));
+    for (size_t i = 0, shown = 0; i < leak->site_count && shown < SITES_SHOWN; i++) {
+        struct growing_site line = {0};
+        bool is_new = true;
+        for (size_t j = 0; j < leak->site_count && is_new; j++) {
+            if (leak->sites[j]->stack.site->lead != leak->sites[i]->stack.site->lead)
+                continue;
+            is_new = j >= i;
+            line.leaked += leak->sites[j]->leaked;
+            line.per_step += leak->sites[j]->per_step;
+        }
+        if (is_new)
+            TRY(finding_add_evidence(finding, trace, leak->sites[i]->stack_id, "%s", amounts(&line).text));
+        shown += is_new;
+    }
     return NULL;
 }
 
