@@ -13,7 +13,7 @@ struct tenancy {
     int32_t device;
     VECTOR(struct segment_use) segments; // By address.
     int64_t reserved, allocated, needed;
-    int64_t peak_allocated, peak_needed, resting;
+    int64_t peak_allocated, peak_needed, peak_forward, resting;
     int64_t outside; // What the GPU's own figure last had besides.
 };
 
@@ -101,8 +101,14 @@ static struct error *observe(void *state, struct scan *scan, const struct step *
         return NULL;
     struct tenancy *tenancy = tenancy_of(state, block ? block->process : event->process, device);
     TRY_MEMORY(tenancy);
-    if (block)
-        return follow_block(tenancy, block, step->change == CHANGE_ALLOCATED);
+    if (block) {
+        bool arrives = step->change == CHANGE_ALLOCATED;
+        TRY(follow_block(tenancy, block, arrives));
+        if (arrives && tenancy->allocated > tenancy->peak_forward && block->is_tensor &&
+            block->tensor.phase == PHASE_FORWARD)
+            tenancy->peak_forward = tenancy->allocated;
+        return NULL;
+    }
     tenancy->outside =
         (int64_t)event->size > tenancy->reserved ? (int64_t)event->size - tenancy->reserved : 0;
     return NULL;
@@ -132,6 +138,7 @@ static struct error *finish(void *state, struct scan *scan)
         demand->room = room;
         demand->needed = (uint64_t)tenancy->peak_needed;
         demand->allocated = (uint64_t)tenancy->peak_allocated;
+        demand->forward = (uint64_t)tenancy->peak_forward;
         demand->resting = (uint64_t)tenancy->resting;
     }
     VECTOR_FOR_EACH(failure, &meter->failures->all) {

@@ -14,6 +14,7 @@ struct demand {
     int64_t room;       // What was left at the tightest moment. After an OOM, minus what that request lacked.
     uint64_t needed;    // The peak of the segments in use.
     uint64_t allocated; // The peak.
+    uint64_t forward;   // The peak within forward passes, or 0.
     uint64_t resting;   // The least that was allocated since, before a later allocation.
 };
 

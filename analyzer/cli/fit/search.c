@@ -6,7 +6,9 @@
 #define FIRST_STRIDE \
     0.8 // Of the way that one run suggests. A run that fits tells more than one that does not.
 #define JUMP_RATIO 2
-#define AIMED_RUNS_MAX 10 // After so many, the program is not of the kind that the aim assumes.
+#define SPAN_PARTS 16 // Values that differ by less than one part in so many show more rounding than slope.
+#define FORWARD_SHARE 0.7 // The backward pass needs the rest.
+#define AIMED_RUNS_MAX 10 // After so many, the aim is not trusted, and every other run halves the gap.
 
 /** Every value is tried between the two, so the latest of a kind is the nearest. */
 static const struct attempt *latest(const struct search *search, bool fits)
@@ -32,7 +34,7 @@ static double slope_at(const struct search *search, const struct attempt *best)
 {
     const struct attempt *before = NULL;
     VECTOR_FOR_EACH(attempt, &search->attempts)
-        before = attempt->fits && attempt != best ? attempt : before;
+        before = attempt->fits && attempt->value + best->value / SPAN_PARTS < best->value ? attempt : before;
     const struct demand *demand = &best->demand;
     if (!before)
         return ((double)demand->needed - (double)demand->resting) / fmax((double)best->value, 1);
@@ -53,6 +55,21 @@ static size_t count_fits(const struct search *search)
     return count;
 }
 
+/**
+ * While the optimizer's step sets the peak, a larger batch hardly raises it. The value at which the forward
+ * pass would fill most of the GPU is then the better aim. Infinite if that is not the case.
+ */
+static double aim_by_forward(const struct attempt *best, double slope)
+{
+    const struct demand *demand = &best->demand;
+    double kept = (double)demand->forward - (double)demand->resting,
+           each = kept / fmax((double)best->value, 1);
+    double available = (double)demand->needed + (double)demand->room - (double)demand->resting;
+    if (kept <= 0 || slope > each / JUMP_RATIO || kept >= FORWARD_SHARE * available)
+        return INFINITY;
+    return floor(FORWARD_SHARE * available / each);
+}
+
 /** How many of the latest attempts in a row came out alike. */
 static int streak_of(const struct search *search)
 {
@@ -68,6 +85,7 @@ static double aim(const struct search *search, const struct attempt *best, const
     double slope = slope_at(search, best), low = (double)best->value;
     double share = count_fits(search) == 1 ? FIRST_STRIDE : 1;
     double upward = slope > 0 ? low + floor(share * (double)best->demand.room / slope) : INFINITY;
+    upward = fmin(upward, aim_by_forward(best, slope));
     int streak = streak_of(search);
     // Where the aim keeps falling short, the strides double.
     if (!limit)
@@ -77,7 +95,8 @@ static double aim(const struct search *search, const struct attempt *best, const
     // A run that failed may have lacked more further on, and one that a quota ended lacked nothing.
     bool tells = slope > 0 && limit->demand.room < 0;
     double downward = tells ? high + floor((double)limit->demand.room / slope) : high;
-    if (search->attempts.count >= AIMED_RUNS_MAX || (upward >= high && !tells))
+    size_t count = search->attempts.count;
+    if ((count >= AIMED_RUNS_MAX && count % 2) || (upward >= high && !tells))
         return middle;
     if (limit < best)
         return upward < high ? fmax(upward, fmin(low + ldexp(1, streak - 2), middle))
