@@ -294,6 +294,11 @@ static struct error *add_context(struct draft *draft)
     if (judged->cause != CAUSE_OUTSIDE && judged->cause != CAUSE_LIMIT &&
         judged->outside - judged->context > judged->room / MENTIONED_PARTS)
         TRY(name_outsider(draft));
+    if (judged->cause == CAUSE_TOO_LARGE && judged->knows_free &&
+        !draft->trace->devices.items[draft->scene->failure->event.device].capacity)
+        TRY(EVIDENCE(NO_STACK,
+                     "This file does not have the card's size. Whatever it has beyond %s was taken outside.",
+                     SIZE(judged->room)));
     uint64_t later = 0;
     VECTOR_FOR_EACH(failure, &draft->summary->failures.all)
         later += failure->is_oom && failure != draft->scene->failure;

@@ -2,7 +2,10 @@
 
 #include <string.h>
 
-#include "analyzer/base/error.h"
+#include "analyzer/base/scoped.h"
+
+#define GONE UINT64_MAX
+#define STARTS_KEPT_MIN 4096
 
 static uint64_t pages_within(struct stretch stretch, uint64_t page)
 {
@@ -55,8 +58,28 @@ static struct error *place_tensor(struct page_range *range, uint64_t size, uint6
     return least > size ? put_gap(range, best, (struct stretch){gap.start + size, gap.end}, page) : NULL;
 }
 
+/** A map cannot drop an entry, so it is made anew once most are of tensors that have gone. */
+static struct error *forget_gone(struct pages *pages)
+{
+    if (pages->starts.count < STARTS_KEPT_MIN || pages->starts.count < 2 * pages->tensors)
+        return NULL;
+    SCOPED_VALUE(map_free) struct map all = pages->starts;
+    pages->starts = MAP_OF(uint64_t);
+    const uint64_t *starts = all.values;
+    for (size_t i = 0; i < all.count; i++) {
+        if (starts[i] == GONE)
+            continue;
+        uint64_t *kept = map_insert(&pages->starts, all.keys[i].first, 0);
+        TRY_MEMORY(kept);
+        *kept = starts[i];
+    }
+    return NULL;
+}
+
 struct error *pages_allocate(struct pages *pages, uint64_t address, uint64_t size)
 {
+    TRY(forget_gone(pages));
+    pages->tensors++;
     uint64_t *start = map_insert(&pages->starts, address, 0);
     TRY_MEMORY(start);
     bool is_small = size <= SMALL_TENSOR_MAX;
@@ -73,12 +96,14 @@ struct error *pages_allocate(struct pages *pages, uint64_t address, uint64_t siz
 
 struct error *pages_release(struct pages *pages, uint64_t address, uint64_t size)
 {
-    const uint64_t *start = map_find(&pages->starts, address, 0);
-    if (!start || !size)
+    uint64_t *start = map_find(&pages->starts, address, 0);
+    if (!start || *start == GONE || !size)
         return NULL;
     struct page_range *range = size <= SMALL_TENSOR_MAX ? &pages->small : &pages->large;
     uint64_t page = size <= SMALL_TENSOR_MAX ? SMALL_PAGE : LARGE_PAGE;
     struct stretch freed = {*start, *start + size};
+    *start = GONE;
+    pages->tensors--;
     pages->live -= size;
 
     size_t place = range->gaps.count;

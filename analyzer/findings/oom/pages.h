@@ -4,9 +4,9 @@
  */
 #pragma once
 
+#include "analyzer/base/error.h"
 #include "analyzer/base/map.h"
 #include "analyzer/base/vector.h"
-#include "analyzer/model/block.h"
 
 /* A tensor of up to the first size lies in small pages, and any other in large ones. */
 #define SMALL_TENSOR_MAX (UINT64_C(1) << 20)
@@ -25,10 +25,10 @@ struct page_range {
 
 struct pages {
     struct page_range small, large;
-    struct map starts;   // By a tensor's real address.
-    uint64_t live;       // The tensors' bytes.
-    uint64_t peak;       // The most bytes of pages that they have touched,
-    uint64_t peak_waste; // and how much of that was no tensor's.
+    struct map starts;      // By a tensor's real address.
+    uint64_t tensors, live; // How many are live, and their bytes.
+    uint64_t peak;          // The most bytes of pages that they have touched,
+    uint64_t peak_waste;    // and how much of that was no tensor's.
 };
 
 #define PAGES_EMPTY ((struct pages){.starts = MAP_OF(uint64_t)})

@@ -24,7 +24,7 @@ static void print_cache(const struct report *report, const struct instant *insta
     if (!cache->pinning.count || cache->pinning.bytes < reserved / PINNING_SHARE || !top ||
         is_cut(report, CUT_PINNING_SITES))
         return;
-    fprintf(file, "%s of it cannot be given back, because these small blocks keep large segments alive:\n",
+    fprintf(file, "%s of it is in large segments that these small blocks keep alive:\n",
             text_size(cache->pinning.bytes).text);
     sites_print(report, &cache->pinning, instant->role_sums.roles.count);
 }

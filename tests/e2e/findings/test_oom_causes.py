@@ -141,6 +141,13 @@ def test_expandable_segments_are_promised_only_where_pages_come_free(tmp_path):
     assert remedy["is_bound"] and "a larger input may still fail" in remedy["summary"]
 
 
+def test_pytorch_s_own_snapshot_of_an_oom_has_its_cause(tmp_path):
+    causes = {"in_wide_gaps": "fragmentation", "in_pool": "held_elsewhere", "fraction": "limit"}
+    common = {**SMALL, "lengths": [256] * 3, "size": 9 * GIB // 2}
+    play([{**common, "twist": twist, "snapshot": str(tmp_path / twist)} for twist in causes], tmp_path)
+    assert {twist: oom_of(tmp_path / twist)["cause"] for twist in causes} == causes
+
+
 def test_a_search_for_a_batch_size_is_no_oom(tmp_path):
     """The last fails in the backward pass, whose thread never allocates again."""
     common = {**SMALL, "lengths": [256] * 2, "card": 3 * GIB}

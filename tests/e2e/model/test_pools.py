@@ -78,7 +78,7 @@ def test_blocks_that_keep_under_a_hundredth_alive_are_not_listed(tmp_path, weigh
     sparse = snapshots.segment(BASE, 20 * MIB, [(BASE, MIB, snapshots.frames("log"))])
     full = snapshots.segment(2 * BASE, weights, [(2 * BASE, weights, snapshots.frames("weights"))])
     text = tool("report", snapshots.save(tmp_path, {"segments": [sparse, full], "device_traces": [[]]})).stdout
-    assert "Cached but unused: 19.0 MiB" in text and ("cannot be given back" in text) == is_listed
+    assert "Cached but unused: 19.0 MiB" in text and ("small blocks keep alive" in text) == is_listed
 
 
 @pytest.mark.parametrize(

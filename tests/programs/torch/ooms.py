@@ -124,6 +124,8 @@ def play(scenario: dict) -> dict:
     if scenario.get("expandable"):
         torch._C._accelerator_setAllocatorSettings("expandable_segments:True")
     free, total = torch.cuda.mem_get_info()
+    if scenario.get("snapshot"):
+        torch.cuda.memory._record_memory_history(stacks="python")
     failed = False
     try:
         model, loss_of = build(scenario["model"], scenario["depth"], scenario["width"])
@@ -134,6 +136,8 @@ def play(scenario: dict) -> dict:
     except RuntimeError as error:
         failed = isinstance(error, torch.OutOfMemoryError) or "ALLOC_FAILED" in str(error)
         assert failed, error
+    if scenario.get("snapshot"):
+        torch.cuda.memory._dump_snapshot(scenario["snapshot"])
     stats = torch.cuda.memory_stats()
     return {
         "pid": os.getpid(),
