@@ -1,4 +1,4 @@
-/* Growing sites, for people and for programs. */
+/* Growing sites, as the JSON has them. */
 #pragma once
 
 #include "analyzer/base/json.h"

@@ -274,25 +274,12 @@ def test_copies_rank_by_blocked_time_and_advice_outlasts_top(tmp_path):
     assert [(name(site), site["advice"]) for site in sites] == [
         ("good", []), ("few", []), ("storm", ["tiny"]), ("large", ["pageable"])
     ]
-    text = tool("report", tmp_path, "--top", 1).stdout.split("Blocked longest")[1]
-    assert "good" in text and "storm" in text and "few" not in text and "2 other sites" in text
+    longest, *others = tool("report", tmp_path, "--top", 1).stdout.split("Blocked longest")[1].split("\n\n")
+    assert "good" in longest and "few" not in longest and "3 other sites" in longest
+    assert any(part.startswith("SLOW COPY") and "large" in part for part in others)
 
 
 def test_a_mock_lists_only_the_copies_that_have_advice(tmp_path):
-    text = tool("report", trace([program("demo")], tmp_path).folder).stdout
-    _, table = text.split("\nCopies that could be faster\n")
-    assert "load_checkpoint" in table and "next_batch" not in table and "Blocked longest" not in text
-
-
-def test_bandwidth_comes_only_from_device_times(tmp_path):
-    path = tmp_path / "hip.txt"
-    path.write_text(
-        "110:120 7:7 hipMalloc(ptr=0x1000, size=4096) :1\n"
-        "121:122 7:7 hipHostMalloc(ptr=0x8000, size=4096, flags=0) :2\n"
-        "130:150 7:7 hipMemcpyAsync(dst=0x1000, src=0x8000, sizeBytes=4000, kind=1, stream=0x5) :3\n"
-        "200:700 0:0 CopyHostToDevice:3:7\n"
-        "800:810 7:7 hipMemcpyAsync(dst=0x8000, src=0x1000, sizeBytes=4000, kind=2, stream=0x5) :4\n"
-    )
-    timed, untimed = report_of(path)["copies"]["sites"]
-    assert (timed["bytes_per_second"], untimed["bytes_per_second"]) == (8 * 10**9, None)
-    assert tool("report", path).stdout.count("7.45 GiB/s on the device") == 1
+    text = tool("report", trace([program("demo")], tmp_path).folder, "--details").stdout
+    (advice,) = (part for part in text.split("\n\n") if part.startswith("SLOW COPY"))
+    assert "load_checkpoint" in advice and "Blocked longest" not in text

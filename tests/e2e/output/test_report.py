@@ -9,11 +9,6 @@ from harness import columns, program, refusal, report_of, tool, trace
 from trace_writer import HOST_TO_DEVICE, MANAGED, NESTED, OUT_OF_MEMORY, PINNED, START, Process
 
 
-def test_copies_without_advice_are_not_counted_among_those_that_could_be_faster(tmp_path):
-    table = tool("report", trace([program("demo")], tmp_path).folder).stdout.split("Copies that could be faster")[1]
-    assert "load_checkpoint" in table and "other site" not in table
-
-
 def test_every_key(tmp_path):
     process = Process(pid=7, rank=3, command=("train", "--fast"))
     gpu = process.device(uuid="GPU-a", pci="0000:3b:00.0", capacity=1000)

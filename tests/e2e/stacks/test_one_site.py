@@ -41,9 +41,10 @@ def rows(text):
     return re.findall(r"(\w+) +train\.py:7", text)
 
 
-@pytest.mark.parametrize("heading", ["Held on GPU 0", "Live at exit on", "Keeps growing: 2 sites", "Blocked longest"])
+@pytest.mark.parametrize("heading", ["Held on GPU 0", "Live at exit on", "Blocked longest"])
 def test_each_table_of_the_report(long_run, heading):
-    [table] = [part for part in tool("report", long_run).stdout.split("\n\n") if part.startswith(heading)]
+    parts = tool("report", long_run, "--details").stdout.split("\n\n")
+    [table] = [part for part in parts if part.startswith(heading)]
     assert rows(table) == ["step", "load"]
     assert table.index(f"{3 * ROUNDS} MiB") < table.index("train.py:7")
 
