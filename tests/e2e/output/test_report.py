@@ -34,7 +34,7 @@ def test_every_key(tmp_path):
     oom, peak = report.pop("findings")
     assert peak == {
         **{"kind": "peak", "device": 0, "bytes": 100, "stack": [], "cause": None, "evidence": [], "remedies": []},
-        "summary": "GPU 0 peaked at 100 B allocated and 100 B reserved, of 1000 B, and the program ran out",
+        "summary": "GPU 0 peaked at 100 B allocated and 100 B reserved, of 1,000 B, and the program ran out",
     }
     assert oom.keys() == peak.keys() and (oom["kind"], oom["cause"], oom["device"]) == ("oom", "too_large", 0)
     assert report == {
