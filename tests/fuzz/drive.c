@@ -81,7 +81,7 @@ static struct error *summarize(const struct export_request *request, struct summ
 
 static struct error *flame(struct trace *trace, const struct filter *filter, FILE *sink)
 {
-    const struct export_request request = {trace, filter, &(struct grouping){0},
+    const struct export_request request = {trace, filter, &(struct grouping){.count = 0},
                                            .summarize =
                                                trace->capabilities & HAS_ADDRESSES ? summarize : NULL};
     TRY(folded_write(&request, sink));
@@ -111,7 +111,7 @@ static struct error *use(struct trace *trace, FILE *sink)
 {
     struct filter filter = FILTER_DEFAULT;
     filter.memory = MEMORY_ALL;
-    const struct export_request request = {trace, &filter, &(struct grouping){0}, .nested = true};
+    const struct export_request request = {trace, &filter, &(struct grouping){.count = 0}, .nested = true};
     // The addresses in an input must not send the symbolizer to files of this machine.
     stacks_set_resolver(trace->stacks, NULL);
     if (trace->source->records)
