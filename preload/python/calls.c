@@ -36,13 +36,30 @@ static bool ends_with(const struct layout *layout, uintptr_t string, const char 
     return true;
 }
 
-bool python_call_is(const struct python_calls *calls, const char *function, const char *file)
+size_t python_call_name_length(const struct python_calls *calls)
 {
+    return WORD(WORD(calls->code, calls->layout->code_name), OBJECT_LENGTH);
+}
+
+bool python_call_matches(const struct python_calls *calls, const char *function, const char *file)
+{
+    // Names are interned and have their hashes, so most calls are known by those of the last that matched.
+    static THREAD_LOCAL struct {
+        const char *function;
+        uint64_t hashes;
+    } matched[2];
     const struct layout *layout = calls->layout;
-    uintptr_t name = WORD(calls->code, layout->code_name);
-    return WORD(name, OBJECT_LENGTH) == strlen(function) &&
-           ends_with(layout, name, function, strlen(function)) &&
-           ends_with(layout, WORD(calls->code, layout->code_file), file, strlen(file));
+    uintptr_t name = WORD(calls->code, layout->code_name), path = WORD(calls->code, layout->code_file);
+    uint64_t hashes = digest_string(layout, name) * 3 + digest_string(layout, path);
+    for (size_t i = 0; i < COUNT(matched); i++)
+        if (matched[i].function == function && matched[i].hashes == hashes)
+            return true;
+    if (!ends_with(layout, name, function, strlen(function)) || !ends_with(layout, path, file, strlen(file)))
+        return false;
+    matched[1] = matched[0];
+    matched[0].function = function;
+    matched[0].hashes = hashes;
+    return true;
 }
 
 uintptr_t python_call_local(const struct python_calls *calls, size_t index)

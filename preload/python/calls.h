@@ -17,7 +17,10 @@ bool python_calls_start(struct python_calls *calls);
 bool python_calls_next(struct python_calls *calls);
 
 /** Whether the current call is of a function with this name, in a file whose path ends with @file. */
-bool python_call_is(const struct python_calls *calls, const char *function, const char *file);
+#define python_call_is(calls, function, file) \
+    (python_call_name_length(calls) == sizeof(function) - 1 && python_call_matches(calls, function, file))
+size_t python_call_name_length(const struct python_calls *calls);
+bool python_call_matches(const struct python_calls *calls, const char *function, const char *file);
 
 /**
  * The current call's local variable number @index, or 0 if that is unset. Arguments come first. Read the

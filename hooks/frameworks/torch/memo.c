@@ -8,6 +8,9 @@
 static struct entry {
     _Atomic uint64_t check, name, number, address;
 } entries[BUCKETS][WAYS];
+// A byte of each entry's hash, or 0 where there is none. They stay in the processor's cache, so a miss is
+// cheap.
+static _Atomic uint8_t tags[BUCKETS][WAYS];
 static _Alignas(struct name) char names[NAME_BYTES];
 static _Atomic size_t name_bytes_used;
 
@@ -16,9 +19,9 @@ static uint64_t hash_of(enum memo_kind kind, uint64_t key)
     return gmt_checksum_step(gmt_checksum_step(1, kind), key) | 1;
 }
 
-static struct entry *bucket_of(uint64_t hash)
+static size_t bucket_of(uint64_t hash)
 {
-    return entries[(hash >> 32) % BUCKETS];
+    return (hash >> 32) % BUCKETS;
 }
 
 static uint64_t check_of(uint64_t hash, struct memo memo)
@@ -26,43 +29,50 @@ static uint64_t check_of(uint64_t hash, struct memo memo)
     return hash ^ (uintptr_t)memo.name * 3 ^ memo.number * 5 ^ memo.address * 7;
 }
 
-static struct entry *find(uint64_t hash, struct memo *result)
+/** The way that holds @hash, or WAYS. */
+static size_t find(uint64_t hash, struct memo *result)
 {
-    struct entry *bucket = bucket_of(hash);
-    for (struct entry *entry = bucket; entry < bucket + WAYS; entry++) {
+    size_t bucket = bucket_of(hash);
+    for (size_t way = 0; way < WAYS; way++) {
+        if (tags[bucket][way] != (uint8_t)hash)
+            continue;
+        const struct entry *entry = &entries[bucket][way];
         uint64_t check = entry->check;
         *result = (struct memo){(struct name *)entry->name, entry->number, entry->address};
         if (check == check_of(hash, *result))
-            return entry;
+            return way;
     }
     *result = (struct memo){0};
-    return NULL;
+    return WAYS;
 }
 
 bool memo_find(enum memo_kind kind, uint64_t key, struct memo *result)
 {
-    return find(hash_of(kind, key), result);
+    return find(hash_of(kind, key), result) < WAYS;
 }
 
 void memo_put(enum memo_kind kind, uint64_t key, struct memo memo)
 {
     uint64_t hash = hash_of(kind, key);
-    struct entry *bucket = bucket_of(hash), *entry = find(hash, &(struct memo){0});
-    for (size_t way = 0; !entry && way < WAYS; way++)
-        entry = bucket[way].check ? NULL : &bucket[way];
-    entry = entry ? entry : &bucket[(hash >> 8) % WAYS];
-    entry->name = (uintptr_t)memo.name;
-    entry->number = memo.number;
-    entry->address = memo.address;
-    entry->check = check_of(hash, memo);
+    size_t bucket = bucket_of(hash), way = find(hash, &(struct memo){0});
+    for (size_t vacant = 0; way == WAYS && vacant < WAYS; vacant++)
+        way = tags[bucket][vacant] ? WAYS : vacant;
+    way = way < WAYS ? way : (hash >> 8) % WAYS;
+    struct entry *entry = &entries[bucket][way];
+    atomic_store_explicit(&entry->name, (uintptr_t)memo.name, memory_order_release);
+    atomic_store_explicit(&entry->number, memo.number, memory_order_release);
+    atomic_store_explicit(&entry->address, memo.address, memory_order_release);
+    atomic_store_explicit(&entry->check, check_of(hash, memo), memory_order_release);
+    atomic_store_explicit(&tags[bucket][way], (uint8_t)hash, memory_order_release);
 }
 
 bool memo_remove(enum memo_kind kind, uint64_t key)
 {
-    struct entry *entry = find(hash_of(kind, key), &(struct memo){0});
-    if (entry)
-        entry->check = 0;
-    return entry;
+    uint64_t hash = hash_of(kind, key);
+    size_t way = find(hash, &(struct memo){0});
+    if (way < WAYS)
+        tags[bucket_of(hash)][way] = 0;
+    return way < WAYS;
 }
 
 uint64_t memo_digest(const char *text)

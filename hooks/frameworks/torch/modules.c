@@ -22,14 +22,15 @@ struct nesting {
     const struct layout *layout;
     uintptr_t modules[NESTING_MAX]; // Innermost first.
     size_t count;
-    uint64_t call; // Tells this call of the outermost from its last one.
+    uint64_t call;  // Tells this call of the outermost from its last one.
+    bool is_unique; // Otherwise that holds only if the thread is seen outside the model in between.
     enum survey_reason reason;
 };
 
 static THREAD_LOCAL struct {
     uint64_t call; // 0 outside a model.
     uint64_t first_module, last_module;
-    bool has_surveyed;
+    bool is_call_unique, has_surveyed;
 } thread;
 
 static bool runs_a_module(const struct python_calls *calls)
@@ -65,7 +66,9 @@ static bool find_nesting(size_t waiting, struct nesting *nesting)
     nesting->layout = calls.layout;
     uint64_t call = gmt_checksum_step(nesting->modules[nesting->count - 1],
                                       python_first_item(calls.layout, argument(&outermost, POSITIONAL)));
-    nesting->call = gmt_checksum_step(call, python_dict_version(argument(&outermost, KEYWORDS))) | 1;
+    uint64_t version = python_dict_version(argument(&outermost, KEYWORDS));
+    nesting->is_unique = version != 0;
+    nesting->call = gmt_checksum_step(call, version) | 1;
     return true;
 }
 
@@ -193,11 +196,12 @@ void modules_locate(struct framework_place *place)
     if (has_moved && is_exact)
         survey_gathered(nesting.layout, nesting.modules[0], place->module);
     thread.call = nesting.call;
+    thread.is_call_unique = nesting.is_unique;
 }
 
 void modules_follow(void)
 {
     struct nesting nesting;
-    if (thread.call && !find_nesting(0, &nesting))
+    if (thread.call && !thread.is_call_unique && !find_nesting(0, &nesting))
         thread.call = 0;
 }
