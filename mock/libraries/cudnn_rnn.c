@@ -1,6 +1,8 @@
 /* cuDNN's recurrent networks. Their weights are one block, with every matrix first and then every bias. */
 #include "mock/libraries/cudnn.h"
 
+#define RESERVE_HEADER_BYTES 256
+
 enum cell {
     CELL_LSTM = 2,
     CELL_GRU = 3,
@@ -129,14 +131,16 @@ EXPORT long cudnnGetRNNWeightParams(void *handle, const struct network *network,
     return 0;
 }
 
-/** The reserve is the least that a backward pass can do with: the value of each gate at each step. */
+/** The reserve is as cuDNN 9 gave it on an H100, for each kind of cell. The workspace follows no simple rule.
+ */
 EXPORT long cudnnGetRNNTempSpaceSizes(void *handle, const struct network *network, int is_training,
                                       const struct sequences *sequences, size_t *workspace, size_t *reserve)
 {
     if (!network || !sequences)
         return stand_in.invalid;
+    size_t values_a_layer = network->gates == 4 ? 6 : network->gates == 3 ? 7 : 2;
     size_t values =
-        sequences->steps * network->layers * network->directions * network->gates * network->hidden;
-    give_size(reserve, is_training ? values * element_size(network->type) : 0);
+        sequences->steps * network->directions * network->hidden * (values_a_layer * network->layers - 1);
+    give_size(reserve, is_training ? values * element_size(network->type) + RESERVE_HEADER_BYTES : 0);
     return status_of(give_size(workspace, 0));
 }

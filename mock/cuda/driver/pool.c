@@ -149,6 +149,8 @@ static CUresult release(CUdeviceptr address, CUstream stream)
     TRY(capture_find(stream, &graph));
     if (!address)
         return CUDA_SUCCESS;
+    if (!graph)
+        TRY(capture_refuse_unsafe());
     return graph ? graph_add_free(graph, as_pointer(address)) : memory_free_device(as_pointer(address));
 }
 

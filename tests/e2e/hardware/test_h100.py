@@ -33,6 +33,21 @@ def test_an_oom_in_the_backward_pass(tmp_path):
     assert owners.keys() == {"PyTorch", "cuBLAS"} and owners["PyTorch"] <= 65_228 * MIB
 
 
+def test_training_under_ddp_and_then_an_oom(tmp_path):
+    """It is tests/gpu/programs/recorded.py, which printed these figures."""
+    traced = recorded("h100-ddp", tmp_path)
+    report = traced.report()
+    assert columns(report["processes"], "steps") == [4]
+    assert columns(report["findings"], "kind", "cause")[0] == ("oom", "too_large")
+    roles = dict(columns(report["devices"][0]["roles"], "role", "bytes"))
+    assert (roles["parameter"], roles["gradient"], roles["optimizer"]) == (6_318_080, 6_318_080, 12_636_160)
+    (of_pytorch,) = traced.report("--where", "api=torch.allocate")["devices"]
+    assert of_pytorch["peak_allocated"] == 34_459_486_208
+    # NCCL ends its ranges with a payload.
+    assert not any("ncclCommInitRankConfig" in event["region"] for event in tensors(traced) if event["module"])
+    assert "NCCL" in columns(report["devices"][0]["balance"]["owners"], "name")
+
+
 @pytest.mark.plain_library("ASan's runtime cannot follow the C++ exceptions of a library that Python loads")
 def test_a_dry_run_asks_for_what_the_card_was_asked_for(tmp_path):
     workload = Workload("oom_in_backward")

@@ -227,6 +227,13 @@ def test_pytorch_runs_recurrent_networks_convolutions_linear_algebra_and_transfo
     assert traced.stdout == "done\n" and "cannot do" not in traced.stderr
 
 
+def test_recurrent_networks_reserve_what_they_did_on_an_h100(tmp_path):
+    python = dependency("torch-cuda") / "bin/python"
+    events = trace([python, SCRIPTS / "with_torch.py", "reserves"], tmp_path, card="h100").events
+    in_blocks_of_512 = {size + 256 for size in (184_549_632, 436_207_872, 25_166_080)}
+    assert in_blocks_of_512 <= {event["size"] for event in events if event["api"] == "torch.allocate"}
+
+
 def test_pytorch_makes_a_group_of_some_ranks(tmp_path):
     torchrun = [dependency("torch-cuda") / "bin/python", "-m", "torch.distributed.run", "--standalone"]
     command = [*torchrun, "--local-addr=127.0.0.1", "--nproc-per-node=3", SCRIPTS / "with_torch.py", "groups"]

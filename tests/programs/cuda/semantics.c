@@ -204,6 +204,11 @@ static void pool_beside_a_capture(void)
     CHECK(cuStreamBeginCapture(stream, CU_STREAM_CAPTURE_MODE_GLOBAL));
     CHECK_STATUS(cuMemAllocAsync(&block, BYTES, other), CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED);
     CHECK_STATUS(cuStreamEndCapture(stream, &graph), CUDA_ERROR_STREAM_CAPTURE_INVALIDATED);
+
+    CHECK(cuMemAllocAsync(&block, BYTES, other));
+    CHECK(cuStreamBeginCapture(stream, CU_STREAM_CAPTURE_MODE_GLOBAL));
+    CHECK_STATUS(cuMemFreeAsync(block, other), CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED);
+    CHECK_STATUS(cuStreamEndCapture(stream, &graph), CUDA_ERROR_STREAM_CAPTURE_INVALIDATED);
 }
 
 int main(int count, char **arguments)

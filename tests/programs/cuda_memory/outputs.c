@@ -69,6 +69,12 @@ static void attributes(void)
                 name == CU_POINTER_ATTRIBUTE_RANGE_START_ADDR || name == CU_POINTER_ATTRIBUTE_RANGE_SIZE;
             if (is_range && pointers[index] == (char *)&mapped) // Pageable memory is in no range.
                 continue;
+            // A card refuses some of them for managed or mapped memory.
+            bool may_refuse = pointers[index] == managed || pointers[index] == mapped;
+            if (may_refuse && name != CU_POINTER_ATTRIBUTE_P2P_TOKENS &&
+                cuPointerGetAttributes(1, &name, (void *[]){&eight}, ADDRESS(pointers[index])) ==
+                    CUDA_ERROR_INVALID_VALUE)
+                continue;
             if (wide >> name & 1)
                 SETS(eight, cuPointerGetAttributes(1, &name, (void *[]){&eight}, ADDRESS(pointers[index])));
             else if (name != CU_POINTER_ATTRIBUTE_P2P_TOKENS)
@@ -135,7 +141,7 @@ static void arrays(void)
     SETS(view.lastLayer, cudaGetTextureObjectResourceViewDesc(&view, texture));
     SETS(found.res.pitch2D, cudaGetTextureObjectResourceDesc(&found, texture));
     SETS(found.flags, cudaGetTextureObjectResourceDesc(&found, texture));
-    SETS(driver_sampling, cuTexObjectGetTextureDesc(&driver_sampling, texture));
+    SETS(driver_sampling.addressMode, cuTexObjectGetTextureDesc(&driver_sampling, texture));
     SETS(driver_resource.res, cuTexObjectGetResourceDesc(&driver_resource, texture));
 
     CUtensorMap map;

@@ -30,6 +30,12 @@ def operators():
     torch.fft.irfft2(torch.fft.rfft2(random(4, 32, 32)))
 
 
+def reserves():
+    for cell, options in (nn.LSTM, {}), (nn.GRU, {"bidirectional": True}), (nn.RNN, {"dtype": torch.half}):
+        network = cell(512, 1024, 2, device="cuda", **options)
+        network(torch.zeros(128, 32, 512, device="cuda", dtype=options.get("dtype")))
+
+
 def compiled():
     if "LATE_CACHE" in os.environ:
         os.environ["TORCHINDUCTOR_CACHE_DIR"] = os.environ["TRITON_CACHE_DIR"] = os.environ["LATE_CACHE"]
