@@ -67,6 +67,7 @@ static struct error *add_failure(struct failures *failures, const struct filter 
 
     struct failure failure = {
         .event = *event, .step = step->number, .time = step->time, .awaits_retry = true};
+    failure.is_probe = probes_include(&failures->probes, event);
     failure.is_selected = filter_has_device(filter, event->device);
     failure.held = totals_resident(ledger_whole_totals(ledger, event->device), VIEW_RESERVED).live;
     failure.has_used = process->reading.fresh && (!process->reading.taken || event->layer == LAYER_POOL) &&
@@ -177,6 +178,43 @@ static int compare_steps(const void *left, const void *right)
     return COMPARE(((const struct failure *)left)->step, ((const struct failure *)right)->step);
 }
 
+static bool is_in_pass(const struct stacks *stacks, const struct failure *failure)
+{
+    return failure->event.layer == LAYER_POOL &&
+           (stacks_place(stacks, failure->event.stack)->phase & (PHASE_FORWARD | PHASE_BACKWARD));
+}
+
+/** A search doubles until a try fails, or closes in on the limit after tries that it got over. */
+static bool ends_search(const struct process_failures *process, const struct stacks *stacks,
+                        const struct failure *last)
+{
+    for (const struct failure *earlier = process->kept.items; earlier < last; earlier++) {
+        if (!earlier->recovered || (earlier->event.flags & EVENT_BACKS_POOL) ||
+            !(earlier->event.flags & EVENT_OUT_OF_MEMORY) || stack_is_optional(&earlier->stack))
+            continue;
+        bool closes_in = earlier->event.stack == last->event.stack && last->event.stack != NO_STACK &&
+                         earlier->event.size > last->event.size;
+        if (closes_in || (is_in_pass(stacks, earlier) && is_in_pass(stacks, last)))
+            return true;
+    }
+    return last->is_probe;
+}
+
+/** A search has its answer once its last try has failed, and may have nothing more to allocate. */
+static void excuse_search(struct process_failures *process, const struct trace *trace)
+{
+    const struct failure *last = find_oom(process);
+    if (!last)
+        return;
+    const struct process_ending *ending = &trace->processes.items[last->event.process].ending;
+    if (!ending->has_status || ending->status || !ends_search(process, trace->stacks, last))
+        return;
+    VECTOR_FOR_EACH(failure, &process->kept) {
+        failure->ends_search = failure_could_be_oom(failure);
+        failure->recovered |= failure->ends_search;
+    }
+}
+
 struct error *failures_finish(struct failures *failures, struct trace *trace)
 {
     VECTOR_FOR_EACH(process, &failures->by_process) {
@@ -184,6 +222,7 @@ struct error *failures_finish(struct failures *failures, struct trace *trace)
             TRY(stacks_resolve(trace->stacks, failure->event.stack, &failure->stack));
             failure->recovered |= !failure->awaits_retry && stack_is_optional(&failure->stack);
         }
+        excuse_search(process, trace);
         const struct failure *oom = find_oom(process);
         VECTOR_FOR_EACH(failure, &process->kept) {
             failure->is_oom = failure == oom;
@@ -203,8 +242,10 @@ struct error *failures_finish(struct failures *failures, struct trace *trace)
 static struct error *observe(void *state, struct scan *scan, const struct step *step)
 {
     struct failures *failures = state;
+    if (step->block && step->block->size >= PROBE_BYTES_MIN)
+        TRY(probes_observe(&failures->probes, step));
     // Until a call fails, as in most runs none does, an allocation has nothing to recover.
-    if (step->change == CHANGE_ALLOCATED && !failures->has_any)
+    if (step->block && !failures->has_any)
         return NULL;
     return failures_observe(failures, scan->trace->stacks, scan->filter, scan->ledger, step);
 }
@@ -216,7 +257,7 @@ static struct error *finish(void *state, struct scan *scan)
 
 struct accumulator failures_accumulator(struct failures *failures)
 {
-    unsigned wants = ON_EVENT(EVENT_ALLOCATE) | ON_EVENT(EVENT_USAGE) | EXCLUDED_TOO;
+    unsigned wants = ON_EVENT(EVENT_ALLOCATE) | ON_EVENT(EVENT_FREE) | ON_EVENT(EVENT_USAGE) | EXCLUDED_TOO;
     return (struct accumulator){failures, wants, observe, .finish = finish};
 }
 
@@ -236,4 +277,5 @@ void failures_free(struct failures *failures)
         vector_free(&process->kept);
     vector_free(&failures->by_process);
     vector_free(&failures->all);
+    probes_free(&failures->probes);
 }

@@ -1,6 +1,7 @@
 /* Failed allocations: which were recovered, and which is a process's OOM. docs/numbers.md has the rules. */
 #pragma once
 
+#include "analyzer/findings/probes.h"
 #include "analyzer/query/circumstances.h"
 #include "analyzer/query/scan.h"
 
@@ -17,10 +18,12 @@ struct failure {
     bool is_selected; // Its device is. If not, it is listed only as an OOM, which ends the work of every GPU.
     bool has_used;
     bool recovered;
+    bool is_probe;     // It is a try of a search that doubles.
     bool awaits_retry; // Its thread has allocated nothing since.
 
     // Set by failures_finish().
     bool is_oom;
+    bool ends_search; // It counts as recovered, with no retry.
     const char *api;
     struct stack stack;
     struct circumstances circumstances;
@@ -40,6 +43,7 @@ struct process_failures {
 /** All zeros has none. */
 struct failures {
     VECTOR(struct process_failures) by_process;
+    struct probes probes; // Only the accumulator follows them.
     bool has_any;
     uint64_t count;             // Those that were not kept too.
     VECTOR(struct failure) all; // In the order of events. Set by failures_finish().

@@ -30,7 +30,9 @@ struct evidence {
 struct remedy {
     const char *name, *summary;
     uint64_t predicted_peak; // Of allocated bytes, or 0 if there is no prediction.
-    bool is_bound;           // The summary says which way.
+    const char *bound;       // "at least" or "at most", or NULL for an estimate.
+    const char *why_bound;   // To follow "since", or NULL.
+    const char *action;      // The summary without the prediction, or NULL if it has none.
     struct stack stack;      // The line to change, or empty.
     uint32_t stack_id;
 };
@@ -49,6 +51,7 @@ struct finding {
     uint32_t stack_id;
     VECTOR(struct evidence) evidence;
     VECTOR(struct remedy) remedies; // The best first.
+    bool is_repeat;                 // The OOM's cause says the same, so the text leaves it out.
 };
 
 typedef VECTOR(struct finding) findings;

@@ -116,6 +116,8 @@ static struct error *add_finding(const struct idle_pool *pool, const struct fail
 
     struct finding *finding,
         fields = {FINDING_IDLE_CACHE, failure->recovered, failure->event.device, .bytes = idle_bytes(pool)};
+    VECTOR_FOR_EACH(oom, list)
+        fields.is_repeat |= oom->failure == failure && strcmp(oom->cause, "held_elsewhere") == 0;
     TRY(finding_add(list, trace, fields, pool->latest_stack, &finding,
                     "%s are idle in the %s%s, left by allocations%s, while a request for %s fails.",
                     text_size(idle_bytes(pool)).text, is_ordered(pool) ? "stream-ordered pool" : "cache",

@@ -74,7 +74,7 @@ struct error *strays_conclude(struct summary *summary, struct trace *trace)
             group->bytes ? intern_format(&trace->strings, " (about %s)", text_size(group->bytes).text) : "";
         TRY_MEMORY(others && cost);
         TRY(finding_add(&summary->findings, trace, stray, group->stack_id, NULL,
-                        "%s opened %s on GPU %u%s%s, and allocated nothing there",
+                        "%s opened %s on GPU %u%s%s, and allocated nothing there.",
                         process_list_name(trace, &group->processes).text,
                         text_counted(group->count, "context", "contexts").text,
                         trace->devices.items[stray.device].index, others, cost));

@@ -156,6 +156,23 @@ static enum cadence_kind kind_of(const struct stairs *stairs, uint64_t born, con
     return CADENCE_STEADY;
 }
 
+/**
+ * Without the list, all that survived compaction seems to come from the first step. It leaked as far as the
+ * rate of the later steps explains it.
+ */
+static void span_compacted_steps(struct cadence *cadence, const struct stairs *stairs,
+                                 const struct main_loop *loop)
+{
+    uint64_t gained = stairs->top - stairs_level_at(stairs, loop->iterations->resumed_step);
+    uint64_t steps = loop->count - MIN(loop->count - 1, loop->iterations->resumed_count);
+    // Compaction may have ended anywhere in a step, and the last step's gain is not on the stairs.
+    unsigned __int128 explained = (unsigned __int128)gained * loop->count / MAX(steps - 1, 1);
+    cadence->is_bound = explained < stairs->top;
+    cadence->per_step = cadence->is_bound ? gained / steps : stairs->top / (loop->count - 1);
+    cadence->set_up =
+        cadence->is_bound ? stairs->top - MAX(gained, cadence->per_step * (loop->count - 1)) : 0;
+}
+
 struct cadence cadence_of(const struct stairs *stairs, uint64_t born, const struct main_loop *loop)
 {
     struct cadence cadence = {.kind = CADENCE_NONE};
@@ -170,6 +187,9 @@ struct cadence cadence_of(const struct stairs *stairs, uint64_t born, const stru
     cadence.is_buffer = climb.last.blocks < climb.first.blocks + (climb.count + 1) / 2;
     cadence.per_step = (climb.last.bytes - climb.first.bytes) / (climb.last.number - climb.first.number);
     cadence.set_up = climb.base ? climb.base : climb.start.bytes - MIN(climb.start.bytes, climb.largest);
+    if (!loop->iterations->list.count && loop->iterations->resumed_count &&
+        lowest->step <= loop->iterations->resumed_step)
+        span_compacted_steps(&cadence, stairs, loop);
     cadence.kind = kind_of(stairs, born, loop, &climb, cadence.is_buffer);
     return cadence;
 }

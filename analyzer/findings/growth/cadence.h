@@ -29,6 +29,7 @@ struct cadence {
     uint64_t gains;    // How many iterations had any, as far as the stairs show.
     uint64_t per_step; // In bytes.
     uint64_t set_up;   // The part of the first gain that is more than any later one.
+    bool is_bound;     // Compaction hides whether `set_up` leaked too.
     bool is_buffer;    // The bytes rise, and the number of blocks does not.
 };
 

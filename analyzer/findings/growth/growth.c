@@ -222,6 +222,7 @@ static struct error *observe(void *state, struct scan *scan, const struct step *
         follow_passes(process, step);
     }
     if (ticks && !(event->flags & EVENT_NESTED)) {
+        process->ran_out |= (event->flags & EVENT_OUT_OF_MEMORY) != 0;
         process->work.ticks++;
         process->work.time = step->time;
     }

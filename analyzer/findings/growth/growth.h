@@ -34,6 +34,7 @@ struct growing_site {
     // Only if it is growing.
     uint64_t leaked, count; // Over the whole run, in bytes and in blocks.
     uint64_t per_step;      // 0 if it does not go by steps.
+    bool is_bound;          // More may have leaked in the steps that were compacted.
     bool is_buffer;         // It is replaced by ever larger ones.
 
     // Only in `found`.
@@ -53,6 +54,7 @@ struct growth_process {
     uint64_t older_freed;  // The bytes of those that have gone.
     uint64_t forward, backward_step; // Its forward passes, and the step at which a backward pass last ran.
     uint64_t backward;
+    bool ran_out;          // A request of its failed for want of memory.
     struct main_loop loop; // Set by growth_judge().
 };
 

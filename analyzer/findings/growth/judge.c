@@ -1,20 +1,24 @@
 /* Which tracks leak. */
 #include <sys/param.h>
 
+#include "analyzer/base/clock.h"
 #include "analyzer/findings/growth/overheads.h"
 #include "analyzer/query/iterations/identity.h"
 #include "analyzer/query/rate.h"
+#include "analyzer/stacks/classify.h"
 
 #define SWELLINGS_MIN 3
 #define RESERVE_GAINS_MIN 4   // A pool takes a few steps to find room for all that a step needs.
 #define LATE_PASSES_MIN 6     // So many calls of a model outside the main loop are a loop too.
 #define SCATTERED_GAINS_MIN 8 // Steps that each keep something from a stack of its own.
+#define BURST_MAX NANOSECONDS_PER_SECOND
 #define ROLES_OF_A_PASS \
     (1u << ROLE_PARAMETER | 1u << ROLE_GRADIENT | 1u << ROLE_OPTIMIZER | 1u << ROLE_ACTIVATION)
 
 /** For how many of the ledger's steps a process's model has been given ever more to do. */
 struct swelling {
     uint64_t in_inference, in_training;
+    uint64_t buffer_size; // Of the latest track that keeps a growing buffer.
 };
 
 struct judge {
@@ -73,9 +77,15 @@ static struct error *note_swelling(struct judge *judge, const struct growth_trac
     TRY(phase_of(judge, track, &phase));
     struct swelling *swelling = &judge->swellings.items[track->process];
     uint64_t span = track->last_step - track->swelling_since;
-    // A model that is made of plain functions has no passes, but its temporaries swell too.
-    bool is_plain = !phase && !judge->growth->processes.items[track->process].forward && !track->stairs.top &&
-                    stacks_have_tensors(judge->trace->stacks);
+    // A model that is made of plain functions has no passes, but its temporaries swell too. Where they are
+    // too small to show that, its keys and values still grow side by side.
+    bool is_paired = false;
+    if (track->stairs.top && track->history.freed) {
+        is_paired = track->last_size == swelling->buffer_size || track->held_blocks > 2;
+        swelling->buffer_size = track->last_size;
+    }
+    bool is_plain = !phase && !judge->growth->processes.items[track->process].forward &&
+                    (!track->stairs.top || is_paired) && stacks_have_tensors(judge->trace->stacks);
     if (phase & PHASE_BACKWARD)
         swelling->in_training = MAX(swelling->in_training, span);
     else if ((is_plain || (phase & PHASE_FORWARD)) && !track->swells_in_training)
@@ -106,6 +116,42 @@ static bool is_one_pass(const struct judge *judge, const struct growth_track *tr
     return !is_later_loop && (phase || feeds_model || (track->roles & ROLES_OF_A_PASS));
 }
 
+/**
+ * A loop that brings weights to the GPU is set-up, unless each step runs what it brought and nothing is run
+ * afterwards, as where a model is loaded anew each time.
+ */
+static bool loads_one_model(const struct growth_process *process, const struct growth_track *track,
+                            const struct cadence *cadence, unsigned signs)
+{
+    if (!(signs & (SIGN_WEIGHTS | SIGN_BUILD)) || track->kind != GROWTH_BLOCKS)
+        return false;
+    uint64_t during = track->last_forward - track->first_forward,
+             after = process->forward - track->last_forward;
+    return !during || (cadence->gains && !process->backward && after > 2 * (during / cadence->gains + 1));
+}
+
+/** A script that makes its tensors in one go, and computes nothing in between, has no steps to leak in. */
+static bool is_one_burst(const struct growth_process *process, const struct growth_track *track)
+{
+    const struct work *first = &track->history.first, *last = &track->history.last;
+    return first->frees == last->frees && track->first_forward == track->last_forward &&
+           last->time - first->time < BURST_MAX && !process->ran_out;
+}
+
+static struct error *is_set_up(const struct judge *judge, const struct growth_track *track,
+                               const struct cadence *cadence, bool *result)
+{
+    const struct growth_process *process = &judge->growth->processes.items[track->process];
+    *result = false;
+    if (!stacks_have_tensors(judge->trace->stacks))
+        return NULL;
+    unsigned signs;
+    TRY(stack_signs(judge->trace->stacks, track->stack, &signs));
+    *result = loads_one_model(process, track, cadence, signs) ||
+              (cadence->kind == CADENCE_NONE && is_one_burst(process, track));
+    return NULL;
+}
+
 /** A pool that grows with what is in use does its job. */
 static bool is_reserve_needed(const struct judge *judge, const struct growth_track *track,
                               const struct cadence *cadence)
@@ -129,7 +175,7 @@ static struct error *is_excused(const struct judge *judge, const struct growth_t
               grows_with_the_work(judge, track, phase, cadence->is_buffer) ||
               (cadence->kind == CADENCE_NONE && is_one_pass(judge, track, phase)) ||
               is_reserve_needed(judge, track, cadence);
-    return NULL;
+    return *result ? NULL : is_set_up(judge, track, cadence, result);
 }
 
 /** No later allocation tests the last one. It is kept if the site keeps everything, or if it was never freed.
@@ -169,6 +215,7 @@ static struct error *add_site(struct judge *judge, struct growth_track *track, s
         site.count = last.blocks;
         site.per_step = cadence->per_step;
         site.is_buffer = cadence->is_buffer;
+        site.is_bound = cadence->is_bound;
         site.stairs = track->stairs;
     }
     TRY(stacks_resolve(judge->trace->stacks, track->stack, &site.stack));
@@ -214,8 +261,8 @@ static struct error *judge_track(struct judge *judge, struct growth_track *track
         return add_site(judge, track, trend, &cadence);
 
     bool is_scattered = trend.kind == TREND_NONE && track->kind == GROWTH_BLOCKS && !history->freed &&
-                        history->allocations && history->low == history->held && track->stairs.top &&
-                        !process->last_older && !judge->growth->folded_until &&
+                        history->allocations && history_floor(history, &process->work) == history->held &&
+                        track->stairs.top && !process->last_older && !judge->growth->folded_until &&
                         cadence.kind != CADENCE_STOPPED;
     TRY_MEMORY(!is_scattered || vector_push(&judge->scattered, track));
     return NULL;

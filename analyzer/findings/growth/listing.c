@@ -50,6 +50,7 @@ static void merge_sites(struct growth *growth)
         same->count += site->count;
         same->per_step += site->per_step;
         same->is_buffer &= site->is_buffer;
+        same->is_bound |= site->is_bound;
         same->rate += site->rate;
         same->held += site->held;
         same->live_at_exit += site->live_at_exit;

@@ -54,6 +54,7 @@ struct leaked leaks_at(const struct summary *summary, int32_t device, uint64_t s
             continue;
         uint64_t bytes = leaked_by(site, step);
         leaked.bytes += bytes;
+        leaked.is_bound |= site->is_bound;
         leaked.allocated += site->kind == GROWTH_BLOCKS ? bytes : 0;
         leaked.reserve += site->kind == GROWTH_RESERVE ? bytes : 0;
     }
@@ -77,11 +78,12 @@ static const char *name_of(struct trace *trace, const struct call_site *site)
 static struct figure amounts(const struct growing_site *site)
 {
     struct figure figure;
+    const char *bound = site->is_bound ? "at least " : "";
     if (site->per_step)
-        snprintf(figure.text, sizeof figure.text, "%.20s a step, %.20s in all",
-                 text_size(site->per_step).text, text_size(site->leaked).text);
+        snprintf(figure.text, sizeof figure.text, "%.16s a step, %s%.16s in all",
+                 text_size(site->per_step).text, bound, text_size(site->leaked).text);
     else
-        snprintf(figure.text, sizeof figure.text, "%.20s in all", text_size(site->leaked).text);
+        snprintf(figure.text, sizeof figure.text, "%s%.16s in all", bound, text_size(site->leaked).text);
     return figure;
 }
 
@@ -142,6 +144,7 @@ static struct error *add_sites(struct finding *finding, struct trace *trace, con
                 continue;
             is_new = j >= i;
             line.leaked += leak->sites[j]->leaked;
+            line.is_bound |= leak->sites[j]->is_bound;
             line.per_step += leak->sites[j]->per_step;
         }
         if (is_new)
@@ -203,7 +206,7 @@ static struct error *add_remedy(struct finding *finding, const struct summary *s
                                     : are_tensors                                          ? &of_tensors
                                                   : &remedies[leak->sum.kind];
     struct remedy remedy = {words->name, .predicted_peak = predict_peak(summary, leak)};
-    return finding_add_remedy(finding, trace, remedy, leak->stack, "%s %s %s", words->before, leak->name,
+    return finding_add_remedy(finding, trace, remedy, leak->stack, "%s %s %s.", words->before, leak->name,
                               words->after);
 }
 
@@ -239,6 +242,7 @@ static struct error *add_leak(struct summary *summary, struct trace *trace,
         leak.sum.count += sites[i]->count;
         leak.sum.per_step += sites[i]->per_step;
         leak.sum.live_at_exit += sites[i]->live_at_exit;
+        leak.sum.is_bound |= sites[i]->is_bound;
         leak.sum.is_buffer &= sites[i]->is_buffer;
         leak.sum.is_summed |= sites[i]->is_summed || sites[i]->process != leak.sum.process;
     }
@@ -246,9 +250,12 @@ static struct error *add_leak(struct summary *summary, struct trace *trace,
     struct finding *finding;
     TRY(finding_add(&summary->findings, trace,
                     (struct finding){FINDING_LEAK, .device = leak.sum.device, .bytes = leak.sum.leaked},
-                    leak.stack, &finding, "%s%s %s%s%s", leak.name, leak.called, deed_of(&leak.sum),
+                    leak.stack, &finding, "%s%s %s%s%s.", leak.name, leak.called, deed_of(&leak.sum),
                     leak.sum.leaked ? ": " : "", leak.sum.leaked ? amounts(&leak.sum).text : ""));
     TRY(add_count(finding, trace, &leak.sum));
+    if (leak.sum.is_bound)
+        TRY(finding_add_evidence(finding, trace, NO_STACK,
+                                 "A size limit removed older steps, in which more may have leaked."));
     TRY(add_sites(finding, trace, &leak));
     return add_remedy(finding, summary, trace, &leak);
 }

@@ -10,6 +10,7 @@ struct leaked {
     uint64_t allocated; // The part that is blocks, and so counts in the device's allocated memory.
     uint64_t reserve;   // A pool's segments that are never reused. The rest is contexts and imports.
     // The device's leak finding that has most bytes, or NULL. It is valid until a finding is added.
+    bool is_bound; // There may be more.
     const struct finding *finding;
 };
 

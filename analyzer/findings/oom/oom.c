@@ -93,8 +93,10 @@ static struct error *explain_fragmentation(struct draft *draft)
 static struct error *explain_leak(struct draft *draft)
 {
     const struct failure *failure = draft->scene->failure;
-    TRY(WHY("A leak filled the memory: %s had piled up by then.", SIZE(draft->judged->leaked)));
-    const struct finding *leak = leaks_at(draft->summary, failure->event.device, failure->step).finding;
+    struct leaked leaked = leaks_at(draft->summary, failure->event.device, failure->step);
+    TRY(WHY("A leak filled the memory: %s%s had piled up by then.", leaked.is_bound ? "at least " : "",
+            SIZE(draft->judged->leaked)));
+    const struct finding *leak = leaked.finding;
     if (leak) {
         TRY_MEMORY(vector_push(&draft->finding->evidence,
                                (struct evidence){"The largest part came from here.", leak->stack}));
@@ -278,11 +280,12 @@ static struct error *offer_expandable_segments(struct draft *draft)
                           : judged->peak_is_bound ? "That gets past this request; what follows may need more."
                                                   : "That gets past this request.";
     struct remedy remedy = {"expandable_segments", .predicted_peak = judged->peak,
-                            .is_bound = judged->peak_is_bound};
-    return finding_add_remedy(
-        draft->finding, draft->trace, remedy, NO_STACK,
-        "Set PYTORCH_CUDA_ALLOC_CONF=expandable_segments:True. %s The tensors need %s%s.", outlook,
-        judged->peak_is_bound ? "at least " : "", SIZE(judged->peak));
+                            .bound = judged->peak_is_bound ? "at least" : NULL};
+    TRY_MEMORY(remedy.action =
+                   intern_format(&draft->trace->strings,
+                                 "Set PYTORCH_CUDA_ALLOC_CONF=expandable_segments:True. %s", outlook));
+    return finding_add_remedy(draft->finding, draft->trace, remedy, NO_STACK, "%s The tensors need %s%s.",
+                              remedy.action, judged->peak_is_bound ? "at least " : "", SIZE(judged->peak));
 }
 
 static struct error *add_context(struct draft *draft)

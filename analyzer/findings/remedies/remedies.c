@@ -54,14 +54,14 @@ static struct error *add_offer(struct finding *finding, const struct rehearsal *
                                   proposal->action);
     enum certainty certainty = proposal->certainty;
     remedy.predicted_peak = proposal->peak;
-    remedy.is_bound = certainty != CERTAINTY_ABOUT;
-    const char *why = rehearsal->why_bound;
+    if (certainty != CERTAINTY_ABOUT)
+        remedy.bound = certainty == CERTAINTY_AT_MOST ? "at most" : "at least";
+    const char *why = remedy.why_bound = rehearsal->why_bound;
+    TRY_MEMORY(remedy.action = intern_format(&rehearsal->trace->strings, "%s.", proposal->action));
     return finding_add_remedy(finding, rehearsal->trace, remedy, proposal->stack,
                               "%s: the peak would be %s %s%s%s.", proposal->action,
-                              certainty == CERTAINTY_ABOUT     ? "about"
-                              : certainty == CERTAINTY_AT_MOST ? "at most"
-                                                               : "at least",
-                              text_size(proposal->peak).text, why ? ", since " : "", why ? why : "");
+                              remedy.bound ? remedy.bound : "about", text_size(proposal->peak).text,
+                              why ? ", since " : "", why ? why : "");
 }
 
 static bool has_remedy(const struct finding *finding, const char *name)

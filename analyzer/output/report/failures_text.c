@@ -125,7 +125,10 @@ void other_failures_print(const struct report *report)
     fprintf(file, "\n%s%s failed. %s was %s", text_count(count).text,
             summary->first_oom ? (count == 1 ? " other allocation" : " other allocations")
                                : (count == 1 ? " allocation" : " allocations"),
-            count == 1 ? "It" : "The last", last->recovered ? "recovered by a retry" : "not recovered");
+            count == 1 ? "It" : "The last",
+            last->ends_search ? "where a search for a size ended"
+            : last->recovered ? "recovered by a retry"
+                              : "not recovered");
     fputs(is_cut(report, CUT_OTHER_FAILURES) ? ".\n" : ":\n  ", file);
     if (!is_cut(report, CUT_OTHER_FAILURES))
         print_failure(file, summary, last);

@@ -9,7 +9,7 @@ static void write_remedy(struct json *json, const struct remedy *remedy)
     json_string(json, "summary", remedy->summary);
     json_unsigned_or_null(json, "predicted_peak",
                           remedy->predicted_peak ? (int64_t)remedy->predicted_peak : -1);
-    json_boolean(json, "is_bound", remedy->is_bound);
+    json_boolean(json, "is_bound", remedy->bound != NULL);
     stack_json_write(json, "stack", &remedy->stack);
     json_end_object(json);
 }

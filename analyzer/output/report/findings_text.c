@@ -1,3 +1,5 @@
+#include <sys/param.h>
+
 #include "analyzer/output/names.h"
 #include "analyzer/output/report/failures_text.h"
 #include "analyzer/output/report/incomplete.h"
@@ -51,11 +53,16 @@ static void print_stack(const struct report *report, const struct stack *stack, 
         stack_text_print(report->file, stack, indent);
 }
 
-/** End a sentence with the line that it is about, unless it names that itself. */
-static void end_with_line(FILE *file, const char *sentence, const struct stack *stack)
+/** Print a sentence and then the line of @stack, unless it names that itself or @stack is NULL. */
+static void print_with_line(FILE *file, const char *lead, const char *sentence, int indent,
+                            const struct stack *stack)
 {
-    if (stack->count && !strstr(sentence, stack->site->line)) {
-        fputs("  ", file);
+    size_t column = print_sentence(file, lead, sentence, indent);
+    if (stack && stack->count && !strstr(sentence, stack->site->line)) {
+        if (column + 2 + strlen(stack->site->line) > LINE_COLUMNS)
+            fprintf(file, "\n%*s", indent, "");
+        else
+            fputs("  ", file);
         text_print(file, stack->site->line);
     }
     putc('\n', file);
@@ -66,47 +73,68 @@ static void print_evidence(const struct report *report, const struct finding *fi
     VECTOR_FOR_EACH(evidence, &finding->evidence) {
         if (is_cut(report, CUT_EVIDENCE) && evidence == finding->evidence.items + EVIDENCE_SHOWN)
             return;
-        print_sentence(report->file, "  ", evidence->text, STACK_INDENT);
-        if (is_cut(report, CUT_CALLERS)) {
-            end_with_line(report->file, evidence->text, &evidence->stack);
-        } else {
-            putc('\n', report->file);
+        bool is_brief = is_cut(report, CUT_CALLERS);
+        print_with_line(report->file, "  ", evidence->text, STACK_INDENT, is_brief ? &evidence->stack : NULL);
+        if (!is_brief)
             print_stack(report, &evidence->stack, STACK_INDENT, false);
-        }
     }
+}
+
+/** "at least 1.03 GiB", or empty. */
+static struct figure prediction_of(const struct remedy *remedy)
+{
+    struct figure figure = {""};
+    if (remedy->predicted_peak)
+        snprintf(figure.text, sizeof figure.text, "%.8s %8.16s", remedy->bound ? remedy->bound : "",
+                 text_size(remedy->predicted_peak).text);
+    return figure;
 }
 
 static void print_remedies(const struct report *report, const struct finding *finding, const char *heading)
 {
-    bool predicts = false;
-    VECTOR_FOR_EACH(remedy, &finding->remedies)
-        predicts |= remedy->predicted_peak > 0;
-    if (finding->remedies.count)
-        fprintf(report->file, "%s%s\n", heading, predicts ? ", and the allocated peak then" : "");
-    VECTOR_FOR_EACH(remedy, &finding->remedies) {
-        if (is_cut(report, CUT_EVIDENCE) && remedy == finding->remedies.items + REMEDIES_SHOWN)
-            return;
-        struct figure lead = {"  "};
-        if (predicts)
-            snprintf(lead.text, sizeof lead.text, "  %9.32s  ",
-                     remedy->predicted_peak ? text_size(remedy->predicted_peak).text : "");
-        print_sentence(report->file, lead.text, remedy->summary, (int)strlen(lead.text) + (predicts ? 0 : 2));
-        end_with_line(report->file, remedy->summary, &remedy->stack);
+    size_t width = 0, count = finding->remedies.count;
+    count = is_cut(report, CUT_EVIDENCE) && count > REMEDIES_SHOWN ? REMEDIES_SHOWN : count;
+    if (!count)
+        return;
+    const struct remedy *remedies = finding->remedies.items;
+    const char *why_bound = NULL;
+    for (size_t i = 0; i < count; i++) {
+        width = MAX(width, strlen(prediction_of(&remedies[i]).text));
+        why_bound = why_bound ? why_bound : remedies[i].why_bound;
     }
+    fprintf(report->file, "%s%s", heading, width ? ", and the allocated peak then" : "");
+    if (why_bound)
+        fprintf(report->file, " (a bound, since %s)", why_bound);
+    putc('\n', report->file);
+    for (const struct remedy *remedy = remedies; remedy < remedies + count; remedy++) {
+        struct figure lead = {"  "};
+        if (width)
+            snprintf(lead.text, sizeof lead.text, "  %*.32s  ", (int)MIN(width, 32),
+                     prediction_of(remedy).text);
+        print_with_line(report->file, lead.text, remedy->action ? remedy->action : remedy->summary,
+                        (int)strlen(lead.text) + (width ? 0 : 2), &remedy->stack);
+    }
+}
+
+/** An OOM that a leak caused has taken over that leak's remedy. */
+static bool repeats_remedy(const struct finding *finding, const struct finding *first)
+{
+    return finding != first && first->kind == FINDING_OOM && finding->remedies.count &&
+           first->remedies.count &&
+           strcmp(finding->remedies.items[0].summary, first->remedies.items[0].summary) == 0;
 }
 
 static void print_finding(const struct report *report, const struct finding *finding, bool is_brief)
 {
-    print_sentence(report->file, headings[finding->kind], finding->summary, 2);
-    if (is_brief) {
-        end_with_line(report->file, finding->summary, &finding->stack);
+    print_with_line(report->file, headings[finding->kind], finding->summary, 2,
+                    is_brief ? &finding->stack : NULL);
+    if (is_brief)
         return;
-    }
-    putc('\n', report->file);
     if (finding->kind != FINDING_OOM) // Its stack stands above.
         print_stack(report, &finding->stack, STACK_INDENT, false);
     print_evidence(report, finding);
-    print_remedies(report, finding, "What would help");
+    if (!repeats_remedy(finding, report->summary->findings.items))
+        print_remedies(report, finding, "What would help");
 }
 
 void findings_print(const struct report *report, bool minor)
@@ -116,7 +144,7 @@ void findings_print(const struct report *report, bool minor)
     if (!minor)
         first_oom_print(report);
     VECTOR_FOR_EACH(finding, &summary->findings) {
-        if (finding->is_minor != minor || !headings[finding->kind] || count++ >= limit)
+        if (finding->is_minor != minor || finding->is_repeat || !headings[finding->kind] || count++ >= limit)
             continue;
         bool is_brief =
             minor ? is_cut(report, CUT_MINOR_FINDINGS) : count > 1 && is_cut(report, CUT_LATER_FINDINGS);

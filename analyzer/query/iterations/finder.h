@@ -35,7 +35,8 @@ struct watch {
     struct position now;         // After the latest event.
     bool has_ended;
     bool is_compacted;       // The count was resumed from a checkpoint,
-    struct position resumed; // here.
+    struct position resumed; // here,
+    uint64_t resumed_count;  // when so many had begun.
 
     // Only for a list.
     struct position settled; // After the latest event that did more than prepare for another.

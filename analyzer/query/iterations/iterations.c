@@ -144,6 +144,8 @@ static struct error *conclude(struct iterations *iterations, const struct scan *
     TRY(reckon(watch, !process->finished || !watch->has_ended || scan->filter->to.name, &reckoning));
     found->count = reckoning.count;
     found->rule = reckoning.rule;
+    found->resumed_count = reckoning.is_resumed ? watch->resumed_count : 0;
+    found->resumed_step = watch->resumed.cut.step;
     if (iterations->wants_list)
         TRY(make_list(watch, &reckoning, found));
     return iterations->pauses ? pause_at(watch, &reckoning, iterations->pauses[place], &found->resumption)

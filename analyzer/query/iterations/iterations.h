@@ -31,6 +31,8 @@ struct process_iterations {
     enum iteration_rule rule;      // What marks them.
     VECTOR(struct iteration) list; // In order. Numbers of which compaction left no event are missing.
     uint64_t folded;               // So many began in the time that was compacted.
+    uint64_t resumed_count,
+        resumed_step;   // Even without the list: the same, and the ledger's step after them.
     uint64_t last_call; // With the list: its last event that allocates or copies from a place in the loop.
     struct resumption resumption;
 };

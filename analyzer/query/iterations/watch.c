@@ -197,6 +197,7 @@ static struct error *resume(struct finder *finder, struct watch *watch, const st
         forget(finder, event->process);
     watch->is_compacted = true;
     watch->resumed = watch->now;
+    watch->resumed_count = state.count;
     watch->awaits_forward &= !state.is_open;
     watch->awaits_backward = false;
     for (enum closer closer = 0; closer < CLOSER_COUNT; closer++)

@@ -91,6 +91,15 @@ def test_a_leak_from_another_stack_at_every_step(tmp_path):
     assert 28 * MIB <= leak["bytes"] <= 30 * MIB and "1.00 MiB a step" in leak["summary"]
 
 
+def test_a_result_that_each_step_hands_to_the_next_is_no_leak(tmp_path):
+    def hand_on(run, step):
+        blocks.append(run.allocate(f"layer{step}", MIB))
+        run.free(*blocks[-2:-1])
+
+    blocks = []
+    assert leaks(loop(tmp_path, 30, hand_on)) == []
+
+
 @pytest.mark.parametrize("keeps", [False, True])
 def test_a_reserve_that_grows_is_a_leak_of_its_own_only_if_it_is_unused(tmp_path, keeps):
     def sync(run, _):

@@ -12,7 +12,7 @@ USAGE_FAILURE = 3
 # The cause, a figure of the summary, the remedy, and a function that the evidence names.
 CASES = {
     "too_much": ("too_large", "4.88 GiB were in use", None, None),
-    "leaking": ("leak", "had piled up", "drop_reference", "forget_result"),
+    "leaking": ("leak", "7.32 GiB had piled up", "drop_reference", "forget_result"),
     "idle_pool": ("held_elsewhere", "6.00 GiB were idle", "trim_pool", "borrow_scratch"),
     "unused_segments": ("held_elsewhere", "7.81 GiB were cached", "trim_pool", "use_new_segment"),
     "pinned_segments": ("fragmentation", "7.32 GiB were cached", "allocate_apart", "use_new_segment"),
@@ -51,6 +51,26 @@ def test_the_cause_survives_compaction_and_a_kill(tmp_path, name):
     traced = trace([program("oom_cases"), name], tmp_path, memory=8 * GIB, env=env, status=None)
     assert len(traced.all_events) < 200_000
     assert_case(name, oom_of(traced.folder))
+
+
+@pytest.mark.parametrize(
+    "name, is_oom",
+    [("doubling_search", False), ("bisection", False), ("failed_search", True), ("doubling_buffer", True)],
+)
+def test_a_search_may_end_on_a_try_that_fails(tmp_path, name, is_oom):
+    text = tool("report", trace([program("oom_cases"), name], tmp_path, memory=8 * GIB, status=None).folder).stdout
+    assert ("OUT OF MEMORY" in text, "a search for a size ended" in text) == (is_oom, not is_oom)
+
+
+@pytest.mark.parametrize("name, remedy", [("idle_pool", "Trim the pool"), ("leaking", "Free what")])
+def test_the_text_gives_the_remedy_once(tmp_path, name, remedy):
+    text = tool("report", trace([program("oom_cases"), name], tmp_path, memory=8 * GIB).folder).stdout
+    assert text.count(remedy) == 1 and "IDLE CACHE" not in text
+
+
+def test_a_compacted_leak_keeps_its_rate(tmp_path):
+    traced = trace([program("oom_cases"), "leaking"], tmp_path, memory=8 * GIB, env={**COMPACTING, "CHURN": 1})
+    assert "100 MiB a step, 7.32 GiB in all" in traced.report()["findings"][1]["summary"]
 
 
 def fail(process, gpu, size, used, seconds=2, **fields):

@@ -40,6 +40,11 @@ def test_a_steady_loop_has_no_leak(loops, name):
     assert leaks(loops, name) == []
 
 
+def test_a_search_that_ends_on_a_failed_try_is_no_oom(loops):
+    failures = loops[0].report("--pid", loops[1]["steady_search"]["pid"])["failures"]
+    assert failures and not any(failure["oom"] for failure in failures)
+
+
 def test_the_budget_catches_a_list_that_python_frees_at_shutdown(loops):
     check = "check", loops[0].folder, "--pid", loops[1]["leak_list"]["pid"], "--max-leak"
     tool(*check, f"{COUNT}MiB")

@@ -29,6 +29,8 @@ def test_a_pytorch_oom(tmp_path):
     command = workload.command(dependency("torch-cuda") / "bin/python")
     folder = trace(command, tmp_path, card="h100", env=workload.env).folder
     assert_fits(folder, "LogSoftmaxBackward0", "Why: ", "What would help", "activations")
+    remedies = tool("report", folder).stdout.split("What would help")[1].split("\n\n")[0].splitlines()[1:]
+    assert remedies and all(len(line) <= 110 and line.count("iB") <= 1 for line in remedies)
 
 
 @pytest.mark.parametrize("option", [["--top", "5"], ["--frames", "4"]])

@@ -53,6 +53,38 @@ static void leaking(void)
     run_out(800);
 }
 
+static bool fits(size_t mebibytes)
+{
+    CUdeviceptr block;
+    return !cuMemAlloc(&block, mebibytes * MEBIBYTE) && !cuMemFree(block);
+}
+
+static void doubling_search(void)
+{
+    for (size_t size = 100; fits(size); size *= 2)
+        ;
+}
+
+static void failed_search(void)
+{
+    doubling_search();
+    exit(1);
+}
+
+static void bisection(void)
+{
+    static const size_t tries[] = {12000, 6000, 9000};
+    for (int i = 0; i < 3; i++)
+        REQUIRE(fits(tries[i]) == (i == 1));
+}
+
+static void doubling_buffer(void)
+{
+    CUdeviceptr old = 0, larger;
+    for (size_t size = 100; !cuMemAlloc(&larger, size * MEBIBYTE); size *= 2, old = larger)
+        CHECK(cuMemFree(old));
+}
+
 static CUdeviceptr borrow_scratch(void)
 {
     CUdeviceptr block;
@@ -115,8 +147,17 @@ static void capped_pool(void)
 int main(int count, char **words)
 {
     static const struct named_case cases[] = {
-        CASE(too_much),    CASE(leaking), CASE(idle_pool), CASE(unused_segments), CASE(pinned_segments),
-        CASE(capped_pool), {0},
+        CASE(too_much),
+        CASE(leaking),
+        CASE(idle_pool),
+        CASE(unused_segments),
+        CASE(pinned_segments),
+        CASE(capped_pool),
+        CASE(doubling_search),
+        CASE(failed_search),
+        CASE(bisection),
+        CASE(doubling_buffer),
+        {0},
     };
     CUcontext context;
     CHECK(cuInit(0));

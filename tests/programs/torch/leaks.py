@@ -8,6 +8,7 @@ import json
 import os
 import random
 import sys
+import time
 from typing import Iterator
 
 import torch
@@ -96,6 +97,7 @@ def leak_without_steps() -> None:
     for _ in range(50):
         kept.append(torch.empty(128, device="cuda"))  # leak
         held.append(torch.cuda.memory_allocated())
+        time.sleep(0.025)
 
 
 def leak_until_out_of_memory() -> None:
@@ -158,6 +160,42 @@ def steady_first_update() -> None:
 
 def steady_set_up() -> None:
     kept.append(nn.Sequential(*(nn.Linear(64, 64, device="cuda") for _ in range(100))))
+
+
+def steady_only_tensors() -> None:
+    kept.extend(torch.empty(2**18, device="cuda") for _ in range(200))
+
+
+def steady_layers_converted_in_turn() -> None:
+    for layer in [nn.Linear(64, 64) for _ in range(24)]:
+        kept.append(layer.cuda().half())
+
+
+@torch.no_grad()
+def steady_layers_calibrated_in_turn() -> None:
+    model, states = nn.Sequential(*(nn.Linear(64, 64) for _ in range(24))), batch()
+    for layer in model:
+        states = layer.cuda()(states)
+    for _ in range(5):
+        model(batch())
+
+
+def steady_plain_generation() -> None:
+    weights, keys, values, state = batch(64), batch(1), batch(1), batch(1)
+    for _ in steps():
+        keys = torch.cat([keys, batch(2) @ weights])
+        values = torch.cat([values, batch(2) @ weights])
+        state = torch.softmax(state @ keys.T, -1) @ values
+
+
+def steady_search() -> None:
+    model, rows = perceptron(), 2**12
+    try:
+        while True:
+            model(batch(rows)).sum().backward()
+            rows *= 2
+    except torch.OutOfMemoryError:
+        pass
 
 
 class Attention(nn.Module):
