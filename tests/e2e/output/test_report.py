@@ -92,6 +92,7 @@ def test_every_key(tmp_path):
         "baseline": {
             **{"view": "allocated", "memory": ["device", "managed"], "pid": None, "rank": None},
             **{"events": 8, "unfinished_processes": 0, "processes_out_of_memory": 1, "lossy": False},
+            "leaks": [],
             "leaks_folded": False,
             "devices": [
                 {
