@@ -51,7 +51,7 @@ struct finding {
     uint32_t stack_id;
     VECTOR(struct evidence) evidence;
     VECTOR(struct remedy) remedies; // The best first.
-    bool is_repeat;                 // The OOM's cause says the same, so the text leaves it out.
+    bool is_repeat;                 // Another finding says the same, so the text leaves it out.
 };
 
 typedef VECTOR(struct finding) findings;

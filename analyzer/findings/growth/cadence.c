@@ -167,10 +167,15 @@ static void span_compacted_steps(struct cadence *cadence, const struct stairs *s
     uint64_t steps = loop->count - MIN(loop->count - 1, loop->iterations->resumed_count);
     // Compaction may have ended anywhere in a step, and the last step's gain is not on the stairs.
     unsigned __int128 explained = (unsigned __int128)gained * loop->count / MAX(steps - 1, 1);
-    cadence->is_bound = explained < stairs->top;
+    cadence->is_bound = steps >= EVEN_GAINS_MIN && explained < stairs->top; // Fewer give no rate.
     cadence->per_step = cadence->is_bound ? gained / steps : stairs->top / (loop->count - 1);
     cadence->set_up =
         cadence->is_bound ? stairs->top - MAX(gained, cadence->per_step * (loop->count - 1)) : 0;
+    // The whole steps may be too few to judge by, but there is a block for each of the others too.
+    const struct stair *highest = &stairs->list.items[stairs->list.count - 1];
+    if (cadence->kind == CADENCE_UNCLEAR && gained && !cadence->is_bound && !stairs->has_fallen &&
+        (uint64_t)highest->blocks + 1 >= loop->count)
+        cadence->kind = CADENCE_STEADY;
 }
 
 struct cadence cadence_of(const struct stairs *stairs, uint64_t born, const struct main_loop *loop)
@@ -187,9 +192,9 @@ struct cadence cadence_of(const struct stairs *stairs, uint64_t born, const stru
     cadence.is_buffer = climb.last.blocks < climb.first.blocks + (climb.count + 1) / 2;
     cadence.per_step = (climb.last.bytes - climb.first.bytes) / (climb.last.number - climb.first.number);
     cadence.set_up = climb.base ? climb.base : climb.start.bytes - MIN(climb.start.bytes, climb.largest);
+    cadence.kind = kind_of(stairs, born, loop, &climb, cadence.is_buffer);
     if (!loop->iterations->list.count && loop->iterations->resumed_count &&
         lowest->step <= loop->iterations->resumed_step)
         span_compacted_steps(&cadence, stairs, loop);
-    cadence.kind = kind_of(stairs, born, loop, &climb, cadence.is_buffer);
     return cadence;
 }

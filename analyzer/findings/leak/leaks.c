@@ -197,8 +197,7 @@ static struct error *add_remedy(struct finding *finding, const struct summary *s
             [GROWTH_IMPORTS] = {"drop_reference", "Close each handle that",
                                 "opens, once it is no longer needed"},
         },
-      of_tensors = {"drop_reference", "Stop keeping the tensors from",
-                    "(keep .item() or .detach().cpu() instead)"},
+      of_tensors = {"drop_reference", "Drop the tensors from", "or keep them on the CPU"},
       of_buffer = {"drop_reference", "Bound the buffer that", "extends, or keep it on the host"};
     bool are_tensors = leak->sum.kind == GROWTH_BLOCKS && leak->sum.memory == MEMORY_DEVICE &&
                        stacks_have_tensors(trace->stacks);
@@ -261,17 +260,25 @@ static struct error *add_leak(struct summary *summary, struct trace *trace,
 }
 
 /** The ranks of a job leak alike, and only the GPU that lost most is told in full. */
-static void demote_repeats(findings *list, size_t first)
+static struct error *demote_repeats(findings *list, size_t first, struct trace *trace)
 {
     for (size_t i = first; i < list->count; i++) {
         struct finding *finding = &list->items[i];
+        size_t others = 0;
         for (size_t j = first; j < list->count; j++) {
             const struct finding *other = &list->items[j];
-            finding->is_minor |= other->device != finding->device &&
-                                 other->stack.site == finding->stack.site &&
-                                 (other->bytes != finding->bytes ? other->bytes > finding->bytes : j < i);
+            if (other->device == finding->device || other->stack.site != finding->stack.site)
+                continue;
+            finding->is_minor |= other->bytes != finding->bytes ? other->bytes > finding->bytes : j < i;
+            others += other->device != NO_DEVICE;
         }
+        finding->is_repeat = finding->is_minor && others && finding->device != NO_DEVICE;
+        if (others && !finding->is_minor)
+            TRY_MEMORY(finding->summary =
+                           intern_format(&trace->strings, "%s It leaks on %s too.", finding->summary,
+                                         text_counted(others, "other GPU", "other GPUs").text));
     }
+    return NULL;
 }
 
 struct error *leaks_conclude(struct summary *summary, struct trace *trace)
@@ -289,6 +296,5 @@ struct error *leaks_conclude(struct summary *summary, struct trace *trace)
         for (size_t place = first; place < end; place += together)
             TRY(add_leak(summary, trace, list.items + place, together));
     }
-    demote_repeats(&summary->findings, before);
-    return NULL;
+    return demote_repeats(&summary->findings, before, trace);
 }

@@ -94,9 +94,11 @@ static bool is_leak(const struct oom_judgement *judged, const struct oom_scene *
     if (!judged->leaked || (judged->knows_free &&
                             scene->failure->event.size > minus(judged->room + judged->leaked, scene->in_use)))
         return false;
+    // Nor is a small one for a step that is far larger than the others.
     return judged->leaked >= judged->room / LEAK_PARTS ||
            (judged->leaked >= judged->room / SLOW_LEAK_PARTS &&
-            judged->leaked >= minus(judged->segment, judged->free));
+            judged->leaked >= minus(judged->segment, judged->free) &&
+            judged->step_needs <= judged->room + judged->leaked);
 }
 
 /** The rest of such a step mostly needs more than a little idle memory would give. */

@@ -146,6 +146,17 @@ def test_imports_that_a_peer_never_closes(tmp_path, kept_open, leaked):
     )
 
 
+def test_ranks_that_leak_alike_are_told_once(tmp_path):
+    for rank in range(8):
+        run = Program(pid=rank + 1, ordinal=rank, uuid=f"GPU-{rank}")
+        for _ in range(6):
+            run.work()
+            run.allocate("site", MIB)
+        run.write(tmp_path)
+    text = tool("report", tmp_path).stdout
+    assert len(leaks(tmp_path)) == 8 and text.count("LEAK") == 1 and "7 other GPUs" in " ".join(text.split())
+
+
 def test_no_snapshot_of_the_corpus_leaks():
     paths = list(shared("corpus/torch").glob("*.pickle"))
     assert paths

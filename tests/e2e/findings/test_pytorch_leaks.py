@@ -15,7 +15,7 @@ LEAKY, STEADY = (re.findall(rf"^def ({kind}_\w+)", SCRIPT.read_text(), re.MULTIL
 
 @pytest.fixture(scope="module")
 def loops(tmp_path_factory):
-    command = [dependency("torch-cuda") / "bin/python", SCRIPT, COUNT, *LEAKY, *STEADY]
+    command = [dependency("torch-cuda") / "bin/python", SCRIPT, COUNT, *LEAKY, *STEADY, "outsized_batch"]
     traced = trace(command, tmp_path_factory.mktemp("leaks"), card="h100", env=Workload("").env, timeout=600)
     return traced, {said["name"]: said for said in json_lines(traced.stdout)}
 
@@ -43,6 +43,11 @@ def test_a_steady_loop_has_no_leak(loops, name):
 def test_a_search_that_ends_on_a_failed_try_is_no_oom(loops):
     failures = loops[0].report("--pid", loops[1]["steady_search"]["pid"])["failures"]
     assert failures and not any(failure["oom"] for failure in failures)
+
+
+def test_a_small_leak_is_not_blamed_for_a_batch_that_would_never_fit(loops):
+    oom, leak = loops[0].report("--pid", loops[1]["outsized_batch"]["pid"])["findings"][:2]
+    assert (oom["cause"], leak["kind"]) == ("too_large", "leak")
 
 
 def test_the_budget_catches_a_list_that_python_frees_at_shutdown(loops):

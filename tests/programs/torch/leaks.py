@@ -109,6 +109,16 @@ def leak_until_out_of_memory() -> None:
         pass
 
 
+def outsized_batch() -> None:
+    model, rows = nn.Sequential(*(perceptron() for _ in range(4))), torch.cuda.mem_get_info()[1] // 2**15
+    try:
+        for step in range(6):
+            model(batch(rows * (12 if step == 5 else 1))).sum().backward()
+            kept.append(batch(rows * 2))
+    except torch.OutOfMemoryError:
+        pass
+
+
 def steady_training() -> None:
     for _ in training():
         pass
