@@ -37,7 +37,8 @@ struct gmt_tally {
     uint64_t due, stop;  // The sizes at which to start a keeper, and to wait for it. 0 until one has counted.
     uint64_t attempts;   // How many keepers were started since one succeeded.
     uint64_t retry_time; // No other is started before this.
-    // A process is of an earlier run if it started before the first, and was launched before the second.
+    // A process is of an earlier run if it started before the first, and was launched and wrote before the
+    // second.
     uint64_t run_monotonic, run_realtime;
 };
 

@@ -42,6 +42,16 @@ static void note_start(struct inventory *inventory, const struct preamble *file)
         inventory->start = file->realtime;
 }
 
+/** A process that began just before the run, and made its files just after, overlaps it as well. */
+static bool is_of_earlier_run(const struct inventory *inventory, const struct preamble *file,
+                              const char *path)
+{
+    struct stat status;
+    return file->monotonic < inventory->run_monotonic &&
+           (*file->launch ? gmt_launch_time(file->launch) : file->realtime) < inventory->run_realtime &&
+           (stat(path, &status) != 0 || gmt_written_at(&status) < inventory->run_realtime);
+}
+
 static enum answer ask(struct inventory *inventory, const char *path)
 {
     SCOPED_VALUE(interner_free) struct interner strings = {0};
@@ -53,12 +63,9 @@ static enum answer ask(struct inventory *inventory, const char *path)
 
     struct utsname machine = {0};
     uname(&machine);
-    bool is_ours =
-        strcmp(file.boot, boot_id().text) == 0 && strcmp(file.host, machine.nodename) == 0 &&
-        file.limit == inventory->limit &&
-        (file.monotonic >= inventory->run_monotonic ||
-         (*file.launch ? gmt_launch_time(file.launch) : file.realtime) >= inventory->run_realtime) &&
-        (!inventory->run || strncmp(file.run, inventory->run, GMT_ID_MAX - 1) == 0);
+    bool is_ours = strcmp(file.boot, boot_id().text) == 0 && strcmp(file.host, machine.nodename) == 0 &&
+                   file.limit == inventory->limit && !is_of_earlier_run(inventory, &file, path) &&
+                   (!inventory->run || strncmp(file.run, inventory->run, GMT_ID_MAX - 1) == 0);
     if (is_ours)
         note_start(inventory, &file);
     return is_ours ? ANSWER_OURS : ANSWER_FOREIGN;

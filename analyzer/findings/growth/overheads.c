@@ -105,7 +105,7 @@ static struct error *list_imports(const struct gpu_occupancy *gpu, openeds *all)
         TRY_MEMORY(place);
         struct opened opened = {loan->borrower, loan->import_stack, loan->stack, loan->step,
                                 loan->size,     loan->freed.step,   loan->closed};
-        if (!*place) {
+        if (!*place || !all->count) {
             TRY_MEMORY(vector_push(all, opened));
             *place = all->count;
         } else if (loan->closed.step > all->items[*place - 1].closed.step) {

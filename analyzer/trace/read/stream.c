@@ -38,6 +38,7 @@ static struct copy_side side_of(uint64_t address, unsigned stored)
 #define CHECK_FLAG(name) _Static_assert((int)GMT_FLAG_##name == (int)EVENT_##name, #name);
 #define OR_FLAG(name) | EVENT_##name
 SHARED_FLAGS(CHECK_FLAG)
+// NOLINTNEXTLINE(misc-redundant-expression): two headers define them.
 _Static_assert(GMT_POOL_OF_GRAPH == POOL_OF_GRAPH, "and so they do pools");
 
 static enum layer layer_of(uint64_t stored)

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 
 import pytest
-from harness import columns, program, refusal, report_of, tool, trace
+from harness import columns, refusal, report_of, tool
 from trace_writer import HOST_TO_DEVICE, MANAGED, NESTED, OUT_OF_MEMORY, PINNED, START, Process
 
 
