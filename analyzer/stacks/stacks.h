@@ -51,7 +51,7 @@ enum sign {
     SIGN_REDO = 1 << 15,     // It runs a part of the model that is checkpointed.
     SIGN_CAST = 1 << 16,     // It copies a tensor to another type or device.
     SIGN_UNFUSED = 1 << 17,  // It does an optimizer's arithmetic, which one fused kernel could.
-    SIGN_SWITCH = 1 << 18, // It calls a layer that gradient_checkpointing_enable() would checkpoint.
+    SIGN_SWITCH = 1 << 18,   // It calls a layer that gradient_checkpointing_enable() would checkpoint.
 };
 
 /** What is unknown is NULL, or line 0. */

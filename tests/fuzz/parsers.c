@@ -16,7 +16,7 @@ static struct error *compare(const struct footprint *old, const struct footprint
     comparison_write_json(&comparison, &none, SIZE_MAX, sink);
     comparison_write_text(&comparison, filter_end_name(&new->filter), SITES_SHOWN, sink);
 
-    const struct budgets budgets = {.given = {true, true, true}, .limits = {1, 1, 1}};
+    const struct budgets budgets = {.given = {true, true, new->knows_leaks, true}, .limits = {1, 1, 1, 1}};
     SCOPED_VALUE(verdicts_free) struct verdicts verdicts = {0};
     TRY(budgets_judge(&budgets, new, &comparison, &verdicts));
     verdicts_write_json(&verdicts, &none, SIZE_MAX, sink);

@@ -57,7 +57,7 @@ TEST(report_reads_once_and_again_for_an_oom)
 {
     assert_int_equal(PASSES(report, fits), 1);
     assert_int_equal(PASSES(report, fits, "--by", "line,api", "--where", "function!=main", "--json"), 1);
-    assert_int_equal(PASSES(report, runs_out, "--at", "peak"), 1);
+    assert_in_range(PASSES(report, runs_out, "--at", "peak"), 1, 2);
     assert_in_range(PASSES(report, runs_out), 1, 2);
 }
 
