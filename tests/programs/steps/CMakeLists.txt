@@ -7,6 +7,6 @@ if(CUDA_INCLUDE_DIR)
 
     add_executable(steps_endless endless.c)
     target_include_directories(steps_endless SYSTEM PRIVATE ${CUDA_INCLUDE_DIR})
-    target_link_libraries(steps_endless PRIVATE mock_cuda Threads::Threads)
+    target_link_libraries(steps_endless PRIVATE mock_cuda Threads::Threads rt)
     target_compile_options(steps_endless PRIVATE -O0)
 endif()
