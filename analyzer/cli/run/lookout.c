@@ -38,7 +38,8 @@ struct lookout {
     uint64_t settled_since; // Or 0.
 
     // While it waits for a moment at which nothing but logs is being written:
-    uint64_t writing_since, writing_step;
+    uint64_t writing_since;
+    uint64_t writing_step; // By the first reading since then, or 0. An earlier one would miss steps.
     written_files logs;
 };
 
@@ -128,6 +129,8 @@ static void look(struct lookout *lookout)
     uint64_t now = clock_nanoseconds(), rest = cost * REST_PER_WORK;
     rest += lookout->sight.stop.steps ? 0 : (now - lookout->start) / IDLE_REST_PARTS;
     lookout->due = now + (rest > REST_MIN ? rest : REST_MIN);
+    if (!lookout->writing_step)
+        lookout->writing_step = lookout->sight.stop.steps;
     if (!lookout->sight.stop.reason)
         lookout->settled_since = lookout->writing_since = 0;
     else if (!lookout->settled_since)
@@ -155,17 +158,21 @@ static bool has_seen_enough(const struct lookout *lookout)
 /** Whether the command has nothing open for writing but logs. Each call helps to tell which those are. */
 static bool writes_only_logs(struct lookout *lookout)
 {
-    SCOPED_VALUE(vector_free) written_files open = {0};
-    writing_list(&lookout->family, lookout->folder, &open);
     uint64_t now = clock_nanoseconds(), step = lookout->sight.stop.steps;
     if (!lookout->writing_since || now > lookout->writing_since + LOG_WAIT_MAX) {
         // After so long a wait, what is open now stands a good chance of being a log that came late.
         lookout->writing_since = now;
-        lookout->writing_step = step;
+        lookout->writing_step = 0;
         writing_list(&lookout->family, lookout->folder, &lookout->logs);
     }
-    writing_keep_logs(&lookout->logs, &open);
-    return !open.count || (open.count == lookout->logs.count && step >= lookout->writing_step + LOG_STEPS);
+    // After the logs, or one that grew in between would seem to have shrunk.
+    SCOPED_VALUE(vector_free) written_files open = {0};
+    writing_list(&lookout->family, lookout->folder, &open);
+    // One that was rewritten may have been closed unseen, unless it goes on, as with a database.
+    if (writing_keep_logs(&lookout->logs, &open) && now < lookout->settled_since + LOG_WAIT_MAX)
+        lookout->writing_step = 0;
+    bool has_lasted = lookout->writing_step && step >= lookout->writing_step + LOG_STEPS;
+    return !open.count || (open.count == lookout->logs.count && has_lasted);
 }
 
 static void end_command(struct lookout *lookout)

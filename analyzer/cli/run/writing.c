@@ -2,6 +2,7 @@
 
 #include <sys/stat.h>
 
+#include <gpumemtrace/limit.h>
 #include <gpumemtrace/liveness.h>
 
 #include "analyzer/base/text.h"
@@ -31,7 +32,8 @@ static void list_process(pid_t pid, const char *folder, written_files *result)
         ssize_t length = readlinkat(dirfd(listing), entry->d_name, path, sizeof path - 1);
         path[length > 0 ? length : 0] = '\0';
         if (!text_after(text_after(path, folder), "/") && !text_after(path, GMT_SHARED_RING_PREFIX))
-            (void)vector_push(result, (struct written_file){status.st_dev, status.st_ino, status.st_size});
+            (void)vector_push(result, (struct written_file){status.st_dev, status.st_ino, status.st_size,
+                                                            gmt_written_at(&status)});
     }
 }
 
@@ -42,16 +44,19 @@ void writing_list(const struct family *family, const char *folder, written_files
         list_process(member->pid, folder, result);
 }
 
-void writing_keep_logs(written_files *logs, const written_files *open)
+bool writing_keep_logs(written_files *logs, const written_files *open)
 {
     size_t kept = 0;
+    bool is_any_rewritten = false;
     VECTOR_FOR_EACH(log, logs) {
         VECTOR_FOR_EACH(file, open) {
             if (file->device == log->device && file->inode == log->inode && file->size >= log->size) {
+                is_any_rewritten |= file->size == log->size && file->written_at != log->written_at;
                 logs->items[kept++] = *file;
                 break;
             }
         }
     }
     logs->count = kept;
+    return is_any_rewritten;
 }

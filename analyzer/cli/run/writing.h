@@ -4,12 +4,15 @@
  */
 #pragma once
 
+#include <stdint.h>
+
 #include "analyzer/cli/run/family.h"
 
 struct written_file {
     dev_t device;
     ino_t inode;
     off_t size;
+    uint64_t written_at;
 };
 
 typedef VECTOR(struct written_file) written_files;
@@ -18,5 +21,5 @@ typedef VECTOR(struct written_file) written_files;
  */
 void writing_list(const struct family *family, const char *folder, written_files *result);
 
-/** Keep those of @logs that are among @open too, and have not shrunk. */
-void writing_keep_logs(written_files *logs, const written_files *open);
+/** Keep those of @logs that are among @open too, and have not shrunk. True if one changed without growing. */
+bool writing_keep_logs(written_files *logs, const written_files *open);

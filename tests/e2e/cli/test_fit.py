@@ -4,6 +4,7 @@ import json
 import math
 import signal
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -85,8 +86,15 @@ def test_a_program_without_steps_runs_to_its_end(tmp_path, batch, status):
 
 
 def test_a_checkpoint_is_not_cut_short_and_a_log_is_no_obstacle(tmp_path):
-    tool(*steady("saves"), cwd=tmp_path)
-    assert (tmp_path / "checkpoint").read_text() == "half, whole"
+    """The runs compete for the processors, so that `run` is slow to read, and its count of steps is stale."""
+    def save(number):
+        folder = tmp_path / str(number)
+        folder.mkdir()
+        tool(*steady("saves"), cwd=folder)
+        return (folder / "checkpoint").read_text()
+
+    with ThreadPoolExecutor(6) as pool:
+        assert set(pool.map(save, range(18))) == {"half, whole"}
 
 
 def test_every_worker_is_waited_for_and_ended(tmp_path):

@@ -129,7 +129,7 @@ static void saves(void)
     for (int i = 0; i < STEPS; i++) {
         step(batch * MIB);
         REQUIRE(write(log, ".", 1) == 1);
-        if (i % 20)
+        if (i % 200)
             continue;
         int file = open("checkpoint", O_WRONLY | O_CREAT | O_TRUNC, 0666);
         REQUIRE(write(file, "half, ", 6) == 6);
