@@ -120,8 +120,7 @@ struct error *verb_fit(int argc, char **argv, int *status)
     };
     struct operands operands;
     TRY(options_parse(&command, argc, argv, &operands));
-    const char *card = settings.text[GMT_SETTING_MOCK_CARD];
-    if (card && strcmp(card, "list") == 0) {
+    if (settings_want_card_list(&settings)) {
         cards_print(stdout);
         return NULL;
     }

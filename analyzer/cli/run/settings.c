@@ -75,3 +75,9 @@ struct error *settings_export(const struct settings *settings)
     const char *limit = gmt_variable(gmt_setting(GMT_SETTING_MAX_SIZE)->variable);
     return limit ? export_setting(gmt_setting(GMT_SETTING_MAX_SIZE), limit) : NULL;
 }
+
+bool settings_want_card_list(const struct settings *settings)
+{
+    const char *card = settings->text[GMT_SETTING_MOCK_CARD];
+    return card && strcmp(card, "list") == 0;
+}

@@ -17,5 +17,8 @@ void settings_flags(struct settings *settings, struct flag flags[GMT_SETTING_COU
 /** Whether the program is to run on the mock GPU. */
 bool settings_want_mock(const struct settings *settings);
 
+/** Whether `--mock-card list` was given. */
+bool settings_want_card_list(const struct settings *settings);
+
 /** Check each option that was given and set its variable. The other variables stay as they were inherited. */
 struct error *settings_export(const struct settings *settings);
