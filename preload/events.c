@@ -227,6 +227,27 @@ int call_created_context(struct call *call, int status)
     return status;
 }
 
+int call_overhead(struct call *call, int status, struct overhead overhead)
+{
+    if (!status && !overhead.size)
+        return status;
+    if (status) {
+        peers_look(call);
+        call_measure(call, GMT_USAGE_FAILURE);
+    }
+    call_stop_clock(call);
+    call_start_clock(call);
+    struct name name = {.text = overhead.name};
+    uint64_t flags = call->flags;
+    // Whatever the call adds to a graph, the driver takes this at once.
+    call->flags &= ~(uint64_t)(GMT_FLAG_CAPTURED | GMT_FLAG_ESTIMATED);
+    call->flags |= overhead.estimated ? GMT_FLAG_ESTIMATED : 0;
+    RECORD_AFTER(overhead, .size = (uint64_t)overhead.size, .key = overhead.key, .kind = overhead.kind,
+                 .name = name_id(common.trace, name.text ? &name : NULL), .owner = call->owner);
+    call->flags = flags;
+    return status;
+}
+
 void call_shared(struct call *call, uint64_t address, uint64_t key)
 {
     struct common common;

@@ -193,6 +193,22 @@ int call_created_context(struct call *call, int status);
  */
 void call_tearing_down(struct call *call);
 
+/** A change in what the driver keeps for itself. */
+struct overhead {
+    enum gmt_overhead kind;
+    int64_t size;     // Negative to give back what was charged under this kind and key.
+    uint64_t key;     // The handle of the module, stream or graph, or 0.
+    const char *name; // A kernel's, or NULL. It need not outlive the call.
+    bool estimated;   // It comes from readings of the device, and is not computed.
+};
+
+/**
+ * Record @overhead on the call's `device`, until the end of its `owner`. No change is no event. With a
+ * @status other than 0 it records a failed call, whose size is what it wanted, or 0. Returns @status. To
+ * measure the change, use hooks/gauge.h.
+ */
+int call_overhead(struct call *call, int status, struct overhead overhead);
+
 /** Record the own figure of the call's device. Around allocations, call_allocated() sees to that. */
 void call_measure(struct call *call, enum gmt_usage_reason reason);
 bool recorder_wants_usage(void);

@@ -5,6 +5,7 @@
 #include "hooks/cuda/layout.h"
 #include "hooks/cuda/table.h"
 #include "hooks/cuda/types.h"
+#include "hooks/gauge.h"
 #include "hooks/hook.h"
 
 ASSERT_ABI(CUDA_ABI)

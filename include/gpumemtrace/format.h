@@ -39,6 +39,9 @@
     F(time, u64) F(stack, u64) F(pool, u64) F(reserved, u64) GMT_CALL_FIELDS(F) F(memory, u64)
 #define GMT_FIELDS_context(F) F(time, u64) F(duration, u64) F(stack, u64) F(owner, u64) GMT_CALL_FIELDS(F) F(status, i64)
 #define GMT_FIELDS_teardown(F) F(time, u64) F(stack, u64) F(owner, u64) GMT_CALL_FIELDS(F)
+#define GMT_FIELDS_overhead(F) \
+    F(time, u64) F(duration, u64) F(stack, u64) F(size, i64) F(key, u64) F(name, u64) GMT_CALL_FIELDS(F) \
+    F(status, i64) F(kind, u64) F(owner, u64)
 #define GMT_FIELDS_note(F) F(time, u64) F(kind, u64) F(text, text)
 #define GMT_FIELDS_name(F) F(id, u64) F(brief, u64) F(text, text)
 #define GMT_FIELDS_stack(F) F(id, u64) F(truncated, u64) F(frames, list)
@@ -79,7 +82,8 @@
     X(usage) X(share) X(device_time) \
     X(clock) X(folded) X(death) \
     X(framework_stack) X(passes) X(claim) X(loop) \
-    X(hold) X(wait) X(ready)
+    X(hold) X(wait) X(ready) \
+    X(overhead)
 // clang-format on
 
 #define GMT_RECORD_ID(record) GMT_RECORD_##record,
@@ -164,6 +168,17 @@ enum gmt_usage_reason {
     GMT_USAGE_CONTEXT,
     GMT_USAGE_FAILURE,
     GMT_USAGE_ALLOCATION,
+};
+
+/** What the driver keeps memory of its own for. */
+enum gmt_overhead {
+    GMT_OVERHEAD_CODE = 1,
+    GMT_OVERHEAD_LOCAL_MEMORY,
+    GMT_OVERHEAD_STREAM,
+    GMT_OVERHEAD_EVENT,
+    GMT_OVERHEAD_GRAPH, // Not what its memory nodes reserve, which is a pool.
+    GMT_OVERHEAD_HEAP,  // The device's own malloc, and its printf.
+    GMT_OVERHEAD_OTHER, // Such as page tables.
 };
 
 enum gmt_end_reason {
