@@ -28,6 +28,8 @@ CLIENTS=(
     "torch-3.14    conda  python=3.14 python_abi=*=*_cp314 pytorch-cpu=2.10.0"
     "torch-newest  conda  python=3.13 pytorch-cpu=2.14.1"
     "torch-cuda    conda  $TORCH_CUDA"
+    "cupy-12       conda  python=3.10 numpy<2 fastrlock --no-deps cupy=12.3.0=py310hf4db66c_2"
+    "cupy          conda  python=3.13 numpy cuda-pathfinder --no-deps cupy-core=14.0.1"
     "llama-cpp     conda  libstdcxx libgomp libcurl openssl --no-deps llama.cpp=7880=cuda129*"
     "ucx           conda  --no-deps ucx=1.19.1"
     "openmp-19     apt_suite bookworm --no-deps $OPENMP_19"

@@ -15,6 +15,11 @@
         "libcusparseLt.so.0", "libmagma.so", "libnccl.so.2", "libnvJitLink.so.12", "libnvJitLink.so.13",    \
         "libnvidia-ml.so.1", "libnvjpeg.so.12", "libnvjpeg.so.13", "libnvrtc.so.12", "libnvrtc.so.13"
 
+/** CUDA 11's. They are loaded last, so that a lookup with no version finds a current release. */
+#define MOCK_CUDA_11                                                                                \
+    "libcudart.so.11.0", "libcublas.so.11", "libcublasLt.so.11", "libcudnn.so.8", "libcufft.so.10", \
+        "libcusparse.so.11", "libnvrtc.so.11.2"
+
 /** Stand-ins that are loaded only when a program asks: few do, and they would slow the start of every
  * process. */
 #define MOCK_ON_DEMAND MOCK_NPP("12"), MOCK_NPP("13")

@@ -44,18 +44,22 @@ function(add_stand_in name statuses version)
 endfunction()
 
 # mock/files.h names the same files.
-add_stand_in(cublas    7,15      FILE libcublas.so.12:12,9,1,12090    libcublas.so.13:13,1,0,13000)
-add_stand_in(cublasLt  7,15      FILE libcublasLt.so.12:12,9,1,12090  libcublasLt.so.13:13,1,0,13000)
-add_stand_in(cufft     4,16      FILE libcufft.so.11:11,4,1,12090     libcufft.so.12:12,0,0,13000)
+add_stand_in(cublas    7,15      FILE libcublas.so.12:12,9,1,12090    libcublas.so.13:13,1,0,13000
+             libcublas.so.11:11,11,3,11080)
+add_stand_in(cublasLt  7,15      FILE libcublasLt.so.12:12,9,1,12090  libcublasLt.so.13:13,1,0,13000
+             libcublasLt.so.11:11,11,3,11080)
+add_stand_in(cufft     4,16      FILE libcufft.so.11:11,4,1,12090     libcufft.so.12:12,0,0,13000
+             libcufft.so.10:10,9,0,11080)
 add_stand_in(cusolver  3,9       FILE libcusolver.so.11:11,7,5,12090  libcusolver.so.12:12,0,4,13000)
 add_stand_in(cupti     1,27      FILE libcupti.so.12:28,0,0,12090     libcupti.so.13:130001,0,0,13000)
-add_stand_in(nvrtc     3,11      FILE libnvrtc.so.12:12,9,0,12090     libnvrtc.so.13:13,0,0,13000)
+add_stand_in(nvrtc     3,11      FILE libnvrtc.so.12:12,9,0,12090     libnvrtc.so.13:13,0,0,13000
+             libnvrtc.so.11.2:11,8,0,11080)
 add_stand_in(nvJitLink 3,6       FILE libnvJitLink.so.12:12,9,0,12090 libnvJitLink.so.13:13,0,0,13000)
 add_stand_in(nvjpeg    2,9       FILE libnvjpeg.so.12:12,4,0,12090    libnvjpeg.so.13:13,0,1,13000)
 add_stand_in(curand    104,204   FILE libcurand.so.10:10,4,0,12090)
-add_stand_in(cusparse  3,10      FILE libcusparse.so.12:12,6,3,12090)
+add_stand_in(cusparse  3,10      FILE libcusparse.so.12:12,6,3,12090  libcusparse.so.11:11,7,5,11080)
 # PyTorch rejects a cuDNN that is older than the one it was built with, so this is newer than any.
-add_stand_in(cudnn     2000,3000 FILE libcudnn.so.9:9,90,0,12090)
+add_stand_in(cudnn     2000,3000 FILE libcudnn.so.9:9,90,0,12090      libcudnn.so.8:8,9,7,11080)
 add_stand_in(nccl      4,5       NONE libnccl.so.2:2,28,9,12090)
 add_stand_in(nvml      2,3       NONE libnvidia-ml.so.1:0,0,0,0)
 add_stand_in(cufile    5022,5007 NONE libcufile.so.0:0,0,0,0)

@@ -35,7 +35,7 @@ static bool is_copy_of(const char *name, const char *file)
 
 const char *stand_in_for(const char *path)
 {
-    static const char *const files[] = {MOCK_RUNTIMES, MOCK_STAND_INS, MOCK_ON_DEMAND};
+    static const char *const files[] = {MOCK_CUDA_11, MOCK_RUNTIMES, MOCK_STAND_INS, MOCK_ON_DEMAND};
     const char *slash = strrchr(path, '/');
     // From the end, so that a name with no version gets the newest.
     for (size_t index = sizeof files / sizeof *files; index-- > 0;) {

@@ -43,7 +43,8 @@ void check_library(struct examination *examination)
 /** They come and go together, so the first that is absent speaks for the rest. */
 static bool check_stand_ins(struct examination *examination, const char *folder)
 {
-    static const char *const files[] = {MOCK_LOADER, MOCK_STAND_INS, MOCK_ON_DEMAND, MOCK_FALLBACKS};
+    static const char *const files[] = {MOCK_LOADER, MOCK_STAND_INS, MOCK_CUDA_11, MOCK_ON_DEMAND,
+                                        MOCK_FALLBACKS};
     char path[PATH_MAX + 64];
     for (size_t i = 0; i < COUNT_OF(files); i++) {
         (void)snprintf(path, sizeof path, "%s/%s", folder, files[i]);

@@ -18,7 +18,8 @@
  * A search path loses to a program's RPATH, but a library that is already loaded under the wanted name does
  * not. A build leaves out a mock for which it lacks the headers.
  */
-static const char *const runtimes[] = {MOCK_RUNTIMES}, *const stand_ins[] = {MOCK_STAND_INS, MOCK_LOADER};
+static const char *const runtimes[] = {MOCK_RUNTIMES}, *const stand_ins[] = {MOCK_STAND_INS, MOCK_CUDA_11,
+                                                                             MOCK_LOADER};
 
 static struct error *join_path(const char *folder, const char *name, char result[PATH_MAX])
 {

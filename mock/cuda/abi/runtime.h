@@ -7,7 +7,7 @@ enum {
     RUNTIME_ERRORS(DEFINE_ERROR) RUNTIME_CONSTANTS(DEFINE_CONSTANT)
 };
 
-#if RUNTIME_MAJOR == 12
+#if RUNTIME_MAJOR <= 12
 #define cudaGetDeviceProperties cudaGetDeviceProperties_v2
 #endif
 
@@ -23,7 +23,7 @@ EXPORT const char *cudaGetErrorString(cudaError_t error);
 // No header that the checks use declares these.
 EXPORT cudaError_t cudaProfilerStart(void);
 EXPORT cudaError_t cudaProfilerStop(void);
-#if RUNTIME_MAJOR == 12
+#if RUNTIME_MAJOR <= 12
 EXPORT cudaError_t cudaGetDeviceProperties_11(cudaDeviceProp *, int) __asm__("cudaGetDeviceProperties");
 EXPORT cudaError_t cudaThreadExit(void);
 EXPORT cudaError_t cudaThreadSynchronize(void);

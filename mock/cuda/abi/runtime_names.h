@@ -113,7 +113,7 @@
     ONE(cudaUserObjectRetain) ONE(cudaVDPAUGetDevice) ONE(cudaVDPAUSetVDPAUDevice) \
     TWO(cudaWaitExternalSemaphoresAsync, _ptsz)
 
-#if RUNTIME_MAJOR == 12
+#if RUNTIME_MAJOR <= 12
 #define RUNTIME_NAMES_OF_MAJOR(ONE, TWO) \
     ONE(cudaEventElapsedTime_v2) ONE(cudaGetDeviceProperties_v2) ONE(cudaGraphAddDependencies_v2) \
     ONE(cudaGraphAddNode_v2) ONE(cudaGraphGetEdges_v2) ONE(cudaGraphNodeGetDependencies_v2) \

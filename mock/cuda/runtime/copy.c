@@ -146,7 +146,7 @@ TWINS(cudaMemset3DAsync, _ptsz, (cudaPitchedPtr to, int value, cudaExtent extent
       fill_box(driver, to, value, extent, &stream))
 
 #define HINTS cudaMemcpyAttributes *hints, size_t *hint_starts, size_t hint_count
-#if RUNTIME_MAJOR == 12
+#if RUNTIME_MAJOR <= 12
 TWINS(cudaMemcpyBatchAsync, _ptsz,
       (void **to, void **from, size_t *sizes, size_t count, HINTS, size_t *failed, cudaStream_t stream),
       driver->cuMemcpyBatchAsync((CUdeviceptr *)to, (CUdeviceptr *)from, sizes, count, hints, hint_starts,

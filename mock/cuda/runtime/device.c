@@ -128,7 +128,7 @@ WITH_CONTEXT(cudaCtxResetPersistingL2Cache, (void), driver->cuCtxResetPersisting
 WITH_CONTEXT(cudaProfilerStart, (void), cudaSuccess)
 WITH_CONTEXT(cudaProfilerStop, (void), cudaSuccess)
 
-#if RUNTIME_MAJOR == 12
+#if RUNTIME_MAJOR <= 12
 WITH_DRIVER(cudaThreadExit, (void), reset_device())
 WITH_DRIVER(cudaThreadSynchronize, (void), cudaDeviceSynchronize())
 WITH_DRIVER(cudaThreadGetLimit, (size_t * value, cudaLimit limit), cudaDeviceGetLimit(value, limit))

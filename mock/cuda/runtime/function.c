@@ -1,4 +1,6 @@
 /* Questions about kernels and their occupancy, and libraries that a program loads itself. */
+#include <string.h>
+
 #include "mock/cuda/runtime/runtime.h"
 
 /** Define a function with a parameter `kernel`, whose @result may use the driver's `function` for it. */
@@ -24,7 +26,7 @@ static cudaError_t get_attributes(cudaFuncAttributes *result, CUfunction functio
     if (!result)
         return cudaErrorInvalidValue;
 #define OF(name) attribute(CU_FUNC_ATTRIBUTE_##name, function)
-    *result = (cudaFuncAttributes){
+    const cudaFuncAttributes attributes = {
         .sharedSizeBytes = (size_t)OF(SHARED_SIZE_BYTES),
         .constSizeBytes = (size_t)OF(CONST_SIZE_BYTES),
         .localSizeBytes = (size_t)OF(LOCAL_SIZE_BYTES),
@@ -42,6 +44,9 @@ static cudaError_t get_attributes(cudaFuncAttributes *result, CUfunction functio
         .clusterSchedulingPolicyPreference = OF(CLUSTER_SCHEDULING_POLICY_PREFERENCE),
         .nonPortableClusterSizeAllowed = OF(NON_PORTABLE_CLUSTER_SIZE_ALLOWED),
     };
+    // CUDA 11's structure is the start of the later ones.
+    memcpy(result, &attributes,
+           RUNTIME_MAJOR == 11 ? offsetof(cudaFuncAttributes, clusterDimMustBeSet) : sizeof attributes);
     return cudaSuccess;
 }
 

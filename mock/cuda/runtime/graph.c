@@ -32,7 +32,7 @@ WITH_CONTEXT(WITH_EDGE_DATA(cudaGraphRemoveDependencies),
              (cudaGraph_t graph, const cudaGraphNode_t *from, const cudaGraphNode_t *to,
               const cudaGraphEdgeData *data, size_t count),
              driver->cuGraphRemoveDependencies_v2(graph, from, to, data, count))
-#if RUNTIME_MAJOR == 12
+#if RUNTIME_MAJOR <= 12
 WITH_CONTEXT(cudaGraphGetEdges,
              (cudaGraph_t graph, cudaGraphNode_t *from, cudaGraphNode_t *to, size_t *count),
              driver->cuGraphGetEdges(graph, from, to, count))
@@ -48,8 +48,9 @@ WITH_CONTEXT(cudaGraphRemoveDependencies,
              driver->cuGraphRemoveDependencies(graph, from, to, count))
 #endif
 
+// In place of flags, CUDA 11 has room for the details of an error, which is left as it is.
 WITH_CONTEXT(cudaGraphInstantiate, (cudaGraphExec_t * result, cudaGraph_t graph, unsigned long long flags),
-             driver->cuGraphInstantiateWithFlags(result, graph, flags))
+             driver->cuGraphInstantiateWithFlags(result, graph, RUNTIME_MAJOR == 11 ? 0 : flags))
 WITH_CONTEXT(cudaGraphInstantiateWithFlags,
              (cudaGraphExec_t * result, cudaGraph_t graph, unsigned long long flags),
              driver->cuGraphInstantiateWithFlags(result, graph, flags))
@@ -58,9 +59,11 @@ TWINS(cudaGraphInstantiateWithParams, _ptsz,
       driver->cuGraphInstantiateWithParams(result, graph, parameters))
 WITH_CONTEXT(cudaGraphExecGetFlags, (cudaGraphExec_t graph, unsigned long long *flags),
              driver->cuGraphExecGetFlags(graph, (cuuint64_t *)flags))
+#if RUNTIME_MAJOR > 11 // CUDA 11's has other parameters, and refuses.
 WITH_CONTEXT(cudaGraphExecUpdate,
              (cudaGraphExec_t executable, cudaGraph_t graph, cudaGraphExecUpdateResultInfo *outcome),
              driver->cuGraphExecUpdate_v2(executable, graph, outcome))
+#endif
 TWINS(cudaGraphUpload, _ptsz, (cudaGraphExec_t graph, cudaStream_t stream),
       driver->cuGraphUpload(graph, stream))
 TWINS(cudaGraphLaunch, _ptsz, (cudaGraphExec_t graph, cudaStream_t stream),

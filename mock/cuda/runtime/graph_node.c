@@ -168,7 +168,7 @@ WITH_CONTEXT(WITH_EDGE_DATA(cudaGraphAddNode),
              (cudaGraphNode_t * node, cudaGraph_t graph, const cudaGraphNode_t *after,
               const cudaGraphEdgeData *data, size_t count, cudaGraphNodeParams *given),
              add_any(node, graph, after, count, data, given))
-#if RUNTIME_MAJOR == 12
+#if RUNTIME_MAJOR <= 12
 WITH_CONTEXT(cudaGraphAddNode, (NEW_NODE, cudaGraphNodeParams *given),
              add_any(node, graph, after, count, NULL, given))
 #endif

@@ -5,7 +5,7 @@
 #include "mock/cuda/runtime/runtime.h"
 
 enum {
-    RUNTIME_VERSION = RUNTIME_MAJOR == 12 ? 12090 : 13000
+    RUNTIME_VERSION = RUNTIME_MAJOR == 11 ? 11080 : RUNTIME_MAJOR == 12 ? 12090 : 13000
 };
 
 struct driver legacy_driver, per_thread_driver;
@@ -138,9 +138,11 @@ static cudaError_t entry_point(const struct driver *driver, const char *name, vo
 #define LOOKUP_TWINS(name, twin, parameters, result) \
     WITH_DRIVER(name, parameters, result)            \
     ENTRY(name##twin, parameters, runtime_load, per_thread_driver, result)
+// CUDA 11 has no fourth parameter.
 LOOKUP_TWINS(cudaGetDriverEntryPoint, _ptsz,
              (const char *name, void **function, unsigned long long flags, cudaEntryPointOutcome *outcome),
-             entry_point(driver, name, function, RUNTIME_VERSION, flags, outcome))
+             entry_point(driver, name, function, RUNTIME_VERSION, flags,
+                         RUNTIME_MAJOR == 11 ? NULL : outcome))
 LOOKUP_TWINS(cudaGetDriverEntryPointByVersion, _ptsz,
              (const char *name, void **function, unsigned version, unsigned long long flags,
               cudaEntryPointOutcome *outcome),

@@ -10,7 +10,7 @@
           (const void *pointer, size_t size, cudaMemLocation location, unsigned flags, cudaStream_t stream), \
           driver->cuMemPrefetchAsync_v2(as_address(pointer), size, location, flags, stream))
 
-#if RUNTIME_MAJOR == 12
+#if RUNTIME_MAJOR <= 12
 ADVISE_BY_LOCATION(cudaMemAdvise_v2)
 PREFETCH_TO_LOCATION(cudaMemPrefetchAsync_v2)
 WITH_CONTEXT(cudaMemAdvise, (const void *pointer, size_t size, cudaMemoryAdvise advice, int device),

@@ -33,7 +33,7 @@ static cudaError_t get_properties(cudaDeviceProp *result, size_t size, int devic
 
 WITH_DRIVER(cudaGetDeviceProperties, (cudaDeviceProp * properties, int device),
             get_properties(properties, sizeof *properties, device))
-#if RUNTIME_MAJOR == 12
+#if RUNTIME_MAJOR <= 12
 // Callers of the name with no suffix may have CUDA 11's structure, which is the start of CUDA 12's.
 WITH_DRIVER(cudaGetDeviceProperties_11, (cudaDeviceProp * properties, int device),
             get_properties(properties, offsetof(cudaDeviceProp, hostRegisterSupported), device))

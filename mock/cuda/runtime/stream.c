@@ -74,7 +74,7 @@ WITH_DRIVER(cudaThreadExchangeStreamCaptureMode, (cudaStreamCaptureMode * mode),
           driver->cuStreamUpdateCaptureDependencies_v2(stream, nodes, data, count, flags))
 
 // CUDA 13 gives the plain names to the newest forms.
-#if RUNTIME_MAJOR == 12
+#if RUNTIME_MAJOR <= 12
 GET_INFO(cudaStreamGetCaptureInfo_v3)
 UPDATE(cudaStreamUpdateCaptureDependencies_v2)
 TWINS(cudaStreamGetCaptureInfo, _ptsz, (INFO),

@@ -37,7 +37,7 @@ static cudaError_t get_resource(cudaResourceDesc *to, CUresult (*get)(CUDA_RESOU
 {
     CUDA_RESOURCE_DESC from;
     TRY(to ? get(&from, object) : CUDA_ERROR_INVALID_VALUE);
-    memset(to, 0, RUNTIME_MAJOR == 12 ? sizeof *to : sizeof from); // CUDA 13 pads it as the driver does.
+    memset(to, 0, RUNTIME_MAJOR <= 12 ? sizeof *to : sizeof from); // CUDA 13 pads it as the driver does.
     to->resType = from.resType;
     switch (from.resType) {
     case CU_RESOURCE_TYPE_ARRAY:

@@ -97,7 +97,7 @@ def test_run_preloads_all_that_the_one_file_brings_and_spares_an_amd_card(tmp_pa
 
 
 @pytest.mark.parametrize("name, function, advice", [
-    ("libcudart.so.11.0", "cudaMalloc", "no stand-in for that library"),
+    ("libcudart.so.10.2", "cudaMalloc", "no stand-in for that library"),
     ("libcutensor.so.2", "cutensorGetVersion", "no stand-in for that library"),
     ("libcublas.so.13", "cublasOfTheFuture", "do not know that function"),
 ])

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#if RUNTIME_MAJOR == 12
+#if RUNTIME_MAJOR <= 12
 #define IN_12(...) __VA_ARGS__
 #define IN_13(...)
 #else

@@ -131,7 +131,7 @@
     TWO(cuMemcpy3DWithAttributesAsync, , 13020, _ptsz, 13020, (CUDA_MEMCPY3D_BATCH_OP *, unsigned long long, CUstream))
 
 // CUDA 13 gave some names the parameters of their second forms.
-#if defined RUNTIME_MAJOR && RUNTIME_MAJOR == 12
+#if defined RUNTIME_MAJOR && RUNTIME_MAJOR <= 12
 #define RUNTIME_MEMORY_MAJOR_ENTRIES(ONE, TWO) \
     ONE(cudaMemAdvise, (const void *, size_t, cudaMemoryAdvise, int)) \
     ONE(cudaMemAdvise_v2, (const void *, size_t, cudaMemoryAdvise, cudaMemLocation)) \

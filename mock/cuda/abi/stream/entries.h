@@ -273,7 +273,7 @@
 #endif
 
 // CUDA 13 gives the plain names to the forms that take edge data.
-#if defined RUNTIME_MAJOR && RUNTIME_MAJOR == 12
+#if defined RUNTIME_MAJOR && RUNTIME_MAJOR <= 12
 #define WITH_EDGE_DATA(name) name##_v2
 #define RUNTIME_STREAM_ENTRIES_OF_MAJOR(ONE, TWO) \
     TWO(cudaStreamGetCaptureInfo_v2, _ptsz, (cudaStream_t, cudaStreamCaptureStatus *, unsigned long long *, cudaGraph_t *, const cudaGraphNode_t **, size_t *)) \
