@@ -7,6 +7,7 @@
 #include "preload/regions.h"
 #include "preload/settings.h"
 #include "preload/stacks.h"
+#include "preload/supply.h"
 #include "preload/unwind.h"
 #include "preload/usage.h"
 
@@ -144,6 +145,8 @@ int call_allocated(struct call *call, int status, uint64_t address, uint64_t siz
         has_new_memory = true;
     if ((call->flags & GMT_FLAG_CAPTURED) && !status)
         recorder_note(GMT_NOTE_GRAPH_MEMORY, call->api->text);
+    if (supply_is_requested)
+        supply_see_allocation(call, status, address, size, memory);
     serve(call);
     if (status || peers_look_is_due(call, size))
         peers_look(call);
@@ -193,6 +196,8 @@ void recorder_device_time(uint64_t id, uint64_t start, uint64_t end)
 
 int call_mapped(struct call *call, int status, uint64_t address, uint64_t size, uint64_t handle)
 {
+    if (supply_is_requested && !status)
+        supply_see_range(address, size);
     RECORD_AFTER(map, .address = address, .size = size, .handle = handle);
     return status;
 }

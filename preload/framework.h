@@ -47,6 +47,31 @@ void recorder_wait(const struct call *call, uint64_t address, uint64_t stream);
 /** The block that waited at @address can be used again. */
 void recorder_ready(uint64_t address);
 
+/* What the driver gives a pool. */
+
+#define SUPPLY_RANGES_MAX 64
+
+/** All zeros has had nothing. Any thread may read it, but the pool must make its driver calls one at a time.
+ */
+struct pool_supply {
+    struct device *_Atomic device; // Those of its latest call to the driver, even if that failed.
+    _Atomic enum gmt_memory memory;
+    _Atomic size_t count;
+    struct {
+        _Atomic uintptr_t start, end;
+    } ranges[SUPPLY_RANGES_MAX]; // They stay when memory is given back, and the last one widens to take the
+                                 // rest.
+};
+
+/**
+ * Until the end of the request, what the calling thread asks of the driver is for a pool. A failure is marked
+ * so. The rest goes into @supply, which may be NULL and must stay in memory for good.
+ */
+void recorder_begin_request(struct pool_supply *supply);
+void recorder_end_request(void);
+
+bool supply_holds(const struct pool_supply *supply, uintptr_t address);
+
 /* A thread that waits for others to do its work lends them its regions. */
 
 #define LOAN_DEPTH_MAX 16

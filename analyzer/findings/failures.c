@@ -67,6 +67,7 @@ static struct error *add_failure(struct failures *failures, const struct filter 
 
     struct failure failure = {
         .event = *event, .step = step->number, .time = step->time, .awaits_retry = true};
+    failure.recovered = event->flags & EVENT_OPTIONAL;
     failure.is_probe = probes_include(&failures->probes, event);
     failure.is_selected = filter_has_device(filter, event->device);
     failure.held = totals_resident(ledger_whole_totals(ledger, event->device), VIEW_RESERVED).live;
@@ -190,7 +191,8 @@ static bool ends_search(const struct process_failures *process, const struct sta
 {
     for (const struct failure *earlier = process->kept.items; earlier < last; earlier++) {
         if (!earlier->recovered || (earlier->event.flags & EVENT_BACKS_POOL) ||
-            !(earlier->event.flags & EVENT_OUT_OF_MEMORY) || stack_is_optional(&earlier->stack))
+            !(earlier->event.flags & EVENT_OUT_OF_MEMORY) || (earlier->event.flags & EVENT_OPTIONAL) ||
+            stack_is_optional(&earlier->stack))
             continue;
         bool closes_in = earlier->event.stack == last->event.stack && last->event.stack != NO_STACK &&
                          earlier->event.size > last->event.size;

@@ -136,6 +136,7 @@ enum event_flag {
     EVENT_KNOWS_FREE = 1 << 15,    // A failure whose `handle` is how many bytes the device had free.
     EVENT_OUT_OF_MEMORY = 1 << 16, // It failed for lack of memory, and not for a bad argument, say.
     EVENT_BAD_POINTER = 1 << 17,   // It failed for an argument that is not valid, as a wrong pointer is.
+    EVENT_OPTIONAL = 1 << 20,      // A failed request to a pool that its caller can do without.
 };
 
 /** One side of a copy. */

@@ -182,7 +182,7 @@ static struct error *place_like_beneath(struct ledger *ledger, struct block *blo
     return NULL;
 }
 
-static struct error *apply_allocate(struct ledger *ledger, const struct event *event, struct step *step)
+static struct error *apply_allocate(struct ledger *ledger, struct event *event, struct step *step)
 {
     struct block *live = block_table_find(table_of(ledger, step), event->layer, event->address);
     if (live && (event->layer == LAYER_REGISTERED || (event->flags & EVENT_IMPORTED))) {
@@ -198,6 +198,10 @@ static struct error *apply_allocate(struct ledger *ledger, const struct event *e
     if (event->layer == LAYER_POOL && needs_placing(ledger, event)) {
         struct block block = block_of(step, event->layer, event->address, views_of(event));
         TRY(place_like_beneath(ledger, &block));
+        if (event->memory == MEMORY_UNKNOWN) {
+            event->memory = block.memory;
+            event->device = block.device;
+        }
         return add_block(ledger, &block, step);
     }
 

@@ -1,29 +1,16 @@
 /* The library's side of the annotation header. */
 #include <gpumemtrace/annotate.h>
 
-#include "preload/preload.h"
+#include "hooks/frameworks/pool.h"
+#include "hooks/hook.h"
 
 EXPORT gpumemtrace_entry gpumemtrace_annotate;
 
-/** The reader takes a block's device and kind of memory from the allocation that it lies in. */
-static void report_block(int request, uintptr_t address, size_t size, void *caller, void *frame)
+static struct pool_failure failure_on(int ordinal, size_t size)
 {
-    static struct name allocating = {.text = "gpumemtrace_pool_allocate"};
-    static struct name freeing = {.text = "gpumemtrace_pool_free"};
-    bool allocates = request == GPUMEMTRACE_POOL_ALLOCATE;
-    // With no event so far, this is no pool of GPU memory.
-    if (!recorder_is_recording() || (allocates && !size))
-        return;
-    struct call call;
-    call_begin_report(&call, allocates ? &allocating : &freeing, caller, frame);
-    call.flags = GMT_FLAG_INNER;
-    if (allocates) {
-        call_start_clock(&call);
-        call_allocated(&call, 0, address, size, GMT_MEMORY_UNKNOWN);
-    } else {
-        call_freeing(&call, address);
-    }
-    call_end(&call, 0);
+    return (struct pool_failure){.size = size,
+                                 .device = device_numbered(ordinal),
+                                 .memory = ordinal < 0 ? GMT_MEMORY_PINNED : GMT_MEMORY_DEVICE};
 }
 
 /** It opens the trace, since a warning may be why the program never gets as far as an event. */
@@ -52,10 +39,13 @@ void gpumemtrace_annotate(int request, const char *name, const void *pointer, si
         recorder_label((uintptr_t)pointer, name);
         break;
     case GPUMEMTRACE_POOL_ALLOCATE:
+        pool_report_block(POOL_CALLER(POOL_CUSTOM), (uintptr_t)pointer, size, size);
+        break;
     case GPUMEMTRACE_POOL_FREE:
-        report_block(request, (uintptr_t)pointer, size, __builtin_return_address(0),
-                     __builtin_frame_address(0));
-        __asm__ volatile(""); // This frame must outlive the call.
+        pool_report_free(POOL_CALLER(POOL_CUSTOM), (uintptr_t)pointer);
+        break;
+    case GPUMEMTRACE_POOL_FAIL:
+        pool_report_failure(POOL_CALLER(POOL_CUSTOM), failure_on((int)(intptr_t)pointer, size));
         break;
     case GPUMEMTRACE_WARN:
         warn(name);

@@ -27,6 +27,12 @@ GPUMEMTRACE_INLINE void gpumemtrace_pool_allocate(const void *pointer, size_t si
 /* A pool is about to take a block back. Call this before another thread can be given the address. */
 GPUMEMTRACE_INLINE void gpumemtrace_pool_free(const void *pointer);
 
+/*
+ * A pool has refused `size` bytes for want of memory, after all its retries. `device` is its GPU's number, as
+ * cudaSetDevice takes it, or -1 for a pool of pinned host memory.
+ */
+GPUMEMTRACE_INLINE void gpumemtrace_pool_fail(int device, size_t size);
+
 /* Have the report of this run carry a warning. Each text is kept once. */
 GPUMEMTRACE_INLINE void gpumemtrace_warn(const char *text);
 
@@ -39,7 +45,8 @@ enum gpumemtrace_request {
     GPUMEMTRACE_LABEL = 4,
     GPUMEMTRACE_POOL_ALLOCATE = 5,
     GPUMEMTRACE_POOL_FREE = 6,
-    GPUMEMTRACE_WARN = 7
+    GPUMEMTRACE_WARN = 7,
+    GPUMEMTRACE_POOL_FAIL = 8
 };
 
 typedef void gpumemtrace_entry(int request, const char *name, const void *pointer, size_t size);
@@ -112,6 +119,15 @@ GPUMEMTRACE_INLINE void gpumemtrace_pool_allocate(const void *pointer, size_t si
 GPUMEMTRACE_INLINE void gpumemtrace_pool_free(const void *pointer)
 {
     gpumemtrace_send(GPUMEMTRACE_POOL_FREE, GPUMEMTRACE_NULL, pointer, 0);
+}
+
+GPUMEMTRACE_INLINE void gpumemtrace_pool_fail(int device, size_t size)
+{
+    /* The number travels in the pointer. A cast would draw warnings from strict C++ compilers. */
+    ptrdiff_t number = device;
+    const void *pointer;
+    __builtin_memcpy(&pointer, &number, sizeof pointer);
+    gpumemtrace_send(GPUMEMTRACE_POOL_FAIL, GPUMEMTRACE_NULL, pointer, size);
 }
 
 GPUMEMTRACE_INLINE void gpumemtrace_warn(const char *text)

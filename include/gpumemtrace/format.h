@@ -115,8 +115,9 @@ enum gmt_flag {
     GMT_FLAG_POOLED = 1 << 7,      // A block of a stream-ordered pool.
     GMT_FLAG_ESTIMATED = 1 << 8,   // The vendor does not tell the true size.
     GMT_FLAG_INNER = 1 << 9,       // A block that a framework or a custom pool reports inside its own memory.
-    GMT_FLAG_BACKS_POOL = 1 << 10, // In a checkpoint: it was made for such a pool.
+    GMT_FLAG_BACKS_POOL = 1 << 10, // It was made for such a pool. Only failures say so outside a checkpoint.
     GMT_FLAG_CLOSING = 1 << 11,    // A teardown by an exit handler, or of a whole runtime.
+    GMT_FLAG_OPTIONAL = 1 << 20,   // A pool's failed request that its caller can do without.
 };
 
 enum gmt_note {

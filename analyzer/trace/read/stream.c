@@ -34,7 +34,8 @@ static struct copy_side side_of(uint64_t address, unsigned stored)
 }
 
 // The format and the model number these alike, so they need no translation.
-#define SHARED_FLAGS(X) X(NESTED) X(ASYNC) X(CAPTURED) X(IMPORTED) X(POOLED) X(ESTIMATED) X(BACKS_POOL)
+#define SHARED_FLAGS(X) \
+    X(NESTED) X(ASYNC) X(CAPTURED) X(IMPORTED) X(POOLED) X(ESTIMATED) X(BACKS_POOL) X(OPTIONAL)
 #define CHECK_FLAG(name) _Static_assert((int)GMT_FLAG_##name == (int)EVENT_##name, #name);
 #define OR_FLAG(name) | EVENT_##name
 SHARED_FLAGS(CHECK_FLAG)
