@@ -6,7 +6,7 @@
 #define GRAPH_NODE_ALLOCATES 10 // CUDA and HIP number it alike.
 
 /** Call after the real function. Its @parameters start with the node's type. Returns @status. */
-static inline int graph_node_added(struct call *call, int status, const void *parameters)
+static inline int graph_note_allocation(struct call *call, int status, const void *parameters)
 {
     if (!status && *(const int *)parameters == GRAPH_NODE_ALLOCATES)
         recorder_note(GMT_NOTE_GRAPH_MEMORY, call->api->text);

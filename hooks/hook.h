@@ -42,7 +42,7 @@ enum {
     CAPTURE_MODE_RELAXED = 2,
 };
 
-#define QUERIES_MAX 32
+#define QUERIES_MAX 64
 #define DEVICES_MAX 128
 
 /** One loaded copy of a vendor's library. It stays loaded, and this stays valid, for good. */
@@ -71,6 +71,7 @@ struct library {
     const char *const *queries;         // What hooks may ask of an instance. Ends with NULL.
     void (*enter)(struct call *call);   // Finds the call's device, before the body runs. May be NULL.
     const struct timing_method *timing; // May be NULL.
+    const struct graph_vendor *graphs;  // May be NULL.
     struct instance *_Atomic instances;
 };
 
@@ -162,6 +163,17 @@ static inline void call_set_stream(struct call *call, const void *stream)
 static inline uint64_t stream_identity(const struct call *call)
 {
     return call->stream == STREAM_PER_THREAD ? (uintptr_t)pthread_self() : call->stream;
+}
+
+/** The call has added a node to a graph. Every hook sees to this itself. */
+void graph_captured(struct call *call);
+
+static inline void hook_end(struct call *call, unsigned traits, int status)
+{
+    if ((traits & ASYNC) && (traits & (ALLOCATES | FREES | COPIES)) && (call->flags & GMT_FLAG_CAPTURED) &&
+        !status)
+        graph_captured(call);
+    call_end(call, status);
 }
 
 /** Swap in our wrapper for the @function of @library that a lookup of @name gave. Returns @status. */
@@ -265,6 +277,6 @@ static inline int pass_on(struct call *call, int status)
         struct hooked_call hooked;                                                                      \
         hook_begin(&hooked, &hook_##function, __builtin_return_address(0), __builtin_frame_address(0)); \
         int status = run_body;                                                                          \
-        call_end(&hooked.call, status);                                                                 \
+        hook_end(&hooked.call, hook_traits, status);                                                    \
         return status;                                                                                  \
     }

@@ -74,7 +74,10 @@ static void refresh(struct call *call, pool_reader *read, struct pool *pool)
         unsigned served = pool->requests;
         void *handle = pool->handle;
         uint64_t reserved;
-        if (handle && handle != TAKEN && read(call, handle, &reserved) && pool->handle == handle)
+        bool is_read = handle && handle != TAKEN &&
+                       (handle == pool->device ? graph_read_pool(call, handle, &reserved)
+                                               : read && read(call, handle, &reserved));
+        if (is_read && pool->handle == handle)
             record(call, pool, handle, reserved);
         if (atomic_fetch_sub(&pool->requests, served) == served)
             return;
@@ -93,6 +96,12 @@ void pools_refresh(struct call *call, pool_reader *read, struct pool *grown)
             refresh(call, read, pool);
     if (grown)
         refresh(call, read, grown);
+}
+
+void pool_refresh(struct call *call, struct pool *of_graphs)
+{
+    call_stop_clock(call);
+    refresh(call, NULL, of_graphs);
 }
 
 int pool_allocated(struct call *call, int status, uint64_t address, uint64_t size, const struct pool *pool)

@@ -36,6 +36,13 @@ struct pool *pool_follow(const struct call *call, void *handle, enum gmt_memory 
 /** Record what has changed in the pools that hold memory, and last in @grown, which may be NULL. */
 void pools_refresh(struct call *call, pool_reader *read, struct pool *grown);
 
+/*
+ * A device's graphs share one pool, whose handle here is the `struct device`. It is refreshed with the
+ * others, but read by the first of these, and the second refreshes it alone.
+ */
+bool graph_read_pool(struct call *call, const struct device *device, uint64_t *reserved);
+void pool_refresh(struct call *call, struct pool *of_graphs);
+
 /** As call_allocated(), for a block of @pool. With no pool to follow, the block counts as reserved itself. */
 int pool_allocated(struct call *call, int status, uint64_t address, uint64_t size, const struct pool *pool);
 

@@ -143,8 +143,6 @@ int call_allocated(struct call *call, int status, uint64_t address, uint64_t siz
         note_inner_blocks();
     else if (!status && !(call->flags & GMT_FLAG_INNER))
         has_new_memory = true;
-    if ((call->flags & GMT_FLAG_CAPTURED) && !status)
-        recorder_note(GMT_NOTE_GRAPH_MEMORY, call->api->text);
     if (supply_is_requested)
         supply_see_allocation(call, status, address, size, memory);
     serve(call);
@@ -251,6 +249,39 @@ int call_overhead(struct call *call, int status, struct overhead overhead)
                  .name = name_id(common.trace, name.text ? &name : NULL), .owner = call->owner);
     call->flags = flags;
     return status;
+}
+
+struct call_origin call_origin(struct call *call, bool is_release)
+{
+    struct common common;
+    if (!describe(call,
+                  !is_release            ? WHOLE_STACK
+                  : settings.free_stacks ? STACK_OF_RELEASE
+                                         : NO_STACK,
+                  &common))
+        return (struct call_origin){0};
+    return (struct call_origin){(uint32_t)common.stack, (uint32_t)common.api, (uint32_t)common.outer,
+                                common.trace->epoch};
+}
+
+void call_launched_graph(struct call *call, const definition *graph, bool frees, uint64_t allocated)
+{
+    struct common common;
+    if (allocated && peers_look_is_due(call, allocated))
+        peers_look(call);
+    if (!describe(call, NO_STACK, &common))
+        return;
+    struct record_graph_launch record = {.time = clock_now(),
+                                         .graph = defined_id(common.trace, graph),
+                                         .thread = common.thread,
+                                         .stream = call->stream,
+                                         .device = common.device,
+                                         .frees = frees,
+                                         .owner = call->owner};
+    trace_write(common.trace, RECORD(graph_launch, &record));
+    secure(common.trace, 0, allocated);
+    if (allocated && call->device && usage_is_due(call, allocated))
+        call_measure(call, GMT_USAGE_ALLOCATION);
 }
 
 void call_shared(struct call *call, uint64_t address, uint64_t key)

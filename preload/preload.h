@@ -219,6 +219,37 @@ bool recorder_wants_usage(void);
  */
 void call_shared(struct call *call, uint64_t address, uint64_t key);
 
+/** Who made a call, as ids in the trace, for records that are written later. All zeros is unknown. */
+struct call_origin {
+    uint32_t stack, api, outer, epoch;
+};
+
+struct call_origin call_origin(struct call *call, bool is_release);
+
+/** What an executable graph does at the step @place of each launch. */
+struct graph_node {
+    uint32_t place;
+    enum gmt_node kind;
+    struct call_origin origin;
+    struct device *device; // NULL for the launch's own.
+    uint64_t address, source, size, sides, memory, pool;
+    bool estimated;
+};
+
+/** Replace a node of @graph, or add the one after its last. Returns whether that is in the trace. */
+bool recorder_set_node(definition *graph, const struct graph_node *node);
+
+/** Whether this process's trace has heard of @graph. */
+bool recorder_knows_graph(const definition *graph);
+
+/**
+ * Record a launch that succeeded, whose nodes allocate @allocated bytes. If it @frees, it begins by freeing
+ * what the last one left.
+ */
+void call_launched_graph(struct call *call, const definition *graph, bool frees, uint64_t allocated);
+
+void recorder_end_graph(const definition *graph);
+
 /** Record a blind spot, once a process. It opens no trace, but waits for one. */
 void recorder_note(enum gmt_note kind, const char *text);
 

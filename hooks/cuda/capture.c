@@ -115,7 +115,7 @@ static int destroy_stream(struct call *call, CUstream stream)
 static int add_node(struct call *call, CUgraphNode *node, CUgraph graph, const CUgraphNode *after,
                     size_t count, CUgraphNodeParams *parameters)
 {
-    return graph_node_added(call, REAL(call, cuGraphAddNode)(node, graph, after, count, parameters),
+    return graph_note_allocation(call, REAL(call, cuGraphAddNode)(node, graph, after, count, parameters),
                             parameters);
 }
 
@@ -123,7 +123,7 @@ static int add_with_edges(struct call *call, CUgraphNode *node, CUgraph graph, c
                           const CUgraphEdgeData *edges, size_t count, CUgraphNodeParams *parameters)
 {
     int status = REAL(call, cuGraphAddNode_v2)(node, graph, after, edges, count, parameters);
-    return graph_node_added(call, status, parameters);
+    return graph_note_allocation(call, status, parameters);
 }
 
 CUDA_DRIVER_CAPTURE_HOOKS(DEFINE_HOOK)

@@ -7,7 +7,7 @@
 static int add_node(struct call *call, void *node, void *graph, const void *after, size_t count,
                     void *parameters)
 {
-    return graph_node_added(call, REAL(call, hipGraphAddNode)(node, graph, after, count, parameters),
+    return graph_note_allocation(call, REAL(call, hipGraphAddNode)(node, graph, after, count, parameters),
                             parameters);
 }
 

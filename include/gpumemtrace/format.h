@@ -42,6 +42,12 @@
 #define GMT_FIELDS_overhead(F) \
     F(time, u64) F(duration, u64) F(stack, u64) F(size, i64) F(key, u64) F(name, u64) GMT_CALL_FIELDS(F) \
     F(status, i64) F(kind, u64) F(owner, u64)
+#define GMT_FIELDS_graph_node(F) \
+    F(place, u64) F(kind, u64) F(stack, u64) F(address, u64) F(source, u64) F(size, u64) F(sides, u64) \
+    F(graph, u64) F(api, u64) F(outer, u64) F(device, u64) F(memory, u64) F(pool, u64) F(flags, u64)
+#define GMT_FIELDS_graph_launch(F) \
+    F(time, u64) F(graph, u64) F(thread, u64) F(stream, u64) F(device, u64) F(frees, u64) F(owner, u64)
+#define GMT_FIELDS_graph_end(F) F(graph, u64)
 #define GMT_FIELDS_note(F) F(time, u64) F(kind, u64) F(text, text)
 #define GMT_FIELDS_name(F) F(id, u64) F(brief, u64) F(text, text)
 #define GMT_FIELDS_stack(F) F(id, u64) F(truncated, u64) F(frames, list)
@@ -83,7 +89,7 @@
     X(clock) X(folded) X(death) \
     X(framework_stack) X(passes) X(claim) X(loop) \
     X(hold) X(wait) X(ready) \
-    X(overhead)
+    X(overhead) X(graph_node) X(graph_launch) X(graph_end)
 // clang-format on
 
 #define GMT_RECORD_ID(record) GMT_RECORD_##record,
@@ -117,6 +123,7 @@ enum gmt_flag {
     GMT_FLAG_INNER = 1 << 9,       // A block that a framework or a custom pool reports inside its own memory.
     GMT_FLAG_BACKS_POOL = 1 << 10, // It was made for such a pool. Only failures say so outside a checkpoint.
     GMT_FLAG_CLOSING = 1 << 11,    // A teardown by an exit handler, or of a whole runtime.
+    GMT_FLAG_IN_GRAPH = 1 << 13,   // In a checkpoint: a graph's launch did it.
     GMT_FLAG_OPTIONAL = 1 << 20,   // A pool's failed request that its caller can do without.
 };
 
@@ -131,7 +138,8 @@ enum gmt_note {
     GMT_NOTE_INNER_BLOCKS,        // A pool reports blocks inside the driver's memory. Not a blind spot.
     GMT_NOTE_WARNING,             // The program's own words, from gpumemtrace_warn().
     GMT_NOTE_FRAMEWORK_UNREAD,    // This, of a framework's, is left out: it could not be read.
-    GMT_NOTE_GRAPH_MEMORY = 15,   // This function gave a graph a node that allocates.
+    GMT_NOTE_GRAPH_MEMORY = 15,   // Some graph has a node that allocates, and its launches are not recorded.
+    GMT_NOTE_GRAPH_COPIES,        // A graph's copies are not recorded where this holds.
     GMT_NOTE_UNIFIED_MEMORY = 20, // A GPU's memory is the host's.
     GMT_NOTE_HOST_PAGING,         // With this feature, a GPU uses the host's ordinary memory in place.
 };
@@ -180,6 +188,14 @@ enum gmt_overhead {
     GMT_OVERHEAD_GRAPH, // Not what its memory nodes reserve, which is a pool.
     GMT_OVERHEAD_HEAP,  // The device's own malloc, and its printf.
     GMT_OVERHEAD_OTHER, // Such as page tables.
+};
+
+/** What a graph's node does at each launch. */
+enum gmt_node {
+    GMT_NODE_IDLE,
+    GMT_NODE_ALLOCATE,
+    GMT_NODE_FREE,
+    GMT_NODE_COPY,
 };
 
 enum gmt_end_reason {
