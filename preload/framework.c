@@ -20,9 +20,13 @@ uint32_t framework_epoch(void)
 uint32_t framework_stack(struct trace *trace, const struct call *call, uint32_t native, bool is_release)
 {
     struct framework_place place = {0};
-    framework(&place, is_release);
+    if (framework)
+        framework(&place, is_release);
     uint32_t stack = python_stack(trace, call, native, place.waiting);
     if (!place.phase)
+        place = (struct framework_place){.forward =
+                                             stack_is_borrowed && stack == native ? stack_on_loan(trace) : 0};
+    if (!place.phase && !place.forward)
         return stack;
 
     struct record_framework_stack record = {

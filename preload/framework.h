@@ -90,3 +90,15 @@ void regions_lend(struct region_loan *loan);
 void regions_borrow(struct region_loan *loan);
 
 void regions_end_loan(struct region_loan *loan);
+
+/*
+ * Such a thread can lend its Python frames too. A worker does not know whose work it does, so it gets them
+ * only while all open loans are of the same frames.
+ */
+
+/** Returns what stack_end_loan() takes, which any thread may call. */
+int stack_lend(void);
+void stack_end_loan(int loan);
+
+/** Whether the calling thread's calls get the frames on loan, where it has no Python frames of its own. */
+void stack_borrow(bool borrows);

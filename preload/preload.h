@@ -343,6 +343,7 @@ enum region_scope {
     SCOPE_NVTX,
     SCOPE_ROCTX,
     SCOPE_TORCH,
+    SCOPE_TENSORFLOW,
 };
 
 void region_push(uintptr_t scope, const char *name);

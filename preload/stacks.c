@@ -131,6 +131,6 @@ uint32_t stack_of_call(struct trace *trace, const struct call *call, bool is_rel
 {
     UNSEEN_BY_VALGRIND;
     uint32_t native = native_stack(trace, call);
-    return framework && native ? framework_stack(trace, call, native, is_release)
-                               : python_stack(trace, call, native, 0);
+    return (framework || stack_is_borrowed) && native ? framework_stack(trace, call, native, is_release)
+                                                      : python_stack(trace, call, native, 0);
 }

@@ -86,6 +86,7 @@ void *bfc_allocate(const struct pool_caller *caller, bfc_allocate_raw *real, bfc
     if (!supply)
         return real(allocator, alignment, size, attributes);
 
+    stack_borrow(true);
     recorder_begin_request(supply);
     void *block = real(allocator, alignment, size, attributes);
     recorder_end_request();
@@ -98,6 +99,7 @@ void *bfc_allocate(const struct pool_caller *caller, bfc_allocate_raw *real, bfc
         else
             bfc_give_up(caller->kind);
     }
+    stack_borrow(false);
     return block;
 }
 
