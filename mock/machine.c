@@ -23,6 +23,7 @@ static struct {
     _Alignas(64) _Atomic uint64_t used;
 } machine[MOCK_MAX_GPUS];
 static const struct mock_card *card = &mock_plain_card;
+static struct mock_costs costs;
 static int gpu_count;
 static uint64_t bandwidth;
 static bool shared; // with other processes
@@ -72,6 +73,11 @@ static bool join_job(void)
     return shared;
 }
 
+static bool has_own_context_size(void)
+{
+    return gmt_variable(gmt_setting(GMT_SETTING_MOCK_CONTEXT_MEMORY)->variable);
+}
+
 static void build_machine(void)
 {
     int saved_errno = errno;
@@ -83,7 +89,8 @@ static void build_machine(void)
         read_setting(gmt_setting(GMT_SETTING_MOCK_BANDWIDTH), &bandwidth) &&
         read_setting(gmt_setting(GMT_SETTING_MOCK_MEMORY), &capacity) &&
         read_setting(gmt_setting(GMT_SETTING_MOCK_CONTEXT_MEMORY), &context_bytes) &&
-        read_setting(gmt_setting(GMT_SETTING_MOCK_KERNEL_MEMORY), &kernel_bytes) && join_job())
+        read_setting(gmt_setting(GMT_SETTING_MOCK_KERNEL_MEMORY), &kernel_bytes) &&
+        mock_costs_read(&costs, card, has_own_context_size()) && join_job())
         gpu_count = (int)count;
 
     for (int gpu = 0; gpu < gpu_count; gpu++) {
@@ -114,14 +121,15 @@ bool mock_is_card(void)
     return mock_card() != &mock_plain_card;
 }
 
-bool mock_card_is_measured(void)
+const struct mock_costs *mock_costs(void)
 {
-    return mock_card()->context_bytes;
+    pthread_once(&once, build_machine);
+    return &costs;
 }
 
 bool mock_handles_allocate(void)
 {
-    return mock_card_is_measured() && !gmt_variable(gmt_setting(GMT_SETTING_MOCK_CONTEXT_MEMORY)->variable);
+    return mock_card()->context_bytes && !has_own_context_size();
 }
 
 bool mock_skips_bytes(uint64_t size)

@@ -11,6 +11,7 @@
 #include <stdint.h>
 
 #include "mock/cards.h"
+#include "mock/costs.h"
 
 enum {
     MOCK_MAX_GPUS = 64
@@ -30,8 +31,7 @@ const struct mock_card *mock_card(void);
 /** Whether the GPUs are one of the table's cards, and not the plain one. */
 bool mock_is_card(void);
 
-/** Whether we know what the card's stacks take. Only then do they take anything. */
-bool mock_card_is_measured(void);
+const struct mock_costs *mock_costs(void);
 
 /** Whether libraries' handles allocate: on a measured card, unless the user's size for a context stands for
  * all. */

@@ -15,7 +15,7 @@
 
 static struct account {
     atomic_llong allocations, frees, bytes, live, peak;
-} accounts[MOCK_MAX_GPUS][MEMORY_KINDS];
+} accounts[MOCK_MAX_GPUS][MEMORY_KINDS + OVERHEAD_KINDS];
 static const char *path;
 
 static void clear_books(void)
@@ -34,8 +34,16 @@ __attribute__((constructor)) static void open_books(void)
 
 __attribute__((destructor)) static void write_books(void)
 {
-    static const char *const kinds[] = {
-        [MEMORY_DEVICE] = "device", [MEMORY_MANAGED] = "managed", [MEMORY_PINNED] = "pinned"};
+    static const char *const kinds[] = {[MEMORY_DEVICE] = "device",
+                                        [MEMORY_MANAGED] = "managed",
+                                        [MEMORY_PINNED] = "pinned",
+                                        [MEMORY_KINDS] = "code",
+                                        "local_memory",
+                                        "stream",
+                                        "event",
+                                        "graph",
+                                        "heap",
+                                        "other"};
     if (!path)
         return;
     FILE *file = fopen(path, "ae");
@@ -46,7 +54,7 @@ __attribute__((destructor)) static void write_books(void)
     // One write a line, since processes share the file.
     setlinebuf(file);
     for (int device = 0; device < MOCK_MAX_GPUS; device++) {
-        for (int kind = MEMORY_DEVICE; kind < MEMORY_KINDS; kind++) {
+        for (int kind = MEMORY_DEVICE; kind < MEMORY_KINDS + OVERHEAD_KINDS; kind++) {
             struct account *account = &accounts[device][kind];
             if (account->allocations || account->frees)
                 fprintf(file,
@@ -57,6 +65,29 @@ __attribute__((destructor)) static void write_books(void)
         }
     }
     fclose(file);
+}
+
+static void enter(struct account *account, bool is_allocation, long long change)
+{
+    account->allocations += is_allocation;
+    account->frees += !is_allocation;
+    account->bytes += is_allocation ? change : 0;
+    long long live = atomic_fetch_add(&account->live, change) + change, peak = account->peak;
+    while (live > peak && !atomic_compare_exchange_weak(&account->peak, &peak, live))
+        continue;
+}
+
+void books_note_overhead(CUdevice device, enum overhead_kind kind, long long change)
+{
+    if (path && change)
+        enter(&accounts[device][MEMORY_KINDS + kind], change > 0, change);
+}
+
+/** What the GPU's page tables take to map pinned memory. A block under 32 MiB fits in those that it has. */
+static uint64_t page_tables(const struct region *region)
+{
+    bool needs_more = region->kind == MEMORY_PINNED && region->size >= 32 << 20;
+    return needs_more ? (uint64_t)((unsigned __int128)region->size * mock_costs()->pinned >> 30) : 0;
 }
 
 // A pool takes capacity by itself, in larger steps than its blocks. On a card, so do graphs.
@@ -75,16 +106,12 @@ CUresult books_charge(struct region *region)
         return CUDA_ERROR_OUT_OF_MEMORY;
     if (region->origin == FROM_GRAPH) // It keeps its place in the heap, and is new at each launch.
         region_clear(region, region->start, region->size);
-    if (!path)
-        return CUDA_SUCCESS;
-
-    struct account *account = &accounts[region->device][region->kind];
-    account->allocations++;
-    account->bytes += (long long)region->size;
-    long long size = (long long)region->size;
-    long long live = atomic_fetch_add(&account->live, size) + size, peak = account->peak;
-    while (live > peak && !atomic_compare_exchange_weak(&account->peak, &peak, live))
-        continue;
+    uint64_t tables = page_tables(region);
+    if (tables && !mock_gpu_take(device_gpu(region->device), tables))
+        return CUDA_ERROR_OUT_OF_MEMORY;
+    books_note_overhead(region->device, OVERHEAD_OTHER, (long long)tables);
+    if (path)
+        enter(&accounts[region->device][region->kind], true, (long long)region->size);
     return CUDA_SUCCESS;
 }
 
@@ -92,10 +119,12 @@ void books_refund(const struct region *region)
 {
     if (region->imported)
         return;
-    if (path) {
-        accounts[region->device][region->kind].frees++;
-        accounts[region->device][region->kind].live -= (long long)region->size;
-    }
+    if (path)
+        enter(&accounts[region->device][region->kind], false, -(long long)region->size);
+    uint64_t tables = page_tables(region);
+    if (tables)
+        mock_gpu_give_back(device_gpu(region->device), tables);
+    books_note_overhead(region->device, OVERHEAD_OTHER, -(long long)tables);
     if (takes_capacity(region))
         capacity_vacate(device_gpu(region->device), region->size, region->placement);
 }

@@ -32,6 +32,7 @@ struct kernel {
     size_t parameter_count;
     struct parameter *parameters;
     _Atomic CUfunction functions;
+    struct loading *_Atomic loadings;
     char name[];
 };
 
@@ -67,6 +68,9 @@ struct library {
     bool listed;     // whether the image was read. If not, any name is taken to be in it
     bool exact;      // whether what was read is the code that the card would run, and so has its resources
     bool own_module; // loaded by cuModuleLoad*, into one context
+    bool calls_malloc;
+    uint64_t variable_bytes; // of those on the device that the image lists
+    struct loading *_Atomic loadings;
     struct kernel *kernels;
     struct variable *variables;
     struct module modules[MOCK_MAX_GPUS];
@@ -76,6 +80,13 @@ struct library {
 CUresult image_read(CUlibrary library, const char *image, size_t size);
 /** The part of that for a cubin. It sets `listed` unless @image is something else. */
 CUresult cubin_read(CUlibrary library, const char *image, size_t size);
+/** The part for PTX, which adds only the kernels that have local memory. */
+CUresult ptx_read(CUlibrary library, const char *image, size_t size);
+
+/** See that the code is in @context, where it stays until the end of either. */
+CUresult library_load(CUlibrary library, CUcontext context);
+CUresult kernel_load(CUkernel kernel, CUcontext context);
+void loadings_end(struct loading *loading);
 
 /** These return NULL if the host has no memory. */
 CUkernel library_add_kernel(CUlibrary library, const char *name);

@@ -4,8 +4,7 @@
 #include "mock/cuda/driver/driver.h"
 
 enum {
-    MAX_DEPTH = 32,
-    MAX_STACK_BYTES = 512 << 10,
+    MAX_DEPTH = 32
 };
 
 static struct context primaries[MOCK_MAX_GPUS];
@@ -39,9 +38,10 @@ static void tear_down(CUcontext context)
     if (!atomic_exchange(&context->alive, false))
         return;
     memory_free_owned(context);
-    mock_gpu_give_back(device_gpu(context->device), context->taken);
-    context->taken = 0;
-    context->launched = false;
+    mock_gpu_give_back(device_gpu(context->device), mock_gpu(device_gpu(context->device))->context_bytes);
+    for (enum overhead_kind kind = 0; kind < OVERHEAD_KINDS; kind++)
+        (void)overhead_set(context, kind, 0);
+    context->launched = context->has_heap = false;
     if (context->primary) {
         context->flags = 0;
         resets[context->device]++;
@@ -53,65 +53,18 @@ unsigned context_resets(CUdevice device)
     return resets[device];
 }
 
-static CUresult take_unasked(CUcontext context, uint64_t size)
-{
-    if (!mock_gpu_take(device_gpu(context->device), size))
-        return CUDA_ERROR_OUT_OF_MEMORY;
-    context->taken += size;
-    return CUDA_SUCCESS;
-}
-
 static CUresult bring_up(CUcontext context)
 {
     static uint64_t last_id;
     if (!context->alive) {
-        TRY(take_unasked(context, mock_gpu(device_gpu(context->device))->context_bytes));
+        int gpu = device_gpu(context->device);
+        if (!mock_gpu_take(gpu, mock_gpu(gpu)->context_bytes))
+            return CUDA_ERROR_OUT_OF_MEMORY;
         context->id = ++last_id;
         context_set_defaults(context);
     }
     context->references++;
     context->alive = true;
-    return CUDA_SUCCESS;
-}
-
-/** What stacks of @size bytes take, beyond the default ones that are part of a context. */
-static uint64_t stack_cost(size_t size)
-{
-    const struct mock_card *card = mock_card();
-    if (!mock_card_is_measured() || size <= DEFAULT_STACK_BYTES)
-        return 0;
-    return (size - DEFAULT_STACK_BYTES) * (uint64_t)card->threads_per_processor * (uint64_t)card->processors;
-}
-
-CUresult context_resize_stacks(CUcontext context, size_t size)
-{
-    if (size > MAX_STACK_BYTES)
-        return CUDA_ERROR_INVALID_VALUE;
-    LOCK_SCOPE();
-    uint64_t held = stack_cost(context->limits[CU_LIMIT_STACK_SIZE]), wanted = stack_cost(size);
-    if (wanted > held) {
-        TRY(take_unasked(context, wanted - held));
-    } else {
-        mock_gpu_give_back(device_gpu(context->device), held - wanted);
-        context->taken -= held - wanted;
-    }
-    context->limits[CU_LIMIT_STACK_SIZE] = size;
-    return CUDA_SUCCESS;
-}
-
-CUresult context_prepare_launch(CUcontext context, size_t local_bytes)
-{
-    if (local_bytes) {
-        LOCK_SCOPE();
-        if (local_bytes > context->limits[CU_LIMIT_STACK_SIZE])
-            TRY(context_resize_stacks(context, local_bytes));
-    }
-    if (context->launched)
-        return CUDA_SUCCESS;
-    LOCK_SCOPE();
-    if (!context->launched)
-        TRY(take_unasked(context, mock_gpu(device_gpu(context->device))->kernel_bytes));
-    context->launched = true;
     return CUDA_SUCCESS;
 }
 

@@ -1,5 +1,4 @@
-/* What a program can read and set of a context. The settings are kept, and only the stack's size costs
- * memory. */
+/* What a program can read and set of a context. The settings are kept, and some limits cost memory. */
 #include <string.h>
 
 #include "mock/cuda/driver/driver.h"
@@ -7,27 +6,80 @@
 enum {
     CONTEXT_API_VERSION = 3020,
     GREATEST_PRIORITY = -5,
+    MAX_STACK_BYTES = 512 << 10,
 };
+
+static size_t default_printf_bytes(void)
+{
+    return mock_card()->major == 9 ? (size_t)mock_card()->processors << 16 : 1 << 20;
+}
 
 void context_set_defaults(CUcontext context)
 {
     static const size_t limits[sizeof context->limits / sizeof *context->limits] = {
-        [CU_LIMIT_STACK_SIZE] = DEFAULT_STACK_BYTES,
-        [CU_LIMIT_PRINTF_FIFO_SIZE] = 1 << 20,
-        [CU_LIMIT_MALLOC_HEAP_SIZE] = 8 << 20,
-        [CU_LIMIT_DEV_RUNTIME_SYNC_DEPTH] = 2,
-        [CU_LIMIT_DEV_RUNTIME_PENDING_LAUNCH_COUNT] = 2048,
+        [CU_LIMIT_STACK_SIZE] = DEFAULT_STACK_BYTES, [CU_LIMIT_MALLOC_HEAP_SIZE] = 8 << 20,
+        [CU_LIMIT_DEV_RUNTIME_SYNC_DEPTH] = 2,       [CU_LIMIT_DEV_RUNTIME_PENDING_LAUNCH_COUNT] = 2048,
         [CU_LIMIT_MAX_L2_FETCH_GRANULARITY] = 64,
     };
     const struct mock_card *card = mock_card();
     memcpy(context->limits, limits, sizeof limits);
     context->limits[CU_LIMIT_SHMEM_SIZE] = (size_t)card->shared_per_block;
-    if (card->major == 9) {
-        context->limits[CU_LIMIT_PRINTF_FIFO_SIZE] = (size_t)card->processors << 16;
+    context->limits[CU_LIMIT_PRINTF_FIFO_SIZE] = default_printf_bytes();
+    if (card->major == 9)
         context->limits[CU_LIMIT_PERSISTING_L2_CACHE_SIZE] = (size_t)card->l2_bytes / 16 * 3;
-    }
     memset(context->peers, 0, sizeof context->peers);
     context->cache = 0;
+}
+
+// Stacks of the default size are part of a context.
+CUresult context_resize_stacks(CUcontext context, size_t size)
+{
+    if (size > MAX_STACK_BYTES)
+        return CUDA_ERROR_INVALID_VALUE;
+    uint64_t threads = (uint64_t)mock_card()->threads_per_processor * (uint64_t)mock_card()->processors;
+    uint64_t extra = mock_costs()->stacks && size > DEFAULT_STACK_BYTES ? size - DEFAULT_STACK_BYTES : 0;
+    LOCK_SCOPE();
+    TRY(overhead_set(context, OVERHEAD_LOCAL_MEMORY, extra * threads));
+    context->limits[CU_LIMIT_STACK_SIZE] = size;
+    return CUDA_SUCCESS;
+}
+
+static CUresult resize_buffers(CUcontext context, bool has_heap, size_t heap, size_t printf)
+{
+    const struct mock_costs *costs = mock_costs();
+    unsigned __int128 bytes = has_heap && costs->heap ? (unsigned __int128)heap + costs->heap : 0;
+    bytes += costs->printf && printf > default_printf_bytes() ? printf - default_printf_bytes() : 0;
+    TRY(bytes > UINT64_MAX ? CUDA_ERROR_OUT_OF_MEMORY
+                           : overhead_set(context, OVERHEAD_HEAP, (uint64_t)bytes));
+    context->has_heap = has_heap;
+    context->limits[CU_LIMIT_MALLOC_HEAP_SIZE] = heap;
+    context->limits[CU_LIMIT_PRINTF_FIFO_SIZE] = printf;
+    return CUDA_SUCCESS;
+}
+
+CUresult context_prepare_heap(CUcontext context)
+{
+    if (context->has_heap)
+        return CUDA_SUCCESS;
+    LOCK_SCOPE();
+    return resize_buffers(context, true, context->limits[CU_LIMIT_MALLOC_HEAP_SIZE],
+                          context->limits[CU_LIMIT_PRINTF_FIFO_SIZE]);
+}
+
+CUresult context_prepare_launch(CUcontext context, size_t local_bytes)
+{
+    if (local_bytes) {
+        LOCK_SCOPE();
+        if (local_bytes > context->limits[CU_LIMIT_STACK_SIZE])
+            TRY(context_resize_stacks(context, local_bytes));
+    }
+    if (context->launched)
+        return CUDA_SUCCESS;
+    LOCK_SCOPE();
+    uint64_t bytes = context->launched ? 0 : mock_gpu(device_gpu(context->device))->kernel_bytes;
+    TRY(overhead_set(context, OVERHEAD_CODE, context->overheads[OVERHEAD_CODE] + bytes));
+    context->launched = true;
+    return CUDA_SUCCESS;
 }
 
 CUresult context_check_flags(unsigned flags)
@@ -93,12 +145,15 @@ CUresult cuCtxSetLimit(CUlimit limit, size_t value)
     TRY(find_limit(limit, &kept));
     if (limit == CU_LIMIT_SHMEM_SIZE || limit == CU_LIMIT_CIG_ENABLED) // These can only be read.
         return CUDA_ERROR_INVALID_VALUE;
-    if (limit == CU_LIMIT_STACK_SIZE) {
-        CUcontext context;
-        TRY(context_current(&context));
-        return context_resize_stacks(context, value);
-    }
+    CUcontext context;
+    TRY(context_current(&context));
     LOCK_SCOPE();
+    if (limit == CU_LIMIT_STACK_SIZE)
+        return context_resize_stacks(context, value);
+    if (limit == CU_LIMIT_PRINTF_FIFO_SIZE)
+        return resize_buffers(context, context->has_heap, context->limits[CU_LIMIT_MALLOC_HEAP_SIZE], value);
+    if (limit == CU_LIMIT_MALLOC_HEAP_SIZE)
+        return resize_buffers(context, context->has_heap, value, context->limits[CU_LIMIT_PRINTF_FIFO_SIZE]);
     *kept = value;
     return CUDA_SUCCESS;
 }

@@ -90,6 +90,7 @@ static CUresult read_variable(CUlibrary library, const struct cubin *cubin, cons
         library_add_variable(library, name, symbol->st_size, symbol->st_other & SYMBOL_MANAGED);
     if (!variable)
         return CUDA_ERROR_OUT_OF_MEMORY;
+    library->variable_bytes += variable->managed ? 0 : variable->size;
     if (section.sh_type == SHT_NOBITS || strcmp(section_name, ".nv.global") == 0 || !variable->size)
         return CUDA_SUCCESS;
     if (variable->size > cubin->size)
@@ -110,6 +111,8 @@ static CUresult read_symbols(CUlibrary library, struct cubin *cubin)
         Elf64_Sym symbol;
         const char *name;
         TRY(get_symbol(cubin, index, &symbol));
+        if (symbol.st_shndx == SHN_UNDEF && !get_name(cubin, cubin->symbols.sh_link, symbol.st_name, &name))
+            library->calls_malloc |= strcmp(name, "malloc") == 0;
         if (symbol.st_shndx == SHN_UNDEF || symbol.st_shndx >= cubin->header.e_shnum)
             continue;
         TRY(get_name(cubin, cubin->symbols.sh_link, symbol.st_name, &name));

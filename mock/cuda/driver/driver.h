@@ -10,6 +10,7 @@
 #include "mock/cuda/card_limits.h"
 #include "mock/cuda/common.h"
 #include "mock/cuda/driver/memory.h"
+#include "mock/cuda/driver/overhead.h"
 #include "mock/cuda/driver/stream.h"
 #include "mock/machine.h"
 
@@ -63,8 +64,8 @@ struct context {
     CUfunc_cache cache;
     uint64_t peers[MOCK_MAX_GPUS]; // by device, the id of the context whose memory this one may use
     struct pace legacy_pace;
-    uint64_t taken; // of its GPU's capacity, by no allocation
-    atomic_bool launched;
+    uint64_t overheads[OVERHEAD_KINDS];
+    atomic_bool launched, has_heap;
     CUcontext older; // keeps destroyed contexts reachable, for leak checkers
 };
 
@@ -78,5 +79,7 @@ CUresult context_check_flags(unsigned flags);
 /** Take what the first kernel launch in @context takes, and stacks for a kernel with @local_bytes a thread.
  */
 CUresult context_prepare_launch(CUcontext context, size_t local_bytes);
+/** Make the heap, before a launch of code that calls malloc. */
+CUresult context_prepare_heap(CUcontext context);
 /** Give each thread that the card can hold a stack of @size bytes. */
 CUresult context_resize_stacks(CUcontext context, size_t size);

@@ -15,6 +15,7 @@ struct event {
     atomic_int references;
     uint64_t time;
     CUcontext context;
+    struct charge charge;
     struct capture_point point; // of its last recording
 };
 
@@ -25,10 +26,14 @@ CUresult cuEventCreate(CUevent *result, unsigned flags)
     if (!result || flags > (CU_EVENT_BLOCKING_SYNC | CU_EVENT_DISABLE_TIMING | CU_EVENT_INTERPROCESS) ||
         ((flags & CU_EVENT_INTERPROCESS) && !(flags & CU_EVENT_DISABLE_TIMING)))
         return CUDA_ERROR_INVALID_VALUE;
-    *result = malloc(sizeof **result);
-    if (!*result)
+    struct charge charge;
+    CUevent event = malloc(sizeof *event);
+    if (!event || overhead_take(context, OVERHEAD_EVENT, mock_costs()->event, &charge)) {
+        free(event);
         return CUDA_ERROR_OUT_OF_MEMORY;
-    **result = (struct event){.flags = flags, .references = 1, .context = context};
+    }
+    *event = (struct event){.flags = flags, .references = 1, .context = context, .charge = charge};
+    *result = event;
     return CUDA_SUCCESS;
 }
 
@@ -42,6 +47,7 @@ void event_release(CUevent event)
     if (--event->references)
         return;
     edges_release(&event->point.nodes);
+    overhead_return(&event->charge);
     free(event);
 }
 

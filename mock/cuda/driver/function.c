@@ -20,7 +20,7 @@ static void start_afresh(CUfunction function)
 {
     static const struct kernel unknown;
     CUlibrary library = function->kernel->library;
-    const struct kernel *known = library->exact ? function->kernel : &unknown;
+    const struct kernel *known = library->exact || !library->listed ? function->kernel : &unknown;
     int registers = known->registers ? known->registers : ASSUMED_REGISTERS;
     int threads = occupancy_most_threads(registers);
     const int values[FUNCTION_ATTRIBUTES] = {
@@ -89,12 +89,21 @@ CUresult function_resolve(CUfunction *function)
     return kernel_function((CUkernel)*function, device, function);
 }
 
+CUresult cuFuncLoad(CUfunction function)
+{
+    CUcontext context;
+    TRY(function_resolve(&function));
+    TRY(context_current(&context));
+    return kernel_load(function->kernel, context);
+}
+
 CUresult cuKernelGetFunction(CUfunction *function, CUkernel kernel)
 {
     if (!function)
         return CUDA_ERROR_INVALID_VALUE;
     CUfunction found = (CUfunction)kernel;
     TRY(function_resolve(&found));
+    TRY(cuFuncLoad(found));
     *function = found;
     return CUDA_SUCCESS;
 }
@@ -161,11 +170,6 @@ CUresult cuKernelSetCacheConfig(CUkernel kernel, CUfunc_cache cache, CUdevice de
     CUfunction function;
     TRY(kernel_function(kernel, device, &function));
     return cuFuncSetCacheConfig(function, cache);
-}
-
-CUresult cuFuncLoad(CUfunction function)
-{
-    return function_resolve(&function);
 }
 
 CUresult cuFuncIsLoaded(CUfunctionLoadingState *state, CUfunction function)

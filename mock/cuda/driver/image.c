@@ -125,7 +125,7 @@ CUresult image_read(CUlibrary library, const char *image, size_t size)
         return read_fat_binary(library, image, size);
     TRY(cubin_read(library, image, size));
     if (!library->listed)
-        return CUDA_SUCCESS;
+        return ptx_read(library, image, size);
     library->exact =
         rank(&(struct fat_entry){.kind = KIND_CUBIN, .architecture = (uint32_t)library->binary_version});
     return library->exact ? CUDA_SUCCESS : lacks_code();

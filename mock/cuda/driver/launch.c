@@ -51,6 +51,9 @@ static CUresult submit(const CUlaunchConfig *launch, CUfunction function, CUstre
     TRY(capture_find(stream, &graph));
     TRY(function_resolve(&function));
     TRY(check_launch(function, launch));
+    TRY(kernel_load(function->kernel, context));
+    if (function->kernel->library->calls_malloc)
+        TRY(context_prepare_heap(context));
     TRY(graph ? graph_add_kernel(graph, function, launch->grid, launch->block, launch->sharedMemBytes)
               : context_prepare_launch(context,
                                        (size_t)function->attributes[CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES]));

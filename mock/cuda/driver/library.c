@@ -24,7 +24,9 @@ CUresult cuLibraryUnload(CUlibrary library)
         for (CUfunction function; (function = kernel->functions); free(function))
             kernel->functions = function->next;
         free(kernel->parameters);
+        loadings_end(kernel->loadings);
     }
+    loadings_end(library->loadings);
     for (struct variable *variable; (variable = library->variables); free(variable)) {
         library->variables = variable->next;
         for (CUdevice device = 0; device < MOCK_MAX_GPUS; device++) {
@@ -84,11 +86,12 @@ CUresult cuLibraryLoadFromFile(CUlibrary *library, const char *path, CUjit_optio
 
 CUresult cuLibraryGetModule(CUmodule *module, CUlibrary library)
 {
-    CUdevice device;
-    TRY(cuCtxGetDevice(&device));
+    CUcontext context;
+    TRY(context_current(&context));
     if (!module || !library)
         return CUDA_ERROR_INVALID_VALUE;
-    *module = &library->modules[device];
+    TRY(library_load(library, context));
+    *module = &library->modules[context->device];
     return CUDA_SUCCESS;
 }
 
@@ -209,9 +212,9 @@ CUresult library_variable(CUlibrary library, CUdevice device, const char *name, 
 
 CUresult cuLibraryGetGlobal(CUdeviceptr *address, size_t *size, CUlibrary library, const char *name)
 {
-    CUdevice device;
-    TRY(cuCtxGetDevice(&device));
-    return library_variable(library, device, name, false, address, size);
+    CUmodule module;
+    TRY(cuLibraryGetModule(&module, library));
+    return library_variable(library, module->device, name, false, address, size);
 }
 
 CUresult cuLibraryGetManaged(CUdeviceptr *address, size_t *size, CUlibrary library, const char *name)

@@ -182,6 +182,8 @@ CUresult cuMemGetInfo_v2(size_t *free_bytes, size_t *total)
 {
     CUcontext context;
     TRY(context_current(&context));
+    if (mock_costs()->reading)
+        pace_wait_until(pace_now() + mock_costs()->reading * 1000);
     if (free_bytes)
         *free_bytes = mock_gpu_free_bytes(device_gpu(context->device));
     if (total)

@@ -1,37 +1,37 @@
 /* Modules: each is a library as one device sees it. */
 #include "mock/cuda/driver/code.h"
 
-static CUresult check_load(const CUmodule *module, CUdevice *device)
+static CUresult check_load(const CUmodule *module)
 {
-    TRY(cuCtxGetDevice(device));
+    CUcontext context;
+    TRY(context_current(&context));
     return module ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }
 
-static CUmodule own(CUlibrary library, CUdevice device)
+static CUresult own(CUmodule *module, CUlibrary library)
 {
     library->own_module = true;
-    return &library->modules[device];
+    CUresult status = cuLibraryGetModule(module, library);
+    if (status)
+        cuLibraryUnload(library);
+    return status;
 }
 
 CUresult cuModuleLoadDataEx(CUmodule *module, const void *image, unsigned count, CUjit_option *options,
                             void **values)
 {
-    CUdevice device;
     CUlibrary library;
-    TRY(check_load(module, &device));
+    TRY(check_load(module));
     TRY(cuLibraryLoadData(&library, image, options, values, count, NULL, NULL, 0));
-    *module = own(library, device);
-    return CUDA_SUCCESS;
+    return own(module, library);
 }
 
 CUresult cuModuleLoad(CUmodule *module, const char *path)
 {
-    CUdevice device;
     CUlibrary library;
-    TRY(check_load(module, &device));
+    TRY(check_load(module));
     TRY(cuLibraryLoadFromFile(&library, path, NULL, NULL, 0, NULL, NULL, 0));
-    *module = own(library, device);
-    return CUDA_SUCCESS;
+    return own(module, library);
 }
 
 CUresult cuModuleLoadData(CUmodule *module, const void *image)
@@ -63,7 +63,10 @@ CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *
 {
     CUkernel kernel;
     TRY(module ? cuLibraryGetKernel(&kernel, module->library, name) : CUDA_ERROR_INVALID_HANDLE);
-    return kernel_function(kernel, module->device, function);
+    TRY(kernel_function(kernel, module->device, function));
+    CUcontext context;
+    return context_current(&context) || context->device != module->device ? CUDA_SUCCESS
+                                                                          : kernel_load(kernel, context);
 }
 
 CUresult cuModuleGetFunctionCount(unsigned *count, CUmodule module)

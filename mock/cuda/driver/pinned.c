@@ -54,8 +54,11 @@ CUresult cuMemHostRegister_v2(void *pointer, size_t size, unsigned flags)
                             .owner = context,
                             .origin = FROM_REGISTRATION,
                             .host_flags = flags & COMMON_FLAGS};
-    TRY(ranges_add(&outer_ranges, &region));
-    return books_charge(&region);
+    TRY(books_charge(&region));
+    CUresult status = ranges_add(&outer_ranges, &region);
+    if (status)
+        books_refund(&region);
+    return status;
 }
 
 CUresult cuMemHostRegister(void *pointer, size_t size, unsigned flags)

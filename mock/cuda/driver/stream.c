@@ -61,10 +61,13 @@ CUresult cuStreamCreateWithPriority(CUstream *result, unsigned flags, int priori
         return CUDA_ERROR_INVALID_VALUE;
     TRY(attributes_set(&stream.attributes, CU_LAUNCH_ATTRIBUTE_PRIORITY,
                        &(CUstreamAttrValue){.priority = priority}));
-    *result = malloc(sizeof stream);
-    if (!*result)
+    CUstream made = malloc(sizeof stream);
+    if (!made || overhead_take(stream.context, OVERHEAD_STREAM, mock_costs()->stream, &stream.charge)) {
+        free(made);
         return CUDA_ERROR_OUT_OF_MEMORY;
-    **result = stream;
+    }
+    *made = stream;
+    *result = made;
     return CUDA_SUCCESS;
 }
 
@@ -79,6 +82,7 @@ CUresult cuStreamDestroy_v2(CUstream stream)
         return CUDA_ERROR_INVALID_HANDLE;
     capture_abandon(stream);
     attributes_release(&stream->attributes);
+    overhead_return(&stream->charge);
     free(stream);
     return CUDA_SUCCESS;
 }

@@ -5,6 +5,7 @@
 
 #include "mock/cuda/common.h"
 #include "mock/cuda/driver/attributes.h"
+#include "mock/cuda/driver/overhead.h"
 #include "mock/cuda/driver/pace.h"
 
 /** The context of @stream, which may be one of the two default handles but not 0. */
@@ -16,6 +17,7 @@ struct stream {
     struct pace pace;
     unsigned long long id; // 0 until it is asked for
     struct attributes attributes;
+    struct charge charge;
 };
 
 /** What @stream stands for; NULL for the legacy stream. */

@@ -58,13 +58,14 @@ static struct symbol *_Atomic *bucket_of(const void *key)
     return &buckets[as_address(key) * UINT64_C(0x9e3779b97f4a7c15) >> (64 - BUCKET_BITS)];
 }
 
-static void add_symbol(struct binary *binary, const void *key, const char *name, bool is_variable,
-                       size_t size)
+static struct symbol *add_symbol(struct binary *binary, const void *key, const char *name, bool is_variable,
+                                 size_t size)
 {
     struct symbol *symbol = allocate_or_exit(sizeof *symbol), *_Atomic *bucket = bucket_of(key);
     *symbol = (struct symbol){*bucket, key, binary, name, is_variable, size, NULL, NULL};
     while (!atomic_compare_exchange_weak(bucket, &symbol->next, symbol))
         continue;
+    return symbol;
 }
 
 static struct symbol *find_symbol(const void *key, bool is_variable)
@@ -153,6 +154,15 @@ char __cudaInitModule(struct binary *binary)
     return (char)(runtime_return(place_managed(binary)) == cudaSuccess);
 }
 
+/** Its key is the address of the driver's copy of the name, which a kernel shares with its functions. */
+static cudaError_t note_way_back(const struct symbol *symbol, CUkernel kernel)
+{
+    const char *name;
+    TRY(legacy_driver.cuKernelGetName(&name, kernel));
+    add_symbol(symbol->binary, name, symbol->name, false, 0)->host_function = symbol->key;
+    return cudaSuccess;
+}
+
 cudaError_t runtime_kernel(const void *host_function, CUkernel *result)
 {
     struct symbol *symbol = find_symbol(host_function, false);
@@ -166,40 +176,26 @@ cudaError_t runtime_kernel(const void *host_function, CUkernel *result)
     if (!symbol->kernel) {
         TRY(load(symbol->binary));
         TRY(legacy_driver.cuLibraryGetKernel(result, symbol->binary->library, symbol->name));
+        TRY(note_way_back(symbol, *result));
         symbol->kernel = *result;
     }
     *result = symbol->kernel;
     return cudaSuccess;
 }
 
-/** The key of the way back from @function: an address inside it, which no program has. */
-static const void *key_back(CUfunction function)
-{
-    return (const char *)function + 1;
-}
-
 const void *runtime_host_function(CUfunction function)
 {
-    const struct symbol *back = find_symbol(key_back(function), false);
+    const char *name;
+    const struct symbol *back =
+        legacy_driver.cuFuncGetName(&name, function) ? NULL : find_symbol(name, false);
     return back ? back->host_function : NULL;
-}
-
-static void note_way_back(CUfunction function, const void *host_function)
-{
-    const struct symbol *symbol = find_symbol(host_function, false);
-    if (!symbol || runtime_host_function(function) == host_function)
-        return;
-    add_symbol(symbol->binary, key_back(function), symbol->name, false, 0);
-    find_symbol(key_back(function), false)->host_function = host_function;
 }
 
 cudaError_t runtime_function(const void *host_function, CUfunction *result)
 {
     CUkernel kernel;
     TRY(runtime_kernel(host_function, &kernel));
-    TRY(legacy_driver.cuKernelGetFunction(result, kernel));
-    note_way_back(*result, host_function);
-    return cudaSuccess;
+    return legacy_driver.cuKernelGetFunction(result, kernel);
 }
 
 cudaError_t symbol_address(const void *symbol, size_t offset, size_t size, void **result)

@@ -61,12 +61,13 @@ static cudaError_t launch(const struct driver *driver, const cudaLaunchConfig_t 
                           void **arguments)
 {
     CUlaunchConfig configuration;
-    CUfunction function;
+    CUkernel handle;
     TRY(translate(given, &configuration));
-    TRY(runtime_function(kernel, &function));
+    TRY(runtime_kernel(kernel, &handle));
     if (!launch_shape_is_valid(configuration.grid, configuration.block))
         return cudaErrorInvalidConfiguration;
-    return driver->cuLaunchKernelEx(&configuration, function, arguments, NULL);
+    // As NVIDIA's runtime does, it passes the kernel and leaves the loading to the launch.
+    return driver->cuLaunchKernelEx(&configuration, (CUfunction)handle, arguments, NULL);
 }
 
 static const struct mock_launch_option cooperative = {CU_LAUNCH_ATTRIBUTE_COOPERATIVE, {.enabled = true}};

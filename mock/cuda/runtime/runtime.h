@@ -30,7 +30,7 @@ cudaError_t runtime_primary_context(int device, CUcontext *result);
 cudaError_t runtime_function(const void *host_function, CUfunction *result);
 /** The same for every device. @host_function may be such a handle already. */
 cudaError_t runtime_kernel(const void *host_function, CUkernel *result);
-/** The reverse; NULL if runtime_function() never gave @function for a host function. */
+/** The reverse; NULL if @function is of no host function. */
 const void *runtime_host_function(CUfunction function);
 /** Keep a failure as the thread's last error. */
 cudaError_t runtime_return(cudaError_t status);

@@ -43,6 +43,17 @@ static CUresult upload(CUgraphExec graph, CUstream stream)
     return graph && graph->executable ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }
 
+static CUresult take_room(struct graph *graph)
+{
+    uint64_t kernels = 0;
+    for (size_t index = 0; index < graph->nodes.count; index++)
+        kernels += graph->nodes.nodes[index]->work.parameters.type == CU_GRAPH_NODE_TYPE_KERNEL;
+    CUcontext context;
+    if (context_current(&context))
+        return CUDA_SUCCESS;
+    return overhead_take(context, OVERHEAD_GRAPH, kernels * mock_costs()->node, &graph->charge);
+}
+
 static CUresult instantiate(CUgraphExec *result, CUgraph graph, CUDA_GRAPH_INSTANTIATE_PARAMS *parameters)
 {
     if (!parameters)
@@ -57,6 +68,7 @@ static CUresult instantiate(CUgraphExec *result, CUgraph graph, CUDA_GRAPH_INSTA
     struct graph *clone;
     TRY(graph_clone(graph, &clone));
     CUresult status = graph_make_executable(clone);
+    status = status ? status : take_room(clone);
     if (status) {
         if (status == CUDA_ERROR_INVALID_VALUE)
             parameters->result_out = CUDA_GRAPH_INSTANTIATE_INVALID_STRUCTURE;

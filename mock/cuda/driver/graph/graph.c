@@ -84,6 +84,7 @@ void graph_destroy(struct graph *graph)
     edges_release(&graph->nodes);
     edges_release(&graph->order);
     user_references_release(graph);
+    overhead_return(&graph->charge);
     free(graph);
 }
 

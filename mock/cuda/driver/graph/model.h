@@ -63,6 +63,7 @@ struct graph {
     unsigned long long flags; // of an executable graph
     int captures;             // that are adding to it
     struct user_reference *user_references;
+    struct charge charge; // of an executable graph
 };
 
 /** Add a node that comes @after @count others. Takes @work over, even if it fails. */
