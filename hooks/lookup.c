@@ -7,6 +7,7 @@
 
 #include <dlfcn.h>
 
+#include "hooks/frameworks/cupy/import.h"
 #include "hooks/route.h"
 #include "hooks/scope.h"
 #include "hooks/ucx.h"
@@ -162,6 +163,10 @@ lookup_answer(void *handle, const char *name, const char *unused, uintptr_t call
         __atomic_store_n(&next_dlsym, forward.forward = loader_lookup(RTLD_NEXT, "dlsym"), __ATOMIC_RELAXED);
     if (!name || !may_name_hook(name))
         return forward;
+
+    if (handle != RTLD_DEFAULT && handle != RTLD_NEXT && strcmp(name, CUPY_ENTRY) == 0)
+        return (struct answer){.result =
+                                   cupy_wrap_entry(((__typeof__(&dlsym))forward.forward)(handle, name))};
 
     struct hook *hook = hook_named(name);
     if (!hook && handle != RTLD_DEFAULT && handle != RTLD_NEXT)

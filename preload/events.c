@@ -128,7 +128,7 @@ static void note_inner_blocks(void)
     }
 }
 
-static THREAD_LOCAL bool has_new_memory;
+static THREAD_LOCAL bool has_new_memory, has_inner_request;
 
 bool recorder_take_new_memory(void)
 {
@@ -137,12 +137,21 @@ bool recorder_take_new_memory(void)
     return had;
 }
 
+bool recorder_take_inner_request(void)
+{
+    bool had = has_inner_request;
+    has_inner_request = false;
+    return had;
+}
+
 int call_allocated(struct call *call, int status, uint64_t address, uint64_t size, enum gmt_memory memory)
 {
-    if ((call->flags & GMT_FLAG_INNER) && memory != GMT_MEMORY_HOST)
+    if ((call->flags & GMT_FLAG_INNER) && memory != GMT_MEMORY_HOST) {
         note_inner_blocks();
-    else if (!status && !(call->flags & GMT_FLAG_INNER))
+        has_inner_request = true;
+    } else if (!status && !(call->flags & GMT_FLAG_INNER)) {
         has_new_memory = true;
+    }
     if (supply_is_requested)
         supply_see_allocation(call, status, address, size, memory);
     serve(call);

@@ -38,6 +38,10 @@ void recorder_claim(uint64_t address, enum gmt_role role, struct name *module);
 /** Whether the driver has given the calling thread any memory since this was last asked. */
 bool recorder_take_new_memory(void);
 
+/** Whether a pool has reported a GPU's block, or a failure, on the calling thread since this was last asked.
+ */
+bool recorder_take_inner_request(void);
+
 /** Ahead of @call's own record: the segments beneath this range serve only @stream and @pool. */
 void recorder_hold(const struct call *call, uint64_t address, uint64_t size, uint64_t stream, uint64_t pool);
 

@@ -1,5 +1,6 @@
 /* The CUDA driver: its devices and streams, its lookup functions, and the calls that are blind spots. */
 #include "hooks/cuda/cuda_hooks.h"
+#include "hooks/cuda/devices.h"
 #include "hooks/cuda/left_out.h"
 
 #define HOOK_LIBRARY cuda_driver
@@ -47,6 +48,12 @@ void cuda_note_context(struct call *call, struct instance *driver)
 struct device *cuda_device(const struct call *call, CUdevice ordinal)
 {
     struct instance *driver = route_of(call)->instance;
+    return instance_device(driver, ordinal, describe, driver);
+}
+
+struct device *cuda_device_numbered(int ordinal)
+{
+    struct instance *driver = instance_find(&cuda_driver);
     return instance_device(driver, ordinal, describe, driver);
 }
 

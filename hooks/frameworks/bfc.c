@@ -59,7 +59,8 @@ static void report_failure(const struct pool_caller *caller, const struct pool_s
                            const void *allocator, size_t size, const void *attributes)
 {
     // The first member of AllocationAttributes is retry_on_failure, which is false for scratch memory.
-    struct pool_failure failure = {size, supply->device, supply->memory, !*(const char *)attributes};
+    struct pool_failure failure = {size, supply->device, supply->memory,
+                                   .is_optional = !*(const char *)attributes};
     if (!failure.memory && (failure.device = device_in_name(allocator)))
         failure.memory = GMT_MEMORY_DEVICE;
     if (failure.memory)

@@ -36,6 +36,7 @@ struct pool_failure {
     uint64_t size;
     struct device *device; // As device_numbered() gives it. May be NULL.
     enum gmt_memory memory;
+    uint64_t stream;  // Whose cache was to serve it, as in recorder_hold().
     bool is_optional; // The caller can do without it, so it is no OOM.
 };
 
