@@ -47,6 +47,7 @@ struct pool *pool_follow(const struct call *call, void *handle, enum gmt_memory 
         pool->instance = route_of(call)->instance;
         pool->device = call->device;
         pool->memory = memory;
+        pool->own_reader = NULL;
         pool->reserved = 0;
         pool->handle = handle;
         if (is_current(era)) // An ending that begins from now on will find it.
@@ -74,10 +75,9 @@ static void refresh(struct call *call, pool_reader *read, struct pool *pool)
         unsigned served = pool->requests;
         void *handle = pool->handle;
         uint64_t reserved;
-        bool is_read = handle && handle != TAKEN &&
-                       (handle == pool->device ? graph_read_pool(call, handle, &reserved)
-                                               : read && read(call, handle, &reserved));
-        if (is_read && pool->handle == handle)
+        pool_reader *reader = pool->own_reader;
+        reader = reader ? reader : read;
+        if (handle && handle != TAKEN && reader && reader(call, handle, &reserved) && pool->handle == handle)
             record(call, pool, handle, reserved);
         if (atomic_fetch_sub(&pool->requests, served) == served)
             return;
@@ -98,10 +98,10 @@ void pools_refresh(struct call *call, pool_reader *read, struct pool *grown)
         refresh(call, read, grown);
 }
 
-void pool_refresh(struct call *call, struct pool *of_graphs)
+void pool_refresh(struct call *call, struct pool *pool)
 {
     call_stop_clock(call);
-    refresh(call, NULL, of_graphs);
+    refresh(call, NULL, pool);
 }
 
 int pool_allocated(struct call *call, int status, uint64_t address, uint64_t size, const struct pool *pool)

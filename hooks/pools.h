@@ -6,11 +6,16 @@
 
 #include "hooks/hook.h"
 
+/** Asks the vendor what the pool @handle reserves, and gives whether it answered. */
+typedef bool pool_reader(struct call *call, void *handle, uint64_t *reserved);
+
 struct pool {
     void *_Atomic handle; // NULL if the place is free.
     struct instance *_Atomic instance;
     struct device *_Atomic device;
     _Atomic enum gmt_memory memory;
+    pool_reader
+        *_Atomic own_reader; // For the pool of a device's graphs, which has no handle of the vendor's.
 
     _Atomic uint64_t reserved; // As last recorded.
     _Atomic unsigned requests; // For a new reading. Whoever makes the first serves them all.
@@ -18,9 +23,6 @@ struct pool {
     void *ended_handle; // With `ended_reserved`, what to put back if the ender fails.
     uint64_t ended_reserved;
 };
-
-/** Asks the vendor what the pool @handle reserves, and gives whether it answered. */
-typedef bool pool_reader(struct call *call, void *handle, uint64_t *reserved);
 
 /** Take this before a call from which a pool's handle will be learned. */
 uint64_t pools_era(void);
@@ -36,12 +38,8 @@ struct pool *pool_follow(const struct call *call, void *handle, enum gmt_memory 
 /** Record what has changed in the pools that hold memory, and last in @grown, which may be NULL. */
 void pools_refresh(struct call *call, pool_reader *read, struct pool *grown);
 
-/*
- * A device's graphs share one pool, whose handle here is the `struct device`. It is refreshed with the
- * others, but read by the first of these, and the second refreshes it alone.
- */
-bool graph_read_pool(struct call *call, const struct device *device, uint64_t *reserved);
-void pool_refresh(struct call *call, struct pool *of_graphs);
+/** Record what has changed in one pool that has a reader of its own. */
+void pool_refresh(struct call *call, struct pool *pool);
 
 /** As call_allocated(), for a block of @pool. With no pool to follow, the block counts as reserved itself. */
 int pool_allocated(struct call *call, int status, uint64_t address, uint64_t size, const struct pool *pool);

@@ -47,6 +47,7 @@ static struct error *observe(void *state, struct scan *scan, const struct step *
     site->bytes += copy->size;
     site->blocked += copy->duration;
     site->copies.asynchronous += (copy->flags & EVENT_ASYNC) != 0;
+    site->copies.in_graph += (copy->flags & EVENT_IN_GRAPH) != 0;
     if (copy->device_end > copy->device_begin) {
         site->copies.device_bytes += copy->size;
         site->copies.device_time += copy->device_end - copy->device_begin;
@@ -60,7 +61,8 @@ static struct error *observe(void *state, struct scan *scan, const struct step *
     site->copies.working_bytes += working_time ? copy->size : 0;
     copies->copier_count += !copier->copies;
     copier->copies = true;
-    if (copy->size <= TINY_COPY_MAX) {
+    // A graph has batched its copies already.
+    if (copy->size <= TINY_COPY_MAX && !(copy->flags & EVENT_IN_GRAPH)) {
         site->copies.tiny++;
         copies->tiny_copier_count += !copier->makes_tiny;
         copier->makes_tiny = true;

@@ -38,7 +38,7 @@ static unsigned fitting_advice(const struct copy_site *entry, const struct copie
     uint64_t count = site->count / copies->copier_count;
     unsigned advice = 0;
     // A framework makes an asynchronous call and waits for it, where the user asked for a blocking copy.
-    if (entry->route->pageable && traits->asynchronous && !is_frameworks)
+    if (entry->route->pageable && traits->asynchronous > traits->in_graph && !is_frameworks)
         advice = is_large || count >= REPEATS_MIN ? ADVICE_BIT(ADVICE_PAGEABLE_ASYNC) : 0;
     else if (entry->route->pageable && is_large && (!is_frameworks || count >= BATCHES_MIN))
         advice = ADVICE_BIT(ADVICE_PAGEABLE);

@@ -49,6 +49,7 @@ static void absorb(struct site *sum, const struct site *site)
     sum->bytes += site->bytes;
     sum->count += site->count;
     sum->blocked += site->blocked;
+    sum->copies.in_graph += site->copies.in_graph;
     sum->copies.asynchronous += site->copies.asynchronous;
     sum->copies.tiny += site->copies.tiny;
     sum->copies.working_bytes += site->copies.working_bytes;

@@ -8,7 +8,7 @@
 
 /** How many of a site's copies were of each sort, and what the device took for those that it timed. */
 struct copy_traits {
-    uint64_t asynchronous, tiny;
+    uint64_t asynchronous, tiny, in_graph;
     uint64_t device_bytes, device_time;
     uint64_t working_bytes, working_time; // Of those that blocked for no longer than their size explains.
 };

@@ -1,11 +1,7 @@
-/*
- * Graphs in the making: which streams are being captured, and the nodes that are added by hand. A capture
- * also ends with its stream, and with that stream's context.
- */
+/* Which streams are being captured. A capture also ends with its stream, and with that stream's context. */
 #include "hooks/cuda/capture.h"
 
 #include "hooks/cuda/cuda_hooks.h"
-#include "hooks/graph.h"
 
 #define HOOK_LIBRARY cuda_driver
 
@@ -110,20 +106,6 @@ static int destroy_stream(struct call *call, CUstream stream)
     if (status && was_captured)
         remember((uintptr_t)stream, context);
     return status;
-}
-
-static int add_node(struct call *call, CUgraphNode *node, CUgraph graph, const CUgraphNode *after,
-                    size_t count, CUgraphNodeParams *parameters)
-{
-    return graph_note_allocation(call, REAL(call, cuGraphAddNode)(node, graph, after, count, parameters),
-                            parameters);
-}
-
-static int add_with_edges(struct call *call, CUgraphNode *node, CUgraph graph, const CUgraphNode *after,
-                          const CUgraphEdgeData *edges, size_t count, CUgraphNodeParams *parameters)
-{
-    int status = REAL(call, cuGraphAddNode_v2)(node, graph, after, edges, count, parameters);
-    return graph_note_allocation(call, status, parameters);
 }
 
 CUDA_DRIVER_CAPTURE_HOOKS(DEFINE_HOOK)

@@ -40,6 +40,7 @@ static inline bool was_read(int status, const void *pointer)
 
 extern struct library cuda_driver;
 extern const struct event_method cuda_timing;
+extern const struct graph_vendor cuda_graphs;
 
 /** Set the device and the owner of @call from the thread's current context in @driver, if it has one. */
 void cuda_note_context(struct call *call, struct instance *driver);

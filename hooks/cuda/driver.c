@@ -91,6 +91,7 @@ struct library cuda_driver = {
     .queries = (const char *const[]){CUDA_DRIVER_QUERIES(QUERY_NAME) NULL},
     .enter = enter,
     .timing = &cuda_timing.method,
+    .graphs = &cuda_graphs,
 };
 
 static int look_up(struct call *call, const char *name, void **function, int version, cuuint64_t flags)

@@ -18,7 +18,21 @@
     CUDA_COPY_3D_SIDE_ABI(FIELD, type, src, 0) CUDA_COPY_3D_SIDE_ABI(FIELD, type, dst, 88) \
     FIELD(type, WidthInBytes, 176, 8) FIELD(type, Height, 184, 8) FIELD(type, Depth, 192, 8)
 
+#define CUDA_GRAPH_ABI(SIZE, FIELD, VALUE) \
+    SIZE(CUDA_MEMCPY3D, 200) SIZE(CUgraphNodeType, 4) SIZE(CUgraphMem_attribute, 4) \
+    SIZE(CUDA_MEM_ALLOC_NODE_PARAMS, 120) FIELD(CUDA_MEM_ALLOC_NODE_PARAMS, poolProps.location, 8, 8) \
+    FIELD(CUDA_MEM_ALLOC_NODE_PARAMS, bytesize, 104, 8) FIELD(CUDA_MEM_ALLOC_NODE_PARAMS, dptr, 112, 8) \
+    FIELD(CUgraphNodeParams, type, 0, 4) FIELD(CUgraphNodeParams, memcpy.copyParams, 32, 200) \
+    FIELD(CUgraphNodeParams, graph.graph, 16, 8) FIELD(CUgraphNodeParams, conditional.size, 28, 4) \
+    FIELD(CUgraphNodeParams, conditional.phGraph_out, 32, 8) FIELD(CUDA_GRAPH_INSTANTIATE_PARAMS, flags, 0, 8) \
+    VALUE(CU_STREAM_CAPTURE_STATUS_ACTIVE, 1) VALUE(CU_GRAPH_NODE_TYPE_KERNEL, 0) \
+    VALUE(CU_GRAPH_NODE_TYPE_MEMCPY, 1) VALUE(CU_GRAPH_NODE_TYPE_GRAPH, 4) \
+    VALUE(CU_GRAPH_NODE_TYPE_MEM_ALLOC, 10) VALUE(CU_GRAPH_NODE_TYPE_MEM_FREE, 11) \
+    VALUE(CU_GRAPH_NODE_TYPE_CONDITIONAL, 13) VALUE(CU_GRAPH_MEM_ATTR_RESERVED_MEM_CURRENT, 2) \
+    VALUE(CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH, 1) VALUE(CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH, 4)
+
 #define CUDA_ABI(SIZE, FIELD, VALUE) \
+    CUDA_GRAPH_ABI(SIZE, FIELD, VALUE) \
     SIZE(CUdeviceptr, 8) SIZE(cuuint64_t, 8) SIZE(CUdevice, 4) SIZE(CUcontext, 8) SIZE(CUstream, 8) SIZE(cudaStream_t, 8) \
     SIZE(CUmemGenericAllocationHandle, 8) SIZE(CUstreamCaptureStatus, 4) SIZE(CUstreamCaptureMode, 4) \
     SIZE(CUpointer_attribute, 4) SIZE(CUipcMemHandle, 64) SIZE(CUuuid, 16) FIELD(CUuuid, bytes, 0, 16) \

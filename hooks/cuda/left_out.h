@@ -8,7 +8,6 @@
 #define WHY_WRITES "Fills, unpacks or discards the contents of memory that exists"
 #define WHY_EMPTY "Makes or ends a container. The memory is recorded when it is allocated or mapped"
 #define WHY_SHARES "Shares memory that stays counted where it was allocated"
-#define WHY_GRAPH "Concerns what a graph does when it is launched, and the launch is named as a blind spot"
 #define WHY_GRAPHICS "Belongs to OpenGL or VDPAU interoperation, whose memory is the graphics library's"
 #define WHY_CHANGED "Changed its signature under one name. The driver call beneath it is recorded"
 #define WHY_RARE "Is deprecated, or newer than CUDA 13.0. The driver call beneath it is recorded"
@@ -51,7 +50,7 @@
     X(cuMemsetD2D16Async_ptsz, WHY_WRITES) X(cuMemsetD2D32, WHY_WRITES) X(cuMemsetD2D32_v2, WHY_WRITES) \
     X(cuMemsetD2D32_v2_ptds, WHY_WRITES) X(cuMemsetD2D32Async, WHY_WRITES) X(cuMemsetD2D32Async_ptsz, WHY_WRITES) \
     X(cuMemBatchDecompressAsync, WHY_WRITES) X(cuMemBatchDecompressAsync_ptsz, WHY_WRITES) \
-    X(cuMemDiscardBatchAsync, WHY_WRITES) X(cuMemDiscardBatchAsync_ptsz, WHY_WRITES) \
+    X(cuMemDiscardBatchAsync, WHY_WRITES) X(cuMemDiscardBatchAsync_ptsz, WHY_WRITES) X(cuGraphAddMemsetNode, WHY_WRITES) \
     \
     X(cuDestroyExternalMemory, WHY_EMPTY) X(cuImportExternalMemory, WHY_EMPTY) X(cuMemAddressFree, WHY_EMPTY) \
     X(cuMemAddressReserve, WHY_EMPTY) X(cuMemPoolCreate, WHY_EMPTY) X(cuMemPoolImportFromShareableHandle, WHY_EMPTY) \
@@ -61,8 +60,6 @@
     X(cuMemPoolExportToShareableHandle, WHY_SHARES) X(cuMulticastAddDevice, WHY_SHARES) \
     X(cuMulticastBindAddr, WHY_SHARES) X(cuMulticastBindAddr_v2, WHY_SHARES) X(cuMulticastBindMem, WHY_SHARES) \
     X(cuMulticastBindMem_v2, WHY_SHARES) X(cuMulticastCreate, WHY_SHARES) X(cuMulticastUnbind, WHY_SHARES) \
-    \
-    X(cuDeviceGraphMemTrim, WHY_GRAPH) X(cuGraphAddMemsetNode, WHY_GRAPH) \
     \
     X(cuGLCtxCreate, WHY_GRAPHICS) X(cuGLCtxCreate_v2, WHY_GRAPHICS) X(cuVDPAUCtxCreate, WHY_GRAPHICS) \
     X(cuVDPAUCtxCreate_v2, WHY_GRAPHICS) X(cuGLMapBufferObject, WHY_GRAPHICS) \

@@ -114,10 +114,6 @@
 
 /* For DEFINE_FORWARDING_HOOK. */
 #define CUDA_DRIVER_UNSEEN_HOOKS(X) \
-    CUDA_STREAM_TWINS(X, cuGraphLaunch,                     UNSEEN, pass_on, CUgraphExec, CUstream) \
-    X(cuGraphAddMemAllocNode,                               UNSEEN, pass_on, CUgraphNode *, CUgraph, const CUgraphNode *, size_t, CUDA_MEM_ALLOC_NODE_PARAMS *) \
-    X(cuGraphAddMemFreeNode,                                UNSEEN, pass_on, CUgraphNode *, CUgraph, const CUgraphNode *, size_t, CUdeviceptr) \
-    X(cuGraphAddMemcpyNode,                                 UNSEEN, pass_on, CUgraphNode *, CUgraph, const CUgraphNode *, size_t, const CUDA_MEMCPY3D *, CUcontext) \
     CUDA_STREAM_TWINS(X, cuMemPrefetchAsync,                UNSEEN, pass_on, CUdeviceptr, size_t, CUdevice, CUstream) \
     CUDA_STREAM_TWINS(X, cuMemPrefetchAsync_v2,             UNSEEN, pass_on, CUdeviceptr, size_t, CUmemLocation, unsigned, CUstream) \
     CUDA_STREAM_TWINS(X, cuMemPrefetchBatchAsync,           UNSEEN, pass_on, CUdeviceptr *, size_t *, size_t, CUmemLocation *, size_t *, size_t, unsigned long long, CUstream) \
@@ -125,12 +121,33 @@
     CUDA_STREAM_TWINS(X, cuMemMapArrayAsync,                UNSEEN, pass_on, CUarrayMapInfo *, unsigned, CUstream)
 
 #define CUDA_DRIVER_CAPTURE_HOOKS(X) \
-    X(cuGraphAddNode,                                 WATCHES, add_node,       CUgraphNode *, CUgraph, const CUgraphNode *, size_t, CUgraphNodeParams *) \
-    X(cuGraphAddNode_v2,                              WATCHES, add_with_edges, CUgraphNode *, CUgraph, const CUgraphNode *, const CUgraphEdgeData *, size_t, CUgraphNodeParams *) \
     CUDA_STREAM_TWINS(X, cuStreamBeginCapture_v2,     WATCHES, begin,          CUstream, CUstreamCaptureMode) \
     CUDA_STREAM_TWINS(X, cuStreamBeginCaptureToGraph, WATCHES, begin_in_graph, CUstream, CUgraph, const CUgraphNode *, const CUgraphEdgeData *, size_t, CUstreamCaptureMode) \
     CUDA_STREAM_TWINS(X, cuStreamEndCapture,          WATCHES, end,            CUstream, CUgraph *) \
     X(cuStreamDestroy_v2,                             WATCHES, destroy_stream, CUstream)
+
+#define CUDA_DRIVER_GRAPH_HOOKS(X) \
+    X(cuGraphAddMemAllocNode,                           WATCHES, add_allocation,         CUgraphNode *, CUgraph, const CUgraphNode *, size_t, CUDA_MEM_ALLOC_NODE_PARAMS *) \
+    X(cuGraphAddMemFreeNode,                            WATCHES, add_free,               CUgraphNode *, CUgraph, const CUgraphNode *, size_t, CUdeviceptr) \
+    X(cuGraphAddMemcpyNode,                             WATCHES, add_copy,               CUgraphNode *, CUgraph, const CUgraphNode *, size_t, const CUDA_MEMCPY3D *, CUcontext) \
+    X(cuGraphAddChildGraphNode,                         WATCHES, add_child,              CUgraphNode *, CUgraph, const CUgraphNode *, size_t, CUgraph) \
+    X(cuGraphAddNode,                                   WATCHES, add_node,               CUgraphNode *, CUgraph, const CUgraphNode *, size_t, CUgraphNodeParams *) \
+    X(cuGraphAddNode_v2,                                WATCHES, add_with_edges,         CUgraphNode *, CUgraph, const CUgraphNode *, const CUgraphEdgeData *, size_t, CUgraphNodeParams *) \
+    X(cuGraphClone,                                     WATCHES, clone_graph,            CUgraph *, CUgraph) \
+    X(cuGraphInstantiate,                               MANAGES, instantiate_with_log,   CUgraphExec *, CUgraph, CUgraphNode *, char *, size_t) \
+    X(cuGraphInstantiate_v2,                            MANAGES, instantiate_with_log,   CUgraphExec *, CUgraph, CUgraphNode *, char *, size_t) \
+    X(cuGraphInstantiateWithFlags,                      MANAGES, instantiate_with_flags, CUgraphExec *, CUgraph, unsigned long long) \
+    CUDA_STREAM_TWINS(X, cuGraphInstantiateWithParams,  MANAGES, instantiate,            CUgraphExec *, CUgraph, CUDA_GRAPH_INSTANTIATE_PARAMS *) \
+    CUDA_STREAM_TWINS(X, cuGraphUpload,                 MANAGES, upload,                 CUgraphExec, CUstream) \
+    CUDA_STREAM_TWINS(X, cuGraphLaunch,                 MANAGES, launch,                 CUgraphExec, CUstream) \
+    X(cuGraphExecUpdate,                                WATCHES, update_with_node,       CUgraphExec, CUgraph, CUgraphNode *, CUgraphExecUpdateResult *) \
+    X(cuGraphExecUpdate_v2,                             WATCHES, update,                 CUgraphExec, CUgraph, CUgraphExecUpdateResultInfo *) \
+    X(cuGraphExecMemcpyNodeSetParams,                   WATCHES, set_copy,               CUgraphExec, CUgraphNode, const CUDA_MEMCPY3D *, CUcontext) \
+    X(cuGraphExecChildGraphNodeSetParams,               WATCHES, set_child,              CUgraphExec, CUgraphNode, CUgraph) \
+    X(cuGraphExecNodeSetParams,                         WATCHES, set_node,               CUgraphExec, CUgraphNode, CUgraphNodeParams *) \
+    X(cuGraphNodeSetEnabled,                            WATCHES, enable_node,            CUgraphExec, CUgraphNode, unsigned) \
+    X(cuGraphExecDestroy,                               MANAGES, destroy,                CUgraphExec) \
+    X(cuDeviceGraphMemTrim,                             MANAGES, trim,                   CUdevice)
 
 #define CUDA_DRIVER_LOOKUP_HOOKS(X) \
     X(cuGetProcAddress,    LOOKS_UP, look_up,             const char *, void **, int, cuuint64_t) \
@@ -140,7 +157,7 @@
     CUDA_DRIVER_ALLOCATION_HOOKS(X) CUDA_DRIVER_POOL_HOOKS(X) CUDA_DRIVER_VIRTUAL_HOOKS(X) CUDA_DRIVER_ARRAY_HOOKS(X) \
     CUDA_DRIVER_BORROWING_HOOKS(X) CUDA_DRIVER_CONTEXT_HOOKS(X) CUDA_DRIVER_COPY_HOOKS(X) \
     CUDA_DRIVER_SHAPED_COPY_HOOKS(X) CUDA_DRIVER_BATCH_HOOKS(X) CUDA_DRIVER_UNSEEN_HOOKS(X) CUDA_DRIVER_LOOKUP_HOOKS(X) \
-    CUDA_DRIVER_CAPTURE_HOOKS(X) CUDA_DRIVER_WAIT_HOOKS(X) CUDA_DRIVER_CONTEXT_WAIT_HOOKS(X)
+    CUDA_DRIVER_CAPTURE_HOOKS(X) CUDA_DRIVER_GRAPH_HOOKS(X) CUDA_DRIVER_WAIT_HOOKS(X) CUDA_DRIVER_CONTEXT_WAIT_HOOKS(X)
 
 /* None of these initialises the driver, creates a context or waits. */
 #define CUDA_DRIVER_QUERIES(X) \
@@ -164,6 +181,17 @@
     X(cuEventDestroy_v2,                      CUevent) \
     X(cuPointerGetAttributes,                 unsigned, CUpointer_attribute *, void **, CUdeviceptr) \
     X(cuMemPoolGetAttribute,                  CUmemoryPool, CUmemPool_attribute, void *) \
+    X(cuGraphGetNodes,                        CUgraph, CUgraphNode *, size_t *) \
+    X(cuGraphNodeGetType,                     CUgraphNode, CUgraphNodeType *) \
+    X(cuGraphNodeGetDependencies,             CUgraphNode, CUgraphNode *, size_t *) \
+    X(cuGraphNodeGetDependencies_v2,          CUgraphNode, CUgraphNode *, CUgraphEdgeData *, size_t *) \
+    X(cuGraphMemAllocNodeGetParams,           CUgraphNode, CUDA_MEM_ALLOC_NODE_PARAMS *) \
+    X(cuGraphMemFreeNodeGetParams,            CUgraphNode, CUdeviceptr *) \
+    X(cuGraphMemcpyNodeGetParams,             CUgraphNode, CUDA_MEMCPY3D *) \
+    X(cuGraphChildGraphNodeGetGraph,          CUgraphNode, CUgraph *) \
+    X(cuDeviceGetGraphMemAttribute,           CUdevice, CUgraphMem_attribute, void *) \
+    X(cuStreamGetCaptureInfo_v2,              CUstream, CUstreamCaptureStatus *, cuuint64_t *, CUgraph *, const CUgraphNode **, size_t *) \
+    X(cuStreamGetCaptureInfo_v3,              CUstream, CUstreamCaptureStatus *, cuuint64_t *, CUgraph *, const CUgraphNode **, const CUgraphEdgeData **, size_t *) \
     X(cuMemGetAddressRange_v2,                CUdeviceptr *, size_t *, CUdeviceptr) \
     X(cuMemGetAllocationPropertiesFromHandle, CUmemAllocationProp *, CUmemGenericAllocationHandle) \
     X(cuArray3DGetDescriptor_v2,              CUDA_ARRAY3D_DESCRIPTOR *, CUarray)

@@ -14,11 +14,11 @@ typedef void *CUcontext, *CUstream, *CUarray, *CUmipmappedArray, *CUmemoryPool, 
     *CUgraphExec, *CUgraphNode, *CUevent;
 typedef void *cudaStream_t, *cudaMemPool_t, *cudaArray_t, *cudaArray_const_t, *cudaMipmappedArray_t;
 typedef int CUdriverProcAddressQueryResult, CUstreamCaptureStatus, CUstreamCaptureMode, CUmemPool_attribute,
-    CUpointer_attribute, CUdevice_attribute, CUmemAllocationHandleType;
+    CUpointer_attribute, CUdevice_attribute, CUgraphNodeType, CUgraphMem_attribute, CUmemAllocationHandleType;
 
 // These are only passed on.
-typedef void CUgraphEdgeData, CUgraphNodeParams, CUexecAffinityParam, CUctxCreateParams, CUmemcpyAttributes,
-    CUmemPoolPtrExportData, CUarrayMapInfo, CUDA_MEM_ALLOC_NODE_PARAMS,
+typedef void CUgraphEdgeData, CUgraphExecUpdateResult, CUgraphExecUpdateResultInfo, CUexecAffinityParam,
+    CUctxCreateParams, CUmemcpyAttributes, CUmemPoolPtrExportData, CUarrayMapInfo,
     CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC;
 struct cudaChannelFormatDesc;
 struct cudaMemcpy3DParms;
@@ -46,6 +46,17 @@ enum {
     CU_POINTER_ATTRIBUTE_IS_MANAGED = 8,
     CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL = 9,
     CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE = 17,
+
+    CU_STREAM_CAPTURE_STATUS_ACTIVE = 1,
+    CU_GRAPH_NODE_TYPE_KERNEL = 0,
+    CU_GRAPH_NODE_TYPE_MEMCPY = 1,
+    CU_GRAPH_NODE_TYPE_GRAPH = 4,
+    CU_GRAPH_NODE_TYPE_MEM_ALLOC = 10,
+    CU_GRAPH_NODE_TYPE_MEM_FREE = 11,
+    CU_GRAPH_NODE_TYPE_CONDITIONAL = 13,
+    CU_GRAPH_MEM_ATTR_RESERVED_MEM_CURRENT = 2,
+    CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH = 1,
+    CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH = 4,
 
     CUDA_ARRAY3D_LAYERED = 0x01,
     CUDA_ARRAY3D_CUBEMAP = 0x04,
@@ -148,6 +159,40 @@ typedef struct {
     size_t dstPitch, dstHeight;
     size_t WidthInBytes, Height, Depth;
 } CUDA_MEMCPY3D, CUDA_MEMCPY3D_PEER;
+
+typedef struct {
+    struct {
+        unsigned allocType, handleTypes;
+        CUmemLocation location;
+        uint64_t unread[9];
+    } poolProps;
+    const void *accessDescs;
+    size_t accessDescCount, bytesize;
+    CUdeviceptr dptr;
+} CUDA_MEM_ALLOC_NODE_PARAMS;
+
+typedef struct {
+    CUgraphNodeType type;
+    int unread[3];
+    union {
+        struct {
+            uint64_t unread[2];
+            CUDA_MEMCPY3D copyParams;
+        } memcpy;
+        struct {
+            CUgraph graph;
+        } graph;
+        struct {
+            uint64_t handle;
+            unsigned type, size;
+            CUgraph *phGraph_out;
+        } conditional;
+    };
+} CUgraphNodeParams;
+
+typedef struct {
+    cuuint64_t flags;
+} CUDA_GRAPH_INSTANTIATE_PARAMS;
 
 typedef struct {
     unsigned type;

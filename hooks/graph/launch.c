@@ -2,7 +2,7 @@
 #include "hooks/graph/model.h"
 #include "hooks/pools.h"
 
-bool graph_read_pool(struct call *call, const struct device *device, uint64_t *reserved)
+static bool read_pool(struct call *call, void *device, uint64_t *reserved)
 {
     return vendor_of(call) && vendor_of(call)->reserved(call, device, reserved);
 }
@@ -12,12 +12,14 @@ static struct pool *pool_on(struct call *call, struct device *device)
 {
     uint64_t era = pools_era(), reserved;
     struct pool *pool = pool_find(device);
-    if (pool || !device || !graph_read_pool(call, device, &reserved))
-        return pool;
-    struct device *own = call->device;
-    call->device = device;
-    pool = pool_follow(call, device, GMT_MEMORY_DEVICE, era);
-    call->device = own;
+    if (!pool && device && read_pool(call, device, &reserved)) {
+        struct device *own = call->device;
+        call->device = device;
+        pool = pool_follow(call, device, GMT_MEMORY_DEVICE, era);
+        call->device = own;
+    }
+    if (pool)
+        pool->own_reader = read_pool;
     return pool;
 }
 

@@ -33,6 +33,7 @@ static const struct mark marks[] = {
     {"captured", .flag = EVENT_CAPTURED},      {"imported", .flag = EVENT_IMPORTED},
     {"pooled", .flag = EVENT_POOLED},          {"estimated", .flag = EVENT_ESTIMATED},
     {"registered", .layer = LAYER_REGISTERED}, {"array", .layer = LAYER_ARRAY},
+    {"in_graph", .flag = EVENT_IN_GRAPH},
 };
 
 static bool has_mark(const struct event *event, const struct mark *mark)

@@ -4,6 +4,7 @@
 #include <signal.h>
 
 #include "analyzer/trace/compact/bearings.h"
+#include "analyzer/trace/compact/launches.h"
 #include "analyzer/trace/read/blocks.h"
 #include "analyzer/trace/read/folded.h"
 
@@ -21,6 +22,7 @@ struct writer {
     const struct verdict *verdict;
     struct encoder encoder;
     struct bearings bearings;
+    struct launches launches;
     uint64_t call;
     uint64_t last_timing;          // Of the copies that are removed.
     uint64_t clock, written_clock; // The latest instant of all calls so far, and of those written.
@@ -36,6 +38,7 @@ static void writer_free(struct writer *writer)
 {
     encoder_free(&writer->encoder);
     bearings_free(&writer->bearings);
+    launches_free(&writer->launches);
     for (size_t i = 0; i < writer->unwritten.count; i++)
         vector_free((pushes *)writer->unwritten.values + i);
     map_free(&writer->unwritten);
@@ -56,9 +59,11 @@ static struct error *visit_range(const struct recording *recording, size_t first
     return blocks_visit(&part, first, take, context);
 }
 
+/** From the first file, with each launch of a graph as the calls that it stands for. */
 static struct error *visit(const struct recording *recording, size_t end, record_taker take, void *context)
 {
-    return visit_range(recording, 0, end, take, context);
+    SCOPED_VALUE(launches_free) struct launches launches = {.take = take, .context = context};
+    return visit_range(recording, 0, end, launches_unfold, &launches);
 }
 
 static bool defines_thread(const struct decoder *decoder)
@@ -225,6 +230,18 @@ static struct error *take_record(void *context, const struct decoder *decoder)
     return encoder_copy(&writer->encoder, decoder, 0);
 }
 
+/** Launches are unfolded for as long as calls have fates. Later ones stay as they are. */
+static struct error *take_stored(void *context, const struct decoder *decoder)
+{
+    struct writer *writer = context;
+    bool is_launch = decoder->type->known == RECORD_graph_launch;
+    if (is_launch && writer->call >= writer->verdict->fates.count)
+        TRY(launches_restate(&writer->launches, &writer->encoder));
+    if (!writer->launches.is_restated)
+        return launches_unfold(&writer->launches, decoder);
+    return is_launch ? take_call(writer, decoder) : take_record(writer, decoder);
+}
+
 static struct error *write_counts(struct writer *writer)
 {
     VECTOR_FOR_EACH(earlier, &writer->recording->folded_blocks)
@@ -288,7 +305,10 @@ static struct error *sift(const struct recording *recording, size_t segment_coun
     if (file)
         TRY(encoder_begin(&writer.encoder, first_file(recording),
                           count ? all[count - 1].preamble.segment : 0));
-    TRY(visit(recording, segment_count, take_record, &writer));
+    writer.launches = (struct launches){.take = take_record, .context = &writer};
+    TRY(visit_range(recording, 0, segment_count, take_stored, &writer));
+    if (segment_count != ALL_FILES)
+        TRY(launches_restate(&writer.launches, &writer.encoder));
     TRY(bearings_finish(&writer.bearings, writer.call, writer.clock));
     for (size_t i = 0; i < writer.unwritten.count; i++)
         TRY(write_pushes(&writer, writer.unwritten.keys[i].first));

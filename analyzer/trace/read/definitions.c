@@ -144,6 +144,11 @@ static struct error *take_record(struct definitions *definitions)
             !(decoder_scalar(decoder, SCALAR_flags) & GMT_FLAG_NESTED))
             definitions->recording->early_teardowns = definitions->recording->teardowns;
         return NULL;
+    case RECORD_graph_launch: // Any number of its events lie between the recent frees and their outcomes.
+        definitions->call_count = 0;
+        definitions->has_launches = true;
+        definitions->recording->early_teardowns = definitions->recording->teardowns;
+        return NULL;
     case RECORD_outcome:
         return keep_outcome_if_late(definitions, call);
     case RECORD_name:
@@ -191,7 +196,7 @@ static bool needs_decoding(const struct recording *recording, const struct paylo
 struct error *definitions_read(struct definitions *definitions, const struct payload *payload,
                                bool maybe_last)
 {
-    if (!maybe_last && !needs_decoding(definitions->recording, payload)) {
+    if (!maybe_last && !definitions->has_launches && !needs_decoding(definitions->recording, payload)) {
         // Any number of calls now lie between the recent frees and their outcomes.
         definitions->call_count = 0;
         return NULL;

@@ -24,6 +24,7 @@ struct definitions {
 
     struct map_key recent_calls[GMT_OUTCOME_REACH]; // The thread and time of the latest calls.
     uint64_t call_count;
+    bool has_launches; // Of graphs. No outcome is then known to be prompt.
 };
 
 /**

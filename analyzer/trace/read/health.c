@@ -37,6 +37,8 @@ static struct error *report_blind_spot(struct trace *trace, const struct blind_s
                           spot->name);
     case GMT_NOTE_GRAPH_MEMORY:
         return report_graph_memory(trace);
+    case GMT_NOTE_GRAPH_COPIES:
+        return trace_note(trace, "a graph's copies are in no total where %s", spot->name);
     case GMT_NOTE_UNWRAPPED:
         return trace_note(trace, "the program looked up %s, whose calls are not recorded", spot->name);
     case GMT_NOTE_UNKNOWN_PYTHON:

@@ -17,7 +17,7 @@
     X(push) X(pop) X(mark) X(label) X(clock) X(usage) X(share) X(passes) X(claim) X(loop) \
     X(hold) X(wait) X(ready) \
     X(outcome) X(name) X(stack) X(module) X(device) X(note) X(end) X(death) X(python_frame) X(python_stack) X(folded) X(device_time) \
-    X(framework_stack)
+    X(framework_stack) X(graph_node) X(graph_launch) X(graph_end)
 
 #define KNOWN_SCALARS(X) \
     X(time) X(duration) X(thread) X(stack) X(api) X(outer) X(device) X(stream) X(status) X(flags) \
@@ -26,7 +26,7 @@
     X(line) X(native) X(timing) X(name) X(used) X(key) X(signal) X(dismissed) \
     X(events) X(copies) X(copied) X(failures) X(views) X(allocations) X(frees) X(processes) X(brief) \
     X(phase) X(module) X(operation) X(forward) X(backward) X(update) X(role) \
-    X(step) X(rule) X(beats) X(stride) X(resumes) X(open)
+    X(step) X(rule) X(beats) X(stride) X(resumes) X(open) X(graph) X(place)
 // clang-format on
 
 #define RECORD_NAMED(name) RECORD_##name,

@@ -90,6 +90,7 @@ static void fill_steady(struct stream *stream, enum event_kind kind, struct even
     // Field by field: compilers clear a structure of this size with an instruction that is slow to start.
     event->kind = kind;
     event->flags = flags & (0 SHARED_FLAGS(OR_FLAG));
+    event->flags |= flags & GMT_FLAG_IN_GRAPH ? EVENT_IN_GRAPH : 0;
     event->layer = flags ? layer_of(flags) : LAYER_DRIVER;
     event->process = stream->process;
     event->device = device == ID_UNDEFINED ? NO_DEVICE : recording->device_definitions.items[device].place;
@@ -225,6 +226,21 @@ static struct error *queue_copy(struct stream *stream)
     return timing ? device_times_join(&stream->device_times, stream->walk.recording, timing, event) : NULL;
 }
 
+/** Queue as much of the launch that is under way as there is room for. */
+static struct error *queue_launch(struct stream *stream)
+{
+    struct decoder *decoder = &stream->walk.decoder;
+    while (stream->decoded - stream->taken < STREAM_QUEUE_SIZE && graphs_next(&stream->graphs, decoder)) {
+        if (decoder->type->known == RECORD_copy) {
+            TRY(queue_copy(stream));
+            continue;
+        }
+        TRY(graphs_take(&stream->graphs, decoder));
+        queue_call(stream, decoder->type->known == RECORD_free ? EVENT_FREE : EVENT_ALLOCATE);
+    }
+    return NULL;
+}
+
 static void join_outcome(struct stream *stream)
 {
     const struct decoder *decoder = &stream->walk.decoder;
@@ -243,6 +259,7 @@ static void join_outcome(struct stream *stream)
 void stream_free(struct stream *stream)
 {
     block_walk_free(&stream->walk);
+    graphs_free(&stream->graphs);
     device_times_free(TAKE(stream->device_times));
 }
 
@@ -258,6 +275,13 @@ static void queue_end(struct stream *stream)
 struct error *stream_warn(const struct stream *stream, struct trace *trace)
 {
     const struct recording *recording = stream->walk.recording;
+    if (stream->graphs.is_flawed) {
+        trace->lossy = true;
+        TRY(trace_warn(trace,
+                       "%s: some graph launches of process %" PRIu64
+                       " are left out: their nodes are missing, or they stand for more than %d events each",
+                       recording->identity.path, recording->identity.pid, GRAPH_EVENTS_PER_LAUNCH));
+    }
     if (!stream->saw_undefined_id)
         return NULL;
     return trace_warn(trace,
@@ -269,6 +293,7 @@ struct error *stream_warn(const struct stream *stream, struct trace *trace)
 struct error *stream_refill(struct stream *stream)
 {
     struct decoder *decoder = &stream->walk.decoder;
+    TRY(queue_launch(stream));
     while (stream->decoded - stream->taken < STREAM_QUEUE_SIZE) {
         if (!decoder_has_more(decoder)) {
             TRY(block_walk_next(&stream->walk));
@@ -282,10 +307,19 @@ struct error *stream_refill(struct stream *stream)
         TRY(decoder_next(decoder));
         switch (decoder->type->known) {
         case RECORD_allocate:
-            queue_like(stream, EVENT_ALLOCATE, &stream->allocation);
+            if (queue_like(stream, EVENT_ALLOCATE, &stream->allocation)->flags & EVENT_IN_GRAPH)
+                TRY(graphs_take(&stream->graphs, decoder));
             break;
         case RECORD_free:
             queue_release(stream, EVENT_FREE);
+            if (stream->graphs.blocks.count)
+                TRY(graphs_take(&stream->graphs, decoder));
+            break;
+        case RECORD_graph_node:
+        case RECORD_graph_launch:
+        case RECORD_graph_end:
+            TRY(graphs_take(&stream->graphs, decoder));
+            TRY(queue_launch(stream));
             break;
         case RECORD_copy:
             TRY(queue_copy(stream));

@@ -3,6 +3,7 @@
 
 #include "analyzer/trace/read/blocks.h"
 #include "analyzer/trace/read/device_times.h"
+#include "analyzer/trace/read/graphs.h"
 
 #define STREAM_QUEUE_SIZE (2 * GMT_OUTCOME_REACH)
 
@@ -24,6 +25,7 @@ struct stream {
     bool exhausted;
     bool saw_undefined_id;
     struct pattern allocation, free;
+    struct graphs graphs;
     struct event queue[STREAM_QUEUE_SIZE];
 };
 
