@@ -47,6 +47,7 @@ void pool_report_failure(const struct pool_caller *caller, struct pool_failure f
     call.device = failure.device;
     call.stream = failure.stream;
     call.flags |= failure.is_optional ? GMT_FLAG_OPTIONAL : 0;
+    call.flags |= failure.is_limited ? GMT_FLAG_LIMITED : 0;
     call_start_clock(&call);
     call_end(&call, call_allocated(&call, STATUS_OUT_OF_MEMORY, 0, failure.size, failure.memory));
 }

@@ -38,6 +38,7 @@ struct pool_failure {
     enum gmt_memory memory;
     uint64_t stream;  // Whose cache was to serve it, as in recorder_hold().
     bool is_optional; // The caller can do without it, so it is no OOM.
+    bool is_limited;  // The pool's own limit is known to have refused it.
 };
 
 /**

@@ -81,10 +81,10 @@ static void measure_card(struct oom_judgement *result, const struct oom_scene *s
     measure_contexts(result, scene, occupancy);
 }
 
-static bool had_room(const struct oom_judgement *judged)
+static bool had_room(const struct oom_judgement *judged, const struct oom_scene *scene)
 {
     uint64_t slack = (judged->room + judged->outside) / DRIVER_SLACK_PARTS;
-    return judged->knows_free &&
+    return (judged->knows_free || (scene->failure->event.flags & EVENT_LIMITED)) &&
            minus(judged->free, judged->segment) > (slack < DRIVER_SLACK ? slack : DRIVER_SLACK);
 }
 
@@ -181,13 +181,13 @@ struct oom_judgement oom_judge(const struct oom_scene *scene, const struct occup
 
     // Under a limit, the room is at least what the asker had.
     struct oom_judgement within = judged;
-    if (had_room(&judged)) {
+    if (had_room(&judged, scene)) {
         within.room -= within.free;
         within.free = 0;
     }
     judged.expandable = judge_expandable(&within, scene);
-    judged.cause = is_leak(&within, scene) ? CAUSE_LEAK
-                   : had_room(&judged)     ? CAUSE_LIMIT
-                                           : find_culprit(&judged, scene);
+    judged.cause = is_leak(&within, scene)    ? CAUSE_LEAK
+                   : had_room(&judged, scene) ? CAUSE_LIMIT
+                                              : find_culprit(&judged, scene);
     return judged;
 }

@@ -72,6 +72,7 @@ static const struct pack_name flags[] = {
     {"knows_free", EVENT_KNOWS_FREE},
     {"in_graph", EVENT_IN_GRAPH},
     {"optional", EVENT_OPTIONAL},
+    {"limited", EVENT_LIMITED},
     // Not packed, since only the ledger sets it: EVENT_MATCHED.
     // Not packed, since they follow from the status: EVENT_OUT_OF_MEMORY and EVENT_BAD_POINTER.
     {0},

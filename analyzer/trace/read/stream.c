@@ -35,7 +35,7 @@ static struct copy_side side_of(uint64_t address, unsigned stored)
 
 // The format and the model number these alike, so they need no translation.
 #define SHARED_FLAGS(X) \
-    X(NESTED) X(ASYNC) X(CAPTURED) X(IMPORTED) X(POOLED) X(ESTIMATED) X(BACKS_POOL) X(OPTIONAL)
+    X(NESTED) X(ASYNC) X(CAPTURED) X(IMPORTED) X(POOLED) X(ESTIMATED) X(BACKS_POOL) X(OPTIONAL) X(LIMITED)
 #define CHECK_FLAG(name) _Static_assert((int)GMT_FLAG_##name == (int)EVENT_##name, #name);
 #define OR_FLAG(name) | EVENT_##name
 SHARED_FLAGS(CHECK_FLAG)

@@ -5,6 +5,7 @@
 #include "hooks/frameworks/cupy/arrays.h"
 
 #include "hooks/cuda/devices.h"
+#include "hooks/frameworks/cupy/blocks.h"
 #include "hooks/frameworks/pool.h"
 #include "hooks/hook.h"
 
@@ -12,24 +13,12 @@
 
 static struct pool_supply supply; // Of all pools, since a hook is not told which one calls it.
 
-/*
- * A pool may get its segments from another that reports them, such as PyTorch's. Its own blocks would then
- * count twice. This set has the weak references to such pools, and the ids of their live blocks.
- */
-static object *unreported;
-static THREAD_LOCAL bool has_borrowed; // In the `malloc` that is under way.
-
-bool arrays_prepare(void)
-{
-    return (unreported = cpython.PySet_New(NULL));
-}
-
-static object *none(void)
-{
-    cpython.PyErr_Clear();
-    cpython.Py_IncRef(cpython._Py_NoneStruct);
-    return cpython._Py_NoneStruct;
-}
+// In the `malloc` that is under way.
+static THREAD_LOCAL enum {
+    NO_SEGMENT_ASKED,
+    SEGMENT_ASKED,
+    SEGMENT_BORROWED
+} progress;
 
 static object *keyword(object *keywords, const char *name)
 {
@@ -69,33 +58,19 @@ static object *before_segment(object *self, object *arguments, object *keywords)
     (void)self, (void)arguments, (void)keywords;
     recorder_take_inner_request();
     recorder_begin_request(&supply);
-    return none();
+    return cpython_none();
 }
 
 static object *after_segment(object *self, object *arguments, object *keywords)
 {
     (void)self, (void)arguments;
     recorder_end_request();
-    has_borrowed = recorder_take_inner_request();
+    progress = recorder_take_inner_request() ? SEGMENT_BORROWED : SEGMENT_ASKED;
     uint64_t address = number(keywords, "mem_ptr");
-    uint64_t stream = address && !has_borrowed ? current_stream() : 0;
+    uint64_t stream = address && progress == SEGMENT_ASKED ? current_stream() : 0;
     if (stream)
         recorder_hold(&(struct call){.time = clock_now()}, address, number(keywords, "mem_size"), stream, 0);
-    return none();
-}
-
-/** Whether the new block whose PooledMemory has this @id lies in another pool's. */
-static bool is_borrowed(object *id, bool is_new_loan)
-{
-    if (!is_new_loan && cpython.PySet_Size(unreported) == 0)
-        return false;
-    OWNED object *pool = cpython_attribute((object *)(uintptr_t)cpython_number(id), "pool");
-    if (pool && is_new_loan)
-        cpython.PySet_Add(unreported, pool);
-    if (!is_new_loan && (!pool || cpython.PySet_Contains(unreported, pool) != 1))
-        return false;
-    cpython.PySet_Add(unreported, id);
-    return true;
+    return cpython_none();
 }
 
 /** A `malloc` also fails where the program is interrupted, or the GPU has had a fault. */
@@ -108,7 +83,7 @@ static bool is_raising_memory_error(void)
     return cpython.PyErr_GivenExceptionMatches(type, *cpython.PyExc_MemoryError);
 }
 
-static void report_failure(const struct pool_caller *caller, object *keywords)
+static void report_failure(const struct pool_caller *caller, object *keywords, bool is_limited)
 {
     // A limit can refuse the program's first array, before the driver has been asked for anything.
     recorder_write_notes();
@@ -120,30 +95,30 @@ static void report_failure(const struct pool_caller *caller, object *keywords)
                                     .device = device ? device : cuda_device_numbered(ordinal),
                                     .memory = memory ? memory : GMT_MEMORY_DEVICE,
                                     .stream = current_stream(),
+                                    .is_limited = is_limited,
                                 });
 }
 
 static object *after_block(object *self, object *arguments, object *keywords)
 {
     (void)self, (void)arguments;
-    bool is_loan = has_borrowed;
-    has_borrowed = false;
+    bool has_asked = progress != NO_SEGMENT_ASKED, is_borrowed = progress == SEGMENT_BORROWED;
+    progress = NO_SEGMENT_ASKED;
     uint64_t address = number(keywords, "mem_ptr"), size = number(keywords, "mem_size");
-    object *id = keyword(keywords, "pmem_id");
-    if (address && id && !is_borrowed(id, is_loan))
+    if (address && blocks_add(keyword(keywords, "pmem_id"), keyword(keywords, "mem_ptr"), is_borrowed))
         pool_report_block(POOL_CALLER(POOL_CUPY), address, size, number(keywords, "size"));
-    else if (!address && size && !is_loan && is_raising_memory_error())
-        report_failure(POOL_CALLER(POOL_CUPY), keywords);
-    return none();
+    else if (!address && size && !is_borrowed && is_raising_memory_error())
+        report_failure(POOL_CALLER(POOL_CUPY), keywords, !has_asked);
+    return cpython_none();
 }
 
 static object *before_free(object *self, object *arguments, object *keywords)
 {
     (void)self, (void)arguments;
-    object *id = cpython.PySet_Size(unreported) ? keyword(keywords, "pmem_id") : NULL;
-    if (!id || cpython.PySet_Discard(unreported, id) != 1)
-        pool_report_free(POOL_CALLER(POOL_CUPY), number(keywords, "mem_ptr"));
-    return none();
+    object *address = keyword(keywords, "mem_ptr");
+    if (address && blocks_remove(keyword(keywords, "pmem_id"), address))
+        pool_report_free(POOL_CALLER(POOL_CUPY), cpython_number(address));
+    return cpython_none();
 }
 
 struct method arrays_before[] = {

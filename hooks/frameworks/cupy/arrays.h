@@ -5,6 +5,3 @@
 
 /** Those that CuPy calls before its work, and after it. Each list ends with one that has no name. */
 extern HIDDEN struct method arrays_before[], arrays_after[];
-
-/** Call this first. False with an exception set if it fails. */
-bool arrays_prepare(void);

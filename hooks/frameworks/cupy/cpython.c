@@ -20,6 +20,13 @@ void cpython_release(object **reference)
     cpython.Py_DecRef(*reference);
 }
 
+object *cpython_none(void)
+{
+    cpython.PyErr_Clear();
+    cpython.Py_IncRef(cpython._Py_NoneStruct);
+    return cpython._Py_NoneStruct;
+}
+
 object *cpython_attribute(object *holder, const char *name)
 {
     object *result = holder ? cpython.PyObject_GetAttrString(holder, name) : NULL;

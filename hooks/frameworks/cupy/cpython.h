@@ -33,18 +33,24 @@ struct method {
     X(object *, PyObject_GetAttrString, object *, const char *) \
     X(int, PyObject_SetAttrString, object *, const char *, object *) \
     X(object *, PyObject_CallMethod, object *, const char *, const char *, ...) \
+    X(object *, PyObject_CallObject, object *, object *) \
+    X(object *, PyWeakref_NewRef, object *, object *) \
     X(int, PyObject_IsInstance, object *, object *) \
     X(object *, PyCFunction_NewEx, struct method *, object *, object *) \
     X(int, PyCapsule_IsValid, object *, const char *) \
     X(void *, PyCapsule_GetPointer, object *, const char *) \
     X(int, PyCapsule_SetPointer, object *, void *) \
+    X(object *, PyDict_New, void) \
+    X(object *, PyDict_GetItem, object *, object *) \
     X(object *, PyDict_GetItemString, object *, const char *) \
     X(int, PyList_Insert, object *, ssize_t, object *) \
     X(int, PyList_Append, object *, object *) \
     X(object *, PySequence_List, object *) \
     X(object *, PyTuple_Pack, ssize_t, ...) \
+    X(object *, PyTuple_GetItem, object *, ssize_t) \
     X(object *, PySet_New, object *) \
     X(ssize_t, PySet_Size, object *) \
+    X(object *, PySet_Pop, object *) \
     X(int, PySet_Add, object *, object *) \
     X(int, PySet_Contains, object *, object *) \
     X(int, PySet_Discard, object *, object *) \
@@ -70,6 +76,9 @@ void cpython_release(object **reference);
 
 /** Declares a reference that is given up when its scope ends. It may be NULL. */
 #define OWNED __attribute__((cleanup(cpython_release)))
+
+/** What a method returns. It drops any exception, so that none of ours reaches the program. */
+object *cpython_none(void);
 
 /* These take NULL for an object, give NULL or 0 for what is not there, and leave no exception. */
 

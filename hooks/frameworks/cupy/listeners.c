@@ -6,6 +6,7 @@
 #include "hooks/frameworks/cupy/listeners.h"
 
 #include "hooks/frameworks/cupy/arrays.h"
+#include "hooks/frameworks/cupy/blocks.h"
 
 #define HAS_HOOKS_SIGNATURE "int (int __pyx_skip_dispatch)"
 #define GET_HOOKS_SIGNATURE "PyObject *(int __pyx_skip_dispatch)"
@@ -87,7 +88,7 @@ bool listeners_join(object *module)
         return true;
     object *has = cython_export(module, "_has_memory_hooks", HAS_HOOKS_SIGNATURE);
     object *get = cython_export(module, "get_memory_hooks", GET_HOOKS_SIGNATURE);
-    if (!has || !get || !arrays_prepare() || !make_hooks(module))
+    if (!has || !get || !blocks_prepare() || !make_hooks(module))
         return false;
     real_has_hooks = cpython.PyCapsule_GetPointer(has, HAS_HOOKS_SIGNATURE);
     real_get_hooks = cpython.PyCapsule_GetPointer(get, GET_HOOKS_SIGNATURE);

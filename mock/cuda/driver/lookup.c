@@ -46,6 +46,25 @@ static bool is_vendor_library(const char *file)
     return false;
 }
 
+static bool is_cupy(const char *path)
+{
+    return strstr(path, "/cupy_backends/");
+}
+
+static const char *advice_for(const char *path, const char *file)
+{
+    if (is_vendor_library(file))
+        return "that is NVIDIA's own library, which needs a real driver. Start the program with "
+               "`gpumemtrace run --mock-gpu`, which puts stand-ins first; if you did, trace that part "
+               "on a real GPU";
+    if (is_cupy(path))
+        return "CuPy 13 and later hold NVIDIA's static CUDA runtime, which needs a real driver, so they have "
+               "no "
+               "dry run. Trace the program on a real GPU, or use CuPy 12 for the dry run";
+    return "it holds NVIDIA's static CUDA runtime, which needs a real driver. Rebuild it with "
+           "`nvcc -cudart shared`, or trace it on a real GPU";
+}
+
 // Only NVIDIA's own code asks for these undocumented tables, and the remedy depends on where that code is.
 CUresult cuGetExportTable(const void **table, UNUSED const CUuuid *id)
 {
@@ -53,14 +72,8 @@ CUresult cuGetExportTable(const void **table, UNUSED const CUuuid *id)
     const char *path = dladdr(__builtin_return_address(0), &caller) ? caller.dli_fname : "the program";
     const char *slash = strrchr(path, '/'), *file = slash ? slash + 1 : path;
     char what[160];
-    (void)snprintf(what, sizeof what, "cuGetExportTable for %s", file);
-    mock_refuse(what,
-                is_vendor_library(file)
-                    ? "that is NVIDIA's own library, which needs a real driver. Start the program with "
-                      "`gpumemtrace run --mock-gpu`, which puts stand-ins first; if you did, trace that part "
-                      "on a real GPU"
-                    : "it holds NVIDIA's static CUDA runtime, which needs a real driver. Rebuild it with "
-                      "`nvcc -cudart shared`, or trace it on a real GPU");
+    (void)snprintf(what, sizeof what, "cuGetExportTable for %s", is_cupy(path) ? "CuPy" : file);
+    mock_refuse(what, advice_for(path, file));
     if (table)
         *table = NULL;
     return CUDA_ERROR_NOT_SUPPORTED;
