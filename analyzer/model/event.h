@@ -137,7 +137,7 @@ enum event_flag {
     EVENT_OUT_OF_MEMORY = 1 << 16, // It failed for lack of memory, and not for a bad argument, say.
     EVENT_BAD_POINTER = 1 << 17,   // It failed for an argument that is not valid, as a wrong pointer is.
     EVENT_OPTIONAL = 1 << 20,      // A failed request to a pool that its caller can do without.
-    EVENT_LIMITED = 1 << 24,       // A request that a pool's own limit refused.
+    EVENT_LIMITED = 1 << 22,       // A request that a pool's own limit refused.
     EVENT_IN_GRAPH = 1 << 24,      // A graph's launch did it. Its stack is the one that made the node.
 };
 

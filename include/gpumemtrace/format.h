@@ -125,7 +125,7 @@ enum gmt_flag {
     GMT_FLAG_CLOSING = 1 << 11,    // A teardown by an exit handler, or of a whole runtime.
     GMT_FLAG_IN_GRAPH = 1 << 13,   // In a checkpoint: a graph's launch did it.
     GMT_FLAG_OPTIONAL = 1 << 20,   // A pool's failed request that its caller can do without.
-    GMT_FLAG_LIMITED = 1 << 24,    // A pool's own limit refused the request.
+    GMT_FLAG_LIMITED = 1 << 22,    // A pool's own limit refused the request.
 };
 
 enum gmt_note {
