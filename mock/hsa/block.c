@@ -1,5 +1,7 @@
 #include "block.h"
 
+#include "fragments.h"
+
 #include "mock/machine.h"
 #include "mock/pages.h"
 
@@ -49,9 +51,10 @@ static void give_back(const struct block *block)
 {
     // An alias keeps its host memory's offset within the page.
     size_t offset = (uintptr_t)block->address % (size_t)getpagesize();
-    munmap(block->address - offset, block->size + offset);
-    if (block->kind == BLOCK_ALLOCATED)
-        agent_refund(block->pool->owner, block->size);
+    if (block->slab)
+        fragment_release(block->slab, block->address, block->size);
+    else
+        munmap(block->address - offset, block->size + offset);
     if (block->shared)
         close(block->descriptor);
 }
@@ -90,21 +93,27 @@ hsa_status_t block_add(const struct block *block)
     return HSA_STATUS_ERROR_OUT_OF_RESOURCES;
 }
 
+static hsa_status_t add_allocation(const struct block *block, void **result)
+{
+    hsa_status_t status = block->address ? block_add(block) : HSA_STATUS_ERROR_OUT_OF_RESOURCES;
+    if (status == HSA_STATUS_SUCCESS)
+        *result = block->address;
+    return status;
+}
+
+hsa_status_t block_allocate_uncharged(struct pool *pool, size_t size, void **result)
+{
+    char *address = block_map(size, PROT_READ | PROT_WRITE);
+    return add_allocation(&(struct block){BLOCK_ALLOCATED, address, size, .pool = pool}, result);
+}
+
 hsa_status_t block_allocate(struct pool *pool, size_t size, void **result)
 {
-    if (!agent_charge(pool->owner, size))
-        return HSA_STATUS_ERROR_OUT_OF_RESOURCES;
-    char *address = block_map(size, PROT_READ | PROT_WRITE);
-    if (!address) {
-        agent_refund(pool->owner, size);
-        return HSA_STATUS_ERROR_OUT_OF_RESOURCES;
-    }
-
-    hsa_status_t status =
-        block_add(&(struct block){.kind = BLOCK_ALLOCATED, .address = address, .size = size, .pool = pool});
-    if (status == HSA_STATUS_SUCCESS)
-        *result = address;
-    return status;
+    if (!agent_is_gpu(pool->owner))
+        return block_allocate_uncharged(pool, size, result);
+    struct block block = {.kind = BLOCK_ALLOCATED, .size = size, .pool = pool};
+    block.address = fragment_take(pool, size, &block.slab);
+    return add_allocation(&block, result);
 }
 
 bool block_release(const void *address, enum block_kind kind)

@@ -1,10 +1,10 @@
-/* The runtime's books: every range of addresses that it has given out. Each is one host mapping. */
+/* The runtime's books: every range of addresses that it has given out. */
 #pragma once
 
 #include "agent.h"
 
 enum block_kind {
-    BLOCK_ALLOCATED, // from a pool, and charged to that pool's agent
+    BLOCK_ALLOCATED, // from a pool
     BLOCK_LOCKED,    // the GPU's alias for a range of the program's own memory
     BLOCK_ATTACHED,  // another process's allocation
     BLOCK_RESERVED,  // addresses for virtual memory
@@ -15,8 +15,9 @@ struct block {
     char *address;
     size_t size;
     struct pool *pool;
-    char *host;  // BLOCK_LOCKED: the memory behind the alias
-    bool shared; // BLOCK_ALLOCATED: it has been moved into the file @descriptor
+    struct slab *slab; // BLOCK_ALLOCATED: the GPU's memory that it lies in and is charged with, if any
+    char *host;        // BLOCK_LOCKED: the memory behind the alias
+    bool shared;       // BLOCK_ALLOCATED: it has been moved into the file @descriptor
     int descriptor;
 };
 
@@ -27,6 +28,9 @@ char *block_map(size_t size, int protection);
 hsa_status_t block_add(const struct block *block);
 
 hsa_status_t block_allocate(struct pool *pool, size_t size, void **result);
+
+/** The same at no charge: for the host's memory, and for what is paid for as part of a code object. */
+hsa_status_t block_allocate_uncharged(struct pool *pool, size_t size, void **result);
 
 /** Release the block of this kind that starts at @address. False if there is none. */
 bool block_release(const void *address, enum block_kind kind);

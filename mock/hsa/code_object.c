@@ -20,6 +20,17 @@ bool code_read_section(const struct code_object *code, size_t index, Elf64_Shdr 
            code_read(code, header.e_shoff + index * sizeof *section, section, sizeof *section);
 }
 
+size_t code_loaded_size(const struct code_object *code)
+{
+    // The sections tell it as well as the segments do: those that are loaded have their addresses, from 0 on.
+    size_t end = 0;
+    Elf64_Shdr section;
+    for (size_t i = 0; code_read_section(code, i, &section); i++)
+        if ((section.sh_flags & SHF_ALLOC) && section.sh_addr + section.sh_size > end)
+            end = section.sh_addr + section.sh_size;
+    return end;
+}
+
 /** With no @bytes, there is room for a copy of them. */
 static struct code_object *create(const void *bytes, size_t size)
 {

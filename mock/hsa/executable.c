@@ -4,7 +4,10 @@
 #include "block.h"
 #include "code_object.h"
 
+#include "mock/machine.h"
+
 #include <stdlib.h>
+#include <sys/param.h>
 
 // What a code object says of a kernel, under the kernel's name and ".kd".
 struct kernel_descriptor {
@@ -26,6 +29,7 @@ struct symbol {
 
 struct executable {
     struct symbol *symbols;
+    size_t charges[MOCK_MAX_GPUS];
 };
 
 void kernel_launch(uint64_t kernel_object, const void *arguments)
@@ -69,12 +73,23 @@ static hsa_status_t load_symbol(struct executable *executable, struct agent *age
         return HSA_STATUS_SUCCESS;
 
     symbol->size = (uint32_t)entry->st_size;
-    hsa_status_t status = block_allocate(&agent->pools[0], symbol->size, &symbol->address);
+    hsa_status_t status = block_allocate_uncharged(&agent->pools[0], symbol->size, &symbol->address);
     symbol->owns_memory = status == HSA_STATUS_SUCCESS;
     if (symbol->owns_memory && home.sh_type != SHT_NOBITS &&
         !code_read(code, offset, symbol->address, symbol->size))
         return HSA_STATUS_ERROR_INVALID_CODE_OBJECT;
     return status;
+}
+
+/** ROCr takes one piece of the GPU's memory for all the segments of a code object, variables included. */
+static bool charge_code(struct executable *executable, struct agent *agent, const struct code_object *code)
+{
+    size_t size = code_loaded_size(code);
+    if (!agent_charge(agent, size))
+        return false;
+    if (agent_is_gpu(agent))
+        executable->charges[agent->gpu] += roundup(size, GRANULE);
+    return true;
 }
 
 hsa_status_t hsa_executable_load_agent_code_object(hsa_executable_t executable, hsa_agent_t agent_id,
@@ -95,6 +110,8 @@ hsa_status_t hsa_executable_load_agent_code_object(hsa_executable_t executable, 
             return HSA_STATUS_ERROR_INVALID_CODE_OBJECT;
     if (!code_read_section(code, table.sh_link, &names))
         return HSA_STATUS_ERROR_INVALID_CODE_OBJECT;
+    if (!charge_code(pointer_from(executable.handle), agent, code))
+        return HSA_STATUS_ERROR_OUT_OF_RESOURCES;
 
     hsa_status_t status = HSA_STATUS_SUCCESS;
     Elf64_Sym entry;
@@ -154,6 +171,9 @@ hsa_status_t hsa_executable_destroy(hsa_executable_t handle)
             block_release(symbol->address, BLOCK_ALLOCATED);
         free(symbol);
     }
+    for (int gpu = 0; gpu < MOCK_MAX_GPUS; gpu++)
+        if (executable->charges[gpu])
+            agent_refund(agent_at(gpu), executable->charges[gpu]);
     free(executable);
     return HSA_STATUS_SUCCESS;
 }

@@ -93,8 +93,9 @@ static hsa_amd_memory_pool_access_t access_of(const struct agent *agent, const s
 {
     if (pool->owner == agent)
         return HSA_AMD_MEMORY_POOL_ACCESS_ALLOWED_BY_DEFAULT;
-    // If the CPU could reach device memory, HIP would copy small blocks itself and leave HSA out.
-    if (!agent_is_gpu(agent) || pool->segment != HSA_AMD_SEGMENT_GLOBAL)
+    // The cards have a large BAR, so HIP keeps kernels' arguments in their memory, and copies small blocks
+    // itself. The GPU that is no card has none, and so every copy passes through HSA.
+    if ((!agent_is_gpu(agent) && !mock_is_card()) || pool->segment != HSA_AMD_SEGMENT_GLOBAL)
         return HSA_AMD_MEMORY_POOL_ACCESS_NEVER_ALLOWED;
     return HSA_AMD_MEMORY_POOL_ACCESS_DISALLOWED_BY_DEFAULT;
 }

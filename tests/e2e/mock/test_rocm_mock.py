@@ -45,7 +45,7 @@ def test_gpus_follow_the_settings(version):
 
 
 def test_functions_that_hip_does_not_reach_work_or_refuse_by_name():
-    stderr = untraced([program("hsa_mock", "the HSA headers")], memory=MIB).stderr
+    stderr = untraced([program("hsa_mock", "the HSA headers")], memory=6 * MIB).stderr
     assert re.findall(r"cannot do (.*?);", stderr) == [
         "hsa_amd_memory_migrate",
         "hsa_agent_get_info of attribute 0xafff",

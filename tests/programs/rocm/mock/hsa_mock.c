@@ -1,9 +1,10 @@
-// What the mock HSA runtime promises of the functions that HIP does not reach. Needs one GPU of 1 MiB.
+// What the mock HSA runtime promises of the functions that HIP does not reach. Needs one GPU of 6 MiB.
 #include "rocm/hsa_machine.h"
 #include "rocm/pattern.h"
 
 enum {
-    CAPACITY = 1 << 20,
+    SLAB = 2 << 20,
+    CAPACITY = 3 * SLAB,
     PAGE = 4096,
     MEMORY_AVAILABLE = 0xa015,
 };
@@ -41,20 +42,34 @@ static hsa_amd_pointer_info_t info_of(const void *address)
 
 static void capacity(void)
 {
-    void *small, *rest;
+    void *small, *rest, *large, *again;
     CHECK(hsa_amd_memory_pool_allocate(gpu.pool, 1, 0, &small));
-    REQUIRE(used() == PAGE);
-    CHECK_STATUS(hsa_amd_memory_pool_allocate(gpu.pool, CAPACITY - PAGE + 1, 0, &rest),
+    REQUIRE(used() == SLAB && (uintptr_t)small % SLAB == 0);
+    CHECK(hsa_amd_memory_pool_allocate(gpu.pool, SLAB + 1, 0, &large));
+    REQUIRE(used() == CAPACITY);
+    size_t page = (size_t)getpagesize();
+    CHECK_STATUS(hsa_amd_memory_pool_allocate(gpu.pool, SLAB - page + 1, 0, &rest),
                  HSA_STATUS_ERROR_OUT_OF_RESOURCES);
-    CHECK(hsa_memory_allocate((hsa_region_t){gpu.pool.handle}, CAPACITY - PAGE, &rest));
+    CHECK(hsa_memory_allocate((hsa_region_t){gpu.pool.handle}, SLAB - page, &rest));
+    REQUIRE(rest == (char *)small + page);
 
     hsa_amd_pointer_info_t info = info_of((char *)rest + 5000);
-    REQUIRE(info.agentBaseAddress == rest && info.sizeInBytes == CAPACITY - PAGE);
+    REQUIRE(info.agentBaseAddress == rest && info.sizeInBytes == SLAB - page);
     REQUIRE(info.agentOwner.handle == gpu.agent.handle);
     CHECK_STATUS(hsa_memory_free((char *)rest + 1), HSA_STATUS_ERROR_INVALID_ALLOCATION);
+
+    char byte = 1;
+    CHECK(hsa_memory_copy(small, &byte, 1));
     CHECK(hsa_memory_free(small));
+    CHECK(hsa_amd_memory_pool_allocate(gpu.pool, 1, 0, &again));
+    CHECK(hsa_memory_copy(&byte, again, 1));
+    REQUIRE(again == small && byte == 0);
+
+    CHECK(hsa_memory_free(large));
     CHECK(hsa_amd_memory_pool_free(rest));
-    REQUIRE(used() == 0 && info_of(rest).type == HSA_EXT_POINTER_TYPE_UNKNOWN);
+    REQUIRE(used() == SLAB && info_of(rest).type == HSA_EXT_POINTER_TYPE_UNKNOWN);
+    CHECK(hsa_memory_free(again));
+    REQUIRE(used() == 0);
 }
 
 static void locking(void)
@@ -194,7 +209,7 @@ int main(void)
     refusals();
 
     // Shutting down frees what is left.
-    REQUIRE(used() == 2 * PAGE);
+    REQUIRE(used() == SLAB);
     CHECK(hsa_shut_down());
     start_hsa(&machine);
     REQUIRE(used() == 0);
