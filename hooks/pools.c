@@ -104,6 +104,17 @@ void pool_refresh(struct call *call, struct pool *pool)
     refresh(call, NULL, pool);
 }
 
+uint64_t pools_reserved(const struct device *device,
+                        bool (*is_same)(const struct device *, const struct device *))
+{
+    uint64_t total = 0;
+    for (const struct pool *pool = pools; pool < pools + places_used; pool++) {
+        const struct device *own = pool->reserved && pool->memory == GMT_MEMORY_DEVICE ? pool->device : NULL;
+        total += own && is_same(own, device) ? pool->reserved : 0;
+    }
+    return total;
+}
+
 int pool_allocated(struct call *call, int status, uint64_t address, uint64_t size, const struct pool *pool)
 {
     if (pool) {

@@ -41,6 +41,10 @@ void pools_refresh(struct call *call, pool_reader *read, struct pool *grown);
 /** Record what has changed in one pool that has a reader of its own. */
 void pool_refresh(struct call *call, struct pool *pool);
 
+/** What the pools last reserved on the GPUs that @is_same takes for @device. */
+uint64_t pools_reserved(const struct device *device,
+                        bool (*is_same)(const struct device *, const struct device *));
+
 /** As call_allocated(), for a block of @pool. With no pool to follow, the block counts as reserved itself. */
 int pool_allocated(struct call *call, int status, uint64_t address, uint64_t size, const struct pool *pool);
 

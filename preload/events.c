@@ -254,6 +254,7 @@ int call_overhead(struct call *call, int status, struct overhead overhead)
     // Whatever the call adds to a graph, the driver takes this at once.
     call->flags &= ~(uint64_t)(GMT_FLAG_CAPTURED | GMT_FLAG_ESTIMATED);
     call->flags |= overhead.estimated ? GMT_FLAG_ESTIMATED : 0;
+    call->flags |= overhead.is_pinned ? GMT_FLAG_PINNED : 0;
     RECORD_AFTER(overhead, .size = (uint64_t)overhead.size, .key = overhead.key, .kind = overhead.kind,
                  .name = name_id(common.trace, name.text ? &name : NULL), .owner = call->owner);
     call->flags = flags;

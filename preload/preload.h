@@ -200,6 +200,7 @@ struct overhead {
     uint64_t key;     // The handle of the module, stream or graph, or 0.
     const char *name; // A kernel's, or NULL. It need not outlive the call.
     bool estimated;   // It comes from readings of the device, and is not computed.
+    bool is_pinned;   // It is the host's memory, and the call has no `device`.
 };
 
 /**

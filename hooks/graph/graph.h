@@ -61,6 +61,9 @@ struct graph_vendor {
 /** After a call that added the node at @node. It is read only if @status is 0. */
 int graph_node_added(struct call *call, int status, void *const *node);
 
+/** In its place, after a call that added @work to a capture whose node cannot be asked for. */
+void graph_work_captured(struct call *call, const struct node_work *work);
+
 /** After a call that added a child @node, which holds a clone of @original or that graph itself. */
 int graph_child_added(struct call *call, int status, void *const *node, void *original);
 

@@ -119,6 +119,13 @@ int graph_node_added(struct call *call, int status, void *const *node)
     return status;
 }
 
+void graph_work_captured(struct call *call, const struct node_work *work)
+{
+    KEEP_ERRNO;
+    if (!call->silent)
+        remember((struct memory){key_of_work(work), .origin = call_origin(call, work->type == NODE_FREE)});
+}
+
 void graph_captured(struct call *call)
 {
     KEEP_ERRNO;

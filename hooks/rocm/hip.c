@@ -5,7 +5,9 @@
  * failure does. So our queries are asked while there is no error to lose, or where they cannot fail and HIP
  * is 7.
  */
+#include "hooks/rocm/hip_nodes.h"
 #include "hooks/rocm/left_out.h"
+#include "hooks/rocm/own.h"
 #include "hooks/rocm/rocm_hooks.h"
 
 #define HOOK_LIBRARY hip_runtime
@@ -40,6 +42,14 @@ static void describe(struct device *device, const void *source)
 struct device *hip_device(const struct call *call, int ordinal)
 {
     return hip_of(call) && ordinal >= 0 && ordinal < DEVICES_MAX ? hip_of(call)->devices[ordinal] : NULL;
+}
+
+struct device *hip_device_like(const struct instance *runtime, const struct device *seen)
+{
+    for (int ordinal = 0; runtime && seen && ordinal < DEVICES_MAX && runtime->devices[ordinal]; ordinal++)
+        if (rocm_same_gpu(runtime->devices[ordinal], seen))
+            return runtime->devices[ordinal];
+    return NULL;
 }
 
 bool hip_has_no_error(const struct call *call)
@@ -138,6 +148,7 @@ struct library hip_runtime = {
                                          HIP_ORDINAL_QUERIES(QUERY_NAME) NULL},
     .enter = enter,
     .timing = &hip_timing.method,
+    .graphs = &hip_graphs,
 };
 
 static int await_device(struct call *call)
@@ -153,7 +164,9 @@ static int reset_device(struct call *call)
     pools_ending(call, NULL, call->device);
     if (call->owner)
         call_tearing_down(call);
-    return pools_ended(call, REAL(call, hipDeviceReset)());
+    int status = pools_ended(call, REAL(call, hipDeviceReset)());
+    own_compare_pools(call);
+    return status;
 }
 
 static int look_up(struct call *call, const char *name, void **function, int version, uint64_t flags,

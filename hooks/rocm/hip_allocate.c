@@ -1,4 +1,5 @@
 /* HIP's plain allocations and frees. */
+#include "hooks/rocm/own.h"
 #include "hooks/rocm/rocm_hooks.h"
 
 #define HOOK_LIBRARY hip_runtime
@@ -6,7 +7,7 @@
 static int allocated(struct call *call, int status, uint64_t address, uint64_t size, enum gmt_memory memory)
 {
     hip_note_owner(call, memory);
-    return call_allocated(call, status, address, size, memory);
+    return hip_allocated(call, status, address, size, memory);
 }
 
 static int allocate_device(struct call *call, void **address, size_t size)

@@ -1,5 +1,6 @@
 /* HIP's arrays. The runtime pads them and does not say by how much, so their sizes are lower bounds. */
 #include "hooks/rocm/handles.h"
+#include "hooks/rocm/own.h"
 #include "hooks/rocm/rocm_hooks.h"
 
 #define HOOK_LIBRARY hip_runtime
@@ -60,7 +61,7 @@ static int created(struct call *call, int status, hipArray_t *array, struct shap
     if (!status && array)
         remember_element_size(*array, shape.element_size);
     call->flags |= GMT_FLAG_ARRAY | GMT_FLAG_ESTIMATED;
-    return call_allocated(call, status, RESULT(status, array), size_of_shape(shape), GMT_MEMORY_DEVICE);
+    return hip_allocated(call, status, RESULT(status, array), size_of_shape(shape), GMT_MEMORY_DEVICE);
 }
 
 static int allocate_2d(struct call *call, hipArray_t *array, const hipChannelFormatDesc *channels,

@@ -1,20 +1,15 @@
 /* Whether an asynchronous HIP call took effect, or only added a node to a graph. */
 #include "hooks/rocm/rocm_hooks.h"
 
-struct progress {
-    bool is_capturing;
-    hipGraphNode_t last; // The node that the stream's next one will follow, if there is one.
-};
-
 // Of the stream of this thread's copy, before the real call.
-static THREAD_LOCAL struct progress before;
+static THREAD_LOCAL struct capture_progress before;
 
 static bool is_on_own_stream(const struct call *call)
 {
     return hip_version(call) && (route_of(call)->hook->traits & ASYNC) && call->stream > STREAM_LEGACY;
 }
 
-static struct progress progress_of(const struct call *call)
+struct capture_progress hip_capture_progress(const struct call *call)
 {
     KEEP_ERRNO;
     hipStreamCaptureStatus capture;
@@ -25,15 +20,15 @@ static struct progress progress_of(const struct call *call)
     if (!ASK(hip_of(call), hipStreamGetCaptureInfo_v2, (hipStream_t)call->stream, &capture, &id, &graph,
              &nodes, &count) ||
         capture != hipStreamCaptureStatusActive)
-        return (struct progress){0};
-    return (struct progress){true, count ? nodes[0] : NULL};
+        return (struct capture_progress){0};
+    return (struct capture_progress){true, graph, count ? nodes[0] : NULL};
 }
 
 void hip_set_copy_stream(struct call *call, hipStream_t stream)
 {
     call_set_stream(call, stream);
     if (is_on_own_stream(call) && hip_keeps_errors(hip_of(call)))
-        before = progress_of(call);
+        before = hip_capture_progress(call);
 }
 
 /** Up to HIP 6 a question before the call would lose the last error, so this goes by the release. */
@@ -51,7 +46,7 @@ static bool was_captured(const struct call *call)
 {
     hipStreamCaptureStatus capture;
     if (hip_keeps_errors(hip_of(call)) && (route_of(call)->hook->traits & COPIES))
-        return before.is_capturing && progress_of(call).last != before.last;
+        return before.is_capturing && hip_capture_progress(call).last != before.last;
     // Up to HIP 6, the only such calls that succeed and leave an earlier error standing are captured ones.
     return can_be_captured(call) && (!hip_may_ask(call) || (ASK(hip_of(call), hipStreamIsCapturing,
                                                                 (hipStream_t)call->stream, &capture) &&

@@ -1,4 +1,5 @@
 /* HIP's linear copies, those to and from a module's variables among them. */
+#include "hooks/rocm/hip_nodes.h"
 #include "hooks/rocm/rocm_hooks.h"
 
 #define HOOK_LIBRARY hip_runtime
@@ -6,6 +7,8 @@
 int hip_copied(struct call *call, int status, const void *from, const void *to, uint64_t size, unsigned sides)
 {
     hip_note_capture(call, status);
+    if (call->flags & GMT_FLAG_CAPTURED)
+        hip_keep_captured(call, linear_copy(from, to, size, sides));
     return call_copied(call, status, (uintptr_t)from, (uintptr_t)to, size, sides);
 }
 

@@ -1,13 +1,20 @@
 /* HIP's 2D, 3D and batch copies. The size is what moves, without the padding between rows. */
 #include "hooks/boxes.h"
+#include "hooks/rocm/hip_nodes.h"
 #include "hooks/rocm/rocm_hooks.h"
 
 #define HOOK_LIBRARY hip_runtime
 
-static int moved(struct call *call, int status, struct box_end from, struct box_end to, uint64_t size)
+static struct node_work between(struct box_end from, struct box_end to, uint64_t size)
 {
-    return hip_copied(call, status, (const void *)from.address, (const void *)to.address, size,
-                      GMT_SIDES(from.side, to.side));
+    return linear_copy((const void *)from.address, (const void *)to.address, size,
+                       GMT_SIDES(from.side, to.side));
+}
+
+static int moved(struct call *call, int status, struct node_work copy)
+{
+    return hip_copied(call, status, (const void *)copy.source, (const void *)copy.address, copy.size,
+                      copy.sides);
 }
 
 static int moved_nothing(struct call *call, int status)
@@ -16,13 +23,12 @@ static int moved_nothing(struct call *call, int status)
 }
 
 /** Where an array takes part, the width counts its elements. */
-static int moved_extent(struct call *call, int status, struct box_end from, struct box_end to,
-                        hipExtent extent)
+static struct node_work extent_copy(struct call *call, struct box_end from, struct box_end to,
+                                    hipExtent extent)
 {
     const struct box_end *typed = from.is_array ? &from : &to;
     uint64_t element = typed->is_array ? hip_element_size(call, (const void *)typed->address) : 1;
-    return moved(call, status, from, to,
-                 box_size(product(extent.width, element), extent.height, extent.depth));
+    return between(from, to, box_size(product(extent.width, element), extent.height, extent.depth));
 }
 
 static struct box_end runtime_end(hipArray_t array, hipPos corner, hipPitchedPtr memory, enum gmt_side side)
@@ -33,21 +39,25 @@ static struct box_end runtime_end(hipArray_t array, hipPos corner, hipPitchedPtr
 
 #define RUNTIME_END(copy, end, side) runtime_end((copy)->end##Array, (copy)->end##Pos, (copy)->end##Ptr, side)
 
+struct node_work hip_box_copy(struct call *call, const hipMemcpy3DParms *copy)
+{
+    unsigned sides = sides_of_kind(copy->kind);
+    return extent_copy(call, RUNTIME_END(copy, src, GMT_SOURCE_SIDE(sides)),
+                       RUNTIME_END(copy, dst, GMT_DESTINATION_SIDE(sides)), copy->extent);
+}
+
 static int moved_box(struct call *call, int status, const hipMemcpy3DParms *copy)
 {
-    if (!copy)
-        return moved_nothing(call, status);
-    unsigned sides = sides_of_kind(copy->kind);
-    return moved_extent(call, status, RUNTIME_END(copy, src, GMT_SOURCE_SIDE(sides)),
-                        RUNTIME_END(copy, dst, GMT_DESTINATION_SIDE(sides)), copy->extent);
+    return copy ? moved(call, status, hip_box_copy(call, copy)) : moved_nothing(call, status);
 }
 
 static int moved_peer_box(struct call *call, int status, const hipMemcpy3DPeerParms *copy)
 {
     if (!copy)
         return moved_nothing(call, status);
-    return moved_extent(call, status, RUNTIME_END(copy, src, GMT_SIDE_DEVICE),
-                        RUNTIME_END(copy, dst, GMT_SIDE_DEVICE), copy->extent);
+    return moved(call, status,
+                 extent_copy(call, RUNTIME_END(copy, src, GMT_SIDE_DEVICE),
+                             RUNTIME_END(copy, dst, GMT_SIDE_DEVICE), copy->extent));
 }
 
 static bool is_hip_5(const struct call *call)
@@ -63,21 +73,24 @@ static int moved_driver_rows(struct call *call, int status, const hip_Memcpy2D *
     if (!copy)
         return moved_nothing(call, status);
     struct memory_types types = is_hip_5(call) ? types_before_6 : types_since_6;
-    return moved(call, status, END_2D(types, copy, src), END_2D(types, copy, dst),
-                 box_size(copy->WidthInBytes, copy->Height, 1));
+    return moved(call, status,
+                 between(END_2D(types, copy, src), END_2D(types, copy, dst),
+                         box_size(copy->WidthInBytes, copy->Height, 1)));
 }
 
-#define MOVED_DRIVER_BOX(call, status, types, copy)                         \
-    moved(call, status, END_3D(types, copy, src), END_3D(types, copy, dst), \
-          box_size((copy)->WidthInBytes, (copy)->Height, (copy)->Depth))
+#define DRIVER_BOX_COPY(types, copy)                            \
+    between(END_3D(types, copy, src), END_3D(types, copy, dst), \
+            box_size((copy)->WidthInBytes, (copy)->Height, (copy)->Depth))
+
+struct node_work hip_driver_box_copy(struct call *call, const HIP_MEMCPY3D *copy)
+{
+    const HIP_MEMCPY3D_SINCE_6 *wide = (const void *)copy;
+    return is_hip_5(call) ? DRIVER_BOX_COPY(types_before_6, copy) : DRIVER_BOX_COPY(types_since_6, wide);
+}
 
 static int moved_driver_box(struct call *call, int status, const HIP_MEMCPY3D *copy)
 {
-    if (!copy)
-        return moved_nothing(call, status);
-    const HIP_MEMCPY3D_SINCE_6 *wide = (const void *)copy;
-    return is_hip_5(call) ? MOVED_DRIVER_BOX(call, status, types_before_6, copy)
-                          : MOVED_DRIVER_BOX(call, status, types_since_6, wide);
+    return copy ? moved(call, status, hip_driver_box_copy(call, copy)) : moved_nothing(call, status);
 }
 
 static int copy_rows(struct call *call, void *to, size_t to_pitch, const void *from, size_t from_pitch,
@@ -178,7 +191,8 @@ static int copy_box_batch(struct call *call, size_t count, hipMemcpy3DBatchOp *c
         return moved_nothing(call, status);
     for (size_t i = 0; i < count; i++) {
         call->flags &= ~(uint64_t)GMT_FLAG_ESTIMATED;
-        moved_extent(call, status, batch_end(&copies[i].src), batch_end(&copies[i].dst), copies[i].extent);
+        moved(call, status,
+              extent_copy(call, batch_end(&copies[i].src), batch_end(&copies[i].dst), copies[i].extent));
     }
     return status;
 }

@@ -3,6 +3,7 @@
  * in whether a retain takes a reference. The HSA calls beneath say where the memory is and when it goes.
  */
 #include "hooks/rocm/handles.h"
+#include "hooks/rocm/own.h"
 #include "hooks/rocm/rocm_hooks.h"
 
 #define HOOK_LIBRARY hip_runtime
@@ -37,23 +38,12 @@ void hip_saw_handle_ending(uint64_t handle)
     }
 }
 
-static struct device *same_device(const struct call *call, const struct device *seen)
-{
-    for (int ordinal = 0; seen && *seen->pci && hip_device(call, ordinal); ordinal++) {
-        struct device *device = hip_device(call, ordinal);
-        if (strcmp(device->pci, seen->pci) == 0 &&
-            (!*device->uuid || !*seen->uuid || strcmp(device->uuid, seen->uuid) == 0))
-            return device;
-    }
-    return NULL;
-}
-
 static int opened(struct call *call, int status, uint64_t handle, size_t size, enum gmt_memory memory)
 {
     if (handle && !call->silent && handles_add(&fronts, (void *)made.handle, handle))
         handles_add(&references, (void *)handle, 1);
     call->flags |= GMT_FLAG_HANDLE;
-    return call_allocated(call, status, handle, size, memory);
+    return hip_allocated(call, status, handle, size, memory);
 }
 
 static int create_handle(struct call *call, hipMemGenericAllocationHandle_t *handle, size_t size,
@@ -62,7 +52,7 @@ static int create_handle(struct call *call, hipMemGenericAllocationHandle_t *han
     made = (struct beneath){0};
     int status = REAL(call, hipMemCreate)(handle, size, properties, flags);
     enum gmt_memory memory = made.memory;
-    struct device *device = same_device(call, made.device);
+    struct device *device = hip_device_like(hip_of(call), made.device);
     if (device)
         call->device = device;
     else if (properties && memory != GMT_MEMORY_PINNED)

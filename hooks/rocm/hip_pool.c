@@ -1,4 +1,6 @@
 /* HIP's stream-ordered pools, which are read after each call that may have changed them. */
+#include "hooks/rocm/hip_nodes.h"
+#include "hooks/rocm/own.h"
 #include "hooks/rocm/rocm_hooks.h"
 
 #define HOOK_LIBRARY hip_runtime
@@ -14,8 +16,10 @@ int hip_look_at_pools(struct call *call, int status)
 {
     if (recorder_times_copies) // The program may just have waited for its copies.
         timing_collect(call);
-    if (!status)
-        pools_refresh(call, read_pool, NULL);
+    if (status)
+        return status;
+    pools_refresh(call, read_pool, NULL);
+    own_compare_pools(call);
     return status;
 }
 
@@ -35,6 +39,9 @@ static int allocated(struct call *call, int status, void **address, size_t size,
 {
     KEEP_ERRNO;
     hip_note_capture(call, status);
+    if (call->flags & GMT_FLAG_CAPTURED)
+        hip_keep_captured(call,
+                          (struct node_work){NODE_ALLOCATE, .address = (uintptr_t)*address, .size = size});
     call->device = hip_stream_device(call);
     bool may_ask = !status && call->device && hip_may_ask(call);
     if (may_ask && !handle)
@@ -45,6 +52,9 @@ static int allocated(struct call *call, int status, void **address, size_t size,
     if (may_ask)
         pools_refresh(call, read_pool, pool);
     call->owner = (uintptr_t)(pool ? pool->device : call->device);
+    if (!pool && !(call->flags & GMT_FLAG_CAPTURED))
+        return hip_allocated(call, status, RESULT(status, address), size, GMT_MEMORY_DEVICE);
+    own_pool_grew(call, size, pool ? pool->memory : GMT_MEMORY_DEVICE);
     return pool_allocated(call, status, RESULT(status, address), size, pool);
 }
 
@@ -77,6 +87,8 @@ static int free_async(struct call *call, void *address, hipStream_t stream)
         hip_note_capture(call, status);
         call_freeing(call, (uintptr_t)address);
     }
+    if (!status && (call->flags & GMT_FLAG_CAPTURED))
+        hip_keep_captured(call, (struct node_work){NODE_FREE, .address = (uintptr_t)address});
     return hip_look_at_pools(call, status);
 }
 
@@ -100,7 +112,9 @@ static int trim_pool(struct call *call, hipMemPool_t pool, size_t kept)
 static int destroy_pool(struct call *call, hipMemPool_t pool)
 {
     pools_ending(call, pool, NULL);
-    return pools_ended(call, REAL(call, hipMemPoolDestroy)(pool));
+    int status = pools_ended(call, REAL(call, hipMemPoolDestroy)(pool));
+    own_pool_destroyed(call);
+    return status;
 }
 
 static int await(struct call *call, void *stream_or_event)

@@ -5,10 +5,10 @@
 #include <stdint.h>
 
 typedef void *hipDeviceptr_t, *hipStream_t, *hipEvent_t, *hipGraph_t, *hipGraphNode_t, *hipGraphExec_t,
-    *hipMemPool_t, *hipExternalMemory_t;
+    *hipMemPool_t, *hipExternalMemory_t, *hipModule_t;
 typedef void *hipArray_t, *hipMipmappedArray_t, *hipMemGenericAllocationHandle_t, hipMemPoolPtrExportData;
 typedef const void *hipArray_const_t, *hipMipmappedArray_const_t;
-typedef int hipDevice_t, hipMemAllocationHandleType;
+typedef int hipDevice_t, hipMemAllocationHandleType, hipJitOption, hipGraphExecUpdateResult;
 
 typedef struct {
     char bytes[16];
@@ -22,6 +22,10 @@ typedef struct {
 typedef struct {
     size_t width, height, depth;
 } hipExtent;
+
+typedef struct {
+    uint32_t x, y, z;
+} dim3;
 
 typedef enum {
     hipMemcpyHostToHost,
@@ -184,3 +188,42 @@ typedef struct {
     int srcAccessOrder;
     unsigned flags;
 } hipMemcpy3DBatchOp;
+
+// As of HIP 5.5.
+typedef enum {
+    hipGraphNodeTypeMemcpy = 1,
+    hipGraphNodeTypeGraph = 4,
+    hipGraphNodeTypeMemAlloc = 10,
+    hipGraphNodeTypeMemFree = 11,
+    hipGraphNodeTypeMemcpyFromSymbol = 12,
+    hipGraphNodeTypeMemcpyToSymbol = 13,
+} hipGraphNodeType;
+
+typedef enum {
+    hipGraphMemAttrReservedMemCurrent = 2
+} hipGraphMemAttributeType;
+
+typedef struct {
+    int allocType, handleTypes; // With `location`, the start of its hipMemPoolProps.
+    hipMemLocation location;
+    char unread[88];
+    size_t bytesize;
+    void *dptr;
+} hipMemAllocNodeParams;
+
+typedef struct {
+    hipGraphNodeType type;
+    int reserved0[3];
+    union {
+        struct {
+            int flags, reserved[3];
+            hipMemcpy3DParms copyParams;
+        } memcpy;
+        hipGraph_t graph;
+    };
+} hipGraphNodeParams;
+
+typedef struct {
+    hipGraphNode_t errNode_out;
+    unsigned long long flags;
+} hipGraphInstantiateParams;

@@ -1,4 +1,5 @@
 /* The HSA runtime's allocations and copies. */
+#include "hooks/rocm/own.h"
 #include "hooks/rocm/rocm_hooks.h"
 
 #define HOOK_LIBRARY hsa_runtime
@@ -28,12 +29,19 @@ struct library hsa_runtime = {
     .timing = &hsa_timing,
 };
 
+static int allocated(struct call *call, int status, uint64_t address, size_t size, enum gmt_memory memory)
+{
+    call_allocated(call, status, address, size, memory);
+    own_allocated(call, status, address, size, memory);
+    return status;
+}
+
 static int allocate_from_pool(struct call *call, hsa_amd_memory_pool_t pool, size_t size, uint32_t flags,
                               void **address)
 {
     enum gmt_memory memory = hsa_note_pool(call, pool.handle);
     int status = REAL(call, hsa_amd_memory_pool_allocate)(pool, size, flags, address);
-    return call_allocated(call, status, RESULT(status, address), size, memory);
+    return allocated(call, status, RESULT(status, address), size, memory);
 }
 
 // A region has the handle of its pool.
@@ -41,11 +49,12 @@ static int allocate_from_region(struct call *call, hsa_region_t region, size_t s
 {
     enum gmt_memory memory = hsa_note_pool(call, region.handle);
     int status = REAL(call, hsa_memory_allocate)(region, size, address);
-    return call_allocated(call, status, RESULT(status, address), size, memory);
+    return allocated(call, status, RESULT(status, address), size, memory);
 }
 
 static int free_any(struct call *call, void *address)
 {
+    own_releasing(call, (uintptr_t)address);
     call_freeing(call, (uintptr_t)address);
     return REAL(call, hsa_memory_free)(address);
 }

@@ -69,15 +69,20 @@ static void identify(struct device *device, const struct instance *runtime, hsa_
 }
 
 // The partitions of a GPU can share its UUID or its PCI address, and some cards have no UUID.
+bool rocm_same_gpu(const struct device *first, const struct device *second)
+{
+    bool has_uuid = *first->uuid && *second->uuid, has_pci = *first->pci && *second->pci;
+    return (has_uuid || has_pci) && (!has_uuid || strcmp(first->uuid, second->uuid) == 0) &&
+           (!has_pci || strcmp(first->pci, second->pci) == 0);
+}
+
 bool hsa_agent_is(const struct instance *runtime, hsa_agent_t agent, const struct device *device)
 {
     struct device seen = {0};
     if (!is_gpu(runtime, agent))
         return false;
     identify(&seen, runtime, agent);
-    bool has_uuid = *seen.uuid && *device->uuid, has_pci = *seen.pci && *device->pci;
-    return (has_uuid || has_pci) && (!has_uuid || strcmp(seen.uuid, device->uuid) == 0) &&
-           (!has_pci || strcmp(seen.pci, device->pci) == 0);
+    return rocm_same_gpu(&seen, device);
 }
 
 static void describe(struct device *device, const void *source)

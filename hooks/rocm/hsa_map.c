@@ -1,4 +1,5 @@
 /* The HSA runtime's virtual memory, locked host memory, and memory that comes from elsewhere. */
+#include "hooks/rocm/own.h"
 #include "hooks/rocm/rocm_hooks.h"
 #include "hooks/sharing.h"
 
@@ -70,7 +71,9 @@ static int create_handle(struct call *call, hsa_amd_memory_pool_t pool, size_t s
     int status = REAL(call, hsa_amd_vmem_handle_create)(pool, size, type, flags, handle);
     call->flags |= GMT_FLAG_HANDLE;
     hip_saw_handle_made(call, handle_at(status, handle), memory);
-    return call_allocated(call, status, handle_at(status, handle), size, memory);
+    call_allocated(call, status, handle_at(status, handle), size, memory);
+    own_allocated(call, status, handle_at(status, handle), size, memory);
+    return status;
 }
 
 static int import_handle(struct call *call, int descriptor, hsa_amd_vmem_alloc_handle_t *handle)
@@ -91,6 +94,7 @@ static int release_handle(struct call *call, hsa_amd_vmem_alloc_handle_t handle)
 {
     call->flags |= GMT_FLAG_HANDLE;
     hip_saw_handle_ending(handle.handle);
+    own_releasing(call, handle.handle);
     call_freeing(call, handle.handle);
     return REAL(call, hsa_amd_vmem_handle_release)(handle);
 }

@@ -7,7 +7,8 @@
 typedef struct {
     uint64_t handle;
 } hsa_agent_t, hsa_amd_memory_pool_t, hsa_region_t, hsa_signal_t, hsa_ext_image_t,
-    hsa_amd_vmem_alloc_handle_t;
+    hsa_amd_vmem_alloc_handle_t, hsa_executable_t, hsa_code_object_t, hsa_code_object_reader_t,
+    hsa_loaded_code_object_t;
 
 typedef void hsa_ext_image_region_t;
 
@@ -30,6 +31,8 @@ typedef struct {
 typedef enum {
     HSA_STATUS_SUCCESS,
     HSA_STATUS_ERROR = 0x1000,
+    HSA_STATUS_ERROR_INVALID_ALLOCATION = 0x1003, // Larger than the pool allows.
+    HSA_STATUS_ERROR_OUT_OF_RESOURCES = 0x1008,
 } hsa_status_t;
 
 typedef enum {

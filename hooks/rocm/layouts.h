@@ -27,7 +27,7 @@
     FIELD(hip_Memcpy2D, WidthInBytes, 112, 8) FIELD(hip_Memcpy2D, Height, 120, 8) \
     SIZE(hipMemLocation, 8) FIELD(hipMemLocation, type, 0, 4) FIELD(hipMemLocation, id, 4, 4) \
     FIELD(hipMemPoolProps, allocType, 0, 4) FIELD(hipMemPoolProps, location, 8, 8) \
-    SIZE(hipIpcMemHandle_t, 64) \
+    SIZE(hipIpcMemHandle_t, 64) SIZE(dim3, 12) SIZE(hipGraphNodeType, 4) \
     FIELD(hipExternalMemoryBufferDesc, size, 8, 8) \
     VALUE(hipMemLocationTypeDevice, 1) VALUE(hipMemPoolAttrReservedMemCurrent, 5) VALUE(hipStreamCaptureStatusActive, 1) \
     VALUE(hipArrayLayered, 1) VALUE(hipArrayCubemap, 4) VALUE(HIP_AD_FORMAT_UNSIGNED_INT16, 2) \
@@ -58,6 +58,7 @@
     FIELD(hsa_dim3_t, z, 8, 4) \
     SIZE(hsa_ext_image_t, 8) VALUE(hsaHostToHost, 0) VALUE(hsaHostToDevice, 1) VALUE(hsaDeviceToHost, 2) VALUE(hsaDeviceToDevice, 3) \
     SIZE(hsa_status_t, 4) VALUE(HSA_STATUS_SUCCESS, 0) VALUE(HSA_STATUS_ERROR, 0x1000) \
+    VALUE(HSA_STATUS_ERROR_INVALID_ALLOCATION, 0x1003) VALUE(HSA_STATUS_ERROR_OUT_OF_RESOURCES, 0x1008) \
     SIZE(hsa_device_type_t, 4) VALUE(HSA_DEVICE_TYPE_GPU, 1) \
     VALUE(HSA_AGENT_INFO_NAME, 0) VALUE(HSA_AGENT_INFO_DEVICE, 17) VALUE(HSA_AMD_AGENT_INFO_BDFID, 0xa006) \
     VALUE(HSA_AMD_AGENT_INFO_PRODUCT_NAME, 0xa009) VALUE(HSA_AMD_AGENT_INFO_DOMAIN, 0xa00f) \

@@ -23,37 +23,19 @@
     X(hipMemset_spt, "sets bytes, and copies none") \
     X(hsa_amd_memory_fill, "sets bytes, and copies none") \
     X(hsa_ext_image_clear, "sets bytes, and copies none") \
-    X(hipDeviceGetGraphMemAttribute, "builds a graph, whose launch is reported as a blind spot") \
-    X(hipDeviceGraphMemTrim, "builds a graph, whose launch is reported as a blind spot") \
-    X(hipDeviceSetGraphMemAttribute, "builds a graph, whose launch is reported as a blind spot") \
-    X(hipDrvGraphAddMemFreeNode, "builds a graph, whose launch is reported as a blind spot") \
-    X(hipDrvGraphAddMemcpyNode, "builds a graph, whose launch is reported as a blind spot") \
-    X(hipDrvGraphAddMemsetNode, "builds a graph, whose launch is reported as a blind spot") \
-    X(hipDrvGraphExecMemcpyNodeSetParams, "builds a graph, whose launch is reported as a blind spot") \
-    X(hipDrvGraphExecMemsetNodeSetParams, "builds a graph, whose launch is reported as a blind spot") \
-    X(hipDrvGraphMemcpyNodeGetParams, "builds a graph, whose launch is reported as a blind spot") \
-    X(hipDrvGraphMemcpyNodeSetParams, "builds a graph, whose launch is reported as a blind spot") \
-    X(hipGraphAddMemFreeNode, "builds a graph, whose launch is reported as a blind spot") \
-    X(hipGraphAddMemcpyNode, "builds a graph, whose launch is reported as a blind spot") \
-    X(hipGraphAddMemcpyNode1D, "builds a graph, whose launch is reported as a blind spot") \
-    X(hipGraphAddMemcpyNodeFromSymbol, "builds a graph, whose launch is reported as a blind spot") \
-    X(hipGraphAddMemcpyNodeToSymbol, "builds a graph, whose launch is reported as a blind spot") \
-    X(hipGraphAddMemsetNode, "builds a graph, whose launch is reported as a blind spot") \
-    X(hipGraphExecMemcpyNodeSetParams, "builds a graph, whose launch is reported as a blind spot") \
-    X(hipGraphExecMemcpyNodeSetParams1D, "builds a graph, whose launch is reported as a blind spot") \
-    X(hipGraphExecMemcpyNodeSetParamsFromSymbol, "builds a graph, whose launch is reported as a blind spot") \
-    X(hipGraphExecMemcpyNodeSetParamsToSymbol, "builds a graph, whose launch is reported as a blind spot") \
-    X(hipGraphExecMemsetNodeSetParams, "builds a graph, whose launch is reported as a blind spot") \
-    X(hipGraphKernelNodeCopyAttributes, "builds a graph, whose launch is reported as a blind spot") \
-    X(hipGraphMemAllocNodeGetParams, "builds a graph, whose launch is reported as a blind spot") \
-    X(hipGraphMemFreeNodeGetParams, "builds a graph, whose launch is reported as a blind spot") \
-    X(hipGraphMemcpyNodeGetParams, "builds a graph, whose launch is reported as a blind spot") \
-    X(hipGraphMemcpyNodeSetParams, "builds a graph, whose launch is reported as a blind spot") \
-    X(hipGraphMemcpyNodeSetParams1D, "builds a graph, whose launch is reported as a blind spot") \
-    X(hipGraphMemcpyNodeSetParamsFromSymbol, "builds a graph, whose launch is reported as a blind spot") \
-    X(hipGraphMemcpyNodeSetParamsToSymbol, "builds a graph, whose launch is reported as a blind spot") \
-    X(hipGraphMemsetNodeGetParams, "builds a graph, whose launch is reported as a blind spot") \
-    X(hipGraphMemsetNodeSetParams, "builds a graph, whose launch is reported as a blind spot") \
+    X(hipDeviceGetGraphMemAttribute, "only asks") \
+    X(hipDeviceSetGraphMemAttribute, "changes a setting") \
+    X(hipDrvGraphAddMemsetNode, "sets bytes, and copies none") \
+    X(hipDrvGraphExecMemsetNodeSetParams, "sets bytes, and copies none") \
+    X(hipDrvGraphMemcpyNodeGetParams, "only asks") \
+    X(hipGraphAddMemsetNode, "sets bytes, and copies none") \
+    X(hipGraphExecMemsetNodeSetParams, "sets bytes, and copies none") \
+    X(hipGraphKernelNodeCopyAttributes, "changes a setting") \
+    X(hipGraphMemAllocNodeGetParams, "only asks") \
+    X(hipGraphMemFreeNodeGetParams, "only asks") \
+    X(hipGraphMemcpyNodeGetParams, "only asks") \
+    X(hipGraphMemsetNodeGetParams, "only asks") \
+    X(hipGraphMemsetNodeSetParams, "sets bytes, and copies none") \
     X(hipMemAddressFree, "reserves addresses, and no memory") \
     X(hipMemAddressReserve, "reserves addresses, and no memory") \
     X(hsa_amd_vmem_address_free, "reserves addresses, and no memory") \
@@ -88,7 +70,6 @@
     X(hipTexRefSetMipmapLevelClamp, "describes memory that is already counted") \
     X(hipTexRefSetMipmappedArray, "describes memory that is already counted") \
     X(hsa_amd_image_create, "describes memory that is already counted") \
-    X(hsa_code_object_reader_create_from_memory, "describes memory that is already counted") \
     X(hsa_ext_image_create, "describes memory that is already counted") \
     X(hsa_ext_image_create_with_layout, "describes memory that is already counted") \
     X(hsa_ext_image_destroy, "describes memory that is already counted") \
@@ -154,10 +135,10 @@
     X(hipMemsetD2D8, "sets bytes, and copies none") \
     X(hipMemsetD2D8Async, "sets bytes, and copies none") \
     X(hipStreamBatchMemOp, "sets bytes, and copies none") \
-    X(hipGraphAddBatchMemOpNode, "builds a graph, whose launch is reported as a blind spot") \
-    X(hipGraphBatchMemOpNodeGetParams, "builds a graph, whose launch is reported as a blind spot") \
-    X(hipGraphBatchMemOpNodeSetParams, "builds a graph, whose launch is reported as a blind spot") \
-    X(hipGraphExecBatchMemOpNodeSetParams, "builds a graph, whose launch is reported as a blind spot") \
+    X(hipGraphAddBatchMemOpNode, "sets bytes, and copies none") \
+    X(hipGraphBatchMemOpNodeGetParams, "only asks") \
+    X(hipGraphBatchMemOpNodeSetParams, "sets bytes, and copies none") \
+    X(hipGraphExecBatchMemOpNodeSetParams, "sets bytes, and copies none") \
     X(hipMemGetHandleForAddressRange, "shares memory that is already counted") \
     X(hsa_amd_portable_export_dmabuf_v2, "shares memory that is already counted") \
     X(hipOccupancyAvailableDynamicSMemPerBlock, "only asks") \

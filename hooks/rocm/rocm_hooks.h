@@ -19,6 +19,7 @@ HSA_RUNTIME_HOOKS(DECLARE_HOOK)
 HSA_MAPPING_HOOKS(DECLARE_HOOK)
 HSA_SIGNAL_HOOKS(DECLARE_HOOK)
 HSA_VIRTUAL_HOOKS(DECLARE_HOOK)
+HSA_CODE_HOOKS(DECLARE_HOOK)
 HSA_UNSEEN_HOOKS(DECLARE_HOOK)
 HSA_7_UNSEEN_HOOKS(DECLARE_HOOK)
 
@@ -42,6 +43,9 @@ void hsa_time_copy(struct call *call, hsa_signal_t done);
 
 /** Give @device the UUID whose 16 hex digits are at @digits. Cards that have none give other text. */
 void rocm_set_uuid(struct device *device, const char *digits);
+
+/** Whether HIP or HSA has described one GPU as @first and as @second. */
+bool rocm_same_gpu(const struct device *first, const struct device *second);
 
 /** Make the GPU that owns @pool the device of @call, and return the kind of memory in the pool. */
 enum gmt_memory hsa_note_pool(struct call *call, uint64_t pool);
@@ -107,6 +111,9 @@ void hip_forget_error(const struct call *call);
 /** The GPU with this @ordinal, or NULL. */
 struct device *hip_device(const struct call *call, int ordinal);
 
+/** The GPU of the HIP @runtime that HSA has described as @seen. Each of the three may be NULL. */
+struct device *hip_device_like(const struct instance *runtime, const struct device *seen);
+
 /** The GPU of the call's stream. */
 struct device *hip_stream_device(const struct call *call);
 
@@ -115,6 +122,15 @@ enum gmt_memory hip_note_location(struct call *call, hipMemLocation location);
 
 /** Make the call's allocation of @memory die with its GPU, if hipDeviceReset would free it. */
 void hip_note_owner(struct call *call, enum gmt_memory memory);
+
+struct capture_progress {
+    bool is_capturing;
+    hipGraph_t graph;
+    hipGraphNode_t last; // The node that the stream's next one will follow, if there is one.
+};
+
+/** Of the call's stream. It is a query. */
+struct capture_progress hip_capture_progress(const struct call *call);
 
 /** call_set_stream, for a copy: it also notes how far the stream's capture has come. */
 void hip_set_copy_stream(struct call *call, hipStream_t stream);

@@ -119,17 +119,69 @@
     X(hipMemcpyBatchAsync,   COPIES | ASYNC | UNVERIFIED, copy_batch,     void **, void **, size_t *, size_t, void *, size_t *, size_t, size_t *, hipStream_t) \
     X(hipMemcpy3DBatchAsync, COPIES | ASYNC | UNVERIFIED, copy_box_batch, size_t, hipMemcpy3DBatchOp *, size_t *, unsigned long long, hipStream_t)
 
+/* In place of a body, these have the kind of the memory that HIP takes in them. */
+#define HIP_SETUP_HOOKS(X) \
+    X(hipStreamCreate,              MANAGES, GMT_OVERHEAD_STREAM, hipStream_t *) \
+    X(hipStreamCreateWithFlags,     MANAGES, GMT_OVERHEAD_STREAM, hipStream_t *, unsigned) \
+    X(hipStreamCreateWithPriority,  MANAGES, GMT_OVERHEAD_STREAM, hipStream_t *, unsigned, int) \
+    X(hipExtStreamCreateWithCUMask, MANAGES, GMT_OVERHEAD_STREAM, hipStream_t *, uint32_t, const uint32_t *) \
+    X(hipModuleLoad,                MANAGES, GMT_OVERHEAD_CODE,   hipModule_t *, const char *) \
+    X(hipModuleLoadData,            MANAGES, GMT_OVERHEAD_CODE,   hipModule_t *, const void *) \
+    X(hipModuleLoadDataEx,          MANAGES, GMT_OVERHEAD_CODE,   hipModule_t *, const void *, unsigned, hipJitOption *, void **)
+
+#define HIP_LAUNCH_HOOKS(X) \
+    HIP_TWINS(X, hipLaunchKernel,            WATCHES, GMT_OVERHEAD_BUFFERS, const void *, dim3, dim3, void **, size_t, hipStream_t) \
+    HIP_TWINS(X, hipLaunchCooperativeKernel, WATCHES, GMT_OVERHEAD_BUFFERS, const void *, dim3, dim3, void **, unsigned, hipStream_t) \
+    X(hipExtLaunchKernel,                    WATCHES, GMT_OVERHEAD_BUFFERS, const void *, dim3, dim3, void **, size_t, hipStream_t, hipEvent_t, hipEvent_t, int)
+
 #define HIP_UNSEEN_HOOKS(X) \
-    X(hipGraphLaunch,      UNSEEN,              pass_on, hipGraphExec_t, hipStream_t) \
-    X(hipGraphLaunch_spt,  UNSEEN | UNVERIFIED, pass_on, hipGraphExec_t, hipStream_t) \
     X(hipMemPrefetchAsync, UNSEEN | UNVERIFIED, pass_on, const void *, size_t, int, hipStream_t)
 
 #define HIP_NEWER_UNSEEN_HOOKS(X) \
-    X(hipGraphAddMemAllocNode, UNSEEN | UNVERIFIED, pass_on, void *, void *, const void *, size_t, void *) \
     X(hipMemPrefetchAsync_v2,  UNSEEN | UNVERIFIED, pass_on, const void *, size_t, hipMemLocation, unsigned, hipStream_t)
 
 #define HIP_GRAPH_HOOKS(X) \
-    X(hipGraphAddNode, WATCHES | UNVERIFIED, add_node, void *, void *, const void *, size_t, void *)
+    X(hipGraphInstantiate,          MANAGES, instantiate,       hipGraphExec_t *, hipGraph_t, hipGraphNode_t *, char *, size_t) \
+    X(hipGraphInstantiateWithFlags, MANAGES, instantiate_flags, hipGraphExec_t *, hipGraph_t, unsigned long long) \
+    HIP_TWINS(X, hipGraphLaunch,    MANAGES | ASYNC, launch,    hipGraphExec_t, hipStream_t) \
+    X(hipGraphExecUpdate,           MANAGES, update,            hipGraphExec_t, hipGraph_t, hipGraphNode_t *, hipGraphExecUpdateResult *) \
+    X(hipGraphExecDestroy,          MANAGES, destroy,           hipGraphExec_t)
+
+#define HIP_NEWER_GRAPH_HOOKS(X) \
+    X(hipGraphInstantiateWithParams, MANAGES, instantiate_with, hipGraphExec_t *, hipGraph_t, hipGraphInstantiateParams *) \
+    X(hipGraphNodeSetEnabled,        MANAGES, enable,           hipGraphExec_t, hipGraphNode_t, unsigned) \
+    X(hipDeviceGraphMemTrim,         MANAGES, trim,             int)
+
+#define HIP_NEW_NODE hipGraphNode_t *, hipGraph_t, const hipGraphNode_t *, size_t
+#define HIP_NODE_KIND(X, kind, add, set, update, ...) \
+    X(add,    MANAGES, add_##kind,    HIP_NEW_NODE, __VA_ARGS__) \
+    X(set,    MANAGES, set_##kind,    hipGraphNode_t, __VA_ARGS__) \
+    X(update, MANAGES, update_##kind, hipGraphExec_t, hipGraphNode_t, __VA_ARGS__)
+
+#define HIP_NODE_HOOKS(X) \
+    HIP_NODE_KIND(X, line, hipGraphAddMemcpyNode1D, hipGraphMemcpyNodeSetParams1D, hipGraphExecMemcpyNodeSetParams1D, void *, const void *, size_t, hipMemcpyKind) \
+    HIP_NODE_KIND(X, to_symbol, hipGraphAddMemcpyNodeToSymbol, hipGraphMemcpyNodeSetParamsToSymbol, hipGraphExecMemcpyNodeSetParamsToSymbol, const void *, const void *, size_t, size_t, hipMemcpyKind) \
+    HIP_NODE_KIND(X, from_symbol, hipGraphAddMemcpyNodeFromSymbol, hipGraphMemcpyNodeSetParamsFromSymbol, hipGraphExecMemcpyNodeSetParamsFromSymbol, void *, const void *, size_t, size_t, hipMemcpyKind) \
+    X(hipGraphAddMemcpyNode,               MANAGES, add_box,       HIP_NEW_NODE, const hipMemcpy3DParms *) \
+    X(hipGraphMemcpyNodeSetParams,         MANAGES, set_box,       hipGraphNode_t, const hipMemcpy3DParms *) \
+    X(hipGraphExecMemcpyNodeSetParams,     MANAGES, update_box,    hipGraphExec_t, hipGraphNode_t, hipMemcpy3DParms *) \
+    X(hipGraphAddChildGraphNode,           MANAGES, add_child,     HIP_NEW_NODE, hipGraph_t) \
+    X(hipGraphExecChildGraphNodeSetParams, MANAGES, update_child,  hipGraphExec_t, hipGraphNode_t, hipGraph_t) \
+    X(hipGraphClone,                       MANAGES, clone_graph,   hipGraph_t *, hipGraph_t) \
+    HIP_TWINS(X, hipStreamEndCapture,      MANAGES, end_capture,   hipStream_t, hipGraph_t *) \
+    X(hipGraphDestroyNode,                 MANAGES, destroy_node,  hipGraphNode_t) \
+    X(hipGraphDestroy,                     MANAGES, destroy_graph, hipGraph_t)
+
+#define HIP_NEWER_NODE_HOOKS(X) \
+    X(hipGraphAddNode,                    MANAGES, add_any,           HIP_NEW_NODE, hipGraphNodeParams *) \
+    X(hipGraphNodeSetParams,              MANAGES | UNVERIFIED, set_any, hipGraphNode_t, hipGraphNodeParams *) \
+    X(hipGraphExecNodeSetParams,          MANAGES, update_any,        hipGraphExec_t, hipGraphNode_t, hipGraphNodeParams *) \
+    X(hipDrvGraphAddMemcpyNode,           MANAGES, add_driver_box,    HIP_NEW_NODE, const HIP_MEMCPY3D *, void *) \
+    X(hipDrvGraphMemcpyNodeSetParams,     MANAGES, set_driver_box,    hipGraphNode_t, const HIP_MEMCPY3D *) \
+    X(hipDrvGraphExecMemcpyNodeSetParams, MANAGES, update_driver_box, hipGraphExec_t, hipGraphNode_t, const HIP_MEMCPY3D *, void *) \
+    X(hipGraphAddMemAllocNode,            MANAGES, add_memory,        HIP_NEW_NODE, void *) \
+    X(hipGraphAddMemFreeNode,             MANAGES, add_memory,        HIP_NEW_NODE, void *) \
+    X(hipDrvGraphAddMemFreeNode,          MANAGES, add_memory,        HIP_NEW_NODE, void *)
 
 #define HIP_LOOKUP_HOOKS(X) \
     X(hipGetProcAddress,     LOOKS_UP,              look_up, const char *, void **, int, uint64_t, int *) \
@@ -139,10 +191,12 @@
 /* Those that the HIP 5.2 headers have, apart from some of their per-thread twins. */
 #define HIP_5_HOOKS(X) \
     HIP_ALLOCATION_HOOKS(X) HIP_POOL_HOOKS(X) HIP_DEVICE_HOOKS(X) HIP_VIRTUAL_HOOKS(X) HIP_MAPPING_HOOKS(X) HIP_ARRAY_HOOKS(X) \
-    HIP_COPY_HOOKS(X) HIP_SYMBOL_COPY_HOOKS(X) HIP_ARRAY_COPY_HOOKS(X) HIP_BOX_COPY_HOOKS(X) HIP_UNSEEN_HOOKS(X)
+    HIP_COPY_HOOKS(X) HIP_SYMBOL_COPY_HOOKS(X) HIP_ARRAY_COPY_HOOKS(X) HIP_BOX_COPY_HOOKS(X) HIP_SETUP_HOOKS(X) \
+    HIP_LAUNCH_HOOKS(X) HIP_GRAPH_HOOKS(X) HIP_NODE_HOOKS(X) HIP_UNSEEN_HOOKS(X)
 
 #define HIP_HOOKS(X) \
-    HIP_5_HOOKS(X) HIP_6_ARRAY_COPY_HOOKS(X) HIP_7_COPY_HOOKS(X) HIP_NEWER_UNSEEN_HOOKS(X) HIP_GRAPH_HOOKS(X) HIP_LOOKUP_HOOKS(X)
+    HIP_5_HOOKS(X) HIP_6_ARRAY_COPY_HOOKS(X) HIP_7_COPY_HOOKS(X) HIP_NEWER_UNSEEN_HOOKS(X) HIP_NEWER_GRAPH_HOOKS(X) \
+    HIP_NEWER_NODE_HOOKS(X) HIP_LOOKUP_HOOKS(X)
 
 /* hooks/rocm/hip.c says when these may be asked. */
 #define HIP_QUERIES(X) \
@@ -166,10 +220,18 @@
     X(hipEventDestroy,            hipEvent_t) \
     X(hipThreadExchangeStreamCaptureMode, hipStreamCaptureMode *) \
     X(hipStreamGetCaptureInfo_v2, hipStream_t, hipStreamCaptureStatus *, unsigned long long *, hipGraph_t *, const hipGraphNode_t **, size_t *) \
+    X(hipGraphGetNodes,           hipGraph_t, hipGraphNode_t *, size_t *) \
+    X(hipGraphNodeGetType,        hipGraphNode_t, hipGraphNodeType *) \
+    X(hipGraphNodeGetDependencies,    hipGraphNode_t, hipGraphNode_t *, size_t *) \
+    X(hipGraphChildGraphNodeGetGraph, hipGraphNode_t, hipGraph_t *) \
     X(hipStreamIsCapturing,       hipStream_t, hipStreamCaptureStatus *)
 
 /* Newer than the HIP 5.2 headers. */
-#define HIP_NEWER_QUERIES(X) X(hipExtGetLastError, void)
+#define HIP_NEWER_QUERIES(X) \
+    X(hipExtGetLastError,            void) \
+    X(hipGraphMemAllocNodeGetParams, hipGraphNode_t, hipMemAllocNodeParams *) \
+    X(hipGraphMemFreeNodeGetParams,  hipGraphNode_t, void *) \
+    X(hipDeviceGetGraphMemAttribute, int, hipGraphMemAttributeType, void *)
 
 /* It returns an ordinal or -1, and never touches the last error. */
 #define HIP_ORDINAL_QUERIES(X) X(hipGetStreamDeviceId, hipStream_t)
@@ -208,6 +270,13 @@
     X(hsa_amd_vmem_import_shareable_handle, MAPS,      import_handle,  int, hsa_amd_vmem_alloc_handle_t *) \
     X(hsa_amd_vmem_map,                     MAPS,      map,            void *, size_t, size_t, hsa_amd_vmem_alloc_handle_t, uint64_t) \
     X(hsa_amd_vmem_unmap,                   MAPS,      unmap,          void *, size_t)
+
+#define HSA_CODE_HOOKS(X) \
+    X(hsa_code_object_reader_create_from_memory, WATCHES, open_code,     const void *, size_t, hsa_code_object_reader_t *) \
+    X(hsa_code_object_deserialize,               WATCHES, open_old_code, void *, size_t, const char *, hsa_code_object_t *) \
+    X(hsa_executable_load_agent_code_object,     MANAGES, load_code,     hsa_executable_t, hsa_agent_t, hsa_code_object_reader_t, const char *, hsa_loaded_code_object_t *) \
+    X(hsa_executable_load_code_object,           MANAGES, load_old_code, hsa_executable_t, hsa_agent_t, hsa_code_object_t, const char *) \
+    X(hsa_executable_destroy,                    MANAGES, unload_code,   hsa_executable_t)
 
 #define HSA_UNSEEN_HOOKS(X) \
     X(hsa_amd_svm_prefetch_async, UNSEEN, pass_on, void *, size_t, hsa_agent_t, uint32_t, const hsa_signal_t *, hsa_signal_t) \

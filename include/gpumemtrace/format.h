@@ -123,6 +123,7 @@ enum gmt_flag {
     GMT_FLAG_INNER = 1 << 9,       // A block that a framework or a custom pool reports inside its own memory.
     GMT_FLAG_BACKS_POOL = 1 << 10, // It was made for such a pool. Only failures say so outside a checkpoint.
     GMT_FLAG_CLOSING = 1 << 11,    // A teardown by an exit handler, or of a whole runtime.
+    GMT_FLAG_PINNED = 1 << 12,     // An overhead in the host's pinned memory.
     GMT_FLAG_IN_GRAPH = 1 << 13,   // In a checkpoint: a graph's launch did it.
     GMT_FLAG_OPTIONAL = 1 << 20,   // A pool's failed request that its caller can do without.
     GMT_FLAG_LIMITED = 1 << 22,    // A pool's own limit refused the request.
@@ -186,9 +187,11 @@ enum gmt_overhead {
     GMT_OVERHEAD_LOCAL_MEMORY,
     GMT_OVERHEAD_STREAM,
     GMT_OVERHEAD_EVENT,
-    GMT_OVERHEAD_GRAPH, // Not what its memory nodes reserve, which is a pool.
-    GMT_OVERHEAD_HEAP,  // The device's own malloc, and its printf.
-    GMT_OVERHEAD_OTHER, // Such as page tables.
+    GMT_OVERHEAD_GRAPH,   // Not what its memory nodes reserve, which is a pool.
+    GMT_OVERHEAD_HEAP,    // The device's own malloc, and its printf.
+    GMT_OVERHEAD_OTHER,   // Such as page tables.
+    GMT_OVERHEAD_BUFFERS, // For kernels' arguments and for staging copies.
+    GMT_OVERHEAD_CACHE,   // What pools and graphs have let go of, and the runtime has not.
 };
 
 /** What a graph's node does at each launch. */

@@ -16,6 +16,7 @@ TWIN(hipMemcpyFromArray)
 TWIN(hipMemcpy2DAsync)
 TWIN(hipMemcpy3DAsync)
 TWIN(hipGraphLaunch)
+TWIN(hipStreamEndCapture)
 
 ASSERT_ABI(HIP_ABI)
 ASSERT_ABI(HIP_5_ABI)

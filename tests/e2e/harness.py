@@ -269,7 +269,8 @@ class Traced:
     @property
     def events(self):
         """The calls that the program itself made. Pools, contexts and names are left out unless it expects them."""
-        unmentioned = {"pool", "context", "teardown", "mark", "label"} - {line["event"] for line in self.expected}
+        unmentioned = {"pool", "context", "teardown", "mark", "label", "overhead"}
+        unmentioned -= {line["event"] for line in self.expected}
         return [event for event in self.all_events if not event["nested"] and event["event"] not in unmentioned]
 
     @property

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 import pytest
-from harness import MOCK, dependency, executable, joined, need, program, run
+from harness import MOCK, SOURCE, dependency, executable, joined, need, program, run
 
 # Those of `./dev test --rocm-7`.
 UNPACKED = ["6.4", "7.2"] if os.environ.get("GPUMEMTRACE_ROCM_7") == "on" else []
@@ -56,3 +56,10 @@ def clang_19(*arguments):
     libraries = joined(root / "llvm-19/lib", next(root.glob("*/libLLVM.so.19*")).parent)
     run([tools / "clang", *arguments], env={"LD_LIBRARY_PATH": libraries, "PATH": joined(tools, os.environ["PATH"])})
     return libraries
+
+
+def compiled_tables(folder):
+    """The code object that hip_code loads, for the GPU that is no card."""
+    flags = ["--cuda-device-only", "-O2", "-nogpuinc", "-nogpulib", "-mcode-object-version=4", "--offload-arch=gfx906"]
+    clang_19(*flags, SOURCE / "tests/programs/rocm/mock/tables.hip", "-o", folder / "tables")
+    return folder / "tables"

@@ -5,15 +5,17 @@ from functools import lru_cache
 
 import pytest
 from expectations import assert_exact, said
-from harness import MIB, SOURCE, by_device, columns, program, raw_records, tool, trace, untraced
+from harness import MIB, SOURCE, by_device, program, tool, trace, untraced
 from hook_table import expand, exported_functions, hooks, left_out, names_seen, unaccounted
-from rocm import SINCE_6, UNPACKED, hip_command, mock_preloaded, on_every_hip, real_library, since_hip_6
+from rocm import SINCE_6, UNPACKED, compiled_tables, hip_command, mock_preloaded, on_every_hip, real_library, since_hip_6
 
 MEMORY_FUNCTION = (
     r"^_*(hip|hsa_).*((?i:mem|alloc|free(?!ze)|array|copy|file_(read|write)|reset|image|svm|dmabuf|shut_down)"
     r"|Host(Un)?[rR]egister|Register\w*Var|Map|map_|GraphLaunch|ProcAddress|EntryPoint)"
 )
 HIP_PROGRAMS = ["hip_allocations", "hip_copies", "hip_devices", "hip_shapes", "hip_lifetimes", "hip_capture"]
+HIP_PROGRAMS += ["hip_graphs", "hip_own streams", "hip_code loads", "hip_code graph_of_symbols"]
+HSA_PROGRAMS = ["hsa_direct", "hsa_mappings", "hsa_code"]
 
 
 @pytest.fixture(scope="module")
@@ -22,10 +24,12 @@ def traced(tmp_path_factory):
 
     @lru_cache(maxsize=None)
     def trace_once(name, version=None, gpus=2):
-        command = hip_command(name, version) if version else [program(name)]
+        name, *case = name.split()
+        command = (hip_command(name, version) if version else [program(name)]) + case
         folder = tmp_path_factory.mktemp(name)
         env = {"LD_DEBUG": "bindings", "LD_DEBUG_OUTPUT": folder / "bindings", "LD_BIND_NOW": None}
         env.update(mock_preloaded() if version else {})
+        env.update({"CODE": compiled_tables(folder)} if name.endswith("_code") else {})
         return trace(command, folder, how="preload", gpus=gpus, env=env)
 
     return trace_once
@@ -81,19 +85,14 @@ def test_resetting_the_only_gpu_frees_pinned_memory_too(traced, version):
 
 # HIP 5.2 captures the peer copy and carries out the pooled allocation. HIP 6.3 does the opposite.
 # HIP 5.2 also goes on capturing a joined stream after the capture has ended.
-# HIP 7.2 carries out the batch and the driver's 3D copy too.
+# HIP 7.2 carries out the batch and the driver's 3D copy too. One copy is that of the graph that is launched.
 @on_every_hip
 def test_captured_calls_are_in_no_total(traced, version):
-    copies, peak = {"system": (3, 2000 + MIB), "7.2": (7, 2000)}.get(version, (5, 2000))
+    copies, peak = {"system": (4, 2000 + MIB), "7.2": (8, 2000)}.get(version, (6, 2000))
     report = traced("hip_capture", version).report()
     assert (report["copies"]["count"], report["copies"]["bytes"]) == (copies, copies * 1000)
     assert by_device(report, "peak_allocated")[0] == (peak,)
-    assert blind_spots(traced("hip_capture", version)) == {"hipGraphLaunch"}
-    assert columns(report["incomplete"], "kind") == ([] if version == "system" else ["graph"])
-
-
-def test_a_node_of_any_type_may_allocate(traced):
-    assert (15, "hipGraphAddNode") in columns(raw_records(traced("hip_7").folder, "note"), "kind", "text")
+    assert blind_spots(traced("hip_capture", version)) == set() and report["incomplete"] == []
 
 
 def test_hsa_mappings(traced):
@@ -145,7 +144,7 @@ def called(traced):
 
 
 def test_every_row_is_called(traced):
-    runs = [traced(name, "6.3") for name in HIP_PROGRAMS] + [traced("hsa_direct"), traced("hsa_mappings")]
+    runs = [traced(name, "6.3") for name in HIP_PROGRAMS] + list(map(traced, HSA_PROGRAMS))
     on_a_runtime = set().union(*map(called, runs))
     assert set(hooks("rocm")) - on_a_runtime - called(traced("hip_7")) == set()
     unverified = {name for name, hook in hooks("rocm").items() if "UNVERIFIED" in hook.traits}

@@ -1,5 +1,5 @@
 // A call is captured if it added a node to the graph, and that is what this program asks HIP after each one.
-#include "hip_releases.h"
+#include "hip_launches.h"
 
 enum {
     SIZE = 1000
@@ -98,14 +98,12 @@ static void newer_copies(hipStream_t stream)
 
 static void launch(hipStream_t stream)
 {
-    hipGraphExec_t runnable;
     hipGraph_t ended;
     begin(stream);
     upload(stream);
+    struct node copy = node_made(NULL, "hipMemcpyAsync", block, pinned, SIZE);
     CHECK(hipStreamEndCapture(stream, &ended));
-    CHECK(hipGraphInstantiate(&runnable, ended, NULL, NULL, 0));
-    CHECK(hipGraphLaunch(runnable, stream));
-    CHECK(hipStreamSynchronize(stream));
+    LAUNCH(instantiate(ended), stream, copy);
 }
 
 int main(void)

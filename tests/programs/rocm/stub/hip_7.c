@@ -187,9 +187,7 @@ static void blind_spots(void)
 {
     CHECK(hipMemPrefetchAsync(host, 1, 0, NULL));
     CHECK(hipMemPrefetchAsync_v2(host, 1, (struct location){1, 0}, 0, NULL));
-    CHECK(hipGraphLaunch_spt(host, NULL));
-    CHECK(hipGraphAddMemAllocNode(host, NULL, NULL, 0, NULL));
-    CHECK(hipGraphAddNode(host, NULL, NULL, 0, (int[64]){10}));
+    CHECK(hipGraphNodeSetParams(host, (int[64]){0}));
 }
 
 int main(void)

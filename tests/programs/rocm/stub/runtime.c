@@ -135,6 +135,7 @@ int hipStreamIsCapturing(void *stream, int *status)
 
 int hipStreamGetCaptureInfo_v2(void *stream, int *status, void *id, void *graph, void ***nodes, size_t *count)
 {
+    *(void **)graph = NULL;
     *nodes = (void **)&last_node;
     *count = last_node != NULL;
     return result_of(hipStreamIsCapturing(stream, status));

@@ -93,9 +93,7 @@ struct box_copy {
     X(hipMemcpyFromSymbolAsync_spt, void *first, const void *symbol, size_t size, size_t offset, int kind, void *stream) \
     X(hipMemPrefetchAsync, const void *first, size_t size, int device, void *stream) \
     X(hipMemPrefetchAsync_v2, const void *first, size_t size, struct location location, unsigned flags, void *stream) \
-    X(hipGraphLaunch_spt, void *first, void *stream) \
-    X(hipGraphAddMemAllocNode, void *first, void *graph, const void *after, size_t count, void *parameters) \
-    X(hipGraphAddNode, void *first, void *graph, const void *after, size_t count, void *parameters) \
+    X(hipGraphNodeSetParams, void *first, void *parameters) \
     X(hipHostRegister, void *first, size_t size, unsigned flags) \
     X(hipEventRecord, void *first, void *stream) \
     X(hipMemPoolTrimTo, void *first, size_t kept) \
