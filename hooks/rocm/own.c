@@ -119,16 +119,19 @@ static bool may_serve_program(const struct call *hip)
     return (traits & ALLOCATES) || (traits & (MANAGES | ASYNC)) == (MANAGES | ASYNC);
 }
 
+/** It is recorded at once, since HIP may not survive it. An allocation records its own failure. */
 static void refuse(const struct call *call, int status, struct piece piece)
 {
     const struct call *hip = hip_call_of(call);
     if (status != HSA_STATUS_ERROR_OUT_OF_RESOURCES && status != HSA_STATUS_ERROR_INVALID_ALLOCATION)
         return;
     piece.key = 0;
-    if (hip && hip == expected.call)
-        expected.refused = piece;
-    else if (!hip || !(route_of(hip)->hook->traits & ALLOCATES)) // That records its own failure.
+    bool is_expected = hip && hip == expected.call;
+    bool is_repeated = is_expected && expected.refused.packed == piece.packed;
+    if (!is_repeated && !(hip && (route_of(hip)->hook->traits & ALLOCATES)))
         record(call, STATUS_OUT_OF_MEMORY, piece, (int64_t)piece.size);
+    if (is_expected)
+        expected.refused = piece;
 }
 
 static struct piece piece_of(const struct call *call, uint64_t key, uint64_t size, enum gmt_overhead kind)
@@ -214,11 +217,8 @@ bool own_conclude(struct call *call, int status)
 {
     if (call != expected.call)
         return false;
-    struct piece refused = expected.refused;
-    bool ran_out = refused.size || (status == STATUS_OUT_OF_MEMORY && call->device);
-    if (refused.size)
-        record(call, STATUS_OUT_OF_MEMORY, refused, (int64_t)refused.size);
-    else if (ran_out)
+    bool ran_out = expected.refused.size || status == STATUS_OUT_OF_MEMORY;
+    if (ran_out && !expected.refused.size && call->device)
         call_overhead(call, status, (struct overhead){.kind = expected.kind});
     expected = (struct expectation){0};
     return ran_out;
