@@ -14,6 +14,7 @@
 #include "hooks/left_out.h"
 #include "hooks/sizes.h"
 #include "hooks/timing_events.h"
+#include "hooks/traffic.h"
 #include "preload/preload.h"
 
 enum hook_trait {
@@ -26,6 +27,7 @@ enum hook_trait {
     MANAGES = 1 << 5, // Creates, trims or ends a context or a pool.
     UNSEEN = 1 << 6,  // Affects memory in a way that we cannot record, so the trace notes that it was called.
     WATCHES = 1 << 7, // Leaves no record, but decides what we may ask of the vendor.
+    CHARGES = 1 << 20, // The driver may take memory for itself, or give that back.
 
     ASYNC = 1 << 8,
     PER_THREAD = 1 << 9,        // Stream 0 is the thread's own default stream.
@@ -33,6 +35,7 @@ enum hook_trait {
     DEVICE_IF_FAILED = 1 << 11, // The body finds the device, and only after a failure.
     TO_SYMBOL = 1 << 12,        // Copies to a module's variable, which lies in no allocation that we see.
     FROM_SYMBOL = 1 << 13,
+    RESIZES = 1 << 21, // Though it neither allocates nor frees, the device's figure may change in it.
 };
 
 // CUDA and HIP number these alike.
@@ -168,8 +171,23 @@ static inline uint64_t stream_identity(const struct call *call)
 /** The call has added a node to a graph. Every hook sees to this itself. */
 void graph_captured(struct call *call);
 
+static inline bool hook_is_traffic(const struct call *call, unsigned traits)
+{
+    return (traits & (ALLOCATES | FREES | MAPS | RESIZES)) && call->level == LEVEL_DRIVER && !call->silent;
+}
+
+static inline void hook_start(struct call *call, unsigned traits)
+{
+    if (hook_is_traffic(call, traits))
+        traffic_enter(traits & RESIZES ? NULL : call->device);
+}
+
 static inline void hook_end(struct call *call, unsigned traits, int status)
 {
+    if (hook_is_traffic(call, traits))
+        traffic_leave();
+    else if (traits & MANAGES)
+        traffic_stir();
     if ((traits & ASYNC) && (traits & (ALLOCATES | FREES | COPIES)) && (call->flags & GMT_FLAG_CAPTURED) &&
         !status)
         graph_captured(call);
@@ -206,9 +224,9 @@ static inline unsigned sides_out_of_device(unsigned kind)
 void copy_lower_case(char *target, size_t capacity, const char *text);
 
 // clang-format off
-#define PICK_11TH(_1, _2, _3, _4, _5, _6, _7, _8, _9, _10, picked, ...) picked
+#define PICK_12TH(_1, _2, _3, _4, _5, _6, _7, _8, _9, _10, _11, picked, ...) picked
 #define EACH(F, ...) \
-    PICK_11TH(__VA_ARGS__, EACH_10, EACH_9, EACH_8, EACH_7, EACH_6, EACH_5, EACH_4, EACH_3, EACH_2, EACH_1, )(F, __VA_ARGS__)
+    PICK_12TH(__VA_ARGS__, EACH_11, EACH_10, EACH_9, EACH_8, EACH_7, EACH_6, EACH_5, EACH_4, EACH_3, EACH_2, EACH_1, )(F, __VA_ARGS__)
 #define EACH_1(F, type) F(type, z)
 #define EACH_2(F, type, ...) F(type, y), EACH_1(F, __VA_ARGS__)
 #define EACH_3(F, type, ...) F(type, x), EACH_2(F, __VA_ARGS__)
@@ -219,6 +237,7 @@ void copy_lower_case(char *target, size_t capacity, const char *text);
 #define EACH_8(F, type, ...) F(type, s), EACH_7(F, __VA_ARGS__)
 #define EACH_9(F, type, ...) F(type, r), EACH_8(F, __VA_ARGS__)
 #define EACH_10(F, type, ...) F(type, q), EACH_9(F, __VA_ARGS__)
+#define EACH_11(F, type, ...) F(type, p), EACH_10(F, __VA_ARGS__)
 #define AS_PARAMETER(type, name) type name
 #define AS_ARGUMENT(type, name) name
 // clang-format on
@@ -276,6 +295,7 @@ static inline int pass_on(struct call *call, int status)
         EXPORT_AS(function);                                                                            \
         struct hooked_call hooked;                                                                      \
         hook_begin(&hooked, &hook_##function, __builtin_return_address(0), __builtin_frame_address(0)); \
+        hook_start(&hooked.call, hook_traits);                                                          \
         int status = run_body;                                                                          \
         hook_end(&hooked.call, hook_traits, status);                                                    \
         return status;                                                                                  \

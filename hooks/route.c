@@ -186,6 +186,12 @@ __attribute__((always_inline)) static inline void take_route(struct hook *hook, 
     }
 }
 
+const struct route *route_of_all(const struct hook *hook)
+{
+    const struct caller_route *first = hook->routes;
+    return !route_taken && first && first->callers.end == everyone.end ? &first->route : NULL;
+}
+
 struct route hook_route(struct hook *hook, void *caller)
 {
     struct route route;

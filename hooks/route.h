@@ -25,5 +25,8 @@ void *route_pointer(struct hook *hook, void *real);
  */
 struct route hook_route(struct hook *hook, void *caller);
 
+/** The route of a call that has just entered @hook, if it is every caller's. Otherwise NULL. */
+const struct route *route_of_all(const struct hook *hook);
+
 /** Set by a trampoline on its way into a hook. */
 extern THREAD_LOCAL const struct route *route_taken;

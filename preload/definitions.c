@@ -7,6 +7,8 @@
 
 #include "preload/settings.h"
 
+#define NAME_BYTES_MAX 4096 // A mangled kernel's can be longer than a record.
+
 THREAD_LOCAL definition this_thread;
 
 static uint32_t define(struct trace *trace, definition *known, uint64_t id, const struct record *record)
@@ -19,7 +21,7 @@ static uint32_t define(struct trace *trace, definition *known, uint64_t id, cons
 
 uint32_t name_define(struct trace *trace, struct name *name)
 {
-    struct contents text[] = {text_contents(name->text)};
+    struct contents text[] = {{name->text, strnlen(name->text, NAME_BYTES_MAX)}};
     struct record_name record = {.id = trace_new_id(trace), .text = text[0].size};
     return define(trace, &name->id, record.id, RECORD_WITH(name, &record, text));
 }

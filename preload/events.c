@@ -252,7 +252,7 @@ int call_overhead(struct call *call, int status, struct overhead overhead)
     struct name name = {.text = overhead.name};
     uint64_t flags = call->flags;
     // Whatever the call adds to a graph, the driver takes this at once.
-    call->flags &= ~(uint64_t)(GMT_FLAG_CAPTURED | GMT_FLAG_ESTIMATED);
+    call->flags &= ~(uint64_t)(GMT_FLAG_CAPTURED | GMT_FLAG_ESTIMATED | GMT_FLAG_REGISTERED);
     call->flags |= overhead.estimated ? GMT_FLAG_ESTIMATED : 0;
     call->flags |= overhead.is_pinned ? GMT_FLAG_PINNED : 0;
     RECORD_AFTER(overhead, .size = (uint64_t)overhead.size, .key = overhead.key, .kind = overhead.kind,

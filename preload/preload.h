@@ -214,6 +214,12 @@ int call_overhead(struct call *call, int status, struct overhead overhead);
 void call_measure(struct call *call, enum gmt_usage_reason reason);
 bool recorder_wants_usage(void);
 
+/** Record a figure that the hook has read itself, after the record of what made it rise. */
+void call_saw_usage(struct call *call, uint64_t used);
+
+/** Nanoseconds since the process started. */
+uint64_t recorder_run_time(void);
+
 /**
  * Record that other processes know the live block at @address as @key, after the call that exported it or,
  * with GMT_FLAG_IMPORTED, imported it. A @key of 0 is no record.

@@ -70,6 +70,20 @@ void call_measure(struct call *call, enum gmt_usage_reason reason)
     }
 }
 
+void call_saw_usage(struct call *call, uint64_t used)
+{
+    struct trace *trace = call->silent ? NULL : trace_open();
+    if (!trace)
+        return;
+    struct record_usage record = {clock_now(), used, device_id(trace, call->device), GMT_USAGE_ALLOCATION};
+    trace_write(trace, RECORD(usage, &record));
+}
+
+uint64_t recorder_run_time(void)
+{
+    return clock_since(process_birth_time());
+}
+
 bool recorder_wants_usage(void)
 {
     return settings.usage;

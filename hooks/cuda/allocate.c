@@ -25,14 +25,16 @@ static int allocate_managed(struct call *call, CUdeviceptr *address, size_t size
 
 static int allocate_host(struct call *call, void **address, size_t size)
 {
+    struct gauge gauge = cuda_pinning(call, size);
     int status = REAL(call, cuMemAllocHost_v2)(address, size);
-    return cuda_allocated(call, status, RESULT(status, address), size, GMT_MEMORY_PINNED);
+    return cuda_pinned(&gauge, status, RESULT(status, address), size);
 }
 
 static int allocate_host_flags(struct call *call, void **address, size_t size, unsigned flags)
 {
+    struct gauge gauge = cuda_pinning(call, size);
     int status = REAL(call, cuMemHostAlloc)(address, size, flags);
-    return cuda_allocated(call, status, RESULT(status, address), size, GMT_MEMORY_PINNED);
+    return cuda_pinned(&gauge, status, RESULT(status, address), size);
 }
 
 static int free_device(struct call *call, CUdeviceptr address)
@@ -50,6 +52,7 @@ static int free_device(struct call *call, CUdeviceptr address)
 static int free_host(struct call *call, void *address)
 {
     call_freeing(call, (uintptr_t)address);
+    gauge_refund(call, GMT_OVERHEAD_OTHER, (uintptr_t)address);
     return REAL(call, cuMemFreeHost)(address);
 }
 

@@ -7,14 +7,16 @@
 static int register_host(struct call *call, void *address, size_t size, unsigned flags)
 {
     call->flags |= GMT_FLAG_REGISTERED;
+    struct gauge gauge = cuda_pinning(call, size);
     int status = REAL(call, cuMemHostRegister_v2)(address, size, flags);
-    return call_allocated(call, status, (uintptr_t)address, size, GMT_MEMORY_PINNED);
+    return cuda_pinned(&gauge, status, (uintptr_t)address, size);
 }
 
 static int unregister_host(struct call *call, void *address)
 {
     call->flags |= GMT_FLAG_REGISTERED;
     call_freeing(call, (uintptr_t)address);
+    gauge_refund(call, GMT_OVERHEAD_OTHER, (uintptr_t)address);
     return REAL(call, cuMemHostUnregister)(address);
 }
 

@@ -102,6 +102,7 @@ static int destroy_stream(struct call *call, CUstream stream)
 {
     uint64_t context;
     bool was_captured = forget((uintptr_t)stream, &context);
+    gauge_refund(call, GMT_OVERHEAD_STREAM, (uintptr_t)stream);
     int status = REAL(call, cuStreamDestroy_v2)(stream);
     if (status && was_captured)
         remember((uintptr_t)stream, context);

@@ -1,5 +1,5 @@
 /* Contexts, whose end frees what was allocated in them. */
-#include "hooks/cuda/cuda_hooks.h"
+#include "hooks/cuda/known.h"
 
 #define HOOK_LIBRARY cuda_driver
 
@@ -13,6 +13,7 @@ static int created(struct call *call, int status, CUcontext *context, CUdevice o
 {
     call->owner = RESULT(status, context);
     call->device = !status || status == CUDA_ERROR_OUT_OF_MEMORY ? cuda_device(call, ordinal) : NULL;
+    known_context(call->owner);
     call_created_context(call, status);
     if (recorder_times_copies)
         timer_open(call, call->owner);
@@ -45,6 +46,7 @@ static int create_with_parameters(struct call *call, CUcontext *context, CUctxCr
 static void tear_down(struct call *call)
 {
     cuda_forget_captures(call->owner);
+    known_context_ends(call->owner);
     call_tearing_down(call);
 }
 

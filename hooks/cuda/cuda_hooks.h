@@ -60,6 +60,10 @@ void cuda_forget_captures(uint64_t context);
 /** As call_allocated(), after recording what the stream-ordered pools have given back in the meantime. */
 int cuda_allocated(struct call *call, int status, uint64_t address, uint64_t size, enum gmt_memory memory);
 
+/** Around a call that pins @size bytes, to record them and what they take of the GPU. Returns @status. */
+struct gauge cuda_pinning(struct call *call, size_t size);
+int cuda_pinned(struct gauge *gauge, int status, uint64_t address, uint64_t size);
+
 /** For a device's `measure`. It answers only where the thread's current context is on that device. */
 bool cuda_measure(const struct device *device, uint64_t *used);
 

@@ -20,8 +20,8 @@
     CUDA_STREAM_TWINS(X, cuMemAllocAsync,         ALLOCATES, allocate,      CUdeviceptr *, size_t, CUstream) \
     CUDA_STREAM_TWINS(X, cuMemAllocFromPoolAsync, ALLOCATES, allocate_from, CUdeviceptr *, size_t, CUmemoryPool, CUstream) \
     CUDA_STREAM_TWINS(X, cuMemFreeAsync,          FREES,     free_block,    CUdeviceptr, CUstream) \
-    X(cuMemPoolTrimTo,                            MANAGES,   trim,          CUmemoryPool, size_t) \
-    X(cuMemPoolDestroy,                           MANAGES,   destroy,       CUmemoryPool)
+    X(cuMemPoolTrimTo,                            MANAGES | RESIZES,   trim,          CUmemoryPool, size_t) \
+    X(cuMemPoolDestroy,                           MANAGES | RESIZES,   destroy,       CUmemoryPool)
 
 /* For DEFINE_FORWARDING_HOOK, and the second for DEFINE_VOID_HOOK. */
 #define CUDA_DRIVER_WAIT_HOOKS(X) \
@@ -61,17 +61,17 @@
     X(cuExternalMemoryGetMappedMipmappedArray, MAPS, map_mipmap,      CUmipmappedArray *, CUexternalMemory, const CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC *)
 
 #define CUDA_DRIVER_CONTEXT_HOOKS(X) \
-    X(cuCtxCreate_v2,               MANAGES, create,                 CUcontext *, unsigned, CUdevice) \
-    X(cuCtxCreate_v3,               MANAGES, create_with_affinity,   CUcontext *, CUexecAffinityParam *, int, unsigned, CUdevice) \
-    X(cuCtxCreate_v4,               MANAGES, create_with_parameters, CUcontext *, CUctxCreateParams *, unsigned, CUdevice) \
-    X(cuCtxDestroy,                 MANAGES, destroy,                CUcontext) \
-    X(cuCtxDestroy_v2,              MANAGES, destroy,                CUcontext) \
-    X(cuCtxDetach,                  MANAGES, detach,                 CUcontext) \
-    X(cuDevicePrimaryCtxRetain,     MANAGES, retain_primary,         CUcontext *, CUdevice) \
-    X(cuDevicePrimaryCtxRelease,    MANAGES, release_primary,        CUdevice) \
-    X(cuDevicePrimaryCtxRelease_v2, MANAGES, release_primary,        CUdevice) \
-    X(cuDevicePrimaryCtxReset,      MANAGES, reset_primary,          CUdevice) \
-    X(cuDevicePrimaryCtxReset_v2,   MANAGES, reset_primary,          CUdevice)
+    X(cuCtxCreate_v2,               MANAGES | RESIZES, create,                 CUcontext *, unsigned, CUdevice) \
+    X(cuCtxCreate_v3,               MANAGES | RESIZES, create_with_affinity,   CUcontext *, CUexecAffinityParam *, int, unsigned, CUdevice) \
+    X(cuCtxCreate_v4,               MANAGES | RESIZES, create_with_parameters, CUcontext *, CUctxCreateParams *, unsigned, CUdevice) \
+    X(cuCtxDestroy,                 MANAGES | RESIZES, destroy,                CUcontext) \
+    X(cuCtxDestroy_v2,              MANAGES | RESIZES, destroy,                CUcontext) \
+    X(cuCtxDetach,                  MANAGES | RESIZES, detach,                 CUcontext) \
+    X(cuDevicePrimaryCtxRetain,     MANAGES | RESIZES, retain_primary,         CUcontext *, CUdevice) \
+    X(cuDevicePrimaryCtxRelease,    MANAGES | RESIZES, release_primary,        CUdevice) \
+    X(cuDevicePrimaryCtxRelease_v2, MANAGES | RESIZES, release_primary,        CUdevice) \
+    X(cuDevicePrimaryCtxReset,      MANAGES | RESIZES, reset_primary,          CUdevice) \
+    X(cuDevicePrimaryCtxReset_v2,   MANAGES | RESIZES, reset_primary,          CUdevice)
 
 #define CUDA_DRIVER_COPY_HOOKS(X) \
     CUDA_SYNC_TWINS(X, cuMemcpy,               COPIES, copy_any,             CUdeviceptr, CUdeviceptr, size_t) \
@@ -107,6 +107,38 @@
     CUDA_STREAM_TWINS(X, cuMemcpy3DBatchAsync,    COPIES, copy_boxes_with_index, size_t, CUDA_MEMCPY3D_BATCH_OP *, size_t *, unsigned long long, CUstream) \
     CUDA_STREAM_TWINS(X, cuMemcpy3DBatchAsync_v2, COPIES, copy_boxes,            size_t, CUDA_MEMCPY3D_BATCH_OP *, unsigned long long, CUstream)
 
+#define CUDA_DRIVER_CODE_HOOKS(X) \
+    X(cuModuleLoad,          CHARGES, load_file,            CUmodule *, const char *) \
+    X(cuModuleLoadData,      CHARGES, load_image,           CUmodule *, const void *) \
+    X(cuModuleLoadFatBinary, CHARGES, load_image,           CUmodule *, const void *) \
+    X(cuModuleLoadDataEx,    CHARGES, load_with_options,    CUmodule *, const void *, unsigned, CUjit_option *, void **) \
+    X(cuLibraryLoadData,     CHARGES, load_library,         CUlibrary *, const void *, CUjit_option *, void **, unsigned, CUlibraryOption *, void **, unsigned) \
+    X(cuLibraryLoadFromFile, CHARGES, load_library,         CUlibrary *, const char *, CUjit_option *, void **, unsigned, CUlibraryOption *, void **, unsigned) \
+    X(cuLibraryGetModule,    CHARGES, get_module,           CUmodule *, CUlibrary) \
+    X(cuLibraryGetGlobal,    CHARGES, get_library_variable, CUdeviceptr *, size_t *, CUlibrary, const char *) \
+    X(cuModuleGetFunction,   CHARGES, get_function,         CUfunction *, CUmodule, const char *) \
+    X(cuKernelGetFunction,   CHARGES, get_kernel_function,  CUfunction *, CUkernel) \
+    X(cuFuncLoad,            CHARGES, load_function,        CUfunction) \
+    X(cuLibraryGetKernel,    CHARGES | DEVICE_IF_FAILED, get_kernel, CUkernel *, CUlibrary, const char *) \
+    X(cuModuleUnload,        CHARGES | RESIZES, unload,     CUmodule) \
+    X(cuLibraryUnload,       CHARGES | RESIZES, unload,     CUlibrary)
+
+/* For DEFINE_LAUNCH_HOOK. */
+#define CUDA_LAUNCH_SHAPE unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned
+#define CUDA_DRIVER_LAUNCH_HOOKS(X) \
+    CUDA_STREAM_TWINS(X, cuLaunchKernel,            CHARGES, plain,       CUfunction, CUDA_LAUNCH_SHAPE, CUstream, void **, void **) \
+    CUDA_STREAM_TWINS(X, cuLaunchCooperativeKernel, CHARGES, cooperative, CUfunction, CUDA_LAUNCH_SHAPE, CUstream, void **) \
+    CUDA_STREAM_TWINS(X, cuLaunchKernelEx,          CHARGES, configured,  const CUlaunchConfig *, CUfunction, void **, void **)
+
+#define CUDA_DRIVER_LIMIT_HOOKS(X) \
+    X(cuCtxSetLimit, CHARGES, set_limit, CUlimit, size_t)
+
+#define CUDA_DRIVER_STREAM_HOOKS(X) \
+    X(cuStreamCreate,             CHARGES, create_stream,        CUstream *, unsigned) \
+    X(cuStreamCreateWithPriority, CHARGES, create_with_priority, CUstream *, unsigned, int) \
+    X(cuEventCreate,              CHARGES, create_event,         CUevent *, unsigned) \
+    X(cuEventDestroy_v2,          CHARGES, destroy_event,        CUevent)
+
 /* Only headers from CUDA 13.2 on declare these. */
 #define CUDA_DRIVER_NEWER_HOOKS(X) \
     CUDA_STREAM_TWINS(X, cuMemcpyWithAttributesAsync,   COPIES, copy_one,     CUdeviceptr, CUdeviceptr, size_t, CUmemcpyAttributes *, CUstream) \
@@ -124,7 +156,7 @@
     CUDA_STREAM_TWINS(X, cuStreamBeginCapture_v2,     WATCHES, begin,          CUstream, CUstreamCaptureMode) \
     CUDA_STREAM_TWINS(X, cuStreamBeginCaptureToGraph, WATCHES, begin_in_graph, CUstream, CUgraph, const CUgraphNode *, const CUgraphEdgeData *, size_t, CUstreamCaptureMode) \
     CUDA_STREAM_TWINS(X, cuStreamEndCapture,          WATCHES, end,            CUstream, CUgraph *) \
-    X(cuStreamDestroy_v2,                             WATCHES, destroy_stream, CUstream)
+    X(cuStreamDestroy_v2,                             CHARGES | RESIZES, destroy_stream, CUstream)
 
 #define CUDA_DRIVER_GRAPH_HOOKS(X) \
     X(cuGraphAddMemAllocNode,                           WATCHES, add_allocation,         CUgraphNode *, CUgraph, const CUgraphNode *, size_t, CUDA_MEM_ALLOC_NODE_PARAMS *) \
@@ -154,6 +186,7 @@
     X(cuGetProcAddress_v2, LOOKS_UP, look_up_with_status, const char *, void **, int, cuuint64_t, CUdriverProcAddressQueryResult *)
 
 #define CUDA_DRIVER_HOOKS(X) \
+    CUDA_DRIVER_CODE_HOOKS(X) CUDA_DRIVER_LAUNCH_HOOKS(X) CUDA_DRIVER_LIMIT_HOOKS(X) CUDA_DRIVER_STREAM_HOOKS(X) \
     CUDA_DRIVER_ALLOCATION_HOOKS(X) CUDA_DRIVER_POOL_HOOKS(X) CUDA_DRIVER_VIRTUAL_HOOKS(X) CUDA_DRIVER_ARRAY_HOOKS(X) \
     CUDA_DRIVER_BORROWING_HOOKS(X) CUDA_DRIVER_CONTEXT_HOOKS(X) CUDA_DRIVER_COPY_HOOKS(X) \
     CUDA_DRIVER_SHAPED_COPY_HOOKS(X) CUDA_DRIVER_BATCH_HOOKS(X) CUDA_DRIVER_UNSEEN_HOOKS(X) CUDA_DRIVER_LOOKUP_HOOKS(X) \
@@ -165,6 +198,13 @@
     X(cuCtxGetDevice,      CUdevice *) \
     X(cuCtxPushCurrent_v2, CUcontext) \
     X(cuCtxPopCurrent_v2,  CUcontext *) \
+    X(cuCtxGetLimit,       size_t *, CUlimit) \
+    X(cuFuncGetName,       const char **, CUfunction) \
+    X(cuFuncGetModule,     CUmodule *, CUfunction) \
+    X(cuFuncGetAttribute,  int *, CUfunction_attribute, CUfunction) \
+    X(cuKernelGetName,     const char **, CUkernel) \
+    X(cuKernelGetLibrary,  CUlibrary *, CUkernel) \
+    X(cuKernelGetAttribute, int *, CUfunction_attribute, CUkernel, CUdevice) \
     X(cuMemGetInfo_v2,     size_t *, size_t *) \
     X(cuDeviceGetName,     char *, int, CUdevice) \
     X(cuDeviceGetAttribute, int *, CUdevice_attribute, CUdevice) \

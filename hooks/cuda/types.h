@@ -12,6 +12,8 @@ typedef uint64_t cuuint64_t;
 typedef int CUdevice;
 typedef void *CUcontext, *CUstream, *CUarray, *CUmipmappedArray, *CUmemoryPool, *CUexternalMemory, *CUgraph,
     *CUgraphExec, *CUgraphNode, *CUevent;
+typedef void *CUmodule, *CUlibrary, *CUfunction, *CUkernel;
+typedef int CUlimit, CUfunction_attribute, CUjit_option, CUlibraryOption;
 typedef void *cudaStream_t, *cudaMemPool_t, *cudaArray_t, *cudaArray_const_t, *cudaMipmappedArray_t;
 typedef int CUdriverProcAddressQueryResult, CUstreamCaptureStatus, CUstreamCaptureMode, CUmemPool_attribute,
     CUpointer_attribute, CUdevice_attribute, CUgraphNodeType, CUgraphMem_attribute, CUmemAllocationHandleType;
@@ -41,7 +43,14 @@ enum {
     CU_IPC_HANDLE_SIZE = 64, // Also of a fabric handle, and of what names a pool's block.
     CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT = 5,
 
+    CU_LIMIT_STACK_SIZE = 0,
+    CU_LIMIT_PRINTF_FIFO_SIZE = 1,
+    CU_LIMIT_MALLOC_HEAP_SIZE = 2,
+    CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES = 3,
+
+    CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT = 16,
     CU_DEVICE_ATTRIBUTE_INTEGRATED = 18,
+    CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR = 39,
     CU_POINTER_ATTRIBUTE_MEMORY_TYPE = 2,
     CU_POINTER_ATTRIBUTE_IS_MANAGED = 8,
     CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL = 9,
@@ -100,6 +109,11 @@ typedef struct {
 typedef struct {
     char reserved[64];
 } CUipcMemHandle;
+
+typedef struct {
+    unsigned unread[7];
+    CUstream hStream;
+} CUlaunchConfig;
 
 typedef struct {
     unsigned type;

@@ -11,7 +11,7 @@ from functools import lru_cache
 from harness import SOURCE, dump, executable, run
 
 NOTE_OF_A_CALL = 1
-CLASSES = ("ALLOCATES", "FREES", "COPIES", "MAPS", "MANAGES", "LOOKS_UP", "UNSEEN", "WATCHES")
+CLASSES = ("ALLOCATES", "FREES", "COPIES", "MAPS", "MANAGES", "CHARGES", "LOOKS_UP", "UNSEEN", "WATCHES")
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ HEADINGS = {
     "COPIES": "Copies",
     "MAPS": "Mappings, registration, exports and imports",
     "MANAGES": "Contexts, pools, and the waits and handles that bear on what is recorded",
+    "CHARGES": "Code, launches, limits, streams and events, for what the driver takes for itself",
     "LOOKS_UP": "Lookups, which hand out the wrappers",
     "UNSEEN": "Blind spots, which a report names if they were called",
     "WATCHES": "Stream capture, during which the device is not asked how full it is, and nodes that may allocate",
