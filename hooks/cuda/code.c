@@ -38,7 +38,7 @@ void cuda_charge_code(struct call *call, uint64_t bytes, uint64_t code, const ch
 {
     if (bytes)
         bytes -= cuda_charge_buffers(call, bytes, name);
-    gauge_book(call, (struct overhead){GMT_OVERHEAD_CODE, (int64_t)bytes, code, name, true});
+    gauge_book(call, (struct overhead){GMT_OVERHEAD_CODE, (int64_t)bytes, code, name, .estimated = true});
 }
 
 /** A call that fails may have loaded a part, which stays if there is @code to hold it. */

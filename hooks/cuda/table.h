@@ -178,8 +178,8 @@
     X(cuGraphExecChildGraphNodeSetParams,               WATCHES, set_child,              CUgraphExec, CUgraphNode, CUgraph) \
     X(cuGraphExecNodeSetParams,                         WATCHES, set_node,               CUgraphExec, CUgraphNode, CUgraphNodeParams *) \
     X(cuGraphNodeSetEnabled,                            WATCHES, enable_node,            CUgraphExec, CUgraphNode, unsigned) \
-    X(cuGraphExecDestroy,                               MANAGES, destroy,                CUgraphExec) \
-    X(cuDeviceGraphMemTrim,                             MANAGES, trim,                   CUdevice)
+    X(cuGraphExecDestroy,                               MANAGES | RESIZES, destroy,                CUgraphExec) \
+    X(cuDeviceGraphMemTrim,                             MANAGES | RESIZES, trim,                   CUdevice)
 
 #define CUDA_DRIVER_LOOKUP_HOOKS(X) \
     X(cuGetProcAddress,    LOOKS_UP, look_up,             const char *, void **, int, cuuint64_t) \

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from frame import Figures, Measure, Pair, Row, Unavailable, Words
+from frame import BUILD, Figures, Measure, Pair, Row, Unavailable, Words
 from workload import EVENTS, ON_GPU, ON_HEAP, PROGRAMS, budget, cost, tracing, under_heaptrack
 
 FROM_PYTHON = """
@@ -51,6 +51,22 @@ def against_memray(folder: Path) -> Pair:
     return Pair(added_by_us(folder, [python, *on_gpu]), added_by_other([*memray, *on_heap], [python, *on_heap]))
 
 
+def launch_against_allocation(door: str) -> Callable[[Path], Pair]:
+    def prepare(folder: Path) -> Pair:
+        launches = PROGRAMS / "cuda_launches"
+        if not launches.exists():
+            raise Unavailable("the CUDA 13 toolkit")
+        mock = {"LD_LIBRARY_PATH": str(BUILD / "lib/gpumemtrace/mock")}
+
+        def added() -> Figures:
+            traced = cost([launches, door], {**mock, **tracing(folder / "trace")})
+            return {"time": traced.seconds - cost([launches, door], mock).seconds}
+
+        return Pair(added, added_by_us(folder, [ON_GPU]))
+
+    return prepare
+
+
 def trace_size(folder: Path) -> Pair:
     def measure() -> Figures:
         sizes = {}
@@ -88,6 +104,7 @@ def start_up(folder: Path) -> Pair:
 
 
 NO_FREE_STACKS = {"GPUMEMTRACE_FREE_STACKS": "off"}
+LAUNCH = {"time": 0.05}
 
 ROWS = [
     Row("capture-1", "CPU time added to an event, against heaptrack", against_heaptrack(""), {"time": 0.4}),
@@ -101,6 +118,9 @@ ROWS = [
         {"time": None},
     ),
     Row("capture-python", "under 32 Python frames, against memray run --native", against_memray, {"time": 0.5}, 5),
+    Row("launch", "added to a seen kernel's launch, against an event", launch_against_allocation("linked"), LAUNCH),
+    Row("launch-lookup", "the same through cuGetProcAddress", launch_against_allocation("lookup"), LAUNCH),
+    Row("launch-runtime", "the same under cudaLaunchKernel", launch_against_allocation("runtime"), LAUNCH),
     Row("capture-size", "bytes an event on 1 and 8 threads, against 12", trace_size, {"bytes/1": 1, "bytes/8": 1}, 3),
     Row("capture-memory", "memory for 2 million distinct stacks, against 32 MB", added_memory, {"memory": 1}, 1),
     Row("capture-start", "time added to `true`, against running it", start_up, {"time": 0.5}),

@@ -22,7 +22,7 @@ class Cost:
 
 def cost(words: Words, env: Mapping[str, str] | None = None) -> Cost:
     line = next(line for line in run(words, env).splitlines() if line.startswith("workload "))
-    if env and not any(Path(env["GPUMEMTRACE_OUTPUT"]).glob("*.segment")):
+    if env and "LD_PRELOAD" in env and not any(Path(env["GPUMEMTRACE_OUTPUT"]).glob("*.segment")):
         raise RuntimeError(f"{LIBRARY} recorded nothing")
     _, nanoseconds, peak = line.split()
     return Cost(float(nanoseconds) * 1e-9, int(peak))

@@ -9,6 +9,8 @@ both_streams = pytest.mark.parametrize("stream", STREAMS, ids=["legacy", "per_th
 
 def real_driver_folder():
     return dependency("cuda-compat") / "cuda-compat"
+# What the mock is to take besides an H100's measured costs. tests/programs/overhead/kernels.h has the same.
+DRIVER_COSTS = "module=3MiB,kernel=96KiB,event=2KiB,printf=1"
 
 
 def read_books(path):

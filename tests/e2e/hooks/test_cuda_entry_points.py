@@ -39,7 +39,7 @@ def test_every_row_of_the_table_is_called(traced):
     commands = [("door_linked",), ("kernel_shared",), ("shapes",), ("runtime_shapes",), ("refusals", "unseen")]
     commands += [("lifetimes", case) for case in LIFETIMES]
     seen = set().union(*(names_seen(traced(name + stream, *rest)) for name, *rest in commands for stream in STREAMS))
-    unrecorded = ("LOOKS_UP", "WATCHES")  # The next test has every row of the one, and test_balance.py of the other.
+    unrecorded = ("LOOKS_UP", "WATCHES", "CHARGES")  # These are in the next test, test_balance.py and test_overheads.py.
     assert [name for name, hook in hooks("cuda").items() if hook.kind not in unrecorded and name not in seen] == []
 
 
