@@ -90,11 +90,10 @@ static uint64_t page_tables(const struct region *region)
     return needs_more ? (uint64_t)((unsigned __int128)region->size * mock_costs()->pinned >> 30) : 0;
 }
 
-// A pool takes capacity by itself, in larger steps than its blocks. On a card, so do graphs.
+// A pool takes capacity by itself, in larger steps than its blocks. So do graphs.
 static bool takes_capacity(const struct region *region)
 {
-    return region->kind == MEMORY_DEVICE && region->origin != FROM_POOL &&
-           !(region->origin == FROM_GRAPH && mock_is_card());
+    return region->kind == MEMORY_DEVICE && region->origin != FROM_POOL && region->origin != FROM_GRAPH;
 }
 
 CUresult books_charge(struct region *region)

@@ -40,7 +40,7 @@ static CUresult upload(CUgraphExec graph, CUstream stream)
 {
     CUcontext context;
     TRY(stream_context(stream, &context));
-    return graph && graph->executable ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+    return graph && graph->executable ? graph_reserve(graph, false) : CUDA_ERROR_INVALID_VALUE;
 }
 
 static CUresult take_room(struct graph *graph)
@@ -69,6 +69,8 @@ static CUresult instantiate(CUgraphExec *result, CUgraph graph, CUDA_GRAPH_INSTA
     TRY(graph_clone(graph, &clone));
     CUresult status = graph_make_executable(clone);
     status = status ? status : take_room(clone);
+    if (!status && (flags & CUDA_GRAPH_INSTANTIATE_FLAG_UPLOAD))
+        status = graph_reserve(clone, false);
     if (status) {
         if (status == CUDA_ERROR_INVALID_VALUE)
             parameters->result_out = CUDA_GRAPH_INSTANTIATE_INVALID_STRUCTURE;
@@ -203,9 +205,11 @@ static void free_allocations(const struct graph *graph)
 static CUresult launch(CUgraphExec graph, CUstream stream)
 {
     CUcontext context;
-    TRY(upload(graph, stream));
     TRY(stream_context(stream, &context));
+    if (!graph || !graph->executable)
+        return CUDA_ERROR_INVALID_VALUE;
     TRY(capture_refuse_stream(stream));
+    TRY(graph_reserve(graph, true));
     if (graph->flags & CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH)
         free_allocations(graph);
     return run_graph(graph, stream, context);

@@ -91,6 +91,8 @@ CUresult graph_block_create(struct region *region, struct graph_block **result);
 CUresult graph_block_find(const void *start, struct graph_block **result);
 void graph_block_retain(struct graph_block *block);
 void graph_block_release(struct graph_block *block);
+/** Take the capacity that a run of @graph needs. A launch that cannot run to its end does nothing. */
+CUresult graph_reserve(const struct graph *graph, bool is_launch);
 CUresult graph_block_allocate(struct graph_block *block);
 
 CUresult user_references_clone(const struct graph *graph, struct graph *clone);
