@@ -64,3 +64,8 @@ def assert_events(expectations, events):
 def assert_exact(traced):
     """Assert that the trace holds exactly the events that its program said it made."""
     assert_events(traced.expected, traced.events)
+
+
+def assert_launches(traced):
+    """The same for a program that expects its graphs' events at each launch, and says nothing of captured calls."""
+    assert_events(traced.expected, [event for event in traced.events if not event["captured"]])

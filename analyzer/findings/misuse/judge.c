@@ -86,7 +86,8 @@ static struct error *judge_side(struct ledger *ledger, const struct event *copy,
     if (!block)
         return NULL;
     result->pointer = side->address;
-    if (!(block->views & VIEW_BIT(VIEW_ALLOCATED)))
+    // A graph goes on using the blocks that a pool had when it was captured, whatever lies there now.
+    if (!(block->views & VIEW_BIT(VIEW_ALLOCATED)) && !(copy->flags & EVENT_IN_GRAPH))
         TRY(overrun_inner(ledger, copy, side->address, result));
     if (result->fault || copy->size <= left)
         return NULL;
@@ -98,7 +99,8 @@ static struct error *judge_side(struct ledger *ledger, const struct event *copy,
         // The host's memory goes on beyond a registered range, and an import's size may be a guess.
         if (block->layer != LAYER_DRIVER || !block->views)
             return NULL;
-        // A graph frees blocks unseen, and a newer one may lie over what seems to be left.
+        // A graph that is not recorded frees blocks unseen, and a newer one may lie over what seems to be
+        // left.
         const struct block *newer;
         TRY(ledger_find_beneath(ledger, copy->process, side->address + copy->size - 1, &newer, &left));
         if (newer && newer->layer == LAYER_DRIVER && newer->address <= side->address)

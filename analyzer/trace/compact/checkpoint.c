@@ -169,7 +169,7 @@ static struct error *take_call(struct writer *writer, const struct decoder *deco
         TRY(bearings_finish(&writer->bearings, call, writer->clock));
     writer->clock = instant > writer->clock ? instant : writer->clock;
 
-    unsigned fate = call < writer->verdict->fates.count ? writer->verdict->fates.items[call] : FATE_KEPT;
+    unsigned fate = call_fate(&writer->verdict->fates, call);
     bool is_kept = (fate & FATE_KEPT) || (known == RECORD_loop && !writer->bearings.iterations);
     if (!is_kept && known == RECORD_passes)
         bearings_hold_passes(&writer->bearings, decoder);

@@ -117,10 +117,7 @@ static struct error *write_hidden(const char *path, const struct recording *reco
 
 static bool removes_any(const struct verdict *verdict)
 {
-    VECTOR_FOR_EACH(fate, &verdict->fates)
-        if (!(*fate & FATE_KEPT))
-            return true;
-    return false;
+    return verdict->fates.kept < verdict->fates.count;
 }
 
 static struct error *replace(const struct recording *recording, size_t cut, const struct verdict *verdict)

@@ -180,12 +180,12 @@ static struct error *begin_life(struct sieve *sieve, struct block *block)
     return join(sieve, block);
 }
 
-static void keep_life(struct sieve *sieve, const struct block *block)
+static struct error *keep_life(struct sieve *sieve, const struct block *block)
 {
     struct verdict *verdict = &sieve->verdicts[block->process];
     VECTOR_FOR_EACH(call, &sieve->lives.items[block->slots[0] - 1].calls)
-        if (*call < verdict->fates.count)
-            verdict->fates.items[*call] |= FATE_KEPT;
+        TRY(call_fate_add(&verdict->fates, *call, FATE_KEPT));
+    return NULL;
 }
 
 struct error *removals_add(struct map *removals, uint64_t device, uint64_t kind, struct removal added)
@@ -206,7 +206,7 @@ static struct error *end_life(struct sieve *sieve, const struct step *step)
     struct verdict *owner = &sieve->verdicts[block->process];
     if (!owner->is_retired && (life->is_needed || sleeps != block->woken || step->change == CHANGE_ENDED ||
                                sieve->is_unsettled || moments_need(sieve->moments, block, step->number))) {
-        keep_life(sieve, block);
+        TRY(keep_life(sieve, block));
         TRY(need_beneath(sieve, block));
         sieve->is_needed = true;
     } else if (!block->woken) {
@@ -227,7 +227,7 @@ static struct error *see_departure(struct sieve *sieve, const struct step *step)
     struct block *waiting = map_insert(&sieve->waiting, step->block->address, step->block->process);
     TRY_MEMORY(waiting);
     if (waiting->slots[0]) // The end of its wait was lost.
-        keep_life(sieve, waiting);
+        TRY(keep_life(sieve, waiting));
     *waiting = *step->block;
     return NULL;
 }
@@ -337,8 +337,9 @@ static struct error *take_event(struct sieve *sieve, struct event *event)
         sieve->call >= verdict->cut ||
         (event_is_release(event) && map_find(&sieve->moments->awaited, event->process, sieve->call));
     sieve->is_needed = sieve->is_unsettled;
-    if (has_fate)
-        TRY_MEMORY(vector_push(&verdict->fates, event->flags & EVENT_BACKS_POOL ? FATE_BACKS_POOL : 0));
+    verdict->fates.count += has_fate;
+    if (event->flags & EVENT_BACKS_POOL)
+        TRY(call_fate_add(&verdict->fates, sieve->call, FATE_BACKS_POOL));
     if (event_counts(event))
         TRY(prepare(sieve, event));
 
@@ -362,9 +363,7 @@ static struct error *take_event(struct sieve *sieve, struct event *event)
     TRY(follow_holds(sieve, event));
     if (step->labelled)
         TRY(join(sieve, step->labelled));
-    if (has_fate && sieve->is_needed)
-        verdict->fates.items[sieve->call] |= FATE_KEPT;
-    return NULL;
+    return sieve->is_needed ? call_fate_add(&verdict->fates, sieve->call, FATE_KEPT) : NULL;
 }
 
 struct error *sieve_judge(struct trace *trace, const struct moments *moments, struct verdict *verdicts)
@@ -389,7 +388,7 @@ struct error *sieve_judge(struct trace *trace, const struct moments *moments, st
     }
     struct ledger_position position = {0};
     for (const struct block *block; (block = ledger_next_block(sieve.ledger, &position));)
-        keep_life(&sieve, block);
+        TRY(keep_life(&sieve, block));
     sieve.is_unsettled = true;
     for (size_t i = 0; i < sieve.waiting.count; i++) {
         struct block *waiting = (struct block *)sieve.waiting.values + i;
@@ -400,6 +399,6 @@ struct error *sieve_judge(struct trace *trace, const struct moments *moments, st
 
 void verdict_free(struct verdict *verdict)
 {
-    vector_free(&verdict->fates);
+    call_fates_free(&verdict->fates);
     map_free(&verdict->removed);
 }

@@ -8,12 +8,8 @@
 #pragma once
 
 #include "analyzer/model/folded.h"
+#include "analyzer/trace/compact/call_fates.h"
 #include "analyzer/trace/compact/moments.h"
-
-enum fate {
-    FATE_KEPT = 1 << 0,
-    FATE_BACKS_POOL = 1 << 1, // The blocks that show it may go, so its own record must say so.
-};
 
 /** The verdict on one process. Its calls are numbered from 0, in its own order. */
 struct verdict {
@@ -23,7 +19,7 @@ struct verdict {
     const struct process_iterations *iterations; // And where its loop stood at the cut.
     bool is_retired;                             // Nothing of the process is kept but its counts.
     struct folded_counts inherited; // From processes that are retired. Their blocks are in `removed`.
-    VECTOR(uint8_t) fates;          // Of the first calls, up to the horizon. The others are kept.
+    struct call_fates fates;        // Of the first calls, up to the horizon. The others are kept.
     struct map removed;             // A struct removal by device, and by REMOVAL_KIND.
 };
 

@@ -237,8 +237,9 @@ BUILDERS = ["captured(", "built('cuGraphAddNode', ", "built('cuGraphAddNode_v2',
 
 
 @pytest.mark.parametrize("builder", [*BUILDERS, "built('cuGraphAddMemAllocNode', "])
-def test_a_graph_that_allocates_fails(tmp_path, builder):
-    assert_incomplete(trace(python(f"hold(1); launch({builder}4096))"), tmp_path).folder, "graph")
+def test_a_graph_that_allocates_is_held_to_the_budget(tmp_path, builder):
+    folder = trace(python(f"hold(1); launch({builder}4096))"), tmp_path).folder
+    assert as_json("check", folder, *BUDGET, status=1)["incomplete"] == []
 
 
 @pytest.mark.parametrize("builder", BUILDERS)

@@ -215,13 +215,12 @@ static void registration(void)
     CALL(SYNC(cuMemcpyHtoD_v2), (block, bytes + 8, 8), "copy", "source_type=%s", "pinned");
 }
 
-/** Of what is captured, nothing counts. The capture survives, also while a pool has to be asked. */
+/** What is captured counts only once it is launched. The capture survives, also while a pool has to be asked. */
 static void capture(void)
 {
     static char bytes[BYTES];
     CUdeviceptr outside, inside;
     CUgraph graph;
-    CUgraphExec runnable;
     use_primary(0);
     CUstream stream = new_stream(), other = new_stream();
     CHECK(ASYNC(cuStreamBeginCapture_v2)(stream, CU_STREAM_CAPTURE_MODE_GLOBAL));
@@ -234,9 +233,6 @@ static void capture(void)
     CALL(ASYNC(cuMemcpyHtoDAsync_v2), (outside, bytes, 10, other), "copy", "size=%d captured=false", 10);
     CALL(ASYNC(cuMemFreeAsync), (inside, stream), "free", "address=%#llx captured=true", inside);
     CHECK(ASYNC(cuStreamEndCapture)(stream, &graph));
-    CHECK(cuGraphInstantiateWithFlags(&runnable, graph, 0));
-    CHECK(ASYNC(cuGraphLaunch)(runnable, stream));
-    CHECK(cuGraphExecDestroy(runnable));
     CHECK(cuGraphDestroy(graph));
 
     CHECK(cuStreamBeginCapture_v2(CU_STREAM_PER_THREAD, CU_STREAM_CAPTURE_MODE_GLOBAL));

@@ -1,0 +1,11 @@
+if(NOT CUDA_HEADER_VERSION GREATER_EQUAL 13000)
+    return()
+endif()
+include_directories(SYSTEM ${CUDA_INCLUDE_DIR})
+set(CMAKE_SKIP_BUILD_RPATH ON)
+
+cuda_twins(graph_calls calls.c LINK mock_cuda)
+cuda_twins(graph_calls_looked_up calls.c DEFINE LOOKED_UP)
+cuda_twins(graph_runtime runtime.c LINK mock_cudart_13)
+cuda_program(graph_habits habits.c LINK mock_cuda)
+cuda_program(graph_random random.c LINK mock_cuda)
