@@ -129,16 +129,19 @@ void graph_work_captured(struct call *call, const struct node_work *work)
 void graph_captured(struct call *call)
 {
     KEEP_ERRNO;
-    void *node;
-    if (call->silent)
+    if (call->silent || !vendor_of(call))
         return;
-    if (route_of(call)->hook->traits & ALLOCATES) {
+    unsigned traits = route_of(call)->hook->traits;
+    enum node_type type = traits & ALLOCATES ? NODE_ALLOCATE : traits & FREES ? NODE_FREE : NODE_COPY;
+    if (type == NODE_ALLOCATE)
         any_allocates = true;
-        if (!vendor_of(call))
-            recorder_note(GMT_NOTE_GRAPH_MEMORY, call->api->text);
-    }
-    if (vendor_of(call) && vendor_of(call)->captured(call, &node))
-        graph_node_added(call, 0, &node);
+    void *node;
+    struct node_work work = {0};
+    // A call that has nothing to do, such as a free of NULL, may add no node, and then this is an earlier
+    // one.
+    if (vendor_of(call)->captured(call, &node) && vendor_of(call)->work(call, node, &work) &&
+        work.type == type)
+        remember_node(node, &work, call_origin(call, type == NODE_FREE));
 }
 
 void graph_conditional_added(struct call *call, void *node, void *const *bodies, unsigned count)

@@ -32,7 +32,7 @@ static const struct relation {
     {"events", NULL, follow_events,
      "step INTEGER PRIMARY KEY, event TEXT, " CALL_COLUMNS
      "address INTEGER, size INTEGER, memory TEXT, label TEXT, status INTEGER, nested INTEGER, "
-     "async INTEGER, captured INTEGER"},
+     "async INTEGER, captured INTEGER, in_graph INTEGER"},
     {"blocks", NULL, follow_blocks,
      "step INTEGER, end_step INTEGER, time REAL, end_time REAL, ended_by TEXT, process INTEGER, "
      "tid INTEGER, device INTEGER, address INTEGER, size INTEGER, memory TEXT, allocated INTEGER, "

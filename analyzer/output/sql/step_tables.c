@@ -50,6 +50,7 @@ static struct error *add_event(void *state, struct scan *scan, const struct step
     row_number(row, !!(event->flags & EVENT_NESTED));
     row_number(row, !!(event->flags & EVENT_ASYNC));
     row_number(row, !!(event->flags & EVENT_CAPTURED));
+    row_number(row, !!(event->flags & EVENT_IN_GRAPH));
     return row_end(row);
 }
 

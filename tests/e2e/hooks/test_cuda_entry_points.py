@@ -40,7 +40,8 @@ def test_every_row_of_the_table_is_called(traced):
     commands += [("lifetimes", case) for case in LIFETIMES]
     seen = set().union(*(names_seen(traced(name + stream, *rest)) for name, *rest in commands for stream in STREAMS))
     unrecorded = ("LOOKS_UP", "WATCHES", "CHARGES")  # These are in the next test, test_balance.py and test_overheads.py.
-    graphs = (SOURCE / "tests/programs/graphs/calls.c").read_text()  # Their events bear the names of their nodes.
+    # The events of a graph bear the names of the calls that made its nodes.
+    graphs = "".join((SOURCE / "tests/programs/graphs" / name).read_text() for name in ("calls.c", "driver.h"))
     seen |= {name for name in hooks("cuda") if "Graph" in name and name.split("_")[0] in graphs}
     assert [name for name, hook in hooks("cuda").items() if hook.kind not in unrecorded and name not in seen] == []
 

@@ -68,7 +68,7 @@ def test_the_runtime_and_what_its_graphs_reserve(tmp_path, stream):
 def test_random_graphs_agree_with_the_mock(tmp_path, seed):
     books = tmp_path / "books"
     card = "h100" if seed % 2 else None
-    traced = trace([built("random"), seed], tmp_path, card=card, env={"GPUMEMTRACE_MOCK_BOOKS": books})
+    traced = trace([built("random"), seed, 400], tmp_path, card=card, env={"GPUMEMTRACE_MOCK_BOOKS": books})
     kept = read_books(books)[0, "device"]
     assert kept["allocations"] > 20 and len(figures(traced, "copied")) > 100
     tool("pack", traced.folder, "-o", tmp_path / "packed")
@@ -83,6 +83,18 @@ def test_random_graphs_agree_with_the_mock(tmp_path, seed):
     assert Counter((int(copy["destination"], 16), copy["size"]) for copy in copies) == Counter(figures(traced, "copied"))
     assert all(event["size"] for event in ran), "every free finds its block"
     assert {functions(event)[0] for event in ran} <= {"capture", "add_node", "free_any"}
+
+
+def test_they_still_agree_after_compactions(tmp_path):
+    env = {"GPUMEMTRACE_MOCK_BOOKS": tmp_path / "books", "GPUMEMTRACE_MAX_SIZE": MIB}
+    traced = trace([built("random"), 1, 60_000], tmp_path, env=env)
+    kept, report = read_books(tmp_path / "books")[0, "device"], traced.report()
+    assert by_device(report, "allocations", "frees", "peak_allocated", "end_allocated") == {
+        0: tuple(kept[key] for key in ("allocations", "frees", "peak", "live"))
+    }
+    assert list(by_device(report, "peak_reserved", "end_reserved").values()) == figures(traced, "reserved")
+    folded, sizes = report["health"]["folded"], [size for _, size in figures(traced, "copied")]
+    assert folded["copies"] and folded["copied_bytes"] + report["copies"]["bytes"] == sum(sizes)
 
 
 def test_threads_make_and_launch_graphs_at_once(tmp_path):

@@ -48,7 +48,7 @@ def test_dot_file_has_each_node_and_edge(tmp_path):
 def test_a_joined_streams_copy_is_traced_as_captured_until_the_capture_ends(stream, tmp_path):
     events = trace(command("capture_rules" + stream, "fork_and_join"), tmp_path).events
     uploads = [event for event in events if event["api"].startswith("cudaMemcpyAsync")]
-    assert columns(uploads, "size", "captured") == [(4, True), (3, False)]
+    assert columns(uploads, "size", "captured", "in_graph") == [(4, True, False), (4, False, True), (3, False, False)]
 
 
 def test_the_tracer_changes_no_answer_to_a_mistaken_capture(tmp_path):

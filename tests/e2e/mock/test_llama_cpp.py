@@ -5,7 +5,7 @@ import re
 import struct
 
 import pytest
-from harness import MIB, dependency, trace
+from harness import MIB, dependency, tool, trace
 
 pytestmark = pytest.mark.plain_library("it loads its backends with a C++ library of its own")
 
@@ -72,3 +72,6 @@ def test_its_buffers_are_those_of_its_log(tmp_path):
     assert {kind for kind, _ in logged} == {"model", "KV", "compute"}
     allocated = [event for event in traced.events if event["event"] == "allocate" and event["memory"] == "device"]
     assert {size for _, size in logged} <= {f"{event['size'] / MIB:.2f}" for event in allocated}
+
+    assert any(event["in_graph"] for event in traced.events), "it replays a graph for each token"
+    assert "graph" not in tool("report", traced.folder).stderr and traced.report()["incomplete"] == []

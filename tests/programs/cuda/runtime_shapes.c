@@ -86,6 +86,7 @@ static void capture_copy(void)
     CHECK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
     CALL(cudaMemcpyAsync, (block, sent, BYTES, up, stream), "copy", COPY " captured=true source_type=pinned",
          "HtoD", BYTES);
+    expect("copy api=cudaMemcpyAsync size=%d source_type=pinned in_graph=true", BYTES); // At the launch.
     CHECK(cudaStreamEndCapture(stream, &graph));
     CHECK(cudaGraphInstantiate(&runnable, graph, 0));
     CHECK(cudaGraphLaunch(runnable, stream));

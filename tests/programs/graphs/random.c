@@ -1,13 +1,13 @@
 /*
- * Usage: graph_random SEED. Random graphs are built or captured, changed, launched and destroyed. The program
- * keeps no model of them: each copy has a slot of its own, and what arrives there tells what the mock ran.
+ * Usage: graph_random SEED TURNS. Random graphs are built or captured, changed, launched and destroyed. The
+ * program keeps no model of them: each copy has a slot of its own, and what arrives there tells what the mock
+ * ran.
  */
 #include <stdbool.h>
 
 #include "driver.h"
 
 enum {
-    TURNS = 400,
     GRAPHS = 4,
     NODES_MAX = 9,
     DEPTH_MAX = 2,
@@ -254,14 +254,14 @@ static void free_any(void)
 
 int main(int count, char **words)
 {
-    REQUIRE(count == 2);
+    REQUIRE(count == 3);
     seed = (unsigned)atoi(words[1]);
     start();
     CHECK(cuStreamCreate(&side, CU_STREAM_NON_BLOCKING));
     CHECK(cuMemAlloc(&ones, 2 * MIB));
     CHECK(cuMemsetD8(ones, 1, SLOT_BYTES));
     slots = ones + SLOT_BYTES;
-    for (int turn = 0; turn < TURNS; turn++) {
+    for (int turns = atoi(words[2]); turns > 0; turns--) {
         struct running *running = &graphs[below(GRAPHS)];
         unsigned choice = running->executable ? below(20) : 0;
         if (choice < 1)
