@@ -11,7 +11,7 @@ struct arena arena_find(const struct sites *plain, uint64_t capacity)
     // The innermost decides, since one framework can take its memory from another's pool.
     for (size_t i = 0; i < site->stack.count; i++) {
         const struct library *library = site->stack.frames[i]->library;
-        if (library && library->arena_remedy)
+        if (library && (library->pool || library->arena_remedy))
             return (struct arena){site, library->name, library->arena_remedy};
     }
     return (struct arena){.site = site};

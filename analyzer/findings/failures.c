@@ -1,10 +1,12 @@
 #include "analyzer/findings/failures.h"
 
 #include "analyzer/stacks/classify.h"
+#include "analyzer/stacks/libraries.h"
 
 // A process has outlived a failure once it has got as much as it wanted, in blocks of at least this part of
 // that. Smaller ones would let a trickle hide it, and would all have to survive compaction.
 #define REGAINED_PARTS_MAX 256
+#define TURNOVER_PARTS_MAX 16384 // Likewise.
 
 bool failure_could_be_oom(const struct failure *failure)
 {
@@ -56,17 +58,43 @@ static struct error *keep_reading(struct failures *failures, const struct event 
     return NULL;
 }
 
+/** Whether it is a driver call that a pool made for the request that its thread reports next. */
+static bool awaits_report(const struct failure *failure, const struct event *report)
+{
+    return (failure->event.flags & EVENT_BACKS_POOL) && failure->awaits_retry &&
+           failure->event.thread == report->thread && report->memory != MEMORY_HOST;
+}
+
+/** A pool's own failure stands for those of the driver calls that it made. Returns whether there were any. */
+static bool forget_attempts(struct failures *failures, struct process_failures *process,
+                            const struct event *report)
+{
+    size_t kept = 0;
+    VECTOR_FOR_EACH(failure, &process->kept)
+        if (awaits_report(failure, report))
+            failures->count -= failure->is_selected;
+        else
+            process->kept.items[kept++] = *failure;
+    bool had_any = kept < process->kept.count;
+    process->kept.count = kept;
+    return had_any;
+}
+
 static struct error *add_failure(struct failures *failures, const struct filter *filter,
                                  const struct ledger *ledger, const struct step *step)
 {
     const struct event *event = step->event;
     struct process_failures *process = process_of(failures, event);
     TRY_MEMORY(process);
+    bool asked_driver = event->layer == LAYER_POOL && forget_attempts(failures, process, event);
     if (process->kept.count == FAILURES_KEPT_MAX)
         forget_older_half(process);
 
     struct failure failure = {
         .event = *event, .step = step->number, .time = step->time, .awaits_retry = true};
+    const struct library *owner = event->layer == LAYER_POOL ? pool_owner_of_call(event->hooked) : NULL;
+    failure.is_of_workers = owner && owner->pool->has_workers;
+    failure.asked_driver = asked_driver;
     failure.recovered = event->flags & EVENT_OPTIONAL;
     failure.is_probe = probes_include(&failures->probes, event);
     failure.is_selected = filter_has_device(filter, event->device);
@@ -98,26 +126,6 @@ static bool gets_over(struct failure *failure, const struct event *success, uint
     return same_site || failure->regained >= failed->size;
 }
 
-/** Whether it is a driver call that a pool made for the request that its thread reports next. */
-static bool awaits_report(const struct failure *failure, const struct event *report)
-{
-    return (failure->event.flags & EVENT_BACKS_POOL) && failure->awaits_retry &&
-           failure->event.thread == report->thread && report->memory != MEMORY_HOST;
-}
-
-/** A pool's own failure stands for those of the driver calls that it made for the request. */
-static void forget_attempts(struct failures *failures, struct process_failures *process,
-                            const struct event *report)
-{
-    size_t kept = 0;
-    VECTOR_FOR_EACH(failure, &process->kept)
-        if (awaits_report(failure, report))
-            failures->count -= failure->is_selected;
-        else
-            process->kept.items[kept++] = *failure;
-    process->kept.count = kept;
-}
-
 /** A backward pass has a thread of its own, and its failure is raised in the one that runs forward passes. */
 static bool is_same_caller(const struct stacks *stacks, const struct event *failed,
                            const struct event *success)
@@ -137,6 +145,22 @@ static bool may_recover(const struct stacks *stacks, const struct event *failed,
     return !for_pool || (failed->memory == MEMORY_HOST) == (success->memory == MEMORY_HOST);
 }
 
+/** The work that was under way at an OOM cannot turn over all the memory that the process held. */
+static void follow_workers(struct failure *failure, const struct event *success)
+{
+    const struct event *failed = &failure->event;
+    if (success->hooked != failed->hooked || success->memory != failed->memory ||
+        success->device != failed->device)
+        return;
+    uint64_t reach = success->size, enough = failure->held > failed->size ? failure->held : failed->size;
+    if (!failure->seems_over)
+        failure->seems_over = gets_over(failure, success, &reach);
+    failure->awaits_retry = false;
+    if (success->size >= enough / TURNOVER_PARTS_MAX)
+        failure->turnover += success->size;
+    failure->recovered = failure->turnover >= enough;
+}
+
 static void recover(struct process_failures *process, const struct stacks *stacks, const struct step *step)
 {
     const struct event *success = step->event;
@@ -145,7 +169,9 @@ static void recover(struct process_failures *process, const struct stacks *stack
     uint64_t reach = success->size;
     for (size_t i = process->kept.count; i--;) {
         struct failure *failure = &process->kept.items[i];
-        if (!failure->recovered && may_recover(stacks, &failure->event, success)) {
+        if (!failure->recovered && failure->is_of_workers) {
+            follow_workers(failure, success);
+        } else if (!failure->recovered && may_recover(stacks, &failure->event, success)) {
             failure->recovered = awaits_report(failure, success) || gets_over(failure, success, &reach);
             failure->awaits_retry = false;
         }
@@ -164,8 +190,6 @@ struct error *failures_observe(struct failures *failures, const struct stacks *s
         return keep_reading(failures, event);
     if (event->kind != EVENT_ALLOCATE || (event->flags & EVENT_NESTED) || !step_is_own(step))
         return NULL;
-    if (event->status != 0 && event->layer == LAYER_POOL && event->process < failures->by_process.count)
-        forget_attempts(failures, &failures->by_process.items[event->process], event);
     if (event->status != 0)
         return add_failure(failures, filter, ledger, step);
 
@@ -202,14 +226,17 @@ static bool ends_search(const struct process_failures *process, const struct sta
     return last->is_probe;
 }
 
+static bool has_succeeded(const struct trace *trace, const struct failure *failure)
+{
+    const struct process_ending *ending = &trace->processes.items[failure->event.process].ending;
+    return ending->has_status && !ending->status;
+}
+
 /** A search has its answer once its last try has failed, and may have nothing more to allocate. */
 static void excuse_search(struct process_failures *process, const struct trace *trace)
 {
     const struct failure *last = find_oom(process);
-    if (!last)
-        return;
-    const struct process_ending *ending = &trace->processes.items[last->event.process].ending;
-    if (!ending->has_status || ending->status || !ends_search(process, trace->stacks, last))
+    if (!last || !has_succeeded(trace, last) || !ends_search(process, trace->stacks, last))
         return;
     VECTOR_FOR_EACH(failure, &process->kept) {
         failure->ends_search = failure_could_be_oom(failure);
@@ -223,6 +250,7 @@ struct error *failures_finish(struct failures *failures, struct trace *trace)
         VECTOR_FOR_EACH(failure, &process->kept) {
             TRY(stacks_resolve(trace->stacks, failure->event.stack, &failure->stack));
             failure->recovered |= !failure->awaits_retry && stack_is_optional(&failure->stack);
+            failure->recovered |= failure->seems_over && has_succeeded(trace, failure);
         }
         excuse_search(process, trace);
         const struct failure *oom = find_oom(process);

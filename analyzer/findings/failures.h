@@ -18,8 +18,12 @@ struct failure {
     bool is_selected; // Its device is. If not, it is listed only as an OOM, which ends the work of every GPU.
     bool has_used;
     bool recovered;
-    bool is_probe;     // It is a try of a search that doubles.
-    bool awaits_retry; // Its thread has allocated nothing since.
+    bool asked_driver;  // It is a pool's, and stands for failures of the driver's.
+    bool is_of_workers; // Its pool's requests come from any thread, and some are still served after an OOM.
+    bool seems_over;    // By the usual rules, which for such a pool count only if the process then succeeds.
+    uint64_t turnover;  // What such a pool has handed out since.
+    bool is_probe;      // It is a try of a search that doubles.
+    bool awaits_retry;  // Its thread has allocated nothing since.
 
     // Set by failures_finish().
     bool is_oom;

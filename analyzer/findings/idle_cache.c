@@ -4,6 +4,9 @@
 
 #include "analyzer/base/text.h"
 #include "analyzer/findings/wording.h"
+#include "analyzer/query/roles.h"
+#include "analyzer/stacks/classify.h"
+#include "analyzer/stacks/libraries.h"
 #include "analyzer/stacks/owners.h"
 #include "analyzer/stacks/site.h"
 
@@ -99,7 +102,8 @@ static struct error *is_own_request(const struct idle_pool *pool, const struct f
     struct stack grower;
     TRY(stacks_resolve(trace->stacks, pool->latest_stack, &grower));
     *result = pool->process == failure->event.process && !is_ordered(pool) &&
-              !stack_is_for_framework(&grower) && grower.site->lead == failure->stack.site->lead;
+              !stack_is_for_framework(&grower) && !pool_owner_of_stack(trace->stacks, pool->latest_stack) &&
+              grower.site->lead == failure->stack.site->lead;
     return NULL;
 }
 
@@ -130,9 +134,14 @@ static struct error *add_finding(const struct idle_pool *pool, const struct fail
     if (is_ordered(pool))
         return finding_add_remedy(finding, trace, (struct remedy){.name = "trim_pool"}, NO_STACK,
                                   "Trim the pool first (cudaMemPoolTrimTo), or lower its release threshold.");
+    const struct library *owner = pool_owner_of_stack(trace->stacks, pool->latest_stack);
+    if (owner)
+        return finding_add_remedy(
+            finding, trace, (struct remedy){.name = owner->pool->is_arena ? "shrink_pool" : "empty_cache"},
+            NO_STACK, "%s", owner->pool->leave_room);
     return finding_add_remedy(finding, trace, (struct remedy){.name = "empty_cache"}, NO_STACK,
-                              "Empty that cache first, as torch.cuda.empty_cache() does. A segment that "
-                              "still has a live block stays.");
+                              "Empty that cache first%s. A segment that still has a live block stays.",
+                              trace_has_tensors(trace) ? ", as torch.cuda.empty_cache() does" : "");
 }
 
 struct error *idle_caches_conclude(const struct idle_caches *caches, const struct failures *failures,

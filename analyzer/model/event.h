@@ -199,6 +199,14 @@ static inline void event_set_passes(struct event *event, struct passes passes)
     event->handle = passes.update;
 }
 
+/** How many of an allocation's bytes a pool added to the request. */
+static inline uint64_t event_padding(const struct event *event)
+{
+    bool is_known = event->kind == EVENT_ALLOCATE && event->layer == LAYER_POOL && !event->status &&
+                    event->handle < event->size;
+    return is_known ? event->handle : 0;
+}
+
 /** The private pool that a pool's failed request was for, or 0. */
 static inline uint64_t event_asked_pool(const struct event *failure)
 {

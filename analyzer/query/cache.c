@@ -1,10 +1,12 @@
 #include "analyzer/query/cache.h"
 
+#include "analyzer/stacks/classify.h"
+
 struct error *cache_add(struct cache *cache, const struct block *block, struct tenant tenant)
 {
-    struct cache_range range = {block->address,   block->size,          block->process,
-                                block->stack,     block->expandable,    block->is_private,
-                                .tenant = tenant, .began = block->began};
+    struct cache_range range = {block->address,   block->size,           block->process,
+                                block->stack,     block->expandable,     block->is_private,
+                                .tenant = tenant, .began = block->began, .call = block->call};
     if (block->layer == LAYER_BACKING)
         range.address = block->backing;
 
@@ -31,6 +33,7 @@ void cache_set_asker(struct cache *cache, const struct event *failure)
     cache->asker.is_known = failure->layer == LAYER_POOL;
     cache->asker.process = failure->process;
     cache->asker.tenant = (struct tenant){failure->stream, event_asked_pool(failure)};
+    cache->asker.library = pool_owner_of_call(failure->hooked);
 }
 
 /** A block that is live comes before its own wait. */
@@ -84,6 +87,7 @@ static struct error *charge(struct map *charges, const struct cache_range *block
 
 struct survey {
     struct cache *cache;
+    const struct stacks *stacks;
     size_t next;        // The first block that may lie in the segment in hand.
     struct map charges; // Of struct site, by stack.
     struct map holds;   // By what tells them apart.
@@ -223,14 +227,29 @@ static struct error *survey_segment(struct survey *survey, const struct cache_ra
     TRY(measure(survey, segment, blocks, count, &room));
     cache->unused += room.gaps + room.waiting;
     cache->unused_private += segment->is_private ? room.gaps : 0;
+    struct pool_share share = {
+        .library =
+            count ? pool_owner_of_call(blocks->call) : pool_owner_of_stack(survey->stacks, segment->stack),
+        .bytes = segment->size,
+        .unused = room.gaps + room.waiting,
+        .empty = count ? 0 : room.gaps,
+        .segments = 1,
+        .oldest_size = segment->size,
+        .oldest_began = segment->began,
+        .stack = segment->stack,
+    };
+    TRY(pool_shares_add(&cache->shares, share));
+    if (cache->asker.is_known && cache->asker.process == segment->process &&
+        cache->asker.library != share.library)
+        return NULL;
     if (!serves_asker(survey, segment))
         TRY(add_hold(survey, hold_of(segment, room)));
     else if (room.largest_gap > cache->largest_gap)
         cache->largest_gap = room.largest_gap;
 
     // An expandable segment can give back its unused pages whatever else lies in it.
-    bool pinned =
-        !segment->expandable && !segment->is_private && !room.waiting && room.gaps > segment->size / 2;
+    bool pinned = !segment->expandable && !segment->is_private && !room.waiting &&
+                  !pool_share_is_arena(&share) && room.gaps > segment->size / 2;
     return pinned ? charge(&survey->charges, blocks, count, room.gaps) : NULL;
 }
 
@@ -267,7 +286,7 @@ struct error *cache_finish(struct cache *cache, struct stacks *stacks)
     join_segments(cache);
 
     SCOPED_VALUE(survey_free)
-    struct survey survey = {cache, 0, MAP_OF(struct site), MAP_OF(struct hold), MAP_OF(struct usage)};
+    struct survey survey = {cache, stacks, 0, MAP_OF(struct site), MAP_OF(struct hold), MAP_OF(struct usage)};
     TRY(find_busiest_streams(&survey));
     VECTOR_FOR_EACH(segment, &cache->segments)
         TRY(survey_segment(&survey, segment));
@@ -303,6 +322,7 @@ void cache_free(struct cache *cache)
     vector_free(&cache->holds);
     vector_free(&cache->segments);
     vector_free(&cache->blocks);
+    vector_free(&cache->shares);
     sites_free(&cache->pinning);
     *cache = (struct cache){0};
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyzer/model/holds.h"
+#include "analyzer/query/pool_shares.h"
 #include "analyzer/query/sites.h"
 
 /** A pool's segment, or a block inside one. */
@@ -12,6 +13,7 @@ struct cache_range {
     bool waits;           // A block that was freed. Its tenant is the stream that it waits for.
     struct tenant tenant; // Of a segment.
     uint64_t began;
+    const char *call; // Of a block.
 };
 
 enum hold_kind {
@@ -43,6 +45,7 @@ struct cache {
         bool is_known;
         uint32_t process;
         struct tenant tenant;
+        const struct library *library;
     } asker;
 
     // Set by cache_finish().
@@ -52,6 +55,7 @@ struct cache {
     bool has_layout;           // The rest is known.
     uint64_t largest_gap;      // That the asker could have.
     VECTOR(struct hold) holds; // Largest first.
+    pool_shares shares;
     struct sites pinning; // Their bytes are the unused ones of the segments that their blocks keep alive.
 };
 

@@ -97,7 +97,8 @@ static const struct library *find_library(const struct clues *clues)
 static bool lends_memory(const char *module)
 {
     for (const struct library *library = libraries; library < libraries + library_count; library++)
-        if (fits(library->lenders, module) || (library->arena_remedy && fits(library->modules, module)))
+        if (fits(library->lenders, module) ||
+            ((library->pool || library->arena_remedy) && fits(library->modules, module)))
             return true;
     return false;
 }
@@ -120,6 +121,29 @@ bool stack_keeps_its_memory(const struct stacks *stacks, uint32_t id)
         has_owner = library->name;
     }
     return has_owner && (!truncated || count >= ALLOCATOR_DEPTH_MAX);
+}
+
+const struct library *pool_owner_of_call(const char *call)
+{
+    for (const struct library *library = libraries; call && library < libraries + library_count; library++)
+        if (library->pool && strcmp(library->pool->call, call) == 0)
+            return library;
+    return NULL;
+}
+
+const struct library *pool_owner_of_stack(const struct stacks *stacks, uint32_t id)
+{
+    size_t count;
+    bool truncated;
+    const uint32_t *locations = stacks_locations(stacks, id, &count, &truncated);
+    for (size_t i = 0; i < count && i < ALLOCATOR_DEPTH_MAX; i++) {
+        const char *path = stacks_location_module(stacks, locations[i]);
+        struct clues clues = {.module = path ? text_file_name(path) : NULL, .package = within_packages(path)};
+        const struct library *library = find_library(&clues);
+        if (!library || library->name)
+            return library && library->pool ? library : NULL;
+    }
+    return NULL;
 }
 
 static enum interest interest_in_library(const struct frame *frame, const struct clues *clues)

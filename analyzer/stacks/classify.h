@@ -16,6 +16,12 @@ bool stack_is_optional(const struct stack *stack);
  */
 bool stack_keeps_its_memory(const struct stacks *stacks, uint32_t id);
 
+/** The library whose pool reports its blocks under the name @call, which may be NULL. NULL for PyTorch's. */
+const struct library *pool_owner_of_call(const char *call);
+
+/** The same for the pool that called the driver from the stack @id. This too goes by binaries alone. */
+const struct library *pool_owner_of_stack(const struct stacks *stacks, uint32_t id);
+
 /** Whether @path, which may be NULL, is the binary of a framework whose tensors have roles. */
 bool binary_has_tensors(const char *path);
 

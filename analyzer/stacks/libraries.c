@@ -78,6 +78,33 @@ const patterns torch_whole_names = ANY(
     "*_backward_data", "*_backward_input", "*_grid_generator", "*_with_dims", "*_polynomial_p", "*_batch_dim",
     "take_along_dim", "unique_dim", "norm_except_dim");
 
+static const struct library_pool cupy_pool = {
+    "cupy.allocate",
+    .limit = "set_limit() on its memory pool, or CUPY_GPU_MEMORY_LIMIT",
+    .async_allocator = "cupy.cuda.set_allocator(cupy.cuda.MemoryAsyncPool().malloc)",
+    .leave_room = "Call cupy.get_default_memory_pool().free_all_blocks() before this request.",
+    .need_less = "Work in chunks or in place (out=), use a smaller dtype, or delete arrays sooner.",
+};
+
+static const struct library_pool jax_pool = {
+    "jax.allocate", .is_arena = true, .has_workers = true,
+    .limit = "XLA_PYTHON_CLIENT_MEM_FRACTION, which is 0.75 unless it is set",
+    .on_demand = "XLA_PYTHON_CLIENT_PREALLOCATE=false",
+    .async_allocator = "XLA_PYTHON_CLIENT_ALLOCATOR=cuda_async",
+    .leave_room = "Have JAX take less: XLA_PYTHON_CLIENT_PREALLOCATE=false, or a lower XLA_PYTHON_CLIENT_MEM_FRACTION.",
+    .need_less = "Use a smaller batch, donate buffers (donate_argnums), or recompute with jax.checkpoint.",
+};
+
+static const struct library_pool tensorflow_pool = {
+    "tensorflow.allocate", .is_arena = true, .has_workers = true,
+    .left_free = UINT64_C(1600) << 20,
+    .limit = "a logical device's memory_limit, or per_process_gpu_memory_fraction",
+    .on_demand = "TF_FORCE_GPU_ALLOW_GROWTH=true",
+    .async_allocator = "TF_GPU_ALLOCATOR=cuda_malloc_async",
+    .leave_room = "Have TensorFlow take less: TF_FORCE_GPU_ALLOW_GROWTH=true, or a logical device's memory_limit.",
+    .need_less = "Use a smaller batch or mixed precision, or recompute with tf.recompute_grad.",
+};
+
 const struct library libraries[] = {
     // RCCL's functions have NCCL's names.
     {"RCCL",      INTEREST_INSTALLED, .modules = ANY("librccl*")},
@@ -102,13 +129,16 @@ const struct library libraries[] = {
     {"RMM", INTEREST_INSTALLED, .modules = ANY("librmm*"), .functions = ANY("rmm::*"),
      .packages = ANY("rmm", "librmm"), .arena_remedy = "rmm.reinitialize(pool_allocator=False)"},
     {"CuPy", INTEREST_PLUMBING, .functions = ANY("__pyx_*cupy*"),
-     .packages = ANY("cupy", "cupy_backends"), .arena_remedy = "cupy.cuda.set_allocator(None)"},
+     .packages = ANY("cupy", "cupy_backends"), .pool = &cupy_pool},
     // JAX has TensorFlow's functions, and both have XLA's.
     {"JAX", INTEREST_INSTALLED, .modules = ANY("xla_*"),
      .packages = ANY("jax", "jaxlib", "jax_plugins"),
-     .arena_remedy = "XLA_PYTHON_CLIENT_ALLOCATOR=cuda_async XLA_PYTHON_CLIENT_PREALLOCATE=false"},
-    {"TensorFlow", INTEREST_INSTALLED, .modules = ANY("libtensorflow*"), .functions = ANY("tensorflow::*"),
-     .packages = ANY("tensorflow"), .arena_remedy = "TF_GPU_ALLOCATOR=cuda_malloc_async"},
+     .pool = &jax_pool},
+    {"TensorFlow", INTEREST_PLUMBING, .modules = ANY("libtensorflow*"), .functions = ANY("tensorflow::*"),
+     .packages = ANY("tensorflow"), .pool = &tensorflow_pool,
+     // Its Python only passes a call on. AutoGraph's copy of a function has lines that match no file of the user's.
+     .files = ANY("/tensorflow/python/", "/tensorflow/dtensor/", "/__autograph_generated_file")},
+    {NULL, INTEREST_PLUMBING, .files = ANY("/keras/src/utils/traceback_utils.py", "/keras/src/backend")},
     {"XLA", INTEREST_INSTALLED, .functions = ANY("xla::*")},
 
     {"PyTorch", INTEREST_PLUMBING,

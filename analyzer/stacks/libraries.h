@@ -14,6 +14,20 @@ struct sizing {
         *functions[2]; // It is known by one frame, or by two where it also reads back for other reasons.
 };
 
+/** A framework's pool that reports its blocks, and what to advise about it. */
+struct library_pool {
+    const char *call;   // The name under which it allocates.
+    bool is_arena;      // It takes a share of the card at once, or grows by doubling, and gives nothing back.
+    bool has_workers;   // Threads of its own allocate, and finish what they have begun after one has failed.
+    uint64_t left_free; // With no limit set, it still leaves up to this to its libraries.
+
+    const char *limit;           // What sets the most that it may have.
+    const char *on_demand;       // What makes an arena grow as it is needed.
+    const char *async_allocator; // What puts the driver's stream-ordered pool in its place.
+    const char *leave_room;      // A sentence: how to have it leave unused memory to others.
+    const char *need_less;       // A sentence.
+};
+
 struct library {
     const char *name;       // As the owner of memory. NULL if it only allocates for its caller.
     enum interest interest; // Of its frames, but for the exceptions below.
@@ -32,8 +46,8 @@ struct library {
     patterns optional; // Parts of the names of functions that go on without the memory if a request fails.
     patterns lenders;  // Globs for its binaries that get memory for tensors. The others keep what they get.
 
-    const char *arena_remedy; // What makes it ask the driver for each buffer, if it has a pool that we cannot
-                              // see into.
+    const struct library_pool *pool; // NULL if it has none that we see into, and for PyTorch.
+    const char *arena_remedy; // What makes it ask the driver for each buffer, if we cannot see into its pool.
     const struct sizing
         *sizings;             // An operator comes before those that it is built on. A NULL name ends them.
     const char *unsized_file; // Part of the path of a file that runs such operators and keeps no result.

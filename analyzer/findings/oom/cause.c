@@ -19,6 +19,7 @@
 #define LEAK_PARTS 10
 #define SLOW_LEAK_PARTS 100 // If that is all that the request lacked.
 #define OUTSIDE_PARTS 10    // Of the card. A context and the usual libraries take less.
+#define WITHHELD_PARTS 10   // Of the card.
 #define HELD_PARTS 20
 #define GLARING_GAP_PARTS 5 // Smaller gaps are blamed only if the step would fit without them.
 
@@ -81,11 +82,24 @@ static void measure_card(struct oom_judgement *result, const struct oom_scene *s
     measure_contexts(result, scene, occupancy);
 }
 
+/** A pool in one piece would only have to be larger. Any other needs a new segment. */
+static uint64_t growth_needed(const struct oom_judgement *judged, const struct oom_scene *scene)
+{
+    return scene->is_preallocated ? minus(judged->segment, scene->gaps) : judged->segment;
+}
+
 static bool had_room(const struct oom_judgement *judged, const struct oom_scene *scene)
 {
-    uint64_t slack = (judged->room + judged->outside) / DRIVER_SLACK_PARTS;
+    uint64_t slack = oom_card_bytes(judged) / DRIVER_SLACK_PARTS;
     return (judged->knows_free || (scene->failure->event.flags & EVENT_LIMITED)) &&
-           minus(judged->free, judged->segment) > (slack < DRIVER_SLACK ? slack : DRIVER_SLACK);
+           minus(judged->free, growth_needed(judged, scene)) > (slack < DRIVER_SLACK ? slack : DRIVER_SLACK);
+}
+
+/** The blocks would have fitted under its limit, had they been placed well. */
+static bool is_fragmented_within(const struct oom_judgement *within, const struct oom_scene *scene)
+{
+    return scene->is_own_refusal && within->step_needs <= within->room &&
+           scene->gaps >= within->room / HELD_PARTS;
 }
 
 static bool is_leak(const struct oom_judgement *judged, const struct oom_scene *scene)
@@ -159,14 +173,26 @@ static enum outlook judge_expandable(const struct oom_judgement *judged, const s
     return scene->pages.peak + REPLAY_DOUBT <= room ? OUTLOOK_YES : OUTLOOK_CLOSE;
 }
 
+/** A limit that leaves a pool nearly all of the card is not to blame. */
+static void withhold(struct oom_judgement *judged, const struct oom_scene *scene)
+{
+    bool is_little = judged->free < oom_card_bytes(judged) / WITHHELD_PARTS ||
+                     (scene->asker && judged->free <= scene->asker->pool->left_free);
+    if (!scene->is_own_refusal || !judged->knows_free || !is_little)
+        return;
+    judged->withheld = judged->free;
+    judged->room -= judged->free;
+    judged->free = 0;
+}
+
 struct oom_judgement oom_judge(const struct oom_scene *scene, const struct occupancy *occupancy,
                                uint64_t leaked)
 {
     const struct event *event = &scene->failure->event;
     const struct lead_up *lead_up = &scene->lead_up;
     struct oom_judgement judged = {
-        .is_pytorch =
-            event->layer == LAYER_POOL && event->memory == MEMORY_DEVICE && trace_has_tensors(scene->trace),
+        .is_pytorch = event->layer == LAYER_POOL && event->memory == MEMORY_DEVICE && !scene->asker &&
+                      trace_has_tensors(scene->trace),
         .leaked = leaked > lead_up->piled ? leaked : lead_up->piled,
         .peak = lead_up_peak(lead_up, event->size),
         .peak_is_bound = !lead_up_has_whole_step(lead_up) || lead_up_shapes_vary(lead_up),
@@ -178,16 +204,20 @@ struct oom_judgement oom_judge(const struct oom_scene *scene, const struct occup
     judged.step_needs = guess > judged.peak ? guess : judged.peak;
     judged.segment = segment_for(scene, judged.is_pytorch);
     measure_card(&judged, scene, occupancy);
+    withhold(&judged, scene);
 
     // Under a limit, the room is at least what the asker had.
     struct oom_judgement within = judged;
-    if (had_room(&judged, scene)) {
+    bool is_limited = had_room(&judged, scene);
+    if (is_limited) {
         within.room -= within.free;
         within.free = 0;
     }
     judged.expandable = judge_expandable(&within, scene);
-    judged.cause = is_leak(&within, scene)    ? CAUSE_LEAK
-                   : had_room(&judged, scene) ? CAUSE_LIMIT
-                                              : find_culprit(&judged, scene);
+    judged.cause = is_leak(&within, scene)                ? CAUSE_LEAK
+                   : !is_limited                          ? find_culprit(&judged, scene)
+                   : is_fragmented_within(&within, scene) ? CAUSE_FRAGMENTATION
+                                                          : CAUSE_LIMIT;
+    judged.limit_needed = within.room + growth_needed(&judged, scene);
     return judged;
 }

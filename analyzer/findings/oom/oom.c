@@ -4,6 +4,7 @@
 
 #include "analyzer/base/text.h"
 #include "analyzer/findings/leak/leaks.h"
+#include "analyzer/findings/oom/framework_pools.h"
 #include "analyzer/query/roles.h"
 #include "analyzer/stacks/owners.h"
 #include "analyzer/stacks/site.h"
@@ -44,14 +45,16 @@ static struct error *explain_too_large(struct draft *draft)
     const struct oom_scene *scene = draft->scene;
     const struct oom_judgement *judged = draft->judged;
     enum memory_kind memory = scene->failure->event.memory;
-    const char *subject = trace_has_tensors(draft->trace) ? "The tensors do" : "The program's memory does";
+    const char *subject = scene->asker                      ? "The buffers do"
+                          : trace_has_tensors(draft->trace) ? "The tensors do"
+                                                            : "The program's memory does";
     if (memory != MEMORY_DEVICE)
         return WHY("The system had no more %s memory to give: %s were in use, and %s more were wanted.",
                    memory_kind_name(memory), SIZE(scene->in_use), SIZE(draft->wanted));
     if (!judged->knows_free)
         return WHY("%s not fit: %s were in use, and %s more were wanted.", subject, SIZE(scene->in_use),
                    SIZE(draft->wanted));
-    if (draft->wanted > judged->room + judged->outside && judged->outside)
+    if (draft->wanted > oom_card_bytes(judged) && oom_card_bytes(judged) > judged->room)
         return WHY("This one request of %s is larger than the whole card.", SIZE(draft->wanted));
     TRY(WHY("%s not fit: %s were in use and %s more were wanted, with room for %s in all.", subject,
             SIZE(scene->in_use), SIZE(draft->wanted), SIZE(judged->room)));
@@ -77,7 +80,8 @@ static struct error *explain_fragmentation(struct draft *draft)
             SIZE(scene->gaps)));
     if (!oom_is_of_pool(scene) && trace_has_tensors(draft->trace) && scene->empty.bytes >= draft->wanted)
         TRY(REMEDY("empty_cache", NO_STACK, EMPTY_CACHE));
-    TRY(EVIDENCE(NO_STACK, "None of it could be given back, since blocks in use lie among the gaps."));
+    if (!scene->is_preallocated)
+        TRY(EVIDENCE(NO_STACK, "None of it could be given back, since blocks in use lie among the gaps."));
     const struct site *site = scene->cache.pinning.by_site.items;
     if (!scene->cache.pinning.by_site.count)
         return NULL;
@@ -122,14 +126,18 @@ static struct error *explain_limit(struct draft *draft)
     const struct oom_judgement *judged = draft->judged;
     TRY(WHY("A limit refused it, and not the card, which had %s free: the process was stopped at %s.",
             SIZE(judged->free), SIZE(judged->room - judged->free)));
+    if (draft->scene->asker)
+        return NULL;
     const char *limits =
         judged->is_pytorch
             ? "torch.cuda.set_per_process_memory_fraction(), or a quota of the container or of MPS"
         : draft->scene->failure->event.flags & (EVENT_POOLED | EVENT_ASYNC)
             ? "the pool's maxSize, or a quota of the container or of MPS"
+        : draft->scene->failure->event.layer == LAYER_POOL
+            ? "the pool's own maximum"
             : "a quota of the container or of MPS, or the pool's own maximum";
     return REMEDY("raise_limit", NO_STACK, "Raise the limit to at least %s: look for %s.",
-                  SIZE(judged->room - judged->free + judged->segment), limits);
+                  SIZE(judged->limit_needed), limits);
 }
 
 static struct figure process_called(const struct trace *trace, uint32_t place)
@@ -188,9 +196,13 @@ static struct error *name_outsider(struct draft *draft)
 static struct error *explain_outside(struct draft *draft)
 {
     const struct oom_judgement *judged = draft->judged;
-    TRY(WHY("%s of the card's %s were taken outside %s, which had only %s in use.", SIZE(judged->outside),
-            SIZE(judged->room + judged->outside),
-            trace_has_tensors(draft->trace) ? "this process's PyTorch" : "the program's own allocations",
+    const struct library *asker = draft->scene->asker;
+    bool is_frameworks = asker || trace_has_tensors(draft->trace);
+    TRY(WHY("%s of the card's %s were taken outside %s%s, which had only %s in use.", SIZE(judged->outside),
+            SIZE(oom_card_bytes(judged)), is_frameworks ? "this process's " : "the program's own allocations",
+            asker           ? asker->name
+            : is_frameworks ? TENSOR_OWNER
+                            : "",
             SIZE(draft->scene->in_use)));
     return name_outsider(draft);
 }
@@ -227,6 +239,23 @@ static struct error *explain_idle_cache(struct draft *draft)
                   "the streams.");
 }
 
+static struct error *explain_other_pool(struct draft *draft)
+{
+    const struct pool_share *share = draft->scene->sparest;
+    const char *name = share->library                    ? share->library->name
+                       : trace_has_tensors(draft->trace) ? TENSOR_OWNER
+                                                         : "the program";
+    TRY(WHY("%s were idle in %s's pool, which this request cannot use.", SIZE(pool_share_spare(share)),
+            name));
+    TRY(EVIDENCE(share->stack, "That pool holds %s, and was first filled here.", SIZE(share->bytes)));
+    if (share->library)
+        return REMEDY(pool_share_is_arena(share) ? "shrink_pool" : "empty_cache", NO_STACK, "%s",
+                      share->library->pool->leave_room);
+    return trace_has_tensors(draft->trace)
+               ? REMEDY("empty_cache", NO_STACK, EMPTY_CACHE)
+               : REMEDY("trim_pool", NO_STACK, "Have that pool free its empty segments before this request.");
+}
+
 static struct error *explain_held(struct draft *draft)
 {
     static const struct {
@@ -243,6 +272,8 @@ static struct error *explain_held(struct draft *draft)
                        "Delete the MemPool once it is done with, or create it with use_on_oom=True."},
     };
     const struct oom_scene *scene = draft->scene;
+    if (scene->spare > scene->held / 2)
+        return explain_other_pool(draft);
     if (scene->pooled_idle > scene->held / 2)
         return explain_idle_pool(draft);
     if (!scene->cache.holds.count ||
@@ -333,5 +364,6 @@ struct error *conclude_oom(struct summary *summary, struct trace *trace)
                           oom->event.size, NULL};
     TRY(explain[draft.judged->cause](&draft));
     TRY(offer_expandable_segments(&draft));
+    TRY(oom_advise_pool(draft.finding, trace, draft.scene, draft.judged));
     return add_context(&draft);
 }

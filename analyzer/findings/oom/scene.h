@@ -23,6 +23,14 @@ struct oom_scene {
     bool is_expandable; // The process has expandable segments.
     struct cache cache; // Of the process.
 
+    const struct library *asker; // The framework whose pool refused. NULL if that is PyTorch, or none.
+    bool is_own_refusal;  // A pool, but not PyTorch's, refused by its own limit and never asked the driver.
+    bool is_preallocated; // That pool took all that it may have at once.
+    uint64_t padding;     // The part of `in_use` that it added to the requests.
+    struct map paddings;  // The same by address, of the latest block where one had much.
+    uint64_t spare;       // The part of `held` that is in the pools of other frameworks,
+    const struct pool_share *sparest; // of which this one has most.
+
     struct sites empty;  // What reserved the segments that have no block.
     struct sites pooled; // What made stream-ordered pools reserve memory.
     uint64_t pooled_idle;

@@ -3,6 +3,7 @@
 #include "analyzer/base/text.h"
 #include "analyzer/findings/remedies/edits.h"
 #include "analyzer/findings/remedies/weights.h"
+#include "analyzer/stacks/classify.h"
 
 static const struct {
     const char *name;
@@ -131,6 +132,8 @@ struct error *remedies_conclude(struct summary *summary, struct trace *trace)
     VECTOR_FOR_EACH(failure, &summary->failures.all)
         if (!oom && failure->is_oom && failure->event.device == finding->device)
             oom = failure;
+    if (oom && pool_owner_of_call(oom->event.hooked))
+        return NULL;
     const struct roster *roster =
         lifetimes_find(&summary->lifetimes, oom ? (int64_t)oom->event.process : FILTER_ANY, finding->device);
     if (!roster || (!oom && peaks_in_failed_try(roster)))

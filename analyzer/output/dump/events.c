@@ -88,6 +88,8 @@ static void json_subject(struct json *json, const struct line *line)
         json_unsigned(json, "size", event->size);
     else
         json_null(json, "size");
+    json_unsigned_or_null(json, "requested",
+                          event_padding(event) ? (int64_t)(event->size - event_padding(event)) : -1);
     json_string(json, "memory", event->memory == MEMORY_UNKNOWN ? NULL : memory_kind_name(event->memory));
     json_address_if(json, "handle", names_handle(event) || event->layer == LAYER_HANDLE,
                     names_handle(event) ? event->handle : event->address);

@@ -8,6 +8,16 @@
 
 #define PINNING_SHARE 100 // Less than one part in so many of what is reserved is not worth a table.
 
+static void print_kept(FILE *file, const struct pool_share *share)
+{
+    const struct library *library = share->library;
+    if (pool_share_is_preallocated(share))
+        fprintf(file, "%s took %s in advance, whatever it needs. %s makes it grow on demand.\n",
+                library->name, text_size(share->bytes).text, library->pool->on_demand);
+    else
+        fprintf(file, "%s's pool grows by doubling, and keeps what it has taken.\n", library->name);
+}
+
 static void print_cache(const struct report *report, const struct instant *instant)
 {
     FILE *file = report->file;
@@ -20,6 +30,9 @@ static void print_cache(const struct report *report, const struct instant *insta
     if (cache->has_layout)
         fprintf(file, ", and the largest free gap is %s", text_size(cache->largest_gap).text);
     putc('\n', file);
+    VECTOR_FOR_EACH(share, &cache->shares)
+        if (pool_share_is_arena(share) && share->unused)
+            print_kept(file, share);
     holds_print(file, report->trace, cache, top);
     if (!cache->pinning.count || cache->pinning.bytes < reserved / PINNING_SHARE || !top ||
         is_cut(report, CUT_PINNING_SITES))
@@ -36,7 +49,9 @@ static void print_arena(FILE *file, struct arena arena, uint64_t capacity)
     fprintf(file, "\n%s %.0f%% of this GPU, and nothing is reported inside.\n",
             text_counted(arena.site->count, "block holds", "blocks from one site hold").text,
             100 * (double)arena.site->bytes / (double)capacity);
-    if (arena.framework)
+    if (arena.framework && !arena.remedy)
+        fprintf(file, "If that is %s's pool, this run did not record its buffers.\n", arena.framework);
+    else if (arena.framework)
         fprintf(file, "If that is %s's pool, %s shows each buffer, and may slow the program.\n",
                 arena.framework, arena.remedy);
     else

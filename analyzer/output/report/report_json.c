@@ -132,6 +132,16 @@ static void write_instant(const struct json_report *report, const struct instant
     json_end_object(json);
 }
 
+static void write_pool_share(struct json *json, const struct pool_share *share)
+{
+    json_begin_object(json, NULL);
+    json_string(json, "framework", share->library->name);
+    json_unsigned(json, "bytes", share->bytes);
+    json_unsigned(json, "unused", share->unused);
+    json_boolean(json, "preallocated", pool_share_is_preallocated(share));
+    json_end_object(json);
+}
+
 static void write_cache(const struct json_report *report, const struct cache *cache)
 {
     struct json *json = report->json;
@@ -142,6 +152,11 @@ static void write_cache(const struct json_report *report, const struct cache *ca
     json_begin_array(json, "held");
     VECTOR_FOR_EACH(hold, &cache->holds)
         hold_write_json(json, report->summary->trace, hold);
+    json_end_array(json);
+    json_begin_array(json, "pools");
+    VECTOR_FOR_EACH(share, &cache->shares)
+        if (share->library)
+            write_pool_share(json, share);
     json_end_array(json);
     write_sites(report, "pinning_sites", &cache->pinning, false);
     json_end_object(json);

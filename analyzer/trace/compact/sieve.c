@@ -276,7 +276,8 @@ static size_t failures_state(const struct failures *failures, uint32_t process)
     size_t state = 0;
     if (process < failures->by_process.count)
         VECTOR_FOR_EACH(failure, &failures->by_process.items[process].kept)
-            state += (size_t)failure->recovered + !failure->awaits_retry + failure->regained;
+            state += (size_t)failure->recovered + !failure->awaits_retry + failure->regained +
+                     failure->seems_over + failure->turnover;
     return state;
 }
 

@@ -46,6 +46,8 @@ static struct library api_library = {
 };
 LIST_HOOK(execute_hook, EXECUTE, api_library, 0, tensorflow_execute);
 
+static THREAD_LOCAL unsigned executions; // Those that the thread is in.
+
 /** A virtual call goes where the module of the object's table was bound, whichever module makes it. */
 static struct route route_of_method(struct hook *hook, void *allocator, void *caller)
 {
@@ -87,7 +89,8 @@ void *tensorflow_allocate(void *allocator, size_t alignment, size_t size, const 
         return real ? real(allocator, alignment, size, attributes) : NULL;
 
     char operation[REGION_NAME_MAX + 1];
-    bool is_named = find_operation(route.instance, operation);
+    // An eager operation runs on its caller's thread and has no scope. Its line says all that its name would.
+    bool is_named = find_operation(route.instance, operation) && (!executions || strchr(operation, '/'));
     if (is_named)
         region_push(SCOPE_TENSORFLOW, operation);
     void *block = bfc_allocate(POOL_CALLER(POOL_TENSORFLOW), real, route.instance->queries[ALLOCATED_SIZE],
@@ -113,7 +116,9 @@ void tensorflow_execute(void *operation, void *results, int *count, void *status
 {
     __typeof__(&tensorflow_execute) real = hook_route(&execute_hook, __builtin_return_address(0)).real;
     int loan = stack_lend();
+    executions++;
     if (real)
         real(operation, results, count, status);
+    executions--;
     stack_end_loan(loan);
 }

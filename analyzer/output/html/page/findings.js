@@ -64,9 +64,12 @@ export function findingCards(data, report, device) {
     const [hold, ...others] = cache?.held ?? [];
     const othersBytes = others.reduce((sum, { bytes }) => sum + bytes, 0);
     const gap = cache?.largest_gap == null ? '' : `The largest free gap was ${sizeText(cache.largest_gap)}.`;
+    const ahead = (cache?.pools ?? [])
+        .filter(({ preallocated }) => preallocated)
+        .map(({ framework, bytes }) => ` ${framework} took ${sizeText(bytes)} in advance, whatever it needs.`);
     return [
         ...found,
-        cache?.unused ? card('Cached but unused', cache.unused, [], gap) : null,
+        cache?.unused ? card('Cached but unused', cache.unused, [], gap + ahead.join('')) : null,
         hold &&
             card(
                 'Held, and no free gap',

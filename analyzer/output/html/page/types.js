@@ -49,7 +49,8 @@
  *     at: Place & {kind: string, time: ?number, allocated: number, reserved: number,
  *         managed: number, used: ?number, unexplained: ?number},
  *     sites: Share[], balance?: ?Balance,
- *     cache: {unused: number, largest_gap: ?number, held: (Share & {summary: string})[]},
+ *     cache: {unused: number, largest_gap: ?number, held: (Share & {summary: string})[],
+ *         pools: {framework: string, bytes: number, preallocated: boolean}[]},
  *     arena: ?(Share & {framework: ?string, remedy: ?string})}} Device
  * @typedef {Process & Place & {module: ?string,
  *     device: ?number, time: ?number, size: number, free: ?number, memory: string, api: ?string,
