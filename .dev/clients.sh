@@ -10,6 +10,12 @@ TORCH_CUDA+=" llvm-openmp _openmp_mutex=*=*_llvm zstd transformers=5 --no-deps p
 TORCH_CUDA+=" libtorch=2.10.0=cuda129_mkl* triton=3.6.0=cuda129py313* cuda-nvcc-tools=12.9 cuda-cuobjdump=12.9"
 TORCH_CUDA+=" cuda-cudart-dev_linux-64=12.9"
 
+# A CUDA build of TensorFlow that runs on the mock, again without NVIDIA's libraries.
+TENSORFLOW="python=3.11 numpy=1.26 packaging libabseil=20230125.3 libjpeg-turbo libpng giflib=5.2 termcolor icu=73"
+TENSORFLOW+=" libprotobuf=3.21.12 snappy=1.1.10 astunparse google-pasta opt_einsum six typing_extensions absl-py libcurl"
+TENSORFLOW+=" gast h5py protobuf flatbuffers=23.5.26 libgrpc=1.54 python-flatbuffers ml_dtypes=0.2.0 wrapt=1.14 requests"
+TENSORFLOW+=" --no-deps keras=2.14 tensorflow-base=2.14.0=cuda118py311*"
+
 # shellcheck source=.dev/rocm-7.sh
 source "$ROOT/.dev/rocm-7.sh"
 
@@ -30,6 +36,7 @@ CLIENTS=(
     "torch-cuda    conda  $TORCH_CUDA"
     "cupy-12       conda  python=3.10 numpy<2 fastrlock --no-deps cupy=12.3.0=py310hf4db66c_2"
     "cupy          conda  python=3.13 numpy cuda-pathfinder --no-deps cupy-core=14.0.1"
+    "tensorflow    conda  $TENSORFLOW"
     "llama-cpp     conda  libstdcxx libgomp libcurl openssl --no-deps llama.cpp=7880=cuda129*"
     "ucx           conda  --no-deps ucx=1.19.1"
     "openmp-19     apt_suite bookworm --no-deps $OPENMP_19"

@@ -264,8 +264,8 @@ class Process:
 class OnOneGpu(Process):
     """A process all of whose calls are on its only GPU."""
 
-    def __init__(self):
-        super().__init__()
+    def __init__(self, **keys):
+        super().__init__(**keys)
         self.gpu = self.device()
 
     def call(self, record, api="call", **fields):

@@ -167,7 +167,7 @@ static enum outlook judge_expandable(const struct oom_judgement *judged, const s
 {
     if (!judged->is_pytorch || scene->is_expandable || !judged->knows_free)
         return OUTLOOK_NO;
-    uint64_t room = minus(judged->room, scene->cache.unused_private + scene->pooled_idle);
+    uint64_t room = minus(judged->room, scene->cache.unused_private + scene->pooled_idle + scene->spare);
     if (scene->failure->event.size > minus(room, scene->in_use) || scene->pages.peak > room + REPLAY_DOUBT)
         return OUTLOOK_NO;
     return scene->pages.peak + REPLAY_DOUBT <= room ? OUTLOOK_YES : OUTLOOK_CLOSE;

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "analyzer/output/names.h"
+#include "analyzer/output/region_path.h"
 #include "analyzer/output/report/holds.h"
 #include "analyzer/output/stack_text.h"
 #include "analyzer/stacks/site.h"
@@ -21,7 +22,7 @@ static void print_taken(FILE *file, const struct summary *summary, const struct 
 }
 
 /** The operator of a backward pass is left to the stack, which starts with it. */
-static void print_circumstances(FILE *file, const struct failure *failure)
+static void print_circumstances(FILE *file, const struct trace *trace, const struct failure *failure)
 {
     const struct circumstances *known = &failure->circumstances;
     const struct call_site *site = failure->stack.site;
@@ -35,6 +36,10 @@ static void print_circumstances(FILE *file, const struct failure *failure)
             fprintf(file, "%s%s", count++ ? ", " : "\n  ", leads[i]);
             text_print(file, parts[i]);
         }
+    }
+    if (failure->event.region != NO_REGION && !known->module) {
+        fputs(count ? ", in " : "\n  in ", file);
+        region_path_print(file, &trace->regions, failure->event.region);
     }
 }
 
@@ -63,7 +68,7 @@ static void print_failure(FILE *file, const struct summary *summary, const struc
                 text_size(device->capacity).text);
     else if (device && device->capacity && failure->is_selected)
         print_taken(file, summary, failure, device);
-    print_circumstances(file, failure);
+    print_circumstances(file, summary->trace, failure);
     fprintf(file, "\n%*s", STACK_INDENT, "");
     stack_text_print(file, &failure->stack, STACK_INDENT);
 }
@@ -126,9 +131,10 @@ void other_failures_print(const struct report *report)
             summary->first_oom ? (count == 1 ? " other allocation" : " other allocations")
                                : (count == 1 ? " allocation" : " allocations"),
             count == 1 ? "It" : "The last",
-            last->ends_search ? "where a search for a size ended"
-            : last->recovered ? "recovered by a retry"
-                              : "not recovered");
+            last->ends_search                    ? "where a search for a size ended"
+            : last->event.flags & EVENT_OPTIONAL ? "scratch memory that its caller can do without"
+            : last->recovered                    ? "recovered by a retry"
+                                                 : "not recovered");
     fputs(is_cut(report, CUT_OTHER_FAILURES) ? ".\n" : ":\n  ", file);
     if (!is_cut(report, CUT_OTHER_FAILURES))
         print_failure(file, summary, last);

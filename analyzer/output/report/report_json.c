@@ -1,3 +1,4 @@
+#include "analyzer/output/region_path.h"
 #include "analyzer/output/report/report.h"
 
 #include <limits.h>
@@ -306,6 +307,7 @@ static void write_failure(const struct json_report *report, const struct failure
     json_boolean(json, "recovered", failure->recovered);
     json_boolean(json, "oom", failure->is_oom);
     circumstances_write_json(json, &failure->circumstances);
+    region_path_write_json(json, "region", &report->trace->regions, event->region);
     stack_json_write(json, "stack", &failure->stack);
     json_end_object(json);
 }

@@ -17,6 +17,9 @@ CASES = {
     "unused_segments": ("held_elsewhere", "7.81 GiB were cached", "trim_pool", "use_new_segment"),
     "pinned_segments": ("fragmentation", "7.32 GiB were cached", "allocate_apart", "use_new_segment"),
     "capped_pool": ("limit", "which had 7.", "raise_limit", None),
+    "full_arena": ("limit", "was stopped at 3.91 GiB", "raise_limit", None),
+    "sparse_arena": ("fragmentation", "1.95 GiB were cached but unused, in gaps of at most 500 MiB", None, None),
+    "refused_twice": ("too_large", "4.88 GiB were in use and 3.91 GiB more", None, None),
 }
 
 
@@ -45,7 +48,7 @@ def test_a_plain_program_s_cause_is_the_same_however_it_is_asked(tmp_path, name)
     assert_case(name, oom_of(folder, "--view", "reserved"))
 
 
-@pytest.mark.parametrize("name", ["too_much", "leaking", "idle_pool"])
+@pytest.mark.parametrize("name", ["too_much", "leaking", "idle_pool", "sparse_arena"])
 def test_the_cause_survives_compaction_and_a_kill(tmp_path, name):
     env = {**COMPACTING, "CHURN": 1, "KILL": 1}
     traced = trace([program("oom_cases"), name], tmp_path, memory=8 * GIB, env=env, status=None)
@@ -66,6 +69,12 @@ def test_a_search_may_end_on_a_try_that_fails(tmp_path, name, is_oom):
 def test_the_text_gives_the_remedy_once(tmp_path, name, remedy):
     text = tool("report", trace([program("oom_cases"), name], tmp_path, memory=8 * GIB).folder).stdout
     assert text.count(remedy) == 1 and "IDLE CACHE" not in text
+
+
+@pytest.mark.parametrize("name, calls", [("refused_twice", ["gpumemtrace_pool_allocate"]), ("later_request", [])])
+def test_a_pools_failure_stands_for_the_drivers_and_an_unknown_request_for_nothing(tmp_path, name, calls):
+    report = trace([program("oom_cases"), name], tmp_path, memory=8 * GIB).report()
+    assert columns(report["failures"], "api") == calls
 
 
 def test_a_compacted_leak_keeps_its_rate(tmp_path):

@@ -56,7 +56,9 @@ def test_a_stream_ordered_pool_has_a_cache_but_no_layout(program):
     program.allocate(2 * BASE, 3 * MIB)
     (device,) = program.report()["devices"]
     assert (device["at"]["allocated"], device["at"]["reserved"]) == (8 * MIB, 35 * MIB)
-    assert device["cache"] == {"unused": 27 * MIB, "private": 0, "largest_gap": None, "held": [], "pinning_sites": []}
+    assert device["cache"] == {
+        "unused": 27 * MIB, "private": 0, "largest_gap": None, "held": [], "pools": [], "pinning_sites": []
+    }
     assert "\nCached but unused: 27.0 MiB\n" in tool("report", program.folder).stdout
 
 
@@ -84,22 +86,21 @@ def test_blocks_that_keep_under_a_hundredth_alive_are_not_listed(tmp_path, weigh
 @pytest.mark.parametrize(
     "libraries, framework, remedy",
     [
-        (["jax_plugins/xla_cuda12/xla_cuda_plugin.so"], "JAX",
-         "XLA_PYTHON_CLIENT_ALLOCATOR=cuda_async XLA_PYTHON_CLIENT_PREALLOCATE=false"),
-        (["tensorflow/libtensorflow_framework.so.2"], "TensorFlow", "TF_GPU_ALLOCATOR=cuda_malloc_async"),
-        (["cupy_backends/cuda/api/runtime.so"], "CuPy", "cupy.cuda.set_allocator(None)"),
+        (["jax_plugins/xla_cuda12/xla_cuda_plugin.so"], "JAX", None),
+        (["tensorflow/libtensorflow_framework.so.2"], "TensorFlow", None),
+        (["cupy_backends/cuda/api/runtime.so"], "CuPy", None),
         (["librmm/lib64/librmm.so", "cupy/cuda/memory.so"], "RMM", "rmm.reinitialize(pool_allocator=False)"),
         (["solver/libsolver.so"], None, None),
     ],
 )
-def test_an_arena_is_named_with_its_frameworks_switch(program, libraries, framework, remedy):
+def test_an_arena_is_named_with_its_framework(program, libraries, framework, remedy):
     stack = program.stack_through(*(f"/site-packages/{path}" for path in libraries))
     program.allocate(BASE, 12 * GIB, stack=stack)
     program.allocate(2 * BASE, MIB)
     arena = program.report()["devices"][0]["arena"]
     assert (arena["bytes"], arena["count"], arena["framework"], arena["remedy"]) == (12 * GIB, 1, framework, remedy)
     text = tool("report", program.folder).stdout
-    assert "1 block holds 75% of this GPU" in text and (remedy or "If that is a pool") in text
+    assert "1 block holds 75% of this GPU" in text and (remedy or ("did not record its buffers" if framework else "If that is a pool")) in text
 
 
 @pytest.mark.parametrize("sizes, found", [([8], False), ([3, 3, 3], True), ([2] * 6, False)])

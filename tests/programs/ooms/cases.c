@@ -144,20 +144,52 @@ static void capped_pool(void)
     REQUIRE(cuMemAllocFromPoolAsync(&block, 800 * MEBIBYTE, pool, NULL) == CUDA_ERROR_OUT_OF_MEMORY);
 }
 
+/** One arena of 4,000 MiB, every @stride of which starts with a block of 500. */
+static void refuse_in_arena(size_t stride, size_t wanted)
+{
+    char *arena = (char *)take(4000);
+    for (size_t offset = 0; offset < 4000; offset += stride)
+        gpumemtrace_pool_allocate(arena + offset * MEBIBYTE, 500 * MEBIBYTE);
+    churn(CHURNS);
+    gpumemtrace_pool_fail(0, wanted * MEBIBYTE);
+    if (getenv("KILL"))
+        raise(SIGKILL);
+}
+
+static void full_arena(void)
+{
+    refuse_in_arena(500, 1000);
+}
+
+static void sparse_arena(void)
+{
+    refuse_in_arena(1000, 1000);
+}
+
+static void refused_twice(void)
+{
+    CUdeviceptr segment;
+    REQUIRE(use_new_segment(5000, 5000));
+    for (size_t size = 4400; size >= 4000; size -= 400)
+        REQUIRE(cuMemAlloc(&segment, size * MEBIBYTE) == CUDA_ERROR_OUT_OF_MEMORY);
+    gpumemtrace_pool_fail(0, 4000 * MEBIBYTE);
+}
+
+/** As a program that was built with a later header would. */
+static void later_request(void)
+{
+    take(1);
+    gpumemtrace_send(GPUMEMTRACE_POOL_FAIL + 100, NULL, (void *)1, MEBIBYTE);
+}
+
 int main(int count, char **words)
 {
     static const struct named_case cases[] = {
-        CASE(too_much),
-        CASE(leaking),
-        CASE(idle_pool),
-        CASE(unused_segments),
-        CASE(pinned_segments),
-        CASE(capped_pool),
-        CASE(doubling_search),
-        CASE(failed_search),
-        CASE(bisection),
-        CASE(doubling_buffer),
-        {0},
+        CASE(too_much),        CASE(leaking),         CASE(idle_pool),
+        CASE(unused_segments), CASE(pinned_segments), CASE(capped_pool),
+        CASE(full_arena),      CASE(sparse_arena),    CASE(refused_twice),
+        CASE(later_request),   CASE(doubling_search), CASE(failed_search),
+        CASE(bisection),       CASE(doubling_buffer), {0},
     };
     CUcontext context;
     CHECK(cuInit(0));

@@ -11,12 +11,7 @@ MIB = 2**20
 
 
 def mebibytes(count):
-    return tf.ones([count * MIB // 4])
-
-
-def limit(megabytes):
-    gpu = tf.config.list_physical_devices("GPU")[0]
-    tf.config.set_logical_device_configuration(gpu, [tf.config.LogicalDeviceConfiguration(memory_limit=megabytes)])
+    return tf.ones([count * MIB // 4])  # line: ones
 
 
 @tf.function
@@ -34,11 +29,11 @@ def keras_model():
 
 
 def train():
-    eager = mebibytes(100)  # line: eager
+    eager = mebibytes(100)
     square = tf.ones((4096, 4096))
     result = predict(square, square)  # line: function
     with tf.device("GPU:1"):
-        second = mebibytes(300)  # line: second
+        second = mebibytes(300)
     model = keras_model()
     model.fit(np.zeros((2048, 256), "float32"), np.zeros((2048, 4), "float32"), batch_size=256, verbose=0)
     return eager, square, result, second, model
@@ -49,8 +44,9 @@ def too_large():
     predict(weights, weights)  # line: too_large
 
 
-def limited():
-    limit(2000)
+def limit():
+    gpu = tf.config.list_physical_devices("GPU")[0]
+    tf.config.set_logical_device_configuration(gpu, [tf.config.LogicalDeviceConfiguration(memory_limit=2000)])
     return [mebibytes(1200) for _ in range(2)]
 
 
