@@ -120,7 +120,7 @@ def test_a_size_that_makes_no_sense_turns_it_off_with_a_note(tmp_path):
     traced = trace(command, tmp_path, memory=8 * GIB)
     assert (traced.stdout, blocks_of(traced)) == (untraced(command).stdout, [])
     report = traced.report()
-    assert any("the buffers in TensorFlow's pool" in warning for warning in report["health"]["warnings"])
+    assert "not recorded: the buffers in TensorFlow's pool" in tool("report", traced.folder).stderr
     assert (report["devices"][0]["peak_allocated"], report["devices"][0]["arena"]["remedy"]) == (6 * GIB, None)
 
 
