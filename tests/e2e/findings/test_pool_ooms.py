@@ -36,7 +36,8 @@ class Program(tw.OnOneGpu):
         return base
 
     def block(self, framework, address, size, **fields):
-        self.allocate(address, size, api=f"{framework}.allocate", flags=tw.INNER, stack=self.stacks[framework], **fields)
+        stack = self.stacks[framework]
+        self.allocate(address, size, api=f"{framework}.allocate", flags=tw.INNER, stack=stack, **fields)
 
     def fail(self, framework, size, outside=0, asks_driver=False):
         """With no `framework`, it is a plain call to the driver."""

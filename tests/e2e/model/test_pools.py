@@ -100,7 +100,8 @@ def test_an_arena_is_named_with_its_framework(program, libraries, framework, rem
     arena = program.report()["devices"][0]["arena"]
     assert (arena["bytes"], arena["count"], arena["framework"], arena["remedy"]) == (12 * GIB, 1, framework, remedy)
     text = tool("report", program.folder).stdout
-    assert "1 block holds 75% of this GPU" in text and (remedy or ("did not record its buffers" if framework else "If that is a pool")) in text
+    hint = remedy or ("did not record its buffers" if framework else "If that is a pool")
+    assert "1 block holds 75% of this GPU" in text and hint in text
 
 
 @pytest.mark.parametrize("sizes, found", [([8], False), ([3, 3, 3], True), ([2] * 6, False)])

@@ -68,7 +68,7 @@ def test_every_key(tmp_path):
                     **{"contexts": [], "still_mapped": [], "holders": [{**who, "reserved": 100, "contexts": 0}]},
                 },
                 "sites": [{"bytes": 100, "count": 1, "stack": []}],
-                "cache": {"unused": 0, "private": 0, "largest_gap": None, "held": [], "pinning_sites": []},
+                "cache": {"unused": 0, "private": 0, "largest_gap": None, "held": [], "pools": [], "pinning_sites": []},
                 "arena": None,
                 **{"regions": [], "labels": [], "roles": [], "components": [], "modules": []},
             }
@@ -103,7 +103,7 @@ def test_every_key(tmp_path):
             ],
             "stacks": [{"id": 0, "stack": []}],
         },
-        "failures": [{**who, **failure, "free": None, "recovered": False, "oom": True, "stack": []}],
+        "failures": [{**who, **failure, "free": None, "recovered": False, "oom": True, "region": [], "stack": []}],
         "failures_omitted": 0,
     }
     pinned = report_of(tmp_path, "--memory", "pinned", "--at", "peak")["no_device"]
