@@ -79,6 +79,12 @@ static struct error *meet_cue(struct finder *finder, struct watch *watch, const 
         TRY(find_cue(finder, event, facts, &opening));
     uint32_t cue = facts->cue - 1;
     watch->cues.items[cue].is_forward = is_forward;
+    // A loop that was captured, such as one over layers, is one piece of work when it is launched.
+    if (event->flags & EVENT_IN_GRAPH) {
+        if (watch->cues.items[cue].launch == event->time)
+            return NULL;
+        watch->cues.items[cue].launch = event->time;
+    }
 
     // A loader's thread runs ahead of the loop.
     bool is_of_loop = !watch->thread || event->thread == watch->thread;

@@ -80,7 +80,8 @@ def test_random_graphs_agree_with_the_mock(tmp_path, seed):
 
     ran = [event for event in traced.events if event["in_graph"]]
     copies = [event for event in ran if event["event"] == "copy"]
-    assert Counter((int(copy["destination"], 16), copy["size"]) for copy in copies) == Counter(figures(traced, "copied"))
+    arrivals = [(int(copy["destination"], 16), copy["size"]) for copy in copies]
+    assert Counter(arrivals) == Counter(figures(traced, "copied"))
     assert all(event["size"] for event in ran), "every free finds its block"
     assert {functions(event)[0] for event in ran} <= {"capture", "add_node", "free_any"}
 
@@ -149,6 +150,7 @@ def test_a_graph_is_written_once_and_its_copies_are_in_the_table_for_each_launch
     assert (records["graph_node"], records["graph_launch"]) == (2000, 10)
     rows = list(csv.reader(tool("export", "memcopy", traced.folder).stdout.splitlines()))
     assert len(rows) == 1 + 10 * 2000
+    assert columns(traced.report()["processes"], "steps") == [10]
 
 
 def test_an_update_writes_only_the_nodes_that_changed(tmp_path):
@@ -169,7 +171,8 @@ def test_a_server_stays_under_the_size_limit_and_every_count_holds(tmp_path):
     report = traced.report()
     folded, copies = report["health"]["folded"], report["copies"]
     assert folded["copies"] > copies["count"] > 0 == report["health"]["dropped"]
-    assert (copies["count"] + folded["copies"], copies["bytes"] + folded["copied_bytes"]) == (4 * launches, 16 * launches)
+    assert copies["count"] + folded["copies"] == 4 * launches
+    assert copies["bytes"] + folded["copied_bytes"] == 16 * launches
     assert by_device(report, "allocations", "frees", "peak_allocated", "end_allocated") == {
         0: (2 * launches + 1, 2 * launches + 1, 8 * MIB + 4096 + 12288, 0)
     }
