@@ -182,7 +182,8 @@ static bool write_nodes(struct call *call, struct executable *executable)
         if (!(entry->is_written = recorder_set_node(&executable->id, &node)))
             return false;
     }
-    return executable->is_written = true;
+    executable->is_written = true;
+    return true;
 }
 
 int graph_launched(struct graph_use *use, int status)

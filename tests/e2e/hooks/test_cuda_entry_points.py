@@ -39,7 +39,7 @@ def test_every_row_of_the_table_is_called(traced):
     commands = [("door_linked",), ("kernel_shared",), ("shapes",), ("runtime_shapes",), ("refusals", "unseen")]
     commands += [("lifetimes", case) for case in LIFETIMES]
     seen = set().union(*(names_seen(traced(name + stream, *rest)) for name, *rest in commands for stream in STREAMS))
-    unrecorded = ("LOOKS_UP", "WATCHES", "CHARGES")  # These are in the next test, test_balance.py and test_overheads.py.
+    unrecorded = ("LOOKS_UP", "WATCHES", "CHARGES")  # See the next test, test_balance.py and test_overheads.py.
     # The events of a graph bear the names of the calls that made its nodes.
     graphs = "".join((SOURCE / "tests/programs/graphs" / name).read_text() for name in ("calls.c", "driver.h"))
     seen |= {name for name in hooks("cuda") if "Graph" in name and name.split("_")[0] in graphs}

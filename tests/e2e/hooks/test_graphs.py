@@ -127,9 +127,10 @@ def test_an_upload_wants_the_most_that_the_graph_holds_at_once(tmp_path):
 COSTLY_NODES = {"GPUMEMTRACE_MOCK_COSTS": "node=1MiB"}
 
 
-def test_an_instantiation_that_finds_no_room_is_an_oom(tmp_path):
-    report = habit("kernels", tmp_path, 2000, COSTLY_NODES, memory=GIB).report()
-    assert kinds(report) == ["oom"] and columns(report["failures"], "api") == ["cuGraphInstantiateWithFlags"]
+@pytest.mark.parametrize("kernels, call", [(3000, "cuGraphInstantiateWithFlags"), (1500, "cuGraphLaunch")])
+def test_a_graph_that_finds_no_room_for_itself_is_an_oom(tmp_path, kernels, call):
+    report = habit("kernels", tmp_path, kernels, COSTLY_NODES, memory=GIB).report()
+    assert kinds(report) == ["oom"] and columns(report["failures"], "api") == [call]
 
 
 def test_a_graph_of_kernels_leaves_only_its_own_cost(tmp_path):
@@ -137,7 +138,7 @@ def test_a_graph_of_kernels_leaves_only_its_own_cost(tmp_path):
     records = dump(traced.folder, "--raw")
     assert not [record for record in records if record["record"].startswith(("graph", "note"))]
     costs = [record for record in records if record["record"] == "overhead" and record["kind"] == OVERHEAD_OF_GRAPH]
-    assert columns(costs, "size") == [30 * MIB, -30 * MIB]
+    assert columns(costs, "size") == [15 * MIB, 15 * MIB, -30 * MIB]
 
 
 def test_what_a_graph_reserves_is_no_part_of_its_own_cost(tmp_path):

@@ -47,8 +47,7 @@ static void captured(void)
         RAN(allocation, first, same_again, release);
     }
     CHECK(DRIVER(cuGraphLaunch)(executable, 0));
-    strcat(release.event, " stream=" NULL_STREAM);
-    RAN(allocation, first, same_again, release);
+    RAN(allocation, first, same_again, REMADE(release, "free address=%#llx stream=" NULL_STREAM, block));
     CHECK(DRIVER(cuStreamSynchronize)(0));
     CHECK(DRIVER(cuGraphExecDestroy)(executable));
 }

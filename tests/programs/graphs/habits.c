@@ -5,7 +5,7 @@
 static int rounds(void)
 {
     REQUIRE(getenv("COUNT"));
-    return atoi(getenv("COUNT"));
+    return (int)strtol(getenv("COUNT"), NULL, 10);
 }
 
 static CUdeviceptr allocate(size_t size)
@@ -96,7 +96,8 @@ static void kernels(void)
         return;
     for (int round = 0; round < 20; round++) {
         CHECK(cuGraphExecUpdate(executable, graph, &(CUgraphExecUpdateResultInfo){0}));
-        launch(executable);
+        if (cuGraphLaunch(executable, stream))
+            return;
     }
     CHECK(cuGraphExecDestroy(executable));
 }

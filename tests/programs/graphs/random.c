@@ -70,7 +70,8 @@ static struct plan plan_of(struct shape shape)
             (kind == CHILD && (shape.depth == DEPTH_MAX || plan.is_captured)))
             kind = COPY;
         plan.kinds[node] = kind;
-        plan.after[node] = (unsigned)rand_r(own) & (unsigned)rand_r(own) & ((1u << node) - 1);
+        plan.after[node] = (unsigned)rand_r(own) & ((1u << node) - 1);
+        plan.after[node] &= (unsigned)rand_r(own);
         if (kind == FREE) {
             plan.freed[node] = block;
             plan.after[node] |= 1u << block;
@@ -255,13 +256,13 @@ static void free_any(void)
 int main(int count, char **words)
 {
     REQUIRE(count == 3);
-    seed = (unsigned)atoi(words[1]);
+    seed = (unsigned)strtoul(words[1], NULL, 10);
     start();
     CHECK(cuStreamCreate(&side, CU_STREAM_NON_BLOCKING));
     CHECK(cuMemAlloc(&ones, 2 * MIB));
     CHECK(cuMemsetD8(ones, 1, SLOT_BYTES));
     slots = ones + SLOT_BYTES;
-    for (int turns = atoi(words[2]); turns > 0; turns--) {
+    for (long turns = strtol(words[2], NULL, 10); turns > 0; turns--) {
         struct running *running = &graphs[below(GRAPHS)];
         unsigned choice = running->executable ? below(20) : 0;
         if (choice < 1)

@@ -36,14 +36,8 @@ CUresult graph_make_executable(struct graph *graph)
     return CUDA_SUCCESS;
 }
 
-static CUresult upload(CUgraphExec graph, CUstream stream)
-{
-    CUcontext context;
-    TRY(stream_context(stream, &context));
-    return graph && graph->executable ? graph_reserve(graph, false) : CUDA_ERROR_INVALID_VALUE;
-}
-
-static CUresult take_room(struct graph *graph)
+/** Half of a graph's own memory: it takes one when it is instantiated, and one when it is first uploaded. */
+static CUresult take_room(const struct graph *graph, struct charge *charge)
 {
     uint64_t kernels = 0;
     for (size_t index = 0; index < graph->nodes.count; index++)
@@ -51,7 +45,26 @@ static CUresult take_room(struct graph *graph)
     CUcontext context;
     if (context_current(&context))
         return CUDA_SUCCESS;
-    return overhead_take(context, OVERHEAD_GRAPH, kernels * mock_costs()->node, &graph->charge);
+    return overhead_take(context, OVERHEAD_GRAPH, kernels * mock_costs()->node / 2, charge);
+}
+
+static CUresult make_ready(struct graph *graph, bool is_launch)
+{
+    TRY(graph_reserve(graph, is_launch));
+    if (graph->is_uploaded)
+        return CUDA_SUCCESS;
+    LOCK_SCOPE();
+    if (!graph->is_uploaded)
+        TRY(take_room(graph, &graph->upload_charge));
+    graph->is_uploaded = true;
+    return CUDA_SUCCESS;
+}
+
+static CUresult upload(CUgraphExec graph, CUstream stream)
+{
+    CUcontext context;
+    TRY(stream_context(stream, &context));
+    return graph && graph->executable ? make_ready(graph, false) : CUDA_ERROR_INVALID_VALUE;
 }
 
 static CUresult instantiate(CUgraphExec *result, CUgraph graph, CUDA_GRAPH_INSTANTIATE_PARAMS *parameters)
@@ -68,9 +81,9 @@ static CUresult instantiate(CUgraphExec *result, CUgraph graph, CUDA_GRAPH_INSTA
     struct graph *clone;
     TRY(graph_clone(graph, &clone));
     CUresult status = graph_make_executable(clone);
-    status = status ? status : take_room(clone);
+    status = status ? status : take_room(clone, &clone->charge);
     if (!status && (flags & CUDA_GRAPH_INSTANTIATE_FLAG_UPLOAD))
-        status = graph_reserve(clone, false);
+        status = make_ready(clone, false);
     if (status) {
         if (status == CUDA_ERROR_INVALID_VALUE)
             parameters->result_out = CUDA_GRAPH_INSTANTIATE_INVALID_STRUCTURE;
@@ -209,7 +222,7 @@ static CUresult launch(CUgraphExec graph, CUstream stream)
     if (!graph || !graph->executable)
         return CUDA_ERROR_INVALID_VALUE;
     TRY(capture_refuse_stream(stream));
-    TRY(graph_reserve(graph, true));
+    TRY(make_ready(graph, true));
     if (graph->flags & CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH)
         free_allocations(graph);
     return run_graph(graph, stream, context);

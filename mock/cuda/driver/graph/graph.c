@@ -85,6 +85,7 @@ void graph_destroy(struct graph *graph)
     edges_release(&graph->order);
     user_references_release(graph);
     overhead_return(&graph->charge);
+    overhead_return(&graph->upload_charge);
     free(graph);
 }
 

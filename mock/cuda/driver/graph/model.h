@@ -63,7 +63,8 @@ struct graph {
     unsigned long long flags; // of an executable graph
     int captures;             // that are adding to it
     struct user_reference *user_references;
-    struct charge charge; // of an executable graph
+    struct charge charge, upload_charge; // of an executable graph
+    _Atomic bool is_uploaded;
 };
 
 /** Add a node that comes @after @count others. Takes @work over, even if it fails. */
