@@ -100,12 +100,30 @@ def test_torch_graph_capture(play, toolchain):
     assert_torch_counters(traced, said)
 
 
-@pytest.mark.parametrize("package", ["cupy", "numba"])
 @in_python
-def test_array(play, toolchain, package):
-    traced, said = play(f"{package}_array")
+def test_numba_array(play, toolchain):
+    traced, said = play("numba_array")
     array = allocation_at(traced, said["address"])
-    assert (said["result"], array["size"]) == (7, ARRAY_BYTES) and f"{package}_array" in functions(array)
+    assert (said["result"], array["size"]) == (7, ARRAY_BYTES) and "numba_array" in functions(array)
+
+
+@in_python
+def test_cupy_arrays(play, toolchain):
+    traced, said = play("cupy_array", CUPY_GPU_MEMORY_LIMIT=None)
+    array = allocation_at(traced, said["address"])
+    assert (said["result"], array["api"], array["size"]) == (7, "cupy.allocate", ARRAY_BYTES)
+    assert "cupy_array" in functions(array)
+    signs = {"cupy.allocate": 1, "cupy.free": -1}
+    totals = list(accumulate(signs[event["api"]] * event["size"] for event in traced.events if event["api"] in signs))
+    assert (totals[-1], max(totals)) == (said["allocated"], said["peak_allocated"])
+    assert at_the_end(traced)["cache"]["unused"] == said["reserved"] - said["allocated"]
+
+
+@in_python
+def test_cupy_limit(play, toolchain):
+    traced, said = play("cupy_limit")
+    first = traced.report()["findings"][0]
+    assert (first["kind"], first["cause"], first["bytes"]) == ("oom", "limit", said["wanted"])
 
 
 @in_python

@@ -71,8 +71,28 @@ def torch_graph() -> tuple:
 def cupy_array() -> tuple:
     import cupy
 
-    array = cupy.full(ELEMENTS, 7, dtype=cupy.float32)
-    return {"address": array.data.ptr, "result": float(array[-1])}, array
+    pool, used = cupy.get_default_memory_pool(), []
+
+    class Watcher(cupy.cuda.MemoryHook):
+        def malloc_postprocess(self, **_):
+            used.append(pool.used_bytes())
+
+    with Watcher():
+        cupy.sort(cupy.arange(4 * ELEMENTS) * 2)
+    array = cupy.full(ELEMENTS, 7, dtype=cupy.float32)  # It takes a chunk of what the pool has cached.
+    said = {"address": array.data.ptr, "result": float(array[-1]), "peak_allocated": max(used)}
+    return {**said, "allocated": pool.used_bytes(), "reserved": pool.total_bytes()}, array
+
+
+def cupy_limit() -> tuple:
+    import cupy
+
+    array = cupy.ones(ELEMENTS, dtype=cupy.float32)
+    cupy.get_default_memory_pool().set_limit(size=2 * array.nbytes)
+    try:
+        cupy.concatenate([array, array])
+    except cupy.cuda.memory.OutOfMemoryError:
+        return {"wanted": 2 * array.nbytes}, array
 
 
 def jax_array() -> tuple:
