@@ -129,6 +129,8 @@ const struct library libraries[] = {
     {"RMM", INTEREST_INSTALLED, .modules = ANY("librmm*"), .functions = ANY("rmm::*"),
      .packages = ANY("rmm", "librmm"), .arena_remedy = "rmm.reinitialize(pool_allocator=False)"},
     {"CuPy", INTEREST_PLUMBING, .functions = ANY("__pyx_*cupy*"),
+     // zeros(), asarray() and their like say no more than the line that calls them.
+     .files = ANY("/cupy/_creation/"),
      .packages = ANY("cupy", "cupy_backends"), .pool = &cupy_pool},
     // JAX has TensorFlow's functions, and both have XLA's.
     {"JAX", INTEREST_INSTALLED, .modules = ANY("xla_*"),
@@ -194,6 +196,8 @@ const struct library libraries[] = {
                   "/Lib/contextlib.py", "/Lib/copy.py")},
     // The interpreter.
     {NULL, INTEREST_PLUMBING, .modules = ANY("python", "python[23]*", "libpython[23]*", "libffi[.-]*", "_ctypes.*")},
+    // NumPy, which only passes an operator on to a GPU's array.
+    {NULL, INTEREST_PLUMBING, .modules = ANY("_multiarray_umath.*")},
     // C and C++.
     {NULL, INTEREST_PLUMBING,
      .modules = ANY("libc.so*", "libc-[0-9]*", "ld-linux*", "libpthread[.-]*", "libstdc++[.-]*", "libc++[.-]*"),

@@ -73,7 +73,11 @@ struct error *identity_of(struct stacks *stacks, uint32_t id, uint64_t *result, 
         const char *binary = NULL;
         if (*has_python)
             TRY(look_at(stacks, descent.locations[i], &frame, &binary));
-        if (binary && strstr(text_file_name(binary), "python"))
+        const char *name = binary ? text_file_name(binary) : "";
+        // Cython's operators, such as CuPy's, call each other through the interpreter.
+        if (text_after(name, "python") || text_after(name, "libpython"))
+            continue;
+        if (strstr(name, "_python")) // PyTorch's bindings.
             break;
         *result = hash_word(*result + descent.locations[i] + 1);
     }

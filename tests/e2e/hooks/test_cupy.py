@@ -64,6 +64,15 @@ def test_the_temporaries_of_kernels_count(tmp_path):
     assert device["peak_allocated"] == said["peak_used"] > said["used"]
 
 
+def test_a_loop_has_its_steps_and_its_leak_shows_only_the_users_frames(tmp_path):
+    traced = play(dependency("cupy-12"), tmp_path, "loop")
+    report = traced.report()
+    assert columns(report["processes"], "steps") == [40]
+    assert report["findings"][0]["kind"] == "leak" and line_of("loop") in own_lines(report["findings"][0])
+    text = tool("report", traced.folder).stdout
+    assert "8.00 MiB a step" in text and ".so" not in text and "basic.py" not in text
+
+
 def test_every_pool_counts_once_as_its_own_kind_of_memory(client, tmp_path):
     traced = play(client, tmp_path, "several_pools")
     said, _ = assert_counters(traced, "--memory", "device")

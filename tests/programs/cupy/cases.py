@@ -76,6 +76,14 @@ def kernels():
     end_with(pool, peak_used=max(used), shape=result.shape)
 
 
+def loop():
+    """Each line makes two arrays, and a view keeps one of them whole."""
+    image, corners = cupy.ones(2 * MIB, "float32"), []
+    for _ in range(40):
+        image = image * 0.5 + 1
+        corners.append((cupy.abs(image) ** 2)[:4])  # line: loop
+
+
 def several_pools():
     second, managed = on_mock.new_pool(), on_mock.new_pool(managed=True)
     on_top = cupy.cuda.MemoryPool(second.malloc)
