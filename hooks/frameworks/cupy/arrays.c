@@ -20,15 +20,8 @@ static THREAD_LOCAL enum {
     SEGMENT_BORROWED
 } progress;
 
-static object *keyword(object *keywords, const char *name)
-{
-    return keywords ? cpython.PyDict_GetItemString(keywords, name) : NULL;
-}
-
-static uint64_t number(object *keywords, const char *name)
-{
-    return cpython_number(keyword(keywords, name));
-}
+#define KEYWORD(keywords, name) (keywords ? cpython.PyDict_GetItem(keywords, cpython.names.name) : NULL)
+#define NUMBER(keywords, name) cpython_number(KEYWORD(keywords, name))
 
 /** The stream whose cache serves this thread's requests. 0 is the default one. */
 static uint64_t current_stream(void)
@@ -66,10 +59,10 @@ static object *after_segment(object *self, object *arguments, object *keywords)
     (void)self, (void)arguments;
     recorder_end_request();
     progress = recorder_take_inner_request() ? SEGMENT_BORROWED : SEGMENT_ASKED;
-    uint64_t address = number(keywords, "mem_ptr");
+    uint64_t address = NUMBER(keywords, mem_ptr);
     uint64_t stream = address && progress == SEGMENT_ASKED ? current_stream() : 0;
     if (stream)
-        recorder_hold(&(struct call){.time = clock_now()}, address, number(keywords, "mem_size"), stream, 0);
+        recorder_hold(&(struct call){.time = clock_now()}, address, NUMBER(keywords, mem_size), stream, 0);
     return cpython_none();
 }
 
@@ -87,11 +80,11 @@ static void report_failure(const struct pool_caller *caller, object *keywords, b
 {
     // A limit can refuse the program's first array, before the driver has been asked for anything.
     recorder_write_notes();
-    int ordinal = (int)number(keywords, "device_id");
+    int ordinal = (int)NUMBER(keywords, device_id);
     struct device *device = device_numbered(ordinal);
     enum gmt_memory memory = supply.memory;
     pool_report_failure(caller, (struct pool_failure){
-                                    .size = number(keywords, "mem_size"),
+                                    .size = NUMBER(keywords, mem_size),
                                     .device = device ? device : cuda_device_numbered(ordinal),
                                     .memory = memory ? memory : GMT_MEMORY_DEVICE,
                                     .stream = current_stream(),
@@ -104,9 +97,9 @@ static object *after_block(object *self, object *arguments, object *keywords)
     (void)self, (void)arguments;
     bool has_asked = progress != NO_SEGMENT_ASKED, is_borrowed = progress == SEGMENT_BORROWED;
     progress = NO_SEGMENT_ASKED;
-    uint64_t address = number(keywords, "mem_ptr"), size = number(keywords, "mem_size");
-    if (address && blocks_add(keyword(keywords, "pmem_id"), keyword(keywords, "mem_ptr"), is_borrowed))
-        pool_report_block(POOL_CALLER(POOL_CUPY), address, size, number(keywords, "size"));
+    uint64_t address = NUMBER(keywords, mem_ptr), size = NUMBER(keywords, mem_size);
+    if (address && blocks_add(KEYWORD(keywords, pmem_id), KEYWORD(keywords, mem_ptr), is_borrowed))
+        pool_report_block(POOL_CALLER(POOL_CUPY), address, size, NUMBER(keywords, size));
     else if (!address && size && !is_borrowed && is_raising_memory_error())
         report_failure(POOL_CALLER(POOL_CUPY), keywords, !has_asked);
     return cpython_none();
@@ -115,13 +108,24 @@ static object *after_block(object *self, object *arguments, object *keywords)
 static object *before_free(object *self, object *arguments, object *keywords)
 {
     (void)self, (void)arguments;
-    object *address = keyword(keywords, "mem_ptr");
-    if (address && blocks_remove(keyword(keywords, "pmem_id"), address))
+    object *address = KEYWORD(keywords, mem_ptr);
+    if (address && blocks_remove(KEYWORD(keywords, pmem_id), address))
         pool_report_free(POOL_CALLER(POOL_CUPY), cpython_number(address));
     return cpython_none();
 }
 
-struct method arrays_before[] = {
-    METHOD("alloc_preprocess", before_segment), METHOD("free_preprocess", before_free), {0}};
-struct method arrays_after[] = {
-    METHOD("alloc_postprocess", after_segment), METHOD("malloc_postprocess", after_block), {0}};
+/** It costs less than the class's own empty methods. */
+static object *ignore(object *self, object *arguments, object *keywords)
+{
+    (void)self, (void)arguments, (void)keywords;
+    return cpython_none();
+}
+
+struct method arrays_before[] = {METHOD("malloc_preprocess", ignore),
+                                 METHOD("alloc_preprocess", before_segment),
+                                 METHOD("free_preprocess", before_free),
+                                 {0}};
+struct method arrays_after[] = {METHOD("alloc_postprocess", after_segment),
+                                METHOD("malloc_postprocess", after_block),
+                                METHOD("free_postprocess", ignore),
+                                {0}};

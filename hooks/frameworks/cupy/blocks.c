@@ -30,7 +30,8 @@ bool blocks_prepare(void)
 /** A borrowed reference, or NULL if the block's pool cannot be told. */
 static object *blocks_beside(object *id)
 {
-    OWNED object *theirs = cpython_attribute((object *)(uintptr_t)cpython_number(id), "pool");
+    object *memory = (object *)(uintptr_t)cpython_number(id);
+    OWNED object *theirs = memory ? cpython.PyObject_GetAttr(memory, cpython.names.pool) : NULL;
     object *known = theirs ? cpython.PyDict_GetItem(pools, theirs) : NULL;
     if (known || !theirs)
         return known;
@@ -45,8 +46,10 @@ static object *blocks_beside(object *id)
 bool blocks_add(object *id, object *address, bool is_borrowed)
 {
     object *blocks = blocks_beside(id);
-    if (!blocks)
+    if (!blocks) {
+        cpython.PyErr_Clear();
         return !is_borrowed;
+    }
     if (is_borrowed) {
         cpython.PySet_Add(blocks, cpython._Py_NoneStruct);
         return false;

@@ -15,6 +15,12 @@ bool cpython_find(void)
     return has_all;
 }
 
+bool cpython_make_names(void)
+{
+#define MAKE(name) &&(cpython.names.name = cpython.PyUnicode_InternFromString(#name))
+    return true CPYTHON_NAMES(MAKE);
+}
+
 void cpython_release(object **reference)
 {
     cpython.Py_DecRef(*reference);

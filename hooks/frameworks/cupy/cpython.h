@@ -30,6 +30,7 @@ struct method {
     X(void, PyErr_Clear, void) \
     X(void, PyErr_GetExcInfo, object **, object **, object **) \
     X(int, PyErr_GivenExceptionMatches, object *, object *) \
+    X(object *, PyObject_GetAttr, object *, object *) \
     X(object *, PyObject_GetAttrString, object *, const char *) \
     X(int, PyObject_SetAttrString, object *, const char *, object *) \
     X(object *, PyObject_CallMethod, object *, const char *, const char *, ...) \
@@ -56,21 +57,31 @@ struct method {
     X(int, PySet_Discard, object *, object *) \
     X(unsigned long long, PyLong_AsUnsignedLongLongMask, object *) \
     X(const char *, PyUnicode_AsUTF8AndSize, object *, ssize_t *) \
+    X(object *, PyUnicode_InternFromString, const char *) \
     X(object *, PySys_GetObject, const char *)
 #define CPYTHON_VARIABLES(X) \
     X(object, _Py_NoneStruct) X(object, PyBaseObject_Type) X(object, PyModuleDef_Type) \
     X(object *, PyExc_MemoryError)
+#define CPYTHON_NAMES(X) X(device_id) X(mem_ptr) X(mem_size) X(pmem_id) X(pool) X(size)
 // clang-format on
 
 #define CPYTHON_FUNCTION(result, name, ...) result (*name)(__VA_ARGS__);
 #define CPYTHON_VARIABLE(type, name) type *name;
+#define CPYTHON_NAME(name) object *name;
 extern HIDDEN struct cpython {
     CPYTHON_FUNCTIONS(CPYTHON_FUNCTION)
     CPYTHON_VARIABLES(CPYTHON_VARIABLE)
+    struct {
+        CPYTHON_NAMES(CPYTHON_NAME)
+    } names; // Strings that are needed for each array.
 } cpython;
 
-/** Fill in `cpython`, and give whether all of it was found. It calls the loader. */
+/** Fill in `cpython` but for its names, and give whether all was found. It calls the loader, and not Python.
+ */
 bool cpython_find(void);
+
+/** Fill in the names. False with an exception set if it fails. */
+bool cpython_make_names(void);
 
 void cpython_release(object **reference);
 

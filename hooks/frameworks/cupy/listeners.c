@@ -88,7 +88,7 @@ bool listeners_join(object *module)
         return true;
     object *has = cython_export(module, "_has_memory_hooks", HAS_HOOKS_SIGNATURE);
     object *get = cython_export(module, "get_memory_hooks", GET_HOOKS_SIGNATURE);
-    if (!has || !get || !blocks_prepare() || !make_hooks(module))
+    if (!has || !get || !cpython_make_names() || !blocks_prepare() || !make_hooks(module))
         return false;
     real_has_hooks = cpython.PyCapsule_GetPointer(has, HAS_HOOKS_SIGNATURE);
     real_get_hooks = cpython.PyCapsule_GetPointer(get, GET_HOOKS_SIGNATURE);
