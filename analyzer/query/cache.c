@@ -279,6 +279,22 @@ static struct error *list_holds(struct cache *cache, const struct map *holds, st
     return NULL;
 }
 
+/** A pool may take its memory from a stream-ordered one, and its blocks then lie in no segment. */
+static uint64_t bytes_outside_segments(const struct cache *cache)
+{
+    uint64_t bytes = 0;
+    const struct cache_range *blocks = cache->blocks.items;
+    for (size_t i = 0; i < cache->blocks.count; i++)
+        bytes += blocks[i].waits ? 0 : blocks[i].size;
+    size_t next = 0;
+    VECTOR_FOR_EACH(segment, &cache->segments) {
+        size_t count = find_blocks(cache, segment, &next);
+        for (size_t i = next - count; i < next; i++)
+            bytes -= blocks[i].waits ? 0 : blocks[i].size;
+    }
+    return bytes;
+}
+
 struct error *cache_finish(struct cache *cache, struct stacks *stacks)
 {
     vector_sort(&cache->segments, compare_ranges);
@@ -292,6 +308,8 @@ struct error *cache_finish(struct cache *cache, struct stacks *stacks)
         TRY(survey_segment(&survey, segment));
     TRY(list_holds(cache, &survey.holds, stacks));
     cache->has_layout = cache->segments.count > 0;
+    if (cache->unplaced_reserved)
+        cache->unplaced_allocated += bytes_outside_segments(cache);
     if (cache->unplaced_reserved > cache->unplaced_allocated)
         cache->unused += cache->unplaced_reserved - cache->unplaced_allocated;
     vector_free(&cache->segments);

@@ -80,7 +80,7 @@ const patterns torch_whole_names = ANY(
 
 static const struct library_pool cupy_pool = {
     "cupy.allocate",
-    .limit = "set_limit() on its memory pool, or CUPY_GPU_MEMORY_LIMIT",
+    .limit = "set_limit() on its memory pool, or CUPY_GPU_MEMORY_LIMIT, which is in bytes or percent",
     .async_allocator = "cupy.cuda.set_allocator(cupy.cuda.MemoryAsyncPool().malloc)",
     .leave_room = "Call cupy.get_default_memory_pool().free_all_blocks() before this request.",
     .need_less = "Work in chunks or in place (out=), use a smaller dtype, or delete arrays sooner.",

@@ -90,8 +90,11 @@ static uint64_t growth_needed(const struct oom_judgement *judged, const struct o
 
 static bool had_room(const struct oom_judgement *judged, const struct oom_scene *scene)
 {
+    const struct event *event = &scene->failure->event;
+    if (event->memory != MEMORY_DEVICE) // Managed memory is not bound by the card's.
+        return event->flags & EVENT_LIMITED;
     uint64_t slack = oom_card_bytes(judged) / DRIVER_SLACK_PARTS;
-    return (judged->knows_free || (scene->failure->event.flags & EVENT_LIMITED)) &&
+    return (judged->knows_free || (event->flags & EVENT_LIMITED)) &&
            minus(judged->free, growth_needed(judged, scene)) > (slack < DRIVER_SLACK ? slack : DRIVER_SLACK);
 }
 

@@ -23,8 +23,13 @@ struct error *oom_advise_pool(struct finding *finding, struct trace *trace, cons
                               const struct oom_judgement *judged)
 {
     const struct library *library = scene->asker;
-    if (!library || scene->failure->event.memory != MEMORY_DEVICE)
+    if (!library)
         return NULL;
+    if (scene->failure->event.memory != MEMORY_DEVICE)
+        return judged->cause != CAUSE_LIMIT
+                   ? NULL
+                   : REMEDY("raise_limit", "Raise the limit to at least %s: look for %s.",
+                            SIZE(judged->limit_needed), library->pool->limit);
     if (scene->padding > scene->in_use / MENTIONED_PARTS)
         TRY(EVIDENCE("%s of what was in use is padding that the pool added to the requests.",
                      SIZE(scene->padding)));
@@ -32,6 +37,10 @@ struct error *oom_advise_pool(struct finding *finding, struct trace *trace, cons
     case CAUSE_LIMIT:
         TRY(advise_on_limit(finding, trace, library, judged));
         return REMEDY("need_less", "%s", library->pool->need_less);
+    case CAUSE_LEAK:
+        return scene->is_own_refusal && judged->free > judged->segment
+                   ? EVIDENCE("What it filled was the pool's own limit, and not the card.")
+                   : NULL;
     case CAUSE_FRAGMENTATION:
         return REMEDY("async_allocator", "On CUDA, let the driver's pool place the buffers: %s.",
                       library->pool->async_allocator);

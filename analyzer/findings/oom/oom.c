@@ -124,8 +124,11 @@ static struct error *explain_leak(struct draft *draft)
 static struct error *explain_limit(struct draft *draft)
 {
     const struct oom_judgement *judged = draft->judged;
-    TRY(WHY("A limit refused it, and not the card, which had %s free: the process was stopped at %s.",
-            SIZE(judged->free), SIZE(judged->room - judged->free)));
+    if (draft->scene->failure->event.memory != MEMORY_DEVICE)
+        TRY(WHY("The pool's own limit refused it: the pool was stopped at %s.", SIZE(judged->room)));
+    else
+        TRY(WHY("A limit refused it, and not the card, which had %s free: the process was stopped at %s.",
+                SIZE(judged->free), SIZE(judged->room - judged->free)));
     if (draft->scene->asker)
         return NULL;
     const char *limits =

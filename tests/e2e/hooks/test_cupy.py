@@ -79,6 +79,11 @@ def test_every_pool_counts_once_as_its_own_kind_of_memory(client, tmp_path):
     assert traced.report("--memory", "managed")["devices"][0]["end_allocated"] == said["managed"] == 4 * MIB
 
 
+def test_a_pool_on_the_drivers_pool_has_only_its_unused_bytes_cached(tmp_path):
+    said, device = assert_counters(play(dependency("cupy-12"), tmp_path, "on_the_drivers_pool"))
+    assert device["cache"]["unused"] == said["total"] - said["used"] == 24 * MIB
+
+
 @pytest.mark.parametrize("case", ["pool_that_dies", "cache_is_emptied", "interrupted"])
 def test_what_is_no_oom_and_no_leak(client, tmp_path, case):
     assert_counters(play(client, tmp_path, case))
@@ -94,6 +99,7 @@ def test_a_forked_child_records_its_own_arrays(client, tmp_path):
 
 @pytest.mark.parametrize("case, limit, cause, wanted", [
     ("over_limit", None, "limit", 70 * MIB),
+    ("managed_over_limit", None, "limit", 70 * MIB),
     ("first_array", 50 * MIB, "limit", 70 * MIB),
     ("over_card", None, "too_large", 700 * MIB),
     ("over_card_twice_removed", None, "too_large", 700 * MIB),

@@ -94,6 +94,13 @@ def several_pools():
     end_with(pool, second, managed=managed.used_bytes())
 
 
+def on_the_drivers_pool():
+    on_top = cupy.cuda.MemoryPool(cupy.cuda.malloc_async)
+    on_top.malloc(64 * MIB)
+    kept = on_top.malloc(40 * MIB)
+    end_with(on_top, size=kept.mem.size)
+
+
 def pool_that_dies():
     short_lived = on_mock.new_pool()
     block = short_lived.malloc(8 * MIB)
@@ -117,6 +124,12 @@ def fork():
 def over_limit():
     pool.set_limit(size=100 * MIB)
     return array(60 * MIB), array(70 * MIB)  # line: over_limit
+
+
+def managed_over_limit():
+    managed = on_mock.new_pool(managed=True)
+    managed.set_limit(size=100 * MIB)
+    return managed.malloc(60 * MIB), managed.malloc(70 * MIB)  # line: managed_over_limit
 
 
 def first_array():
