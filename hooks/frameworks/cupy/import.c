@@ -5,7 +5,6 @@
  */
 #include "hooks/frameworks/cupy/import.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "hooks/frameworks/cupy/listeners.h"
@@ -50,7 +49,9 @@ static int finish_module(object *module)
     KEEP_ERRNO;
     OWNED object *text = cpython_attribute(cpython_module("cupy._version"), "__version__");
     const char *version = text ? cpython.PyUnicode_AsUTF8AndSize(text, NULL) : NULL;
-    long major = version ? strtol(version, NULL, 10) : 0;
+    unsigned major = 0;
+    for (const char *digit = version; digit && *digit >= '0' && *digit <= '9'; digit++)
+        major = major * 10 + (unsigned)(*digit - '0');
     if (major < MAJOR_FIRST || major > MAJOR_LAST)
         give_up(version ? version : "", ", a release that gpumemtrace does not know");
     else if (!listeners_join(module))
