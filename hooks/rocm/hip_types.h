@@ -5,7 +5,7 @@
 #include <stdint.h>
 
 typedef void *hipDeviceptr_t, *hipStream_t, *hipEvent_t, *hipGraph_t, *hipGraphNode_t, *hipGraphExec_t,
-    *hipMemPool_t, *hipExternalMemory_t, *hipModule_t;
+    *hipMemPool_t, *hipExternalMemory_t, *hipModule_t, *hipFunction_t;
 typedef void *hipArray_t, *hipMipmappedArray_t, *hipMemGenericAllocationHandle_t, hipMemPoolPtrExportData;
 typedef const void *hipArray_const_t, *hipMipmappedArray_const_t;
 typedef int hipDevice_t, hipMemAllocationHandleType, hipJitOption, hipGraphExecUpdateResult;

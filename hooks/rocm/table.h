@@ -121,18 +121,20 @@
 
 /* In place of a body, these have the kind of the memory that HIP takes in them. */
 #define HIP_SETUP_HOOKS(X) \
-    X(hipStreamCreate,              MANAGES, GMT_OVERHEAD_STREAM, hipStream_t *) \
-    X(hipStreamCreateWithFlags,     MANAGES, GMT_OVERHEAD_STREAM, hipStream_t *, unsigned) \
-    X(hipStreamCreateWithPriority,  MANAGES, GMT_OVERHEAD_STREAM, hipStream_t *, unsigned, int) \
-    X(hipExtStreamCreateWithCUMask, MANAGES, GMT_OVERHEAD_STREAM, hipStream_t *, uint32_t, const uint32_t *) \
-    X(hipModuleLoad,                MANAGES, GMT_OVERHEAD_CODE,   hipModule_t *, const char *) \
-    X(hipModuleLoadData,            MANAGES, GMT_OVERHEAD_CODE,   hipModule_t *, const void *) \
-    X(hipModuleLoadDataEx,          MANAGES, GMT_OVERHEAD_CODE,   hipModule_t *, const void *, unsigned, hipJitOption *, void **)
+    X(hipStreamCreate,              CHARGES, GMT_OVERHEAD_STREAM, hipStream_t *) \
+    X(hipStreamCreateWithFlags,     CHARGES, GMT_OVERHEAD_STREAM, hipStream_t *, unsigned) \
+    X(hipStreamCreateWithPriority,  CHARGES, GMT_OVERHEAD_STREAM, hipStream_t *, unsigned, int) \
+    X(hipExtStreamCreateWithCUMask, CHARGES, GMT_OVERHEAD_STREAM, hipStream_t *, uint32_t, const uint32_t *) \
+    X(hipModuleLoad,                CHARGES, GMT_OVERHEAD_CODE,   hipModule_t *, const char *) \
+    X(hipModuleLoadData,            CHARGES, GMT_OVERHEAD_CODE,   hipModule_t *, const void *) \
+    X(hipModuleLoadDataEx,          CHARGES, GMT_OVERHEAD_CODE,   hipModule_t *, const void *, unsigned, hipJitOption *, void **)
 
+/* And these have the name that EACH gives to their first parameter, the kernel. */
 #define HIP_LAUNCH_HOOKS(X) \
-    HIP_TWINS(X, hipLaunchKernel,            WATCHES, GMT_OVERHEAD_BUFFERS, const void *, dim3, dim3, void **, size_t, hipStream_t) \
-    HIP_TWINS(X, hipLaunchCooperativeKernel, WATCHES, GMT_OVERHEAD_BUFFERS, const void *, dim3, dim3, void **, unsigned, hipStream_t) \
-    X(hipExtLaunchKernel,                    WATCHES, GMT_OVERHEAD_BUFFERS, const void *, dim3, dim3, void **, size_t, hipStream_t, hipEvent_t, hipEvent_t, int)
+    HIP_TWINS(X, hipLaunchKernel,            CHARGES | WATCHES, u, const void *, dim3, dim3, void **, size_t, hipStream_t) \
+    HIP_TWINS(X, hipLaunchCooperativeKernel, CHARGES | WATCHES, u, const void *, dim3, dim3, void **, unsigned, hipStream_t) \
+    X(hipExtLaunchKernel,                    CHARGES | WATCHES, r, const void *, dim3, dim3, void **, size_t, hipStream_t, hipEvent_t, hipEvent_t, int) \
+    X(hipModuleLaunchKernel,                 CHARGES | WATCHES, p, hipFunction_t, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, hipStream_t, void **, void **)
 
 #define HIP_UNSEEN_HOOKS(X) \
     X(hipMemPrefetchAsync, UNSEEN | UNVERIFIED, pass_on, const void *, size_t, int, hipStream_t)
@@ -272,11 +274,11 @@
     X(hsa_amd_vmem_unmap,                   MAPS,      unmap,          void *, size_t)
 
 #define HSA_CODE_HOOKS(X) \
-    X(hsa_code_object_reader_create_from_memory, WATCHES, open_code,     const void *, size_t, hsa_code_object_reader_t *) \
-    X(hsa_code_object_deserialize,               WATCHES, open_old_code, void *, size_t, const char *, hsa_code_object_t *) \
-    X(hsa_executable_load_agent_code_object,     MANAGES, load_code,     hsa_executable_t, hsa_agent_t, hsa_code_object_reader_t, const char *, hsa_loaded_code_object_t *) \
-    X(hsa_executable_load_code_object,           MANAGES, load_old_code, hsa_executable_t, hsa_agent_t, hsa_code_object_t, const char *) \
-    X(hsa_executable_destroy,                    MANAGES, unload_code,   hsa_executable_t)
+    X(hsa_code_object_reader_create_from_memory, CHARGES | WATCHES, open_code,     const void *, size_t, hsa_code_object_reader_t *) \
+    X(hsa_code_object_deserialize,               CHARGES | WATCHES, open_old_code, void *, size_t, const char *, hsa_code_object_t *) \
+    X(hsa_executable_load_agent_code_object,     CHARGES,           load_code,     hsa_executable_t, hsa_agent_t, hsa_code_object_reader_t, const char *, hsa_loaded_code_object_t *) \
+    X(hsa_executable_load_code_object,           CHARGES,           load_old_code, hsa_executable_t, hsa_agent_t, hsa_code_object_t, const char *) \
+    X(hsa_executable_destroy,                    CHARGES,           unload_code,   hsa_executable_t)
 
 #define HSA_UNSEEN_HOOKS(X) \
     X(hsa_amd_svm_prefetch_async, UNSEEN, pass_on, void *, size_t, hsa_agent_t, uint32_t, const hsa_signal_t *, hsa_signal_t) \

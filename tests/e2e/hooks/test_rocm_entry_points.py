@@ -138,7 +138,7 @@ def called(traced):
     recorded = {event["hooked"] for event in traced.events if not event["status"]}
     log = "".join(path.read_text() for path in traced.folder.parents[1].glob("bindings.*"))
     bound = re.findall(r"binding file \S*/h\w+ \[0\] to .*libgpumemtrace.*symbol `(h\w+)'", log)
-    quiet = {name for name in bound if hooks("rocm")[name].kind in ("MANAGES", "LOOKS_UP", "WATCHES")}
+    quiet = {name for name in bound if hooks("rocm")[name].kind in ("MANAGES", "CHARGES", "LOOKS_UP")}
     exports = names_seen(traced) & {"hipIpcGetMemHandle", "hsa_amd_ipc_memory_create"}  # A dump has only imports.
     return recorded | quiet | exports | blind_spots(traced)
 
