@@ -1,5 +1,6 @@
 #include "analyzer/findings/failures.h"
 
+#include "analyzer/base/clock.h"
 #include "analyzer/stacks/classify.h"
 #include "analyzer/stacks/libraries.h"
 
@@ -175,7 +176,9 @@ static void recover(struct process_failures *process, const struct stacks *stack
             failure->recovered = awaits_report(failure, success) || gets_over(failure, success, &reach);
             failure->awaits_retry = false;
         }
-        if (success->memory == failure->event.memory && success->device == failure->event.device)
+        bool was_under_way = failure->is_of_workers && step->time - failure->time < NANOSECONDS_PER_SECOND;
+        if (success->memory == failure->event.memory && success->device == failure->event.device &&
+            !was_under_way)
             failure->went_on = step->time;
         process->any_open |= !failure->recovered;
     }

@@ -51,6 +51,8 @@ struct cue {
         bool was_freed, reuses;      // It came again after a block of its was freed, or to the same address.
         enum iteration_rule resumed; // Its stride and its rule were settled before a compaction.
         openings log;
+        uint32_t known_cues; // How many there were when it last came.
+        bool is_pools;       // It is a block of JAX, TensorFlow or CuPy.
     } recurrence;
 };
 

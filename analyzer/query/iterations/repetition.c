@@ -1,7 +1,10 @@
 #include "analyzer/query/iterations/repetition.h"
 
+#include "analyzer/stacks/classify.h"
+
 // A loop may be set-up if it keeps at least one in this many of the bytes that it allocates.
 #define GROWING_SHARE 3
+#define GROWING_SHARE_OF_POOL 8 // An initializer makes several temporaries for each weight.
 
 static struct error *join_strand(struct repetition *repetition, struct cue *cue, uint32_t place,
                                  uint64_t thread)
@@ -79,6 +82,7 @@ struct error *repetition_meet(struct repetition *repetition, cues *all, uint32_t
     uint64_t tick = cue->is_copy ? strand->ticks : strand->block_ticks;
     if (!recurrence->count) {
         recurrence->first_tick = strand->ticks;
+        recurrence->is_pools = pool_owner_of_call(event->hooked);
         recurrence->address = cue->is_copy ? address_on_device(event) : 0;
     } else {
         recurrence->reuses |=
@@ -89,6 +93,7 @@ struct error *repetition_meet(struct repetition *repetition, cues *all, uint32_t
                            repetition->introduction == repetition->forward;
     recurrence->count++;
     recurrence->tick = tick;
+    recurrence->known_cues = (uint32_t)all->count;
     recurrence->last_tick = strand->ticks;
     recurrence->forward = repetition->forward;
     recurrence->bytes += cue->is_copy ? 0 : event->size;
@@ -150,7 +155,8 @@ static enum iteration_rule rule_of(const struct repetition *repetition, const st
         return first->count > first->modules ? RULE_FORWARD : RULE_NONE;
     if (!loop->reuses || loop->first->stack == NO_STACK)
         return RULE_NONE;
-    if (!loop->kept_bytes || loop->kept_bytes < loop->bytes / GROWING_SHARE)
+    if (!loop->kept_bytes ||
+        loop->kept_bytes < loop->bytes / (first->is_pools ? GROWING_SHARE_OF_POOL : GROWING_SHARE))
         return RULE_REUSE;
     // Weights and one pass's activations pile up, and are freed afterwards. A leak is not.
     return first->was_freed && !first->reuses ? RULE_NONE : RULE_GROWTH;
@@ -178,6 +184,15 @@ static bool prepares_for_more(const cues *all, const struct cue *first)
     return false;
 }
 
+/** The same for a pool that records no passes. What follows may be a worker's, and may end in an OOM. */
+static bool was_left_for_more(const cues *all, const struct cue *first)
+{
+    for (size_t i = first->recurrence.known_cues; i < all->count; i++)
+        if (!all->items[i].is_copy)
+            return true;
+    return false;
+}
+
 static uint64_t length_of(const struct cue *cue)
 {
     return cue->recurrence.last_tick - cue->recurrence.first_tick;
@@ -192,7 +207,9 @@ struct error *repetition_finish(struct repetition *repetition, const cues *all, 
             continue;
         struct loop loop = sum_up(all, cue);
         enum iteration_rule rule = rule_of(repetition, &loop);
-        bool is_set_up = rule == RULE_GROWTH && !is_cut_short && prepares_for_more(all, cue);
+        bool is_set_up =
+            rule == RULE_GROWTH && (cue->recurrence.is_pools ? was_left_for_more(all, cue)
+                                                             : !is_cut_short && prepares_for_more(all, cue));
         bool follows_set_up = result->rule == RULE_GROWTH && loop.bytes;
         if (!rule || is_set_up ||
             (result->rule && !follows_set_up && length_of(cue) < length_of(repetition->chosen)))

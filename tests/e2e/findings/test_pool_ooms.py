@@ -144,6 +144,24 @@ def test_one_frameworks_idle_memory_is_not_anothers_fragmentation(tmp_path, prog
     assert words in finding["remedies"][0]["summary"] and "small blocks keep alive" not in program.text
 
 
+@pytest.mark.parametrize("fails_in_the_loop, cause", [(True, "leak"), (False, "too_large")])
+def test_the_loop_that_built_the_model_is_no_leak(tmp_path, program, fails_in_the_loop, cause):
+    base = program.segment("tensorflow", 15 * GIB, (0, 256))
+    stacks = [program.stack_through(f"/site-packages/{BINARIES['tensorflow']}", "/app") for _ in range(3)]
+    for layer in range(1, 9):
+        program.stacks["tensorflow"] = stacks[0]
+        program.block("tensorflow", base + 14 * GIB, GIB)
+        program.stacks["tensorflow"] = stacks[1]
+        program.block("tensorflow", base + layer * GIB, GIB)
+        program.free(base + 14 * GIB, flags=tw.INNER)
+    program.stacks["tensorflow"] = stacks[0 if fails_in_the_loop else 2]
+    if not fails_in_the_loop:
+        program.block("tensorflow", base + 9 * GIB, 5 * GIB, thread=7)
+    program.now += 10**10  # It waits that long for others to free memory.
+    program.fail("tensorflow", 8 * GIB)
+    assert program.findings(tmp_path)[0]["cause"] == cause
+
+
 @pytest.mark.parametrize("status, later_blocks, is_oom", [(1, 1, True), (0, 1, False), (1, 12, False), (0, 0, True)])
 def test_what_a_worker_still_gets_after_a_failure_is_no_recovery(tmp_path, program, status, later_blocks, is_oom):
     base = program.segment("tensorflow", 12 * GIB, (0, 11 * GIB))
