@@ -267,3 +267,13 @@ bool stack_is_optional(const struct stack *stack)
                 return true;
     return false;
 }
+
+bool stack_is_in_model(const struct stack *stack)
+{
+    for (size_t i = 0; i < stack->count; i++) {
+        const struct frame *frame = stack->frames[i];
+        if (frame_is_script(frame) && !frame->library && fits(model_calls, frame->function))
+            return true;
+    }
+    return false;
+}

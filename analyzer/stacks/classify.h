@@ -22,6 +22,10 @@ const struct library *pool_owner_of_call(const char *call);
 /** The same for the pool that called the driver from the stack @id. This too goes by binaries alone. */
 const struct library *pool_owner_of_stack(const struct stacks *stacks, uint32_t id);
 
+/** Whether @stack is in the call of a model or a layer, going by the names that Python programs give those.
+ */
+bool stack_is_in_model(const struct stack *stack);
+
 /** Whether @path, which may be NULL, is the binary of a framework whose tensors have roles. */
 bool binary_has_tensors(const char *path);
 

@@ -78,6 +78,8 @@ const patterns torch_whole_names = ANY(
     "*_backward_data", "*_backward_input", "*_grid_generator", "*_with_dims", "*_polynomial_p", "*_batch_dim",
     "take_along_dim", "unique_dim", "norm_except_dim");
 
+const patterns model_calls = ANY("__call__", "call", "forward");
+
 static const struct library_pool cupy_pool = {
     "cupy.allocate",
     .limit = "set_limit() on its memory pool, or CUPY_GPU_MEMORY_LIMIT, which is in bytes or percent",

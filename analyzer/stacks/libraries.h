@@ -57,6 +57,9 @@ struct library {
 extern const struct library libraries[];
 extern const size_t library_count;
 
+/** The methods by which a model of Keras, Flax or the user's own is run. */
+extern const patterns model_calls;
+
 /* PyTorch's tensors. */
 
 #define TENSOR_OWNER "PyTorch"

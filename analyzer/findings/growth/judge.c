@@ -11,6 +11,7 @@
 #define RESERVE_GAINS_MIN 4   // A pool takes a few steps to find room for all that a step needs.
 #define LATE_PASSES_MIN 6     // So many calls of a model outside the main loop are a loop too.
 #define SCATTERED_GAINS_MIN 8 // Steps that each keep something from a stack of its own.
+#define LAYERS_MAX 256
 #define BURST_MAX NANOSECONDS_PER_SECOND
 #define ROLES_OF_A_PASS \
     (1u << ROLE_PARAMETER | 1u << ROLE_GRADIENT | 1u << ROLE_OPTIMIZER | 1u << ROLE_ACTIVATION)
@@ -152,6 +153,22 @@ static struct error *is_set_up(const struct judge *judge, const struct growth_tr
     return NULL;
 }
 
+/** Where passes are not recorded, one pass through layers that keep their activations looks like the main
+ * loop. */
+static struct error *is_unrecorded_pass(const struct judge *judge, const struct growth_track *track,
+                                        bool *result)
+{
+    enum iteration_rule rule = judge->growth->processes.items[track->process].loop.iterations->rule;
+    *result = (rule == RULE_NONE || rule == RULE_GROWTH) && track->history.allocations <= LAYERS_MAX &&
+              pool_owner_of_stack(judge->trace->stacks, track->stack);
+    if (!*result)
+        return NULL;
+    struct stack stack;
+    TRY(stacks_resolve(judge->trace->stacks, track->stack, &stack));
+    *result = stack_is_in_model(&stack);
+    return NULL;
+}
+
 /** A pool that grows with what is in use does its job. */
 static bool is_reserve_needed(const struct judge *judge, const struct growth_track *track,
                               const struct cadence *cadence)
@@ -175,6 +192,8 @@ static struct error *is_excused(const struct judge *judge, const struct growth_t
               grows_with_the_work(judge, track, phase, cadence->is_buffer) ||
               (cadence->kind == CADENCE_NONE && is_one_pass(judge, track, phase)) ||
               is_reserve_needed(judge, track, cadence);
+    if (!*result)
+        TRY(is_unrecorded_pass(judge, track, result));
     return *result ? NULL : is_set_up(judge, track, cadence, result);
 }
 

@@ -125,7 +125,7 @@ struct error *repetition_resume(struct repetition *repetition, cues *all, uint32
 struct loop {
     const struct cue *first;
     uint64_t bytes, kept_bytes;
-    bool reuses, has_inner_loop;
+    bool reuses, has_inner_loop, is_pools;
 };
 
 static struct loop sum_up(const cues *all, const struct cue *first)
@@ -139,6 +139,7 @@ static struct loop sum_up(const cues *all, const struct cue *first)
             break;
         loop.bytes += recurrence->bytes;
         loop.kept_bytes += recurrence->count > 1 && !recurrence->reuses ? recurrence->bytes : 0;
+        loop.is_pools |= recurrence->is_pools;
         loop.reuses |= recurrence->reuses;
         loop.has_inner_loop |= recurrence->count >= 2 * first->recurrence.count;
     }
@@ -156,7 +157,7 @@ static enum iteration_rule rule_of(const struct repetition *repetition, const st
     if (!loop->reuses || loop->first->stack == NO_STACK)
         return RULE_NONE;
     if (!loop->kept_bytes ||
-        loop->kept_bytes < loop->bytes / (first->is_pools ? GROWING_SHARE_OF_POOL : GROWING_SHARE))
+        loop->kept_bytes < loop->bytes / (loop->is_pools ? GROWING_SHARE_OF_POOL : GROWING_SHARE))
         return RULE_REUSE;
     // Weights and one pass's activations pile up, and are freed afterwards. A leak is not.
     return first->was_freed && !first->reuses ? RULE_NONE : RULE_GROWTH;
@@ -208,8 +209,8 @@ struct error *repetition_finish(struct repetition *repetition, const cues *all, 
         struct loop loop = sum_up(all, cue);
         enum iteration_rule rule = rule_of(repetition, &loop);
         bool is_set_up =
-            rule == RULE_GROWTH && (cue->recurrence.is_pools ? was_left_for_more(all, cue)
-                                                             : !is_cut_short && prepares_for_more(all, cue));
+            rule == RULE_GROWTH &&
+            (loop.is_pools ? was_left_for_more(all, cue) : !is_cut_short && prepares_for_more(all, cue));
         bool follows_set_up = result->rule == RULE_GROWTH && loop.bytes;
         if (!rule || is_set_up ||
             (result->rule && !follows_set_up && length_of(cue) < length_of(repetition->chosen)))

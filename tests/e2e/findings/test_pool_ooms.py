@@ -20,15 +20,20 @@ class Program(tw.OnOneGpu):
     def __init__(self):
         super().__init__(schema=SCHEMA)
         self.record("note", kind=tw.NOTE_INNER_BLOCKS)
-        self.stacks = {name: self.stack_through(f"/site-packages/{path}", "/app") for name, path in BINARIES.items()}
+        self.stacks = {}
         self.reserved = self.segments = 0
+
+    def stack_of(self, framework):
+        if framework not in self.stacks:
+            self.stacks[framework] = self.stack_through(f"/site-packages/{BINARIES[framework]}", "/app")
+        return self.stacks[framework]
 
     def segment(self, framework, size, *blocks, **fields):
         """Each of `blocks` is an offset and a size. Without any, one is handed out and taken back."""
         self.segments += 1
         base = self.segments << 40
         self.reserved += size
-        self.allocate(base, size, stack=self.stacks[framework])
+        self.allocate(base, size, stack=self.stack_of(framework))
         for offset, length in blocks or [(0, size)]:
             self.block(framework, base + offset, length, **fields)
         if not blocks:
@@ -36,14 +41,14 @@ class Program(tw.OnOneGpu):
         return base
 
     def block(self, framework, address, size, **fields):
-        stack = self.stacks[framework]
+        stack = self.stack_of(framework)
         self.allocate(address, size, api=f"{framework}.allocate", flags=tw.INNER, stack=stack, **fields)
 
     def fail(self, framework, size, outside=0, asks_driver=False):
         """With no `framework`, it is a plain call to the driver."""
         self.record("usage", reason=USAGE_FAILURE, device=self.gpu, used=self.reserved + outside, time=self.now)
         if asks_driver or not framework:
-            stack = self.stacks.get(framework) or self.stack_through("/lib/libcudnn.so.9", "/app")
+            stack = self.stack_of(framework) if framework else self.stack_through("/lib/libcudnn.so.9", "/app")
             self.allocate(0, size, status=tw.OUT_OF_MEMORY, stack=stack)
         if framework:
             self.block(framework, 0, size, status=tw.OUT_OF_MEMORY)

@@ -63,17 +63,16 @@ def test_a_healthy_run_has_no_alarm_and_its_arena_is_explained(training):
 
 
 @pytest.mark.parametrize(
-    "name, line, size, remedy",
-    [("too_large", "too_large", 24576**2 * 4, "need_less"), ("limit", "ones", 1200 * MIB, "raise_limit")],
+    "name, size, remedy", [("too_large", 24576**2 * 4, "need_less"), ("limit", 320 * MIB, "raise_limit")]
 )
-def test_its_oom_is_the_first_finding(tmp_path, name, line, size, remedy):
+def test_its_oom_is_the_first_finding(tmp_path, name, size, remedy):
     traced, (said,) = play(name, tmp_path, status=1)
     report = traced.report()
     finding = report["findings"][0]
     assert (finding["kind"], finding["cause"], finding["bytes"]) == ("oom", name, size)
     assert finding["remedies"][0]["name"] == remedy and report["devices"][0]["peak_allocated"] == said["peak"]
     text = tool("report", traced.folder).stdout
-    assert line_of(line) in text[text.index("OUT OF MEMORY"):text.index("Why:")] and "torch" not in text.lower()
+    assert line_of(name) in text[text.index("OUT OF MEMORY"):text.index("Why:")] and "torch" not in text.lower()
 
 
 def pools(*specifications, scope="local"):

@@ -44,10 +44,23 @@ def too_large():
     predict(weights, weights)  # line: too_large
 
 
+class Stack:
+    def __init__(self):
+        self.weights = [tf.Variable(tf.random.normal((4096, 4096)) * 0.02) for _ in range(8)]
+
+    def __call__(self, batch):
+        for weight in self.weights:
+            batch = tf.nn.relu(batch @ weight)  # line: limit
+        return batch
+
+
 def limit():
+    """Neither the weights nor the activations that the tape keeps are a leak."""
     gpu = tf.config.list_physical_devices("GPU")[0]
-    tf.config.set_logical_device_configuration(gpu, [tf.config.LogicalDeviceConfiguration(memory_limit=2000)])
-    return [mebibytes(1200) for _ in range(2)]
+    tf.config.set_logical_device_configuration(gpu, [tf.config.LogicalDeviceConfiguration(memory_limit=3000)])
+    model = Stack()
+    with tf.GradientTape():
+        model(tf.ones((20480, 4096)))
 
 
 def main(name):
