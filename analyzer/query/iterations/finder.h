@@ -32,6 +32,7 @@ struct watch {
     uint64_t thread;             // That of the latest pass.
     uint64_t phase;              // That of the latest allocation.
     const char *root;            // That of the latest forward pass, where passes are not recorded.
+    uint64_t employer;           // The thread that stands for all, where a pool has workers. Otherwise 0.
     struct position now;         // After the latest event.
     bool has_ended;
     bool is_compacted;       // The count was resumed from a checkpoint,

@@ -1,5 +1,7 @@
 #include "analyzer/query/iterations/finder.h"
 #include "analyzer/query/iterations/identity.h"
+#include "analyzer/stacks/classify.h"
+#include "analyzer/stacks/libraries.h"
 
 void watch_reset(struct watch *watch, bool wants_list)
 {
@@ -69,9 +71,32 @@ static struct error *find_opening(struct finder *finder, const struct watch *wat
     return NULL;
 }
 
+/** Where a pool has workers, its blocks come from whichever is free, and calls that have no Python begin no
+ * step. */
+static struct error *look_for_workers(struct finder *finder, struct watch *watch, const struct event *event,
+                                      struct stack_facts *facts)
+{
+    TRY(identify(finder, event->stack, facts));
+    const struct library *owner =
+        facts->has_python && !watch->employer ? pool_owner_of_call(event->hooked) : NULL;
+    if (owner && owner->pool->has_workers)
+        watch->employer = event->thread;
+    return NULL;
+}
+
 static struct error *meet_cue(struct finder *finder, struct watch *watch, const struct event *event,
                               struct stack_facts *facts, bool is_forward)
 {
+    if (!facts->cue || facts->process != event->process)
+        TRY(look_for_workers(finder, watch, event, facts));
+    struct event adopted;
+    if (watch->employer) {
+        if (!facts->has_python)
+            return NULL;
+        adopted = *event;
+        adopted.thread = watch->employer;
+        event = &adopted;
+    }
     struct opening opening = {0};
     if (finder->request->wants_list)
         TRY(find_opening(finder, watch, event, &opening));
@@ -182,7 +207,8 @@ static void meet_free(struct finder *finder, struct watch *watch, const struct s
                             : facts->cue ? map_find(&finder->cues, block->process, facts->identity)
                                          : NULL;
     if (place && *place)
-        repetition_note_free(&watch->repetition, &watch->cues.items[*place - 1], step->event->thread);
+        repetition_note_free(&watch->repetition, &watch->cues.items[*place - 1],
+                             watch->employer ? watch->employer : step->event->thread);
 }
 
 /** What came before was only a part of what happened, so all that was learnt from it is dropped. */

@@ -152,7 +152,7 @@ def test_one_frameworks_idle_memory_is_not_anothers_fragmentation(tmp_path, prog
 @pytest.mark.parametrize("fails_in_the_loop, cause", [(True, "leak"), (False, "too_large")])
 def test_the_loop_that_built_the_model_is_no_leak(tmp_path, program, fails_in_the_loop, cause):
     base = program.segment("tensorflow", 15 * GIB, (0, 256))
-    stacks = [program.stack_through(f"/site-packages/{BINARIES['tensorflow']}", "/app") for _ in range(3)]
+    stacks = [program.stack_through(f"/site-packages/{BINARIES['tensorflow']}", f"/{name}") for name in "abc"]
     for layer in range(1, 9):
         program.stacks["tensorflow"] = stacks[0]
         program.block("tensorflow", base + 14 * GIB, GIB)
