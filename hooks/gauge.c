@@ -93,6 +93,7 @@ static bool read_again(struct gauge *gauge)
     if (!known || !traffic_is_clear(gauge->device))
         return false;
 
+    gauge->mark = traffic_mark(gauge->device);
     watch->used = third;
     watch->time = clock_now();
     if (third != gauge->after || (gauge->after < gauge->before && !gauge->may_fall) ||
@@ -120,7 +121,8 @@ bool gauge_close(struct gauge *gauge, uint64_t *rise)
 
 void gauge_report(const struct gauge *gauge)
 {
-    if (gauge->after > gauge->before && gauge->device == gauge->call->device)
+    if (gauge->after > gauge->before && gauge->device == gauge->call->device && gauge->mark &&
+        gauge->mark == traffic_mark(gauge->device))
         call_saw_usage(gauge->call, gauge->after);
 }
 

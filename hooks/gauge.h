@@ -32,7 +32,7 @@ struct gauge {
         GAUGE_OPEN
     } state;
     struct device *device;
-    uint64_t reading_time;
+    uint64_t reading_time, mark;
 };
 
 /** Just before the real call. Every gauge must be closed, by gauge_close() or gauge_charge(). */
@@ -41,7 +41,7 @@ struct gauge gauge_open(struct call *call);
 /** After the real call. Whether the @rise is known. A fall is a rise of 0. */
 bool gauge_close(struct gauge *gauge, uint64_t *rise);
 
-/** After a rise has been recorded: record the device's figure too, so that the balance has it. */
+/** After a rise has been recorded: record the device's figure too, unless another thread has outdated it. */
 void gauge_report(const struct gauge *gauge);
 
 /**

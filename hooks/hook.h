@@ -36,6 +36,7 @@ enum hook_trait {
     TO_SYMBOL = 1 << 12,        // Copies to a module's variable, which lies in no allocation that we see.
     FROM_SYMBOL = 1 << 13,
     RESIZES = 1 << 21, // Though it neither allocates nor frees, the device's figure may change in it.
+    PINS = 1 << 22,    // Its memory is the host's. It may take long, and hardly changes that figure.
 };
 
 // CUDA and HIP number these alike.
@@ -173,7 +174,8 @@ void graph_captured(struct call *call);
 
 static inline bool hook_is_traffic(const struct call *call, unsigned traits)
 {
-    return (traits & (ALLOCATES | FREES | MAPS | RESIZES)) && call->level == LEVEL_DRIVER && !call->silent;
+    return (traits & (ALLOCATES | FREES | MAPS | RESIZES)) && !(traits & PINS) &&
+           call->level == LEVEL_DRIVER && !call->silent;
 }
 
 static inline void hook_start(struct call *call, unsigned traits)

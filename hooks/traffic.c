@@ -26,6 +26,7 @@ static struct crossing {
     _Atomic bool held, spoiled;
     _Atomic bool forced; // Someone has waited for this hold in vain, so nobody else need.
     uint64_t stirs;      // As of the last hold.
+    _Atomic uint64_t holds_made;
 } crossings[DEVICES_MAX];
 
 static struct {
@@ -149,6 +150,7 @@ bool traffic_hold(const struct device *device)
     set_lane(IDLE);
     if (!(crossing->held && crossing->forced) && wait_while(fails_to_take, target)) {
         crossing->forced = false;
+        crossing->holds_made++;
         hot.holds++;
         if (wait_while(is_busy, target)) {
             crossing->spoiled = false;
@@ -171,6 +173,11 @@ bool traffic_is_clear(const struct device *device)
 {
     // In this order, since a call that leaves spoils first.
     return !is_busy(target_of(device)) && !crossing_of(device)->spoiled;
+}
+
+uint64_t traffic_mark(const struct device *device)
+{
+    return is_busy(target_of(device)) ? 0 : 1 + crossing_of(device)->holds_made + stirs + hot.stirred;
 }
 
 void traffic_release(const struct device *device)

@@ -23,6 +23,9 @@ bool traffic_was_stirred(const struct device *device);
 /** Whether nothing of this process has got in the way since traffic_hold(). */
 bool traffic_is_clear(const struct device *device);
 
+/** A number that changes when this process may have moved the memory of @device. 0 while it is doing so. */
+uint64_t traffic_mark(const struct device *device);
+
 void traffic_release(const struct device *device);
 
 /** How long threads have waited here, in nanoseconds. */

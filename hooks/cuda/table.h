@@ -11,10 +11,10 @@
     X(cuMemAlloc_v2,      ALLOCATES, allocate_device,     CUdeviceptr *, size_t) \
     X(cuMemAllocPitch_v2, ALLOCATES, allocate_pitched,    CUdeviceptr *, size_t *, size_t, size_t, unsigned) \
     X(cuMemAllocManaged,  ALLOCATES, allocate_managed,    CUdeviceptr *, size_t, unsigned) \
-    X(cuMemAllocHost_v2,  ALLOCATES, allocate_host,       void **, size_t) \
-    X(cuMemHostAlloc,     ALLOCATES, allocate_host_flags, void **, size_t, unsigned) \
+    X(cuMemAllocHost_v2,  ALLOCATES | PINS, allocate_host,       void **, size_t) \
+    X(cuMemHostAlloc,     ALLOCATES | PINS, allocate_host_flags, void **, size_t, unsigned) \
     X(cuMemFree_v2,       FREES | DEVICE_IF_FAILED, free_device,         CUdeviceptr) \
-    X(cuMemFreeHost,      FREES,     free_host,           void *)
+    X(cuMemFreeHost,      FREES | PINS, free_host,           void *)
 
 #define CUDA_DRIVER_POOL_HOOKS(X) \
     CUDA_STREAM_TWINS(X, cuMemAllocAsync,         ALLOCATES, allocate,      CUdeviceptr *, size_t, CUstream) \
@@ -48,9 +48,9 @@
     X(cuMipmappedArrayDestroy, FREES,     destroy,       CUmipmappedArray)
 
 #define CUDA_DRIVER_BORROWING_HOOKS(X) \
-    X(cuMemHostRegister,                       MAPS, register_host,   void *, size_t, unsigned) \
-    X(cuMemHostRegister_v2,                    MAPS, register_host,   void *, size_t, unsigned) \
-    X(cuMemHostUnregister,                     MAPS, unregister_host, void *) \
+    X(cuMemHostRegister,                       MAPS | PINS, register_host,   void *, size_t, unsigned) \
+    X(cuMemHostRegister_v2,                    MAPS | PINS, register_host,   void *, size_t, unsigned) \
+    X(cuMemHostUnregister,                     MAPS | PINS, unregister_host, void *) \
     X(cuIpcGetMemHandle,                       MAPS, export_handle,   CUipcMemHandle *, CUdeviceptr) \
     X(cuIpcOpenMemHandle,                      MAPS, open_handle,     CUdeviceptr *, CUipcMemHandle, unsigned) \
     X(cuIpcOpenMemHandle_v2,                   MAPS, open_handle,     CUdeviceptr *, CUipcMemHandle, unsigned) \
