@@ -74,23 +74,30 @@ __attribute__((cold, noinline)) static void launch_failed(const struct route *ro
     call_end(&hooked.call, CUDA_ERROR_OUT_OF_MEMORY);
 }
 
-static void launch_begin(struct launch *launch, const struct route *route, void *const *frame)
+/** A launch under capture does not run, and nothing more is asked about it. Its first real one is still to
+ * come. */
+static void launch_begin(struct launch *launch, const struct route *route, void *const *frame,
+                         const CUstream *stream)
 {
     struct call *call = &launch->hooked.call;
     route_taken = route;
     hook_begin(&launch->hooked, route->hook, frame[1], (void *)frame);
-    launch->has_stack = cuda_stack_limit(call, &launch->stack);
-    launch->gauge = gauge_open(call);
+    if (stream && call->owner && cuda_is_capturing())
+        cuda_use_stream(call, *stream);
+    else if (stream && call->owner)
+        call_set_stream(call, *stream);
+    bool is_captured = call->flags & GMT_FLAG_CAPTURED;
+    launch->has_stack = !is_captured && cuda_stack_limit(call, &launch->stack);
+    launch->gauge = is_captured ? (struct gauge){.call = call} : gauge_open(call);
 }
 
-static void charge(struct launch *launch, int status, CUfunction function, CUstream stream)
+static void charge(struct launch *launch, int status, CUfunction function)
 {
     struct call *call = &launch->hooked.call;
     uint64_t rise;
     bool is_measured = gauge_close(&launch->gauge, &rise);
-    if (call->silent || !was_read(status, function))
+    if (call->silent || !was_read(status, function) || (!status && (call->flags & GMT_FLAG_CAPTURED)))
         return;
-    cuda_use_stream(call, stream);
     size_t stack;
     bool has_grown = launch->has_stack && cuda_stack_limit(call, &stack) && stack > launch->stack;
     uint64_t code = cuda_code_of(call, function);
@@ -104,15 +111,14 @@ static void charge(struct launch *launch, int status, CUfunction function, CUstr
     }
     if (status)
         record_failure(call, function);
-    // A captured kernel does not run, so its first real launch is still to come.
-    else if (!(call->flags & GMT_FLAG_CAPTURED) && known_context(call->owner))
+    else if (known_context(call->owner))
         fact_add(FACT_LAUNCHED, (uintptr_t)function, call->owner, code);
 }
 
-static int launch_end(struct launch *launch, int status, CUfunction function, CUstream stream)
+static int launch_end(struct launch *launch, int status, CUfunction function)
 {
     KEEP_ERRNO;
-    charge(launch, status, function, stream);
+    charge(launch, status, function);
     call_end(&launch->hooked.call, status);
     return status;
 }
@@ -120,11 +126,11 @@ static int launch_end(struct launch *launch, int status, CUfunction function, CU
 /* A row's form says where the function and the stream are among the arguments, which EACH names by letters.
  */
 #define FUNCTION_OF_plain p
-#define STREAM_OF_plain x
+#define STREAM_OF_plain (&x)
 #define FUNCTION_OF_cooperative q
-#define STREAM_OF_cooperative y
+#define STREAM_OF_cooperative (&y)
 #define FUNCTION_OF_configured x
-#define STREAM_OF_configured (was_read(status, w) ? w->hStream : NULL)
+#define STREAM_OF_configured (w ? &w->hStream : NULL)
 
 // Left alone, the compiler fetches the arguments on the stack into registers that it must first save.
 #define STAY_IN_MEMORY_plain __asm__("" : : "m"(v), "m"(w), "m"(x), "m"(y), "m"(z))
@@ -150,15 +156,15 @@ static int launch_end(struct launch *launch, int status, CUfunction function, CU
             return status;                                                                            \
         }                                                                                             \
         struct launch launch;                                                                         \
-        launch_begin(&launch, &route, frame);                                                         \
+        launch_begin(&launch, &route, frame, STREAM_OF_##form);                                       \
         int status = REAL(&launch.hooked.call, function) arguments;                                   \
-        return launch_end(&launch, status, FUNCTION_OF_##form, STREAM_OF_##form);                     \
+        return launch_end(&launch, status, FUNCTION_OF_##form);                                       \
     }                                                                                                 \
                                                                                                       \
     int wrapped_##function parameters                                                                 \
     {                                                                                                 \
-        EXPORT_AS(function); \
-STAY_IN_MEMORY_##form;                                                                          \
+        EXPORT_AS(function);                                                                          \
+        STAY_IN_MEMORY_##form;                                                                        \
         const struct route *route = route_of_all(&hook_##function);                                   \
         if (__builtin_expect(!route || !is_at_hand(FUNCTION_OF_##form), false)) {                     \
             entry_frame = __builtin_frame_address(0);                                                 \

@@ -5,9 +5,10 @@ import time
 from collections import Counter
 
 import pytest
-from harness import KIB, MEASURED_COSTS, MIB, SOURCE, columns, dump, program, raw_records, trace
+from harness import KIB, MEASURED_COSTS, MIB, SOURCE, columns, dependency, dump, program, raw_records, trace
 from hook_table import hooks, names_seen
 from nvidia import DRIVER_COSTS, STREAMS, both_streams, read_books
+from pytorch import Workload, counters
 
 KINDS = [None, "code", "local_memory", "stream", "event", "graph", "heap", "other"]
 MODULE, KERNEL, STREAM = 3 * MIB, 96 * KIB, 560 * KIB
@@ -126,3 +127,15 @@ def test_streams_that_cannot_be_measured_are_charged_as_those_that_were(tmp_path
     result = play("crowds", "thousands", tmp_path, "reading=1000")
     assert len(raw_records(result.folder, "usage")) < 100
     assert held(result)["stream"] == 100 * STREAM
+
+
+def test_pytorch_training_with_a_graph(tmp_path):
+    job = Workload("graph")
+    env = {**MEASURED_COSTS, **job.env, "GPUMEMTRACE_MOCK_COSTS": DRIVER_COSTS}
+    env["GPUMEMTRACE_MOCK_BOOKS"] = tmp_path / "books"
+    result = trace(job.command(dependency("torch-cuda") / "bin/python"), tmp_path, card="h100", env=env)
+    assert held(result) == in_books(result) and held(result).keys() >= {"code", "stream"}
+    at = result.report()["devices"][0]["at"]
+    said = counters(result.stdout)[0]
+    assert at["used"] == pytest.approx(said["peak_reserved"] + said["outside"], rel=0.01)
+    assert abs(at["unexplained"]) < at["used"] / 100
