@@ -166,7 +166,9 @@ bool traffic_hold(const struct device *device)
 bool traffic_was_stirred(const struct device *device)
 {
     uint64_t before = crossing_of(device)->stirs;
-    return (crossing_of(device)->stirs = stirs += atomic_exchange(&hot.stirred, false)) != before;
+    stirs += atomic_exchange(&hot.stirred, false);
+    crossing_of(device)->stirs = stirs;
+    return crossing_of(device)->stirs != before;
 }
 
 bool traffic_is_clear(const struct device *device)

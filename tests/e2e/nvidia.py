@@ -3,14 +3,14 @@
 import pytest
 from harness import dependency, json_lines
 
+# What the mock is to take besides an H100's measured costs. tests/programs/overhead/kernels.h has the same.
+DRIVER_COSTS = "module=3MiB,kernel=96KiB,event=2KiB,printf=1"
 STREAMS = ["", "_per_thread"]
 both_streams = pytest.mark.parametrize("stream", STREAMS, ids=["legacy", "per_thread"])
 
 
 def real_driver_folder():
     return dependency("cuda-compat") / "cuda-compat"
-# What the mock is to take besides an H100's measured costs. tests/programs/overhead/kernels.h has the same.
-DRIVER_COSTS = "module=3MiB,kernel=96KiB,event=2KiB,printf=1"
 
 
 def read_books(path):

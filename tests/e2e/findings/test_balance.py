@@ -74,7 +74,8 @@ def test_between_readings_what_is_unexplained_stays(tmp_path):
 
 def test_a_second_context_is_measured_on_both_sides(tmp_path):
     traced = trace(script("use 0 launch step context 0 allocate 1100"), tmp_path, env=costs(400, 150))
-    assert readings(traced) == [(CONTEXT, 400), (BEFORE_CONTEXT, 550), (CONTEXT, 950), (ALLOCATION, 2050)]
+    assert readings(traced)[:2] == [(CONTEXT, 400), (ALLOCATION, 550)], "the first launch loads code"
+    assert readings(traced)[2:] == [(BEFORE_CONTEXT, 550), (CONTEXT, 950), (ALLOCATION, 2050)]
     (device,) = traced.report()["devices"]
     assert [context["bytes"] for context in device["balance"]["contexts"]] == [400 * MIB] * 2
 

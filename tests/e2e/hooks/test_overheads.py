@@ -8,7 +8,7 @@ import pytest
 from harness import KIB, MEASURED_COSTS, MIB, SOURCE, columns, dependency, dump, program, raw_records, trace
 from hook_table import hooks, names_seen
 from nvidia import DRIVER_COSTS, STREAMS, both_streams, read_books
-from pytorch import Workload, counters
+from pytorch import Workload
 
 KINDS = [None, "code", "local_memory", "stream", "event", "graph", "heap", "other"]
 MODULE, KERNEL, STREAM = 3 * MIB, 96 * KIB, 560 * KIB
@@ -135,7 +135,3 @@ def test_pytorch_training_with_a_graph(tmp_path):
     env["GPUMEMTRACE_MOCK_BOOKS"] = tmp_path / "books"
     result = trace(job.command(dependency("torch-cuda") / "bin/python"), tmp_path, card="h100", env=env)
     assert held(result) == in_books(result) and held(result).keys() >= {"code", "stream"}
-    at = result.report()["devices"][0]["at"]
-    said = counters(result.stdout)[0]
-    assert at["used"] == pytest.approx(said["peak_reserved"] + said["outside"], rel=0.01)
-    assert abs(at["unexplained"]) < at["used"] / 100

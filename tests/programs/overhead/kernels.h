@@ -26,21 +26,21 @@ static const char ptx_with_malloc[] = ".version 8.0\n.target sm_80\n.address_siz
 
 static inline CUcontext use_primary(void)
 {
-    CUcontext context;
+    CUcontext context = NULL;
     REQUIRE(!cuInit(0) && !cuDevicePrimaryCtxRetain(&context, 0) && !cuCtxSetCurrent(context));
     return context;
 }
 
 static inline CUlibrary new_library(const char *text)
 {
-    CUlibrary library;
+    CUlibrary library = NULL;
     REQUIRE(!cuLibraryLoadData(&library, text, NULL, NULL, 0, NULL, NULL, 0));
     return library;
 }
 
 static inline CUkernel kernel_of(CUlibrary library, const char *name)
 {
-    CUkernel kernel;
+    CUkernel kernel = NULL;
     REQUIRE(!cuLibraryGetKernel(&kernel, library, name));
     return kernel;
 }
