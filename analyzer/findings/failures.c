@@ -290,7 +290,7 @@ static struct error *finish(void *state, struct scan *scan)
 
 struct accumulator failures_accumulator(struct failures *failures)
 {
-    unsigned wants = ON_EVENT(EVENT_ALLOCATE) | ON_EVENT(EVENT_FREE) | ON_EVENT(EVENT_USAGE) | EXCLUDED_TOO;
+    uint64_t wants = ON_EVENT(EVENT_ALLOCATE) | ON_EVENT(EVENT_FREE) | ON_EVENT(EVENT_USAGE) | EXCLUDED_TOO;
     return (struct accumulator){failures, wants, observe, .finish = finish};
 }
 

@@ -1,4 +1,4 @@
-/* Failed allocations: which were recovered, and which is a process's OOM. docs/numbers.md has the rules. */
+/* Failed requests: which were recovered, and which is a process's OOM. docs/numbers.md has the rules. */
 #pragma once
 
 #include "analyzer/findings/probes.h"
@@ -29,6 +29,7 @@ struct failure {
     bool is_oom;
     bool ends_search; // It counts as recovered, with no retry.
     const char *api;
+    const char *kernel; // That of a launch, or NULL.
     struct stack stack;
     struct circumstances circumstances;
 };

@@ -74,7 +74,7 @@ static struct error *list_sites(struct kind_holders *holders, enum memory_kind k
     for (size_t i = 0; i < holders->tallies.count; i++) {
         if (all[i].peak.count && all[i].peak_step == holders->counters.peak_step)
             TRY_MEMORY(vector_push(&peak->held, all[i].peak));
-        const struct tally at_end = {all[i].peak.origin, all[i].end_bytes, all[i].end_count};
+        const struct tally at_end = {all[i].peak.origin, all[i].end_bytes, .count = all[i].end_count};
         if (at_end.count)
             TRY_MEMORY(vector_push(&end->held, at_end));
     }

@@ -7,6 +7,9 @@
 // all else.
 #define LISTED_EVENTS_MAX 200000
 
+// A moment is fuller than the peak if it has more by one part in so many.
+#define NOTABLY_FULLER_PARTS 100
+
 static struct error *add_device(struct summary *summary, const struct ledger *ledger, int32_t place,
                                 enum instant_kind kind)
 {
@@ -47,8 +50,11 @@ static struct error *first_pass(struct summary *summary, struct trace *trace, en
                                         &summary->dry_run,   .occupancy = &summary->occupancy};
     // A context that is used only outside the window would pass for a stray one.
     struct accumulator occupancy = occupancy_accumulator(&summary->occupancy);
-    occupancy.wants &= filter_has_window(&summary->filter) ? ~ON_EVENT(EVENT_CONTEXT) : ~0u;
+    if (filter_has_window(&summary->filter))
+        occupancy.wants &= ~ON_EVENT(EVENT_CONTEXT);
     const struct accumulator accumulators[] = {
+        occupancy,
+        summary->occupancy.fullest ? live_set_marked_accumulator(&summary->fullest) : (struct accumulator){0},
         kind == INSTANT_TIME ? live_set_accumulator(&summary->asked) : (struct accumulator){0},
         live_set_accumulator(&summary->peak),
         live_set_accumulator(&summary->end),
@@ -59,7 +65,6 @@ static struct error *first_pass(struct summary *summary, struct trace *trace, en
         churn_accumulator(&summary->churn),
         idle_caches_accumulator(&summary->idle_caches),
         failures_accumulator(&summary->failures),
-        occupancy,
         dry_run_accumulator(&summary->dry_run, trace, &summary->occupancy),
         job_accumulator(&summary->job, &summary->occupancy),
         lifetimes_accumulator(&summary->lifetimes, trace, &summary->filter),
@@ -100,7 +105,7 @@ struct oom_search {
     bool is_choosy; // A process that the conditions admit ran out, so the OOMs of the others are passed over.
 };
 
-static struct error *observe_allocation(void *state, struct scan *scan, const struct step *step)
+static struct error *observe_request(void *state, struct scan *scan, const struct step *step)
 {
     struct oom_search *search = state;
     if (search->next == search->end || search->next->step != step->number)
@@ -124,7 +129,7 @@ static struct error *look_at_ooms(struct summary *summary, struct trace *trace)
             TRY(filter_admits_process(&summary->filter, trace, failure->event.process, &search.is_choosy));
     const struct accumulator accumulators[] = {
         live_set_accumulator(&summary->asked),
-        {&search, ON_EVENT(EVENT_ALLOCATE) | EXCLUDED_TOO, .observe = observe_allocation},
+        {&search, ON_REQUESTS | EXCLUDED_TOO, .observe = observe_request},
         oom_scene_accumulator(&summary->oom_scene, trace, summary->first_oom,
                               summary_iterations(summary, summary->first_oom->event.process)),
         summary->riders[1],
@@ -132,12 +137,39 @@ static struct error *look_at_ooms(struct summary *summary, struct trace *trace)
     return scan(trace, &summary->filter, accumulators, COUNT_OF(accumulators));
 }
 
+/** If the peak's bytes were live at the fullest moment too, that is the better moment for all of the report.
+ */
+static struct error *add_fullest(struct summary *summary, struct trace *trace, struct device_summary *entry)
+{
+    const struct instant *fullest = live_set_instant(&summary->fullest, entry->place);
+    uint64_t most = summary->occupancy.gpus.items[entry->place].most;
+    uint64_t notable = balance_explained(&entry->balance) + most / NOTABLY_FULLER_PARTS;
+    if (most <= notable)
+        return NULL;
+    TRY(balance_build(&entry->fullest_balance, trace, entry->place, fullest, &summary->occupancy));
+    // The estimates of contexts are final only now.
+    if (balance_explained(&entry->fullest_balance) <= notable)
+        return NULL;
+    if (fullest->bytes[summary->filter.view] != entry->at->bytes[summary->filter.view] || !entry->at->step) {
+        entry->fullest = fullest;
+        return NULL;
+    }
+    balance_free(&entry->balance);
+    entry->at = fullest;
+    entry->balance = entry->fullest_balance;
+    entry->fullest_balance = (struct balance){0};
+    return NULL;
+}
+
 static struct error *add_balances(struct summary *summary, struct trace *trace)
 {
     VECTOR_FOR_EACH(entry, &summary->devices) {
         // What a GPU said at one time cannot be set against blocks of several.
-        if (entry->device && (summary->filter.memory & MEMORY_BIT(MEMORY_DEVICE)) && !entry->at->is_spread)
-            TRY(balance_build(&entry->balance, trace, entry->place, entry->at, &summary->occupancy));
+        if (!entry->device || !(summary->filter.memory & MEMORY_BIT(MEMORY_DEVICE)) || entry->at->is_spread)
+            continue;
+        TRY(balance_build(&entry->balance, trace, entry->place, entry->at, &summary->occupancy));
+        if (entry->at->kind == INSTANT_PEAK)
+            TRY(add_fullest(summary, trace, entry));
     }
     return NULL;
 }
@@ -172,6 +204,12 @@ struct error *summary_build(struct summary *summary, struct trace *trace, const 
     TRY(live_set_start(&summary->end, INSTANT_END, trace, filter->view));
     TRY(live_set_start_at(&summary->asked, moment, trace, filter->view));
     TRY(occupancy_start(&summary->occupancy, trace));
+    TRY(live_set_start(&summary->fullest, INSTANT_PEAK, trace, filter->view));
+    summary->peak.roundings = summary->fullest.roundings = summary->occupancy.roundings.items;
+    if (moment.kind == INSTANT_TIME && !moment_is_per_process(&moment))
+        summary->asked.roundings = summary->occupancy.roundings.items;
+    if ((moment.kind == INSTANT_PEAK || moment.kind == INSTANT_OOM) && !filter_is_narrow(filter))
+        summary->occupancy.fullest = &summary->fullest;
     TRY(job_start(&summary->job, trace));
     TRY(first_pass(summary, trace, moment.kind));
     TRY(judge_leaks(summary, trace));
@@ -208,6 +246,8 @@ struct error *summary_group(struct summary *summary, struct trace *trace, const 
     TRY(live_set_group(&summary->end, trace, by));
     TRY(memory_kinds_group(&summary->kinds, trace, by));
     TRY(live_set_group(&summary->asked, trace, by));
+    TRY(live_set_group(&summary->fullest, trace, by));
+    number_instants(summary, &summary->fullest);
     number_instants(summary, &summary->peak);
     number_instants(summary, &summary->asked);
     VECTOR_FOR_EACH(failure, &summary->failures.all)
@@ -218,8 +258,10 @@ struct error *summary_group(struct summary *summary, struct trace *trace, const 
 
 void summary_free(struct summary *summary)
 {
-    VECTOR_FOR_EACH(entry, &summary->devices)
+    VECTOR_FOR_EACH(entry, &summary->devices) {
         balance_free(&entry->balance);
+        balance_free(&entry->fullest_balance);
+    }
     iterations_free(&summary->iterations);
     findings_free(&summary->findings);
     job_free(&summary->job);
@@ -239,4 +281,5 @@ void summary_free(struct summary *summary)
     live_set_free(&summary->peak);
     live_set_free(&summary->end);
     live_set_free(&summary->asked);
+    live_set_free(&summary->fullest);
 }

@@ -30,6 +30,10 @@ struct device_summary {
     const struct failure *oom; // The one that `at` looks at, on this device or another of its host. Or NULL.
     bool ran_out;              // That OOM was on this device.
     struct balance balance;    // At `at`.
+
+    // Only if `at` is the peak, and the GPU held notably more at another time, with the driver's own memory.
+    const struct instant *fullest;
+    struct balance fullest_balance;
 };
 
 struct summary {
@@ -55,7 +59,7 @@ struct summary {
     struct job job;
     struct lifetimes lifetimes;
     struct occupancy occupancy;
-    struct live_set peak, end, asked;
+    struct live_set peak, end, asked, fullest;
     struct iterations iterations; // See summary_iterations(). Set its `wants_list` beforehand for the list.
 
     // The caller's own, which may be set beforehand. Each comes last in its scan, and the second forces one.

@@ -13,7 +13,15 @@ const char *event_kind_name(enum event_kind kind)
         [EVENT_CLOCK] = "clock",       [EVENT_USAGE] = "usage",       [EVENT_SHARE] = "share",
         [EVENT_PASSES] = "passes",     [EVENT_CLAIM] = "claim",       [EVENT_LOOP] = "loop",
         [EVENT_HOLD] = "hold",         [EVENT_WAIT] = "wait",         [EVENT_READY] = "ready",
+        [EVENT_OVERHEAD] = "overhead",
     };
+    return names[kind];
+}
+
+const char *overhead_kind_name(enum overhead_kind kind)
+{
+    static const char *const names[OVERHEAD_KIND_COUNT] = {"other",  "code",   "local_memory", "streams",
+                                                           "events", "graphs", "heap",         "rounding"};
     return names[kind];
 }
 

@@ -27,6 +27,10 @@ enum event_kind {
     // What else occupies a GPU. These are not counted as events either.
     EVENT_USAGE, // The device says that `size` bytes are in use. `handle` is an enum usage_reason.
     EVENT_SHARE, // The block at `address` is exported (or, with EVENT_IMPORTED, imported) as `handle`.
+    // What the driver keeps for itself changes by event_overhead_bytes(), until the end of `owner`. `handle`
+    // is the module, stream or graph, and `label` the kernel's symbol. A failed one has the size that it
+    // wanted.
+    EVENT_OVERHEAD,
 
     // What the program says about itself. These are not counted as events either.
     EVENT_PUSH,  // The thread enters the region `label`.
@@ -53,6 +57,19 @@ enum usage_reason {
     USAGE_CONTEXT,
     USAGE_FAILURE, // Its event comes next.
     USAGE_ALLOCATION,
+};
+
+/** What the driver takes memory of its own for. */
+enum overhead_kind {
+    OVERHEAD_OTHER, // Such as page tables.
+    OVERHEAD_CODE,
+    OVERHEAD_LOCAL_MEMORY,
+    OVERHEAD_STREAM,
+    OVERHEAD_EVENT,
+    OVERHEAD_GRAPH,
+    OVERHEAD_HEAP,
+    OVERHEAD_ROUNDING, // To whole pages. No event has it: it follows from the blocks.
+    OVERHEAD_KIND_COUNT,
 };
 
 /** What a framework's block is for. */
@@ -126,7 +143,7 @@ enum event_flag {
     EVENT_OPAQUE = 1 << 5,      // A side of the copy that nothing is known of need not be host memory.
     EVENT_IMPORTED = 1 << 6,    // Someone else's memory, or a second address for our own. In no total.
     EVENT_POOLED = 1 << 7,      // From a stream-ordered pool: allocated, but not itself reserved.
-    EVENT_ESTIMATED = 1 << 8,   // `size` is a lower bound.
+    EVENT_ESTIMATED = 1 << 8,   // `size` is a lower bound, or for an overhead, a difference of readings.
     EVENT_UNPLACED = 1 << 9,    // The file does not show where the allocation is. Never counted.
     EVENT_BACKS_POOL = 1 << 10, // A driver call for a pool that reports its blocks: reserved, not allocated.
     EVENT_EXPANDABLE = 1 << 11, // Part of a segment that grows and shrinks by pages.
@@ -207,6 +224,23 @@ static inline uint64_t event_padding(const struct event *event)
     return is_known ? event->handle : 0;
 }
 
+static inline enum overhead_kind event_overhead_kind(const struct event *event)
+{
+    return event->address < OVERHEAD_ROUNDING ? (enum overhead_kind)event->address : OVERHEAD_OTHER;
+}
+
+/** Negative for what is given back. */
+static inline int64_t event_overhead_bytes(const struct event *event)
+{
+    return (int64_t)event->size;
+}
+
+/** Whether it needs memory, and so may run out: an allocation, or a call for which the driver takes some. */
+static inline bool event_is_request(const struct event *event)
+{
+    return event->kind == EVENT_ALLOCATE || event->kind == EVENT_CONTEXT || event->kind == EVENT_OVERHEAD;
+}
+
 /** The private pool that a pool's failed request was for, or 0. */
 static inline uint64_t event_asked_pool(const struct event *failure)
 {
@@ -239,6 +273,9 @@ static inline uint64_t event_instant(const struct event *event)
 
 /** "allocate", "free", "copy"... */
 const char *event_kind_name(enum event_kind kind);
+
+/** "code", "local_memory"... */
+const char *overhead_kind_name(enum overhead_kind kind);
 
 /** "parameter", "gradient"... NULL for ROLE_NONE. */
 const char *role_name(enum role role);

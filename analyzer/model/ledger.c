@@ -362,6 +362,7 @@ struct error *ledger_apply(struct ledger *ledger, struct event *event, struct st
     case EVENT_READY:
         return holds_apply(ledger, step);
     case EVENT_USAGE:
+    case EVENT_OVERHEAD:
     case EVENT_PUSH:
     case EVENT_POP:
     case EVENT_PASSES:

@@ -70,6 +70,16 @@ static inline bool block_takes_capacity(const struct block *block)
            (block->views & VIEW_BIT(VIEW_RESERVED));
 }
 
+/** A driver takes a GPU's memory in pages of this size. A block of over half of one shares none. */
+#define DRIVER_PAGE (UINT64_C(2) << 20)
+
+/** What such a block leaves unused of its last page. */
+static inline uint64_t block_slack(const struct block *block)
+{
+    bool has_own_pages = block->size > DRIVER_PAGE / 2 && block->layer == LAYER_DRIVER;
+    return has_own_pages && block_takes_capacity(block) ? -block->size % DRIVER_PAGE : 0;
+}
+
 /** Start from all zeros. */
 struct ledger_position {
     uint32_t process, place;

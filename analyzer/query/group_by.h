@@ -12,6 +12,7 @@
 struct tally {
     struct origin origin;
     uint64_t bytes, count;
+    uint64_t slack; // The sum of block_slack(). Only a live set gives it.
 };
 
 typedef VECTOR(struct tally) tallies;

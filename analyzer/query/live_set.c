@@ -45,8 +45,11 @@ void live_set_mark(struct live_set *live_set, int32_t device, const struct ledge
     instant->step = step->number;
     instant->time = step->time;
     // A block that wakes, as when a window opens, has no call.
-    instant->has_call =
-        live_set->kind == INSTANT_OOM || (live_set->kind == INSTANT_PEAK && !step->block->woken);
+    instant->has_call = live_set->kind == INSTANT_OOM ||
+                        (live_set->kind == INSTANT_PEAK && !(step->block && step->block->woken));
+    instant->has_rounding = live_set->roundings && device != NO_DEVICE;
+    if (instant->has_rounding)
+        instant->rounding = live_set->roundings[device];
     if (instant->has_call) {
         instant->process = step->event->process;
         instant->stack = step->event->stack;
@@ -87,6 +90,7 @@ static struct error *tally_block(struct live_set *live_set, const struct scan *s
     if (dated->step != instant->step)
         *dated = (struct dated_tally){{.origin = origin}, instant->step};
     dated->tally.bytes += block->size;
+    dated->tally.slack += block_slack(block);
     dated->tally.count++;
     return NULL;
 }
@@ -297,6 +301,12 @@ struct accumulator live_set_accumulator(struct live_set *live_set)
     accumulator.state = live_set;
     accumulator.finish = finish;
     return accumulator;
+}
+
+struct accumulator live_set_marked_accumulator(struct live_set *live_set)
+{
+    return (struct accumulator){live_set, ON_DEPARTED | ON_EVENT(EVENT_READY), observe_departure,
+                                .finish = finish};
 }
 
 struct error *live_set_group(struct live_set *live_set, struct trace *trace, const struct grouping *by)

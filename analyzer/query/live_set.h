@@ -21,6 +21,8 @@ struct instant {
     uint64_t time;      // On the trace's clock.
     uint64_t bytes[VIEW_COUNT];
     uint64_t managed;        // The part of the selected view that may lie on the host.
+    uint64_t rounding;       // From the live set's `roundings`,
+    bool has_rounding;       // if it has those and one step made the instant.
     bool is_spread;          // Its processes are each taken at a time of their own. `time` is the latest.
     bool has_call;           // One call made it the peak or an OOM,
     uint32_t process, stack; // and these are that call's.
@@ -53,6 +55,7 @@ struct live_set {
     bool is_past;                    // Likewise.
     VECTOR(struct instant) instants; // See live_set_instant().
     struct map tallies;              // By origin.
+    const uint64_t *roundings;       // By device, or NULL: what is lost to pages at the current step.
 
     // For a moment that is per process.
     struct arrivals arrivals;
@@ -79,7 +82,10 @@ static inline struct instant *live_set_instant(const struct live_set *live_set, 
     return &live_set->instants.items[device - NO_DEVICE];
 }
 
-/** Move the instant of @device to @step. Only INSTANT_OOM needs this: the other kinds find their own. */
+/** For a peak of something else than blocks, which only live_set_mark() moves. */
+struct accumulator live_set_marked_accumulator(struct live_set *live_set);
+
+/** Move the instant of @device to @step. Only that and INSTANT_OOM need this: the others find their own. */
 void live_set_mark(struct live_set *live_set, int32_t device, const struct ledger *ledger,
                    const struct step *step);
 

@@ -21,7 +21,7 @@ static struct error *enlist(struct audiences *audiences, const struct accumulato
     if (count > ACCUMULATORS_MAX)
         return error_format("a scan takes at most %d accumulators", ACCUMULATORS_MAX);
     for (size_t i = 0; i < count; i++) {
-        unsigned wants = accumulators[i].wants;
+        uint64_t wants = accumulators[i].wants;
         for (int change = CHANGE_ALLOCATED; change < CHANGE_COUNT; change++)
             audiences->of_change[change] |= wants & ON_CHANGE(change) ? 1u << i : 0;
         for (int kind = 0; kind < EVENT_KIND_COUNT; kind++)

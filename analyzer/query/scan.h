@@ -20,22 +20,25 @@
 #include "analyzer/query/filter.h"
 
 /* The steps that change a block. */
-#define ON_CHANGE(change) (1u << ((change)-CHANGE_ALLOCATED))
+#define ON_CHANGE(change) (UINT64_C(1) << ((change)-CHANGE_ALLOCATED))
 #define ON_ALLOCATED ON_CHANGE(CHANGE_ALLOCATED)
 #define ON_ENDED ON_CHANGE(CHANGE_ENDED)
 #define ON_DEPARTED (ON_CHANGE(CHANGE_FREED) | ON_CHANGE(CHANGE_RELEASED) | ON_ENDED)
 #define ON_BLOCKS (ON_ALLOCATED | ON_DEPARTED)
 
 /* The own step of each event of a kind, whether or not it changes a block. */
-#define ON_EVENT(kind) (1u << (CHANGE_ENDED + (kind)))
+#define ON_EVENT(kind) (UINT64_C(1) << (CHANGE_ENDED + (kind)))
 #define ON_EVENTS (ON_EVENT(EVENT_SAMPLE + 1) - ON_EVENT(0))
+// Those for which event_is_request() holds.
+#define ON_REQUESTS (ON_EVENT(EVENT_ALLOCATE) | ON_EVENT(EVENT_CONTEXT) | ON_EVENT(EVENT_OVERHEAD))
 
 #define ON_EVERY_STEP (ON_BLOCKS | ON_EVENTS)
 
-#define ONLY_SELECTED (1u << 28)
-#define EARLY_TOO (1u << 29)       // Also what comes before the window. It is never `selected`.
-#define EXCLUDED_TOO (1u << 30)    // Also what fails the filter's conditions. It is never `selected`.
-#define IN_STORED_ORDER (1u << 31) // For the whole scan: the ends of silent processes are not moved up.
+#define ONLY_SELECTED (UINT64_C(1) << 60)
+#define EARLY_TOO (UINT64_C(1) << 61)    // Also what comes before the window. It is never `selected`.
+#define EXCLUDED_TOO (UINT64_C(1) << 62) // Also what fails the filter's conditions. It is never `selected`.
+#define IN_STORED_ORDER \
+    (UINT64_C(1) << 63) // For the whole scan: the ends of silent processes are not moved up.
 
 /** What an accumulator sees of the scan that it is in. */
 struct scan {
@@ -49,7 +52,7 @@ struct scan {
 
 struct accumulator {
     void *state;
-    unsigned wants; // The bits above.
+    uint64_t wants; // The bits above.
     /** @step and what it points at are valid only during the call. May be NULL if nothing is wanted. */
     struct error *(*observe)(void *state, struct scan *scan, const struct step *step);
     /** Called after the last step, unless there was an error. May be NULL. */

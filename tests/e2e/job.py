@@ -44,7 +44,7 @@ def ranks(processes):
 
 def assert_adds_up(device):
     balance, at = device["balance"], device["at"]
-    rows = balance["owners"] + balance["contexts"] + balance["still_mapped"]
+    rows = balance["owners"] + balance["contexts"] + balance["driver"] + balance["still_mapped"]
     assert sum(row["bytes"] or 0 for row in rows) + at["unexplained"] == at["used"]
     assert sum(holder["reserved"] for holder in balance["holders"]) == sum(row["bytes"] for row in balance["owners"])
     assert sum(holder["contexts"] for holder in balance["holders"]) == sum(

@@ -16,7 +16,8 @@ from pathlib import Path
 MASK = 2**64 - 1
 DEVICE, MANAGED, PINNED, HOST = 1, 2, 3, 4
 NESTED, ASYNC, CAPTURED, HANDLE, ARRAY, REGISTERED, IMPORTED, POOLED = (1 << bit for bit in range(8))
-INNER = 1 << 9
+ESTIMATED, INNER = 1 << 8, 1 << 9
+CODE, LOCAL_MEMORY, STREAM, EVENT, GRAPH, HEAP, PAGE_TABLES = range(1, 8)
 NOTE_INNER_BLOCKS = 8
 OUT_OF_MEMORY = 2
 START = 10**9
@@ -44,6 +45,7 @@ SCHEMA = {
     "note": "kind time text:text",
     "context": f"{CALL} duration status:i64 owner",
     "usage": "reason device used time",
+    "overhead": f"{CALL} duration status:i64 owner name key kind size:i64",
     "share": "flags key address time",
 }
 PYTHON_SCHEMA = {

@@ -13,6 +13,7 @@ struct draft {
 
     // Where the contexts' estimates exceed what a later reading leaves for them, they shrink in this ratio.
     uint64_t room, claimed;
+    uint64_t rounding;
 };
 
 static void draft_free(struct draft *draft)
@@ -110,19 +111,24 @@ static uint64_t context_bytes_at(const struct draft *draft, uint64_t step)
 }
 
 /** What a reading leaves unexplained is taken to stay as it is until the next. */
-static struct error *explain(struct draft *draft, const struct reading *reading)
+static struct error *explain(struct draft *draft, const struct instant *instant,
+                             const struct reading *reading)
 {
     SCOPED_VALUE(lingerings_free) struct lingerings lingering = {0};
     TRY(lingerings_find(&lingering, draft->gpu, reading->step, draft->trace->stacks));
-    uint64_t beyond = reading->used > reading->reserved ? reading->used - reading->reserved : 0;
+    uint64_t known = reading->reserved + charges_bytes_at(&draft->gpu->charges, reading->step);
+    if (rounding_is_borne_out(&draft->gpu->rounding)) {
+        known += reading->rounding;
+        draft->rounding = instant->has_rounding ? instant->rounding : reading->rounding;
+    }
     draft->claimed = context_bytes_at(draft, reading->step);
-    draft->room = beyond;
+    draft->room = reading->used > known ? reading->used - known : 0;
 
     struct balance *balance = draft->balance;
     balance->has_used = true;
     balance->reading_time = reading->time;
-    balance->unexplained = (int64_t)(reading->used - reading->reserved - lingering.bytes -
-                                     context_bytes_at(draft, reading->step));
+    balance->unexplained =
+        (int64_t)(reading->used - known - lingering.bytes - context_bytes_at(draft, reading->step));
     return NULL;
 }
 
@@ -140,10 +146,26 @@ static struct error *add_contexts(struct draft *draft)
     return context_groups_rank(&draft->balance->contexts, draft->trace->stacks);
 }
 
+static struct error *add_driver(struct draft *draft, const struct instant *instant)
+{
+    VECTOR_FOR_EACH(charge, &draft->gpu->charges.all) {
+        if (!is_there_at(draft->step, charge->step, charge->departure))
+            continue;
+        struct holder *holder = map_insert(&draft->holders, charge->process, 0);
+        TRY_MEMORY(holder);
+        holder->driver += charge->bytes;
+    }
+    struct driver_items *items = &draft->balance->driver;
+    TRY(driver_items_add_charges(items, draft->trace, &draft->gpu->charges, draft->step));
+    TRY(driver_items_add_rounding(items, draft->trace, &instant->on_device, draft->rounding));
+    driver_items_rank(items);
+    return NULL;
+}
+
 static int compare_holders(const void *first, const void *second)
 {
     const struct holder *left = first, *right = second;
-    int order = COMPARE(right->reserved + right->contexts, left->reserved + left->contexts);
+    int order = COMPARE(holder_bytes(right), holder_bytes(left));
     return order ? order : COMPARE(left->process, right->process);
 }
 
@@ -160,7 +182,7 @@ static struct error *add_holders(struct draft *draft)
 
 static void total(struct balance *balance, const struct reading *reading)
 {
-    uint64_t explained = balance->reserved + balance->contexts.bytes + balance->still_mapped.bytes;
+    uint64_t explained = balance_explained(balance);
     if (balance->unexplained < 0 && -(uint64_t)balance->unexplained > explained)
         balance->unexplained = (int64_t)-explained;
     balance->used = explained + (uint64_t)balance->unexplained;
@@ -184,9 +206,10 @@ struct error *balance_build(struct balance *balance, struct trace *trace, int32_
     // Processes end at different times, so no reading stands for the end.
     const struct reading *reading = instant->kind == INSTANT_END ? NULL : find_reading(&draft, instant);
     if (reading)
-        TRY(explain(&draft, reading));
+        TRY(explain(&draft, instant, reading));
     TRY(add_owners(&draft, instant));
     TRY(add_contexts(&draft));
+    TRY(add_driver(&draft, instant));
     TRY(add_holders(&draft));
     TRY(lingerings_find(&balance->still_mapped, draft.gpu, draft.step, trace->stacks));
     TRY(lingerings_find(&balance->still_mapped_at_exit, draft.gpu, AT_EXIT, trace->stacks));
@@ -200,6 +223,7 @@ void balance_free(struct balance *balance)
     vector_free(&balance->owners);
     vector_free(&balance->holders);
     context_groups_free(&balance->contexts);
+    driver_items_free(&balance->driver);
     lingerings_free(&balance->still_mapped);
     lingerings_free(&balance->still_mapped_at_exit);
 }

@@ -15,6 +15,7 @@ struct error *occupancy_start(struct occupancy *occupancy, const struct trace *t
 {
     *occupancy = (struct occupancy){.trace = trace, .users = MAP_OF(char), .exports = MAP_OF(struct export)};
     TRY_MEMORY(vector_resize(&occupancy->gpus, trace->devices.count) &&
+               vector_resize(&occupancy->roundings, trace->devices.count) &&
                vector_resize(&occupancy->open_contexts, trace->processes.count));
     return NULL;
 }
@@ -62,6 +63,49 @@ static void close_contexts(struct occupancy *occupancy, const struct step *step)
         }
     }
     open->count = kept;
+    VECTOR_FOR_EACH(gpu, &occupancy->gpus)
+        charges_close(&gpu->charges, step);
+}
+
+static struct error *add_charge(struct occupancy *occupancy, const struct step *step)
+{
+    const struct event *event = step->event;
+    struct gpu_occupancy *gpu = &occupancy->gpus.items[event->device];
+    uint64_t before = gpu->charges.bytes;
+    TRY(charges_apply(&gpu->charges, step));
+    gpu->last_change = step->number;
+    const context_places *open = &occupancy->open_contexts.items[event->process];
+    for (size_t i = open->count; i--;) {
+        struct context *context =
+            &occupancy->gpus.items[open->items[i].device].contexts.items[open->items[i].index];
+        if (context->owner == event->owner) {
+            int64_t charged = (int64_t)(context->charged + gpu->charges.bytes - before);
+            context->charged = charged > 0 ? (uint64_t)charged : 0;
+            break;
+        }
+    }
+    return NULL;
+}
+
+/** What the trace itself explains, but for rounding. */
+static uint64_t known_bytes(const struct gpu_occupancy *gpu)
+{
+    return gpu->reserved + gpu->context_bytes + gpu->charges.bytes;
+}
+
+/** Call it after whatever may have filled @device further. */
+static inline void note_level(struct occupancy *occupancy, int32_t device, const struct ledger *ledger,
+                              const struct step *step)
+{
+    struct gpu_occupancy *gpu = &occupancy->gpus.items[device];
+    uint64_t level =
+        known_bytes(gpu) + (rounding_is_borne_out(&gpu->rounding) ? occupancy->roundings.items[device] : 0);
+    if (level <= gpu->most)
+        return;
+    gpu->most = level;
+    gpu->fullest_step = step->number;
+    if (occupancy->fullest)
+        live_set_mark(occupancy->fullest, device, ledger, step);
 }
 
 /** A context that has closed since that reading may have taken all that was unexplained with it. */
@@ -94,7 +138,7 @@ static void estimate_context(struct gpu_occupancy *gpu, size_t index, const stru
         members += is_in_cohort(&contexts[i]);
         gpu->context_bytes -= is_in_cohort(&contexts[i]) ? contexts[i].bytes : 0;
     }
-    int64_t rise = (int64_t)(reading->used - reading->reserved - gpu->context_bytes - (uint64_t)cohort->rest);
+    int64_t rise = (int64_t)(reading->used - known_bytes(gpu) - (uint64_t)cohort->rest);
     int64_t each = rise > 0 && members ? rise / members : 0;
     for (size_t i = cohort->first; i < gpu->contexts.count; i++) {
         if (is_in_cohort(&contexts[i])) {
@@ -108,13 +152,24 @@ static struct error *add_reading(struct occupancy *occupancy, const struct step 
 {
     const struct event *event = step->event;
     struct gpu_occupancy *gpu = &occupancy->gpus.items[event->device];
-    struct reading reading = {step->number,  event->time,      event->size,
-                              gpu->reserved, gpu->last_change, .reason = (enum usage_reason)event->handle};
+    struct reading reading = {step->number,
+                              event->time,
+                              event->size,
+                              gpu->reserved,
+                              gpu->last_change,
+                              rounding_bytes(&gpu->rounding),
+                              .reason = (enum usage_reason)event->handle};
     const context_places *open = &occupancy->open_contexts.items[event->process];
     if (reading.reason == USAGE_CONTEXT && open->count &&
         open->items[open->count - 1].device == event->device)
         estimate_context(gpu, open->items[open->count - 1].index, &reading);
-    reading.rest = (int64_t)(reading.used - reading.reserved - gpu->context_bytes);
+    reading.rest = (int64_t)(reading.used - known_bytes(gpu));
+    // Before the first reading, a device that has pages had whole ones in use.
+    struct reading last =
+        gpu->readings.count ? gpu->readings.items[gpu->readings.count - 1] : (struct reading){0};
+    if (reading.reason != USAGE_CONTEXT)
+        rounding_weigh(&gpu->rounding, (int64_t)(reading.rounding - last.rounding),
+                       (int64_t)((uint64_t)reading.rest - (uint64_t)last.rest));
     TRY_MEMORY(vector_push(&gpu->readings, reading));
     return NULL;
 }
@@ -163,7 +218,12 @@ observe_event(struct occupancy *occupancy, const struct ledger *ledger, const st
             close_contexts(occupancy, step);
         return NULL;
     case EVENT_USAGE:
-        return event->device != NO_DEVICE ? add_reading(occupancy, step) : NULL;
+    case EVENT_OVERHEAD:
+        if (event->device == NO_DEVICE || !event_counts(event))
+            return NULL;
+        TRY(event->kind == EVENT_USAGE ? add_reading(occupancy, step) : add_charge(occupancy, step));
+        note_level(occupancy, event->device, ledger, step);
+        return NULL;
     case EVENT_SHARE:
         if (!event_counts(event) || !ledger_just_shared(ledger))
             return NULL;
@@ -184,8 +244,13 @@ static struct error *observe(void *state, struct scan *scan, const struct step *
     const struct block *block = step->block;
     if (step->change != CHANGE_NONE && block_takes_capacity(block)) {
         struct gpu_occupancy *gpu = &occupancy->gpus.items[block->device];
-        gpu->reserved += step->change == CHANGE_ALLOCATED ? block->size : -block->size;
+        bool arrives = step->change == CHANGE_ALLOCATED;
+        gpu->reserved += arrives ? block->size : -block->size;
         gpu->last_change = step->number;
+        TRY(rounding_follow(&gpu->rounding, block, arrives));
+        occupancy->roundings.items[block->device] = rounding_bytes(&gpu->rounding);
+        if (arrives)
+            note_level(occupancy, block->device, scan->ledger, step);
         if (gpu->last_user == block->process + 1)
             return NULL;
     }
@@ -232,16 +297,27 @@ struct accumulator occupancy_accumulator(struct occupancy *occupancy)
     return (struct accumulator){occupancy, ON_EVERY_STEP | EXCLUDED_TOO, observe, .finish = finish};
 }
 
+const struct reading *occupancy_reading_at(const struct gpu_occupancy *gpu, uint64_t step)
+{
+    for (size_t i = gpu->readings.count; i--;)
+        if (gpu->readings.items[i].step <= step)
+            return &gpu->readings.items[i];
+    return NULL;
+}
+
 void occupancy_free(struct occupancy *occupancy)
 {
     VECTOR_FOR_EACH(gpu, &occupancy->gpus) {
         vector_free(&gpu->readings);
         vector_free(&gpu->contexts);
         vector_free(&gpu->loans);
+        charges_free(&gpu->charges);
+        rounding_free(&gpu->rounding);
     }
     VECTOR_FOR_EACH(open, &occupancy->open_contexts)
         vector_free(open);
     vector_free(&occupancy->gpus);
+    vector_free(&occupancy->roundings);
     vector_free(&occupancy->open_contexts);
     map_free(&occupancy->users);
     map_free(&occupancy->exports);

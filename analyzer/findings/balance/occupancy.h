@@ -1,16 +1,20 @@
 /*
- * What occupies each GPU besides its blocks, over the whole of a trace: contexts, blocks that one process
- * lent to another, and the device's own readings. Any instant can be looked up once the scan is over.
+ * What occupies each GPU besides its blocks, over the whole of a trace: contexts, what else the driver takes,
+ * blocks that one process lent to another, and the device's own readings. Any instant can be looked up once
+ * the scan is over.
  */
 #pragma once
 
-#include "analyzer/query/scan.h"
+#include "analyzer/findings/balance/charges.h"
+#include "analyzer/findings/balance/rounding.h"
+#include "analyzer/query/live_set.h"
 
 struct reading {
     uint64_t step, time;
     uint64_t used, reserved; // The device's figure, and ours.
     uint64_t last_change;    // The step that last changed ours.
-    int64_t rest;            // What neither blocks nor contexts explained, as far as was known then.
+    uint64_t rounding;       // Whether or not the readings bear it out.
+    int64_t rest;            // What no block, context or charge explained, as far as was known then.
     enum usage_reason reason;
 };
 
@@ -18,8 +22,9 @@ struct context {
     uint32_t process, stack;
     uint64_t owner, began, step;
     struct departure departure;
-    bool measured;  // A reading followed its creation.
-    uint64_t bytes; // An estimate.
+    bool measured;    // A reading followed its creation.
+    uint64_t bytes;   // An estimate.
+    uint64_t charged; // What the driver took in it since, and had not given back when it went.
 };
 
 /** A block that a peer imported. */
@@ -43,6 +48,9 @@ struct gpu_occupancy {
     VECTOR(struct reading) readings;
     VECTOR(struct context) contexts;
     VECTOR(struct loan) loans;
+    struct charges charges;
+    struct rounding rounding;
+    uint64_t most, fullest_step;    // All that is known to be on it, at its highest so far.
     uint64_t reserved, last_change; // Of `device` memory, whatever the filter leaves in the ledger.
     uint64_t context_bytes;         // Of the live ones.
     uint64_t last_closing;          // The step at which a context last went.
@@ -61,9 +69,11 @@ struct occupancy {
     const struct trace *trace;
     VECTOR(struct gpu_occupancy) gpus;    // As trace->devices.
     VECTOR(context_places) open_contexts; // By process.
-    struct map users;       // Keys alone: a device, and a process that allocated or copied there.
-    const char *first_call; // The first hooked function that it saw, which tells the vendor. Or NULL.
-    struct map exports;     // By host and key.
+    struct map users;           // Keys alone: a device, and a process that allocated or copied there.
+    const char *first_call;     // The first hooked function that it saw, which tells the vendor. Or NULL.
+    struct map exports;         // By host and key.
+    VECTOR(uint64_t) roundings; // By device, for a live set that comes later in the scan.
+    struct live_set *fullest; // Or NULL. It may be set before the scan, and is marked at each `fullest_step`.
 };
 
 /** @occupancy can be freed whether or not this succeeds. */
@@ -73,5 +83,8 @@ struct accumulator occupancy_accumulator(struct occupancy *occupancy);
 
 /** Whether @process never asked for memory on @device, and copied nothing to or from it. */
 bool occupancy_is_stray(const struct occupancy *occupancy, int32_t device, uint32_t process);
+
+/** The last reading of @gpu up to @step, or NULL. */
+const struct reading *occupancy_reading_at(const struct gpu_occupancy *gpu, uint64_t step);
 
 void occupancy_free(struct occupancy *occupancy);

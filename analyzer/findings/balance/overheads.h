@@ -3,9 +3,6 @@
 
 #include "analyzer/findings/balance/occupancy.h"
 
-/** In place of a step: the last event of each process. */
-#define AT_EXIT UINT64_MAX
-
 /** Processes, as places in trace->processes, in order. */
 typedef VECTOR(uint32_t) process_list;
 
@@ -41,9 +38,7 @@ struct lingerings {
 
 static inline bool context_is_open(const struct context *context, uint64_t step)
 {
-    if (step == AT_EXIT)
-        return context->departure.with_process;
-    return context->step <= step && step < context->departure.step;
+    return is_there_at(step, context->step, context->departure);
 }
 
 /** Count @context as @bytes in the group of its stack. @groups starts as all zeros. */

@@ -168,7 +168,7 @@ static struct error *finish(void *state, struct scan *scan)
 struct accumulator churn_accumulator(struct churn *churn)
 {
     *churn = (struct churn){.turnovers = MAP_OF(struct turnover), .pools = MAP_OF(struct pool_state)};
-    unsigned wants =
+    uint64_t wants =
         ON_ALLOCATED | ON_CHANGE(CHANGE_FREED) | ON_CHANGE(CHANGE_RELEASED) | ON_EVENT(EVENT_ALLOCATE);
     return (struct accumulator){churn, wants, observe, .finish = finish};
 }

@@ -107,7 +107,7 @@ static struct error *finish(void *state, struct scan *scan)
 
 struct accumulator footprint_accumulator(struct footprint_builder *builder, const struct trace *trace)
 {
-    unsigned wants = 0;
+    uint64_t wants = 0;
     VECTOR_FOR_EACH(process, &trace->processes)
         wants |= process->rank == NO_RANK ? 0 : ON_BLOCKS | ONLY_SELECTED;
     return (struct accumulator){builder, wants, observe, .finish = finish};

@@ -89,7 +89,7 @@ static struct error *read_site(struct loader *loader, yajl_val item)
     site.stack_id = *id;
     TRY(stacks_resolve(loader->trace->stacks, *id, &site.stack));
     TRY_MEMORY(!loader->held ||
-               vector_push(loader->held, (struct tally){{.stack = *id}, site.bytes, site.count}));
+               vector_push(loader->held, (struct tally){{.stack = *id}, site.bytes, .count = site.count}));
     return sites_add(loader->holding, site);
 }
 

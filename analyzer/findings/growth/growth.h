@@ -15,6 +15,10 @@ enum growth_kind {
     GROWTH_RESERVE, // A pool's segments.
     GROWTH_CONTEXTS,
     GROWTH_IMPORTS, // Of blocks that their owner has freed.
+    GROWTH_MODULES,
+    GROWTH_STREAMS,
+    GROWTH_EVENTS,
+    GROWTH_GRAPHS,
 };
 
 struct growing_site {
@@ -110,7 +114,7 @@ struct error *growth_judge(struct growth *growth, struct trace *trace, const str
 /** List `sites` again, without what @suppressions hide. */
 struct error *growth_suppress(struct growth *growth, struct suppressions *suppressions);
 
-/** "blocks", "reserve", "contexts" or "imports". */
+/** "blocks", "reserve", "contexts"... */
 const char *growth_kind_name(enum growth_kind kind);
 
 void growth_free(struct growth *growth);

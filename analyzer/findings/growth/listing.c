@@ -4,7 +4,8 @@
 
 const char *growth_kind_name(enum growth_kind kind)
 {
-    static const char *const names[] = {"blocks", "reserve", "contexts", "imports"};
+    static const char *const names[] = {"blocks",  "reserve", "contexts", "imports",
+                                        "modules", "streams", "events",   "graphs"};
     return names[kind];
 }
 

@@ -1,4 +1,5 @@
-/* Leaks of what is no block: contexts that are never destroyed, and imports that are never closed. */
+/* Leaks of what is no block: contexts, modules, streams, events and graphs that pile up, and stale imports.
+ */
 #pragma once
 
 #include "analyzer/findings/growth/growth.h"

@@ -92,6 +92,10 @@ static const char *deed_of(const struct growing_site *site)
     static const char *const deeds[] = {
         [GROWTH_RESERVE] = "makes a pool reserve memory that is cached and never reused",
         [GROWTH_CONTEXTS] = "leaks contexts",
+        [GROWTH_MODULES] = "loads modules and never unloads them",
+        [GROWTH_STREAMS] = "leaks streams",
+        [GROWTH_EVENTS] = "leaks events",
+        [GROWTH_GRAPHS] = "leaks graphs",
         [GROWTH_IMPORTS] = "opens another process's memory and never closes it",
     };
     static const char *const leaks[MEMORY_KIND_COUNT] = {
@@ -113,6 +117,13 @@ static struct error *add_count(struct finding *finding, struct trace *trace, con
     case GROWTH_CONTEXTS:
         return finding_add_evidence(finding, trace, NO_STACK, "%s open at once.",
                                     text_counted(sum->count, "context was", "contexts were").text);
+    case GROWTH_MODULES:
+    case GROWTH_STREAMS:
+    case GROWTH_EVENTS:
+    case GROWTH_GRAPHS:
+        return finding_add_evidence(finding, trace, NO_STACK,
+                                    "The driver took memory for them %s times, and kept it.",
+                                    text_count(sum->count).text);
     case GROWTH_IMPORTS:
         return finding_add_evidence(
             finding, trace, sum->lent_stack,
@@ -194,6 +205,10 @@ static struct error *add_remedy(struct finding *finding, const struct summary *s
             [GROWTH_RESERVE] = {"reuse_cache", "Let",
                                 "use the same stream and pool every time, or empty the cache"},
             [GROWTH_CONTEXTS] = {"drop_reference", "Destroy each context that", "creates, or reuse one"},
+            [GROWTH_MODULES] = {"drop_reference", "Unload each module that", "loads, or load it once"},
+            [GROWTH_STREAMS] = {"drop_reference", "Destroy each stream that", "creates, or reuse a few"},
+            [GROWTH_EVENTS] = {"drop_reference", "Destroy each event that", "creates, or reuse a few"},
+            [GROWTH_GRAPHS] = {"drop_reference", "Destroy each graph that", "instantiates, or update one"},
             [GROWTH_IMPORTS] = {"drop_reference", "Close each handle that",
                                 "opens, once it is no longer needed"},
         },

@@ -190,7 +190,7 @@ static struct error *observe(void *state, struct scan *scan, const struct step *
 struct accumulator misuses_accumulator(struct misuses *misuses)
 {
     *misuses = (struct misuses){.found = MAP_OF(struct misuse), .searches = MAP_OF(struct search)};
-    unsigned wants = ON_EVENT(EVENT_FREE) | ON_EVENT(EVENT_COPY) | ON_CHANGE(CHANGE_RELEASED);
+    uint64_t wants = ON_EVENT(EVENT_FREE) | ON_EVENT(EVENT_COPY) | ON_CHANGE(CHANGE_RELEASED);
     return (struct accumulator){misuses, wants | EARLY_TOO | EXCLUDED_TOO, .observe = observe};
 }
 

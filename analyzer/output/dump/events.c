@@ -56,7 +56,7 @@ static bool has_address(const struct event *event)
     if (event->kind == EVENT_ALLOCATE)
         return !(event->flags & EVENT_UNPLACED);
     return event->kind != EVENT_COPY && event->kind != EVENT_POOL && event->kind != EVENT_MARK &&
-           !is_about_context(event);
+           event->kind != EVENT_OVERHEAD && !is_about_context(event);
 }
 
 static bool has_size(const struct event *event)
@@ -68,7 +68,8 @@ static bool has_size(const struct event *event)
 
 static bool names_handle(const struct event *event)
 {
-    return event->kind == EVENT_MAP || event->kind == EVENT_RETAIN;
+    return event->kind == EVENT_MAP || event->kind == EVENT_RETAIN ||
+           (event->kind == EVENT_OVERHEAD && event->handle);
 }
 
 static void json_address_if(struct json *json, const char *key, bool known, uint64_t address)
@@ -84,13 +85,17 @@ static void json_subject(struct json *json, const struct line *line)
     const struct event *event = line->event;
     bool copy = event->kind == EVENT_COPY;
     json_address_if(json, "address", has_address(event), event->address);
-    if (has_size(event))
+    bool overhead = event->kind == EVENT_OVERHEAD;
+    if (overhead)
+        json_signed(json, "size", event_overhead_bytes(event));
+    else if (has_size(event))
         json_unsigned(json, "size", event->size);
     else
         json_null(json, "size");
     json_unsigned_or_null(json, "requested",
                           event_padding(event) ? (int64_t)(event->size - event_padding(event)) : -1);
     json_string(json, "memory", event->memory == MEMORY_UNKNOWN ? NULL : memory_kind_name(event->memory));
+    json_string(json, "overhead", overhead ? overhead_kind_name(event_overhead_kind(event)) : NULL);
     json_address_if(json, "handle", names_handle(event) || event->layer == LAYER_HANDLE,
                     names_handle(event) ? event->handle : event->address);
     json_address_if(json, "pool", event->kind == EVENT_POOL, event->handle);
@@ -151,9 +156,12 @@ static void print_json(FILE *file, const struct line *line)
 static void print_subject(FILE *file, const struct line *line)
 {
     const struct event *event = line->event;
-    if (has_size(event))
+    if (has_size(event) && event->kind != EVENT_OVERHEAD)
         fprintf(file, " %" PRIu64 " B", event->size);
-    if (event->kind == EVENT_COPY)
+    if (event->kind == EVENT_OVERHEAD)
+        fprintf(file, " %+" PRId64 " B %s", event_overhead_bytes(event),
+                overhead_kind_name(event_overhead_kind(event)));
+    else if (event->kind == EVENT_COPY)
         fprintf(file, " %s from %s 0x%" PRIx64 " to %s 0x%" PRIx64, copy_direction_name(event),
                 copy_side_name(&event->source), event->source.address, copy_side_name(&event->destination),
                 event->destination.address);
@@ -225,7 +233,7 @@ static void print_text(FILE *file, const struct line *line)
 static bool is_shown(const struct step *step, const struct filter *filter)
 {
     const struct event *event = step->event;
-    if (event->kind > EVENT_TEARDOWN && !is_a_name(event))
+    if (event->kind > EVENT_TEARDOWN && event->kind != EVENT_OVERHEAD && !is_a_name(event))
         return false;
     if (event_is_listed(event) || is_a_name(event))
         return step->selected;

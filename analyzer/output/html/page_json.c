@@ -267,6 +267,17 @@ static void catalog_sites(struct catalog *catalog, const struct sites *sites, si
         catalog_stack(catalog, sites->ranked.items[i].stack_id);
 }
 
+static void catalog_balance(struct catalog *catalog, const struct balance *balance, size_t top)
+{
+    VECTOR_FOR_EACH(group, &balance->contexts.groups)
+        catalog_stack(catalog, group->stack_id);
+    for (enum overhead_kind kind = 0; kind < OVERHEAD_KIND_COUNT && top; kind++) {
+        const struct driver_item *largest = driver_items_largest(&balance->driver, kind);
+        if (largest)
+            catalog_stack(catalog, largest->stack_id);
+    }
+}
+
 /** The page shows the report's stacks by their sites, which the report does not give. */
 static void catalog_report(struct catalog *catalog, const struct summary *summary, size_t top)
 {
@@ -275,8 +286,8 @@ static void catalog_report(struct catalog *catalog, const struct summary *summar
     VECTOR_FOR_EACH(entry, &summary->devices) {
         catalog_sites(catalog, &entry->at->sites, top);
         catalog_sites(catalog, &entry->at->plain, top);
-        VECTOR_FOR_EACH(group, &entry->balance.contexts.groups)
-            catalog_stack(catalog, group->stack_id);
+        catalog_balance(catalog, &entry->balance, top);
+        catalog_balance(catalog, &entry->fullest_balance, top);
     }
     VECTOR_FOR_EACH(group, &summary->dry_run.read_backs)
         catalog_sites(catalog, &group->sites, top);

@@ -10,8 +10,11 @@ void balance_print(const struct report *report, const struct device_summary *ent
 /** Print the ranks' peaks, and what peers still map at exit, where there are any. */
 void job_print(const struct report *report);
 
-/** A device's members `balance` and `end_still_mapped`. */
-void balance_write_json(struct json *json, const struct trace *trace, const struct balance *balance);
+/** The members `used` and `unexplained`. */
+void balance_write_used(struct json *json, const struct balance *balance);
+
+/** A device's members `balance`, `fullest` and `end_still_mapped`. */
+void balance_write_json(struct json *json, const struct trace *trace, const struct device_summary *entry);
 
 /** The member `job`. */
 void job_write_json(struct json *json, const struct summary *summary);

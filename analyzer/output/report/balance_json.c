@@ -28,6 +28,23 @@ static void write_lingerings(struct json *json, const char *key, const struct tr
     json_end_array(json);
 }
 
+static void write_driver_items(struct json *json, const struct driver_items *items)
+{
+    json_begin_array(json, "driver");
+    VECTOR_FOR_EACH(item, &items->items) {
+        json_begin_object(json, NULL);
+        json_string(json, "kind", overhead_kind_name(item->kind));
+        json_unsigned(json, "bytes", item->bytes);
+        json_unsigned_or_null(json, "count", item->count ? (int64_t)item->count : -1);
+        json_boolean(json, "estimated", item->estimated);
+        json_string(json, "api", item->api);
+        json_string(json, "kernel", item->kernel);
+        stack_json_write(json, "stack", &item->stack);
+        json_end_object(json);
+    }
+    json_end_array(json);
+}
+
 static void write_rows(struct json *json, const struct trace *trace, const struct balance *balance)
 {
     json_begin_array(json, "owners");
@@ -48,12 +65,12 @@ static void write_rows(struct json *json, const struct trace *trace, const struc
         json_end_object(json);
     }
     json_end_array(json);
+    write_driver_items(json, &balance->driver);
     write_lingerings(json, "still_mapped", trace, &balance->still_mapped);
 }
 
-void balance_write_json(struct json *json, const struct trace *trace, const struct balance *balance)
+static void write_balance(struct json *json, const struct trace *trace, const struct balance *balance)
 {
-    write_lingerings(json, "end_still_mapped", trace, &balance->still_mapped_at_exit);
     if (!balance->exists) {
         json_null(json, "balance");
         return;
@@ -70,9 +87,38 @@ void balance_write_json(struct json *json, const struct trace *trace, const stru
         process_write_json(json, &trace->processes.items[holder->process]);
         json_unsigned(json, "reserved", holder->reserved);
         json_unsigned(json, "contexts", holder->contexts);
+        json_unsigned(json, "driver", holder->driver);
         json_end_object(json);
     }
     json_end_array(json);
+    json_end_object(json);
+}
+
+void balance_write_used(struct json *json, const struct balance *balance)
+{
+    if (balance->has_used) {
+        json_unsigned(json, "used", balance->used);
+        json_signed(json, "unexplained", balance->unexplained);
+    } else {
+        json_null(json, "used");
+        json_null(json, "unexplained");
+    }
+}
+
+void balance_write_json(struct json *json, const struct trace *trace, const struct device_summary *entry)
+{
+    write_lingerings(json, "end_still_mapped", trace, &entry->balance.still_mapped_at_exit);
+    write_balance(json, trace, &entry->balance);
+    if (!entry->fullest) {
+        json_null(json, "fullest");
+        return;
+    }
+    json_begin_object(json, "fullest");
+    duration_write_json(json, "time", trace, trace_elapsed(trace, entry->fullest->time));
+    json_unsigned(json, "allocated", entry->fullest->bytes[VIEW_ALLOCATED]);
+    json_unsigned(json, "reserved", entry->fullest->bytes[VIEW_RESERVED]);
+    balance_write_used(json, &entry->fullest_balance);
+    write_balance(json, trace, &entry->fullest_balance);
     json_end_object(json);
 }
 

@@ -2,6 +2,7 @@
 
 #include "analyzer/base/text.h"
 #include "analyzer/output/names.h"
+#include "analyzer/output/report/driver_text.h"
 #include "analyzer/output/report/dry_run.h"
 #include "analyzer/output/stack_text.h"
 #include "analyzer/stacks/site.h"
@@ -11,31 +12,12 @@
 #define GROUPS_SHOWN 3
 #define HOLDERS_SHOWN 4
 
-static void start_row(FILE *file, const char *size)
-{
-    fprintf(file, "  %9s  ", size);
-}
-
 static void print_rest(FILE *file, uint64_t bytes, size_t count, size_t shown, const char *what)
 {
     if (count <= shown)
         return;
-    start_row(file, text_size(bytes).text);
+    balance_start_row(file, text_size(bytes).text);
     fprintf(file, "%s\n", what);
-}
-
-/** End a row with the user's innermost frame. */
-static void print_place(FILE *file, const char *verb, const struct stack *stack)
-{
-    const struct frame *frame = stack->site->lead;
-    if (frame && frame->file && frame->line) {
-        fprintf(file, ", %s at ", verb);
-        text_print(file, stack->site->line);
-    } else if (frame && frame->function) {
-        fprintf(file, ", %s in ", verb);
-        text_print_within(file, frame_name(frame), FUNCTION_WIDTH_MAX);
-    }
-    putc('\n', file);
 }
 
 static void print_owners(FILE *file, const struct balance *balance)
@@ -43,7 +25,7 @@ static void print_owners(FILE *file, const struct balance *balance)
     uint64_t rest = balance->reserved;
     for (size_t i = 0; i < balance->owners.count && i < OWNERS_SHOWN; i++) {
         const struct owner *owner = &balance->owners.items[i];
-        start_row(file, text_size(owner->bytes).text);
+        balance_start_row(file, text_size(owner->bytes).text);
         text_print(file, owner->name);
         if (owner->cached)
             fprintf(file, ": %s in use, %s cached", text_size(owner->bytes - owner->cached).text,
@@ -59,14 +41,16 @@ static void print_contexts(FILE *file, const struct trace *trace, const struct c
     uint64_t rest = contexts->bytes;
     for (size_t i = 0; i < contexts->groups.count && i < GROUPS_SHOWN; i++) {
         const struct context_group *group = &contexts->groups.items[i];
-        start_row(file, group->measured ? text_size(group->bytes).text : "?");
+        balance_start_row(file, group->measured ? text_size(group->bytes).text : "?");
+        if (group->count > group->processes.count)
+            fprintf(file, "%s ", text_count(group->count).text);
         fprintf(file, "%s%s", group->stray ? "stray " : "", group->count == 1 ? "context" : "contexts");
         if (trace->processes.count > 1) {
             fputs(" of ", file);
             process_list_print(file, trace, &group->processes);
         }
         fputs(group->measured ? " (estimated)" : "", file);
-        print_place(file, "created", &group->stack);
+        balance_print_place(file, "created", &group->stack);
         rest -= group->bytes;
     }
     print_rest(file, rest, contexts->groups.count, GROUPS_SHOWN, "other contexts (estimated)");
@@ -77,12 +61,12 @@ static void print_lingerings(FILE *file, const struct trace *trace, const struct
     uint64_t rest = lingerings->bytes;
     for (size_t i = 0; i < lingerings->groups.count && i < GROUPS_SHOWN; i++) {
         const struct lingering *group = &lingerings->groups.items[i];
-        start_row(file, text_size(group->bytes).text);
+        balance_start_row(file, text_size(group->bytes).text);
         fputs("freed by ", file);
         process_print(file, trace, group->lender);
         fputs(" but still mapped by ", file);
         process_list_print(file, trace, &group->borrowers);
-        print_place(file, "allocated", &group->stack);
+        balance_print_place(file, "allocated", &group->stack);
         rest -= group->bytes;
     }
     print_rest(file, rest, lingerings->groups.count, GROUPS_SHOWN, "other freed memory that peers still map");
@@ -93,7 +77,7 @@ static void print_unexplained(FILE *file, const struct summary *summary, int64_t
     char size[sizeof(struct figure) + 1];
     snprintf(size, sizeof size, "%s%s", bytes < 0 ? "-" : "",
              text_size(bytes < 0 ? -(uint64_t)bytes : (uint64_t)bytes).text);
-    start_row(file, size);
+    balance_start_row(file, size);
     bool partial = summary->filter.pid != FILTER_ANY || summary->filter.rank != FILTER_ANY;
     fputs(partial ? "unexplained, or held by the processes left out\n" : "unexplained\n", file);
 }
@@ -103,25 +87,34 @@ static void print_holders(FILE *file, const struct trace *trace, const struct ba
     size_t count = balance->holders.count;
     if (count < 2)
         return;
-    uint64_t rest = balance->reserved + balance->contexts.bytes;
+    uint64_t rest = 0;
+    VECTOR_FOR_EACH(holder, &balance->holders)
+        rest += holder_bytes(holder);
     fputs("  By process:", file);
     for (size_t i = 0; i < count && i < HOLDERS_SHOWN; i++) {
         const struct holder *holder = &balance->holders.items[i];
-        fprintf(file, "%s %s in ", i ? "," : "", text_size(holder->reserved + holder->contexts).text);
+        fprintf(file, "%s %s in ", i ? "," : "", text_size(holder_bytes(holder)).text);
         process_print(file, trace, holder->process);
-        rest -= holder->reserved + holder->contexts;
+        rest -= holder_bytes(holder);
     }
     if (count > HOLDERS_SHOWN)
         fprintf(file, ", %s in %s more", text_size(rest).text, text_count(count - HOLDERS_SHOWN).text);
     putc('\n', file);
 }
 
+static const struct balance *shown_balance(const struct device_summary *entry)
+{
+    return entry->fullest ? &entry->fullest_balance : &entry->balance;
+}
+
 static void print_heading(FILE *file, const struct summary *summary, const struct device_summary *entry)
 {
     const struct trace *trace = summary->trace;
-    const struct balance *balance = &entry->balance;
+    const struct balance *balance = shown_balance(entry);
     fprintf(file, "\nGPU %u ", entry->device->index);
-    if (entry->at->kind == INSTANT_TIME)
+    if (entry->fullest)
+        fprintf(file, "at its fullest (%s): ", time_name(trace, entry->fullest->time).text);
+    else if (entry->at->kind == INSTANT_TIME)
         fprintf(file, "at %s: ", text_duration(trace_elapsed(trace, entry->at->time)).text);
     else
         fputs(entry->at->kind == INSTANT_END    ? "at exit: "
@@ -130,7 +123,7 @@ static void print_heading(FILE *file, const struct summary *summary, const struc
               file);
     if (entry->at->kind == INSTANT_PEAK)
         fputs(at_least(summary->dry_run.lower_bound), file);
-    uint64_t explained = balance->reserved + balance->contexts.bytes + balance->still_mapped.bytes;
+    uint64_t explained = balance_explained(balance);
     fprintf(file, "%s %s", text_size(balance->has_used ? balance->used : explained).text,
             balance->has_used ? "used" : "accounted for");
     if (entry->device->capacity)
@@ -149,8 +142,9 @@ static void print_briefly(FILE *file, const struct balance *balance)
         text_print(file, balance->owners.items[i].name);
         fprintf(file, " %s", text_size(balance->owners.items[i].bytes).text);
     }
-    const char *const names[] = {"contexts", "mapped by peers", "unexplained"};
-    const int64_t sizes[] = {(int64_t)balance->contexts.bytes, (int64_t)balance->still_mapped.bytes,
+    const char *const names[] = {"contexts", "the driver", "mapped by peers", "unexplained"};
+    const int64_t sizes[] = {(int64_t)balance->contexts.bytes, (int64_t)balance->driver.bytes,
+                             (int64_t)balance->still_mapped.bytes,
                              balance->has_used ? balance->unexplained : 0};
     for (size_t i = 0; i < COUNT_OF(names); i++, separator = ", ")
         if (sizes[i] > 0)
@@ -162,9 +156,9 @@ void balance_print(const struct report *report, const struct device_summary *ent
 {
     FILE *file = report->file;
     const struct summary *summary = report->summary;
-    const struct balance *balance = &entry->balance;
-    if (balance->owners.count < 2 && balance->holders.count < 2 && !balance->contexts.bytes &&
-        !balance->still_mapped.bytes && !balance->unexplained)
+    const struct balance *balance = shown_balance(entry);
+    if (!balance->driver.bytes && balance->owners.count < 2 && balance->holders.count < 2 &&
+        !balance->contexts.bytes && !balance->still_mapped.bytes && !balance->unexplained)
         return;
     print_heading(file, summary, entry);
     if (is_cut(report, CUT_BALANCE)) {
@@ -174,6 +168,7 @@ void balance_print(const struct report *report, const struct device_summary *ent
     putc('\n', file);
     print_owners(file, balance);
     print_contexts(file, summary->trace, &balance->contexts);
+    driver_items_print(report, &balance->driver, balance_explained(balance));
     print_lingerings(file, summary->trace, &balance->still_mapped);
     if (balance->has_used)
         print_unexplained(file, summary, balance->unexplained);

@@ -61,6 +61,10 @@ static void print_device(const struct report *report, const struct device_summar
 static void print_devices(const struct report *report)
 {
     const struct device_summary *entry = report_next_device(report, NULL);
+    // A program that allocates nothing can still fill a GPU.
+    VECTOR_FOR_EACH(unused, &report->summary->devices)
+        if (!entry && unused->fullest)
+            balance_print(report, unused);
     int detailed = is_cut(report, CUT_SECOND_DEVICE) ? 1 : DEVICES_DETAILED;
     for (; entry && detailed--; entry = report_next_device(report, entry))
         print_device(report, entry);

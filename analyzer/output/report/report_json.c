@@ -123,13 +123,7 @@ static void write_instant(const struct json_report *report, const struct instant
     json_unsigned(json, "allocated", instant->bytes[VIEW_ALLOCATED]);
     json_unsigned(json, "reserved", instant->bytes[VIEW_RESERVED]);
     json_unsigned(json, "managed", instant->managed);
-    if (balance->has_used) {
-        json_unsigned(json, "used", balance->used);
-        json_signed(json, "unexplained", balance->unexplained);
-    } else {
-        json_null(json, "used");
-        json_null(json, "unexplained");
-    }
+    balance_write_used(json, balance);
     json_end_object(json);
 }
 
@@ -193,7 +187,7 @@ static void write_holdings(const struct json_report *report, const struct device
     json_unsigned(json, "end_processes", selected->ended_processes);
     json_unsigned(json, "end_largest", selected->ended_most);
     write_instant(report, entry->at, &entry->balance);
-    balance_write_json(json, report->trace, &entry->balance);
+    balance_write_json(json, report->trace, entry);
     write_sites(report, "sites", &entry->at->sites, false);
     breakdown_write_json(json, entry->at, &report->trace->regions, report->top);
     write_cache(report, &entry->at->cache);

@@ -99,8 +99,8 @@ static struct error *count_lines(struct report report, size_t *lines)
 struct error *report_write_text(const struct summary *summary, struct report_form *form, FILE *file)
 {
     struct report report = {
-        summary, summary->trace, summary->filter.view, at_least(summary->dry_run.lower_bound), form->top, 0,
-        file};
+        summary, summary->trace, summary->filter.view, at_least(summary->dry_run.lower_bound), form->top,
+        0,       file,           form->has_details};
     for (size_t lines; !form->has_details && report.cuts < CUT_COUNT; report.cuts++) {
         TRY(count_lines(report, &lines));
         if (lines + form->lines_after <= SCREEN_LINES)

@@ -40,6 +40,7 @@ struct report {
     size_t top;
     unsigned cuts; // How many are made.
     FILE *file;
+    bool has_details;
 };
 
 static inline bool is_cut(const struct report *report, enum report_cut cut)

@@ -48,6 +48,9 @@ static const struct relation {
     {"failures", fill_failures, NULL,
      "step INTEGER PRIMARY KEY, " CALL_COLUMNS
      "size INTEGER, memory TEXT, status INTEGER, recovered INTEGER, oom INTEGER"},
+    {"overheads", fill_overheads, NULL,
+     "step INTEGER, end_step INTEGER, ended_by TEXT, process INTEGER, device INTEGER, kind TEXT, size INTEGER, "
+     "estimated INTEGER, api TEXT, kernel TEXT, stack INTEGER"},
     {"samples", NULL, follow_samples,
      "process INTEGER, thread TEXT, measure TEXT, weight INTEGER, stack INTEGER"},
     {"stacks", fill_stacks, NULL,
@@ -175,7 +178,7 @@ static struct error *follow_steps(struct tables *tables, const struct filter *fi
 {
     struct accumulator accumulators[COUNT_OF(relations) + 1];
     size_t count = 0;
-    unsigned wants = 0;
+    uint64_t wants = 0;
     for (size_t i = 0; i < COUNT_OF(relations); i++) {
         if (!relations[i].follow || !tables->fillers[i].filling)
             continue;

@@ -42,7 +42,7 @@ static struct error *add_event(void *state, struct scan *scan, const struct step
     row_number(row, step->number);
     row_text(row, event_kind_name(event->kind));
     TRY(row_call(row, filling, event));
-    row_number_if(row, event->address, event->address);
+    row_number_if(row, event->address && event->kind != EVENT_OVERHEAD, event->address);
     row_number_if(row, event->size, event->size);
     row_memory(row, event->memory);
     row_text(row, event->label);
@@ -128,7 +128,7 @@ static struct error *add_copy(void *state, struct scan *scan, const struct step 
 
 struct accumulator follow_copies(struct filler *filler)
 {
-    unsigned wants = filler->filling->summary.copies.count ? ON_EVENT(EVENT_COPY) | ONLY_SELECTED : 0;
+    uint64_t wants = filler->filling->summary.copies.count ? ON_EVENT(EVENT_COPY) | ONLY_SELECTED : 0;
     return (struct accumulator){filler, wants, .observe = add_copy};
 }
 
@@ -194,6 +194,6 @@ static struct error *add_sample(void *state, struct scan *scan, const struct ste
 
 struct accumulator follow_samples(struct filler *filler)
 {
-    unsigned wants = filler->filling->trace->capabilities & HAS_SAMPLES ? ON_EVENT(EVENT_SAMPLE) : 0;
+    uint64_t wants = filler->filling->trace->capabilities & HAS_SAMPLES ? ON_EVENT(EVENT_SAMPLE) : 0;
     return (struct accumulator){filler, wants, .observe = add_sample};
 }

@@ -40,6 +40,7 @@ struct error *fill_messages(struct table *row, const struct filling *filling);
 struct error *fill_processes(struct table *row, const struct filling *filling);
 struct error *fill_devices(struct table *row, const struct filling *filling);
 struct error *fill_failures(struct table *row, const struct filling *filling);
+struct error *fill_overheads(struct table *row, const struct filling *filling);
 struct error *fill_stacks(struct table *row, const struct filling *filling);
 struct error *fill_frames(struct table *row, const struct filling *filling);
 struct error *fill_regions(struct table *row, const struct filling *filling);

@@ -110,8 +110,9 @@ static struct error *add_holdings(struct builder *builder, struct scan *scan, in
         if (entry->origin.device != place || !(entry->origin.views & VIEW_BIT(view)))
             continue;
         uint64_t bytes = entry->usage.bytes, change = activity_change(entry, builder->state->elapsed);
-        TRY_MEMORY(!bytes || vector_push(&held, (struct tally){entry->origin, bytes, entry->usage.count}));
-        TRY_MEMORY(!change || vector_push(&changes, (struct tally){entry->origin, change, 0}));
+        TRY_MEMORY(!bytes ||
+                   vector_push(&held, (struct tally){entry->origin, bytes, .count = entry->usage.count}));
+        TRY_MEMORY(!change || vector_push(&changes, (struct tally){entry->origin, .bytes = change}));
         result->now += bytes;
         result->by_role[entry->origin.role] += bytes;
         result->managed += entry->origin.memory == MEMORY_MANAGED ? bytes : 0;

@@ -21,35 +21,27 @@ static const struct pack_name capabilities[] = {
 };
 
 static const struct pack_name kinds[] = {
-    {"allocate", EVENT_ALLOCATE},
-    {"free", EVENT_FREE},
-    {"copy", EVENT_COPY},
-    {"map", EVENT_MAP},
-    {"unmap", EVENT_UNMAP},
-    {"retain", EVENT_RETAIN},
-    {"pool", EVENT_POOL},
-    {"context", EVENT_CONTEXT},
-    {"teardown", EVENT_TEARDOWN},
-    {"end", EVENT_PROCESS_END},
-    {"push", EVENT_PUSH},
-    {"pop", EVENT_POP},
-    {"mark", EVENT_MARK},
-    {"label", EVENT_LABEL},
-    {"sample", EVENT_SAMPLE},
-    {"usage", EVENT_USAGE},
-    {"share", EVENT_SHARE},
-    {"clock", EVENT_CLOCK},
-    {"passes", EVENT_PASSES},
-    {"claim", EVENT_CLAIM},
-    {"loop", EVENT_LOOP},
-    {"hold", EVENT_HOLD},
-    {"wait", EVENT_WAIT},
-    {"ready", EVENT_READY},
-    {0},
+    {"allocate", EVENT_ALLOCATE}, {"free", EVENT_FREE},
+    {"copy", EVENT_COPY},         {"map", EVENT_MAP},
+    {"unmap", EVENT_UNMAP},       {"retain", EVENT_RETAIN},
+    {"pool", EVENT_POOL},         {"context", EVENT_CONTEXT},
+    {"teardown", EVENT_TEARDOWN}, {"end", EVENT_PROCESS_END},
+    {"push", EVENT_PUSH},         {"pop", EVENT_POP},
+    {"mark", EVENT_MARK},         {"label", EVENT_LABEL},
+    {"sample", EVENT_SAMPLE},     {"usage", EVENT_USAGE},
+    {"share", EVENT_SHARE},       {"clock", EVENT_CLOCK},
+    {"passes", EVENT_PASSES},     {"claim", EVENT_CLAIM},
+    {"loop", EVENT_LOOP},         {"hold", EVENT_HOLD},
+    {"wait", EVENT_WAIT},         {"ready", EVENT_READY},
+    {"overhead", EVENT_OVERHEAD}, {0},
 };
 
 _Static_assert(USAGE_OTHER == 0 && USAGE_CONTEXT == 1 && USAGE_FAILURE == 2 && USAGE_ALLOCATION == 3,
                "packed traces hold these as numbers, in `handle`");
+
+_Static_assert(OVERHEAD_OTHER == 0 && OVERHEAD_CODE == 1 && OVERHEAD_LOCAL_MEMORY == 2 &&
+                   OVERHEAD_STREAM == 3 && OVERHEAD_EVENT == 4 && OVERHEAD_GRAPH == 5 && OVERHEAD_HEAP == 6,
+               "packed traces hold these as numbers, in `address`");
 
 _Static_assert(ROLE_PARAMETER == 1 && ROLE_GRADIENT == 2 && ROLE_OPTIMIZER == 3,
                "packed traces hold these as numbers, in `handle`");

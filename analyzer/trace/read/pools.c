@@ -286,7 +286,8 @@ __attribute__((noinline)) static struct error *follow_driver(struct search *sear
 
 static bool changes_no_memory(const struct event *event)
 {
-    return event->kind == EVENT_COPY || event->kind == EVENT_USAGE || event->kind >= EVENT_PUSH;
+    return event->kind == EVENT_COPY || event->kind == EVENT_USAGE || event->kind == EVENT_OVERHEAD ||
+           event->kind >= EVENT_PUSH;
 }
 
 static struct error *follow(struct search *search, const struct event *event)

@@ -15,7 +15,7 @@
 #define KNOWN_RECORDS(X) \
     X(allocate) X(free) X(copy) X(map) X(unmap) X(retain) X(pool) X(context) X(teardown) \
     X(push) X(pop) X(mark) X(label) X(clock) X(usage) X(share) X(passes) X(claim) X(loop) \
-    X(hold) X(wait) X(ready) \
+    X(hold) X(wait) X(ready) X(overhead) \
     X(outcome) X(name) X(stack) X(module) X(device) X(note) X(end) X(death) X(python_frame) X(python_stack) X(folded) X(device_time) \
     X(framework_stack) X(graph_node) X(graph_launch) X(graph_end)
 

@@ -180,6 +180,23 @@ static void queue_usage(struct stream *stream)
     event->handle = reason < COUNT_OF(reasons) ? reasons[reason] : USAGE_OTHER;
 }
 
+static void queue_overhead(struct stream *stream)
+{
+    static const enum overhead_kind kinds[] = {
+        [GMT_OVERHEAD_CODE] = OVERHEAD_CODE,     [GMT_OVERHEAD_LOCAL_MEMORY] = OVERHEAD_LOCAL_MEMORY,
+        [GMT_OVERHEAD_STREAM] = OVERHEAD_STREAM, [GMT_OVERHEAD_EVENT] = OVERHEAD_EVENT,
+        [GMT_OVERHEAD_GRAPH] = OVERHEAD_GRAPH,   [GMT_OVERHEAD_HEAP] = OVERHEAD_HEAP,
+    };
+    const struct decoder *decoder = &stream->walk.decoder;
+    struct event *event = queue_call(stream, EVENT_OVERHEAD);
+    uint64_t kind = decoder_scalar(decoder, SCALAR_kind);
+    event->address = kind < COUNT_OF(kinds) ? kinds[kind] : OVERHEAD_OTHER;
+    event->handle = decoder_scalar(decoder, SCALAR_key);
+    event->memory = MEMORY_DEVICE;
+    if (event->status && event_overhead_bytes(event) < 0)
+        event->size = 0;
+}
+
 static void queue_passes(struct stream *stream)
 {
     const struct decoder *decoder = &stream->walk.decoder;
@@ -344,6 +361,9 @@ struct error *stream_refill(struct stream *stream)
             break;
         case RECORD_usage:
             queue_usage(stream);
+            break;
+        case RECORD_overhead:
+            queue_overhead(stream);
             break;
         case RECORD_share:
             queue_call(stream, EVENT_SHARE)->handle = decoder_scalar(decoder, SCALAR_key);

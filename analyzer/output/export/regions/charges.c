@@ -109,7 +109,7 @@ struct error *charges_visit(struct region_groups *groups, const struct filter *f
     queue->visit = visit;
     queue->context = context;
 
-    unsigned wants = ON_BLOCKS | ON_EVENT(EVENT_LABEL) | ON_EVENT(EVENT_FREE) | ONLY_SELECTED;
+    uint64_t wants = ON_BLOCKS | ON_EVENT(EVENT_LABEL) | ON_EVENT(EVENT_FREE) | ONLY_SELECTED;
     const struct accumulator accumulator = {queue, wants, follow, drain, &queue->slot};
     TRY(scan(groups->trace, filter, &accumulator, 1));
     *end = queue->end;

@@ -72,7 +72,7 @@ function oomAnswer(data, oom, others) {
     const more = others ? ` ${counted(others, 'other process', 'other processes')} ran out later.` : '';
     return [
         element('p', 'eyebrow danger', 'Out of memory'),
-        element('h1', '', `${sizeText(oom.size)} did not fit ${where}${free}`),
+        element('h1', '', `${oom.size ? sizeText(oom.size) : (oom.api ?? 'A call')} did not fit ${where}${free}`),
         element(
             'p',
             'muted',

@@ -1,6 +1,6 @@
 // The balance of the chosen device: rows that add up to what it used, and a bar of them against its capacity.
 
-/** @import {Device, PageData} from './types.js' */
+/** @import {Device, DriverItem, PageData} from './types.js' */
 /** @import {State} from './state.js' */
 import { whereText } from './stacks.js';
 import { bar, byId, element, fill, swatch } from './dom.js';
@@ -16,8 +16,38 @@ function abridge(entries, name) {
     return [...entries.slice(0, ENTRIES_MAX), { name, note: '', bytes, colour: 'other' }];
 }
 
+/** @type {Record<string, string>} */
+const DRIVER_KINDS = {
+    code: 'loaded code',
+    local_memory: "kernels' local memory",
+    heap: 'device heap',
+    rounding: 'rounding to pages',
+    other: 'page tables and the like',
+};
+
+/**
+ * One for each kind, which names its largest item.
+ * @param {PageData} data @param {DriverItem[]} items @returns {Entry[]}
+ */
+function driverEntries(data, items) {
+    const entries = [...new Set(items.map(({ kind }) => kind))].map((kind) => {
+        const ofKind = items.filter((item) => item.kind === kind);
+        const { kernel, stack } = ofKind[0];
+        const origin = [kernel, stack.length && whereText(data, stack)].filter(Boolean).join(', ');
+        const notes = [
+            ofKind.some(({ estimated }) => estimated) && 'estimated',
+            origin && `${ofKind.length > 1 ? 'most ' : ''}for ${origin}`,
+        ];
+        const bytes = ofKind.reduce((sum, item) => sum + item.bytes, 0);
+        return { name: DRIVER_KINDS[kind] ?? kind, note: notes.filter(Boolean).join(', '), bytes, colour: 'other' };
+    });
+    return entries.sort((left, right) => right.bytes - left.bytes);
+}
+
 /** @param {PageData} data @param {Device} device @returns {Entry[]} */
-function balanceEntries(data, { balance, at }) {
+function balanceEntries(data, device) {
+    const { balance } = device.fullest ?? device;
+    const at = device.fullest ?? device.at;
     const owners = balance?.owners ?? [
         { name: 'allocated', bytes: at.reserved, cached: Math.max(at.reserved - at.allocated, 0) },
     ];
@@ -45,6 +75,7 @@ function balanceEntries(data, { balance, at }) {
             'other libraries',
         ),
         ...abridge(contexts, 'other contexts'),
+        ...driverEntries(data, balance?.driver ?? []),
         ...abridge(mapped, 'other memory that peers map'),
     ].filter(({ bytes }) => bytes);
     if (at.unexplained !== null)
@@ -54,7 +85,9 @@ function balanceEntries(data, { balance, at }) {
 
 /** @param {State} state */
 export function showBalance({ data, device, track }) {
-    const { at, capacity, balance } = device;
+    const { capacity, fullest } = device;
+    const { balance } = fullest ?? device;
+    const at = fullest ?? device.at;
     const entries = balanceEntries(data, device);
     const total = entries.reduce((sum, { bytes }) => sum + bytes, 0);
     const meter = element(
@@ -72,7 +105,8 @@ export function showBalance({ data, device, track }) {
     });
 
     const figure = element('span', 'figure', `${sizeText(total)} ${at.used === null ? 'accounted for' : 'used'}`);
-    const title = element('h2', '', `${deviceName(track.device)} at ${at.kind === 'oom' ? 'the OOM' : 'its peak'}`);
+    const moment = fullest ? 'its fullest' : device.at.kind === 'oom' ? 'the OOM' : 'its peak';
+    const title = element('h2', '', `${deviceName(track.device)} at ${moment}`);
     const read = balance?.reading_time == null ? null : `read at ${durationText(balance.reading_time)}`;
     const about = [device.name, capacity && `capacity ${sizeText(capacity)}`, read].filter(Boolean).join(' · ');
     fill(

@@ -245,7 +245,7 @@ export class Timeline {
             chart.box('danger', x - 7, top, 14, bottom - top, 0.25);
             chart.outline('danger', x - 7, top, 14, bottom - top);
             if (failure !== failures.find((entry) => entry.failure.oom)?.failure) continue;
-            const label = `wanted ${sizeText(failure.size)}`;
+            const label = failure.size ? `wanted ${sizeText(failure.size)}` : 'ran out';
             const width = chart.pen.measureText(label).width;
             const [left, middle] = [x > chart.width / 2 ? x - 14 - width : x + 14, (top + bottom) / 2];
             chart.box('card', left - 3, middle - 8, width + 6, 16, 0.9);

@@ -41,14 +41,17 @@
  * @typedef {{step: ?number, phase: ?string}} Place Where in the run something fell.
  * @typedef {{role: ?string, bytes: number, components: {component: ?string, bytes: number}[]}} Role
  * @typedef {{bytes: ?number, count: number, processes: Process[], stack: Stack}} Contexts
+ * @typedef {{kind: string, bytes: number, estimated: boolean, api: ?string, kernel: ?string, stack: Stack}} DriverItem
+ * @typedef {{time: ?number, allocated: number, reserved: number, used: ?number, unexplained: ?number,
+ *     balance: Balance}} Fullest
  * @typedef {{reading_time: ?number, owners: {name: string, bytes: number, cached: number}[],
- *     contexts: (Contexts & {stray: boolean})[], still_mapped: (Share & Process)[]}} Balance
+ *     driver: DriverItem[], contexts: (Contexts & {stray: boolean})[], still_mapped: (Share & Process)[]}} Balance
  * @typedef {{index?: number, host?: ?string, name?: ?string, capacity?: ?number, allocations: number,
  *     peak_allocated: number, peak_reserved: number, end_allocated: number, end_reserved: number,
  *     peak_resident: number, roles: Role[],
  *     at: Place & {kind: string, time: ?number, allocated: number, reserved: number,
  *         managed: number, used: ?number, unexplained: ?number},
- *     sites: Share[], balance?: ?Balance,
+ *     sites: Share[], balance?: ?Balance, fullest?: ?Fullest,
  *     cache: {unused: number, largest_gap: ?number, held: (Share & {summary: string})[],
  *         pools: {framework: string, bytes: number, preallocated: boolean}[]},
  *     arena: ?(Share & {framework: ?string, remedy: ?string})}} Device
