@@ -1,6 +1,7 @@
 #include "analyzer/findings/failures.h"
 
 #include "analyzer/base/clock.h"
+#include "analyzer/findings/balance/driver_items.h"
 #include "analyzer/stacks/classify.h"
 #include "analyzer/stacks/libraries.h"
 
@@ -53,6 +54,7 @@ static struct error *keep_reading(struct failures *failures, const struct event 
     struct process_failures *process = process_of(failures, event);
     TRY_MEMORY(process);
     process->reading.fresh = event->handle == USAGE_FAILURE;
+    process->reading.precedes_context = event->handle == USAGE_OTHER;
     process->reading.taken = false;
     process->reading.device = event->device;
     process->reading.used = event->size;
@@ -100,8 +102,13 @@ static struct error *add_failure(struct failures *failures, const struct filter 
     failure.is_probe = probes_include(&failures->probes, event);
     failure.is_selected = filter_has_device(filter, event->device);
     failure.held = totals_resident(ledger_whole_totals(ledger, event->device), VIEW_RESERVED).live;
-    failure.has_used = process->reading.fresh && (!process->reading.taken || event->layer == LAYER_POOL) &&
-                       process->reading.device == event->device && event->memory == MEMORY_DEVICE;
+    // A context that fails cannot be asked, so the reading before it has to do.
+    bool is_read =
+        process->reading.fresh || (event->kind == EVENT_CONTEXT && process->reading.precedes_context);
+    if (event->kind == EVENT_CONTEXT)
+        failure.event.memory = MEMORY_DEVICE;
+    failure.has_used = is_read && (!process->reading.taken || event->layer == LAYER_POOL) &&
+                       process->reading.device == event->device && failure.event.memory == MEMORY_DEVICE;
     process->reading.taken = true;
     failure.used = process->reading.used;
     TRY_MEMORY(vector_push(&process->kept, failure));
@@ -162,6 +169,17 @@ static void follow_workers(struct failure *failure, const struct event *success)
     failure->recovered = failure->turnover >= enough;
 }
 
+/** No allocation makes up for a launch that failed. Only another such call does, if it works. */
+static bool is_repeated_by(const struct event *failed, const struct event *success)
+{
+    if (success->kind != failed->kind || success->thread != failed->thread)
+        return false;
+    return failed->kind == EVENT_CONTEXT ||
+           (event_overhead_kind(success) == event_overhead_kind(failed) &&
+            (success->stack == failed->stack ||
+             (success->device == failed->device && success->label == failed->label)));
+}
+
 static void recover(struct process_failures *process, const struct stacks *stacks, const struct step *step)
 {
     const struct event *success = step->event;
@@ -170,7 +188,10 @@ static void recover(struct process_failures *process, const struct stacks *stack
     uint64_t reach = success->size;
     for (size_t i = process->kept.count; i--;) {
         struct failure *failure = &process->kept.items[i];
-        if (!failure->recovered && failure->is_of_workers) {
+        if (failure->event.kind != EVENT_ALLOCATE || success->kind != EVENT_ALLOCATE) {
+            failure->recovered |= is_repeated_by(&failure->event, success);
+            failure->awaits_retry &= failure->event.kind == EVENT_ALLOCATE;
+        } else if (!failure->recovered && failure->is_of_workers) {
             follow_workers(failure, success);
         } else if (!failure->recovered && may_recover(stacks, &failure->event, success)) {
             failure->recovered = awaits_report(failure, success) || gets_over(failure, success, &reach);
@@ -178,7 +199,7 @@ static void recover(struct process_failures *process, const struct stacks *stack
         }
         bool was_under_way = failure->is_of_workers && step->time - failure->time < NANOSECONDS_PER_SECOND;
         if (success->memory == failure->event.memory && success->device == failure->event.device &&
-            !was_under_way)
+            success->kind == EVENT_ALLOCATE && !was_under_way)
             failure->went_on = step->time;
         process->any_open |= !failure->recovered;
     }
@@ -191,7 +212,11 @@ struct error *failures_observe(struct failures *failures, const struct stacks *s
     const struct event *event = step->event;
     if (event->kind == EVENT_USAGE)
         return keep_reading(failures, event);
-    if (event->kind != EVENT_ALLOCATE || (event->flags & EVENT_NESTED) || !step_is_own(step))
+    if (!event_is_request(event) || (event->flags & EVENT_NESTED) || !step_is_own(step))
+        return NULL;
+    // Only memory is our business, and giving some back gets over nothing.
+    if (event->kind != EVENT_ALLOCATE &&
+        (event->status ? !(event->flags & EVENT_OUT_OF_MEMORY) : event_overhead_bytes(event) < 0))
         return NULL;
     if (event->status != 0)
         return add_failure(failures, filter, ledger, step);
@@ -263,6 +288,8 @@ struct error *failures_finish(struct failures *failures, struct trace *trace)
                 continue;
             failures->count += !failure->is_selected;
             TRY(trace_event_api(trace, &failure->event, &failure->api));
+            if (failure->event.kind == EVENT_OVERHEAD)
+                TRY(kernel_name(trace, failure->event.label, &failure->kernel));
             TRY(circumstances_of(trace, failure->event.stack, &failure->circumstances));
             TRY_MEMORY(vector_push(&failures->all, *failure));
         }
@@ -290,8 +317,25 @@ static struct error *finish(void *state, struct scan *scan)
 
 struct accumulator failures_accumulator(struct failures *failures)
 {
-    uint64_t wants = ON_EVENT(EVENT_ALLOCATE) | ON_EVENT(EVENT_FREE) | ON_EVENT(EVENT_USAGE) | EXCLUDED_TOO;
+    uint64_t wants = ON_REQUESTS | ON_EVENT(EVENT_FREE) | ON_EVENT(EVENT_USAGE) | EXCLUDED_TOO;
     return (struct accumulator){failures, wants, observe, .finish = finish};
+}
+
+const char *failure_purpose(const struct failure *failure)
+{
+    static const char *const purposes[OVERHEAD_KIND_COUNT] = {
+        [OVERHEAD_OTHER] = "the driver's own use",
+        [OVERHEAD_CODE] = "code",
+        [OVERHEAD_LOCAL_MEMORY] = "local memory",
+        [OVERHEAD_STREAM] = "a stream",
+        [OVERHEAD_EVENT] = "an event",
+        [OVERHEAD_GRAPH] = "a graph",
+        [OVERHEAD_HEAP] = "the device heap",
+    };
+    const struct event *event = &failure->event;
+    return event->kind == EVENT_ALLOCATE  ? NULL
+           : event->kind == EVENT_CONTEXT ? "a context"
+                                          : purposes[event_overhead_kind(event)];
 }
 
 int64_t failure_free_bytes(const struct failure *failure, const struct trace *trace)

@@ -39,6 +39,7 @@ struct process_failures {
     bool any_open; // One of them may yet be recovered.
     struct {
         bool fresh; // The process has allocated nothing since.
+        bool precedes_context;
         bool taken; // By a failure. Only a pool's report of the same request shares it.
         int32_t device;
         uint64_t used;
@@ -65,6 +66,9 @@ struct error *failures_finish(struct failures *failures, struct trace *trace);
 
 /** Whether it was for want of memory, and was not recovered. */
 bool failure_could_be_oom(const struct failure *failure);
+
+/** What the call wanted memory for: "a context", "local memory"... NULL for an allocation. */
+const char *failure_purpose(const struct failure *failure);
 
 /** How many bytes the device said were free at @failure, or -1. */
 int64_t failure_free_bytes(const struct failure *failure, const struct trace *trace);

@@ -176,7 +176,7 @@ struct error *steadiness_measure(struct trace *trace, steadinesses *result)
                vector_resize(&survey.courses, result->count));
     const struct accumulator first[] = {
         iterations_accumulator(&survey.iterations),
-        {&survey, ON_EVENT(EVENT_ALLOCATE) | ON_EVENT(EVENT_USAGE), .observe = note_call},
+        {&survey, ON_REQUESTS | ON_EVENT(EVENT_USAGE), .observe = note_call},
     };
     TRY(scan(trace, &FILTER_DEFAULT, first, COUNT_OF(first)));
 

@@ -56,6 +56,8 @@ static void measure_contexts(struct oom_judgement *result, const struct oom_scen
             continue;
         uint64_t bytes = context->bytes < left ? context->bytes : left;
         left -= bytes;
+        if (failure->event.kind == EVENT_CONTEXT)
+            result->wanted = context->bytes;
         if (context->process == failure->event.process && !result->context) {
             result->context = bytes;
         } else {
@@ -77,6 +79,9 @@ static void measure_card(struct oom_judgement *result, const struct oom_scene *s
     result->knows_free = free_bytes >= 0;
     result->free = result->knows_free ? (uint64_t)free_bytes
                                       : minus(capacity, own + scene->foreign.bytes + scene->others);
+    // With no context there is no reading, but there cannot have been much room.
+    if (event->kind == EVENT_CONTEXT && !result->knows_free)
+        result->free = 0;
     result->room += result->free;
     result->outside = minus(capacity, result->room);
     measure_contexts(result, scene, occupancy);
@@ -94,7 +99,7 @@ static bool had_room(const struct oom_judgement *judged, const struct oom_scene 
     if (event->memory != MEMORY_DEVICE) // Managed memory is not bound by the card's.
         return event->flags & EVENT_LIMITED;
     uint64_t slack = oom_card_bytes(judged) / DRIVER_SLACK_PARTS;
-    return (judged->knows_free || (event->flags & EVENT_LIMITED)) &&
+    return judged->knows_size && (judged->knows_free || (event->flags & EVENT_LIMITED)) &&
            minus(judged->free, growth_needed(judged, scene)) > (slack < DRIVER_SLACK ? slack : DRIVER_SLACK);
 }
 
@@ -108,8 +113,8 @@ static bool is_fragmented_within(const struct oom_judgement *within, const struc
 static bool is_leak(const struct oom_judgement *judged, const struct oom_scene *scene)
 {
     // No leak is to blame for a request that would not fit without it either.
-    if (!judged->leaked || (judged->knows_free &&
-                            scene->failure->event.size > minus(judged->room + judged->leaked, scene->in_use)))
+    if (!judged->leaked ||
+        (judged->knows_free && judged->wanted > minus(judged->room + judged->leaked, scene->in_use)))
         return false;
     // Nor is a small one for a step that is far larger than the others.
     return judged->leaked >= judged->room / LEAK_PARTS ||
@@ -140,7 +145,7 @@ static bool is_fragmented(const struct oom_judgement *judged, const struct oom_s
 static enum oom_cause find_culprit(const struct oom_judgement *judged, const struct oom_scene *scene)
 {
     uint64_t outside = judged->outside - judged->context;
-    uint64_t wanted = scene->failure->event.size;
+    uint64_t wanted = judged->wanted;
     const struct {
         enum oom_cause cause;
         uint64_t bytes;
@@ -197,6 +202,8 @@ struct oom_judgement oom_judge(const struct oom_scene *scene, const struct occup
         .is_pytorch = event->layer == LAYER_POOL && event->memory == MEMORY_DEVICE && !scene->asker &&
                       trace_has_tensors(scene->trace),
         .leaked = leaked > lead_up->piled ? leaked : lead_up->piled,
+        .knows_size = event->kind == EVENT_ALLOCATE || event->size,
+        .wanted = event->size,
         .peak = lead_up_peak(lead_up, event->size),
         .peak_is_bound = !lead_up_has_whole_step(lead_up) || lead_up_shapes_vary(lead_up),
     };
@@ -207,6 +214,8 @@ struct oom_judgement oom_judge(const struct oom_scene *scene, const struct occup
     judged.step_needs = guess > judged.peak ? guess : judged.peak;
     judged.segment = segment_for(scene, judged.is_pytorch);
     measure_card(&judged, scene, occupancy);
+    if (!judged.knows_size)
+        judged.segment = judged.wanted = judged.wanted > judged.free ? judged.wanted : judged.free + 1;
     withhold(&judged, scene);
 
     // Under a limit, the room is at least what the asker had.

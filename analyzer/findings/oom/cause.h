@@ -26,6 +26,8 @@ struct oom_judgement {
     bool is_pytorch; // The request was to its allocator.
     bool knows_free; // The device was read. Otherwise `free` is what the trace's blocks leave, or 0.
     uint64_t free;
+    bool knows_size; // Otherwise `wanted` is a guess: what another context took, or just more than was free.
+    uint64_t wanted;
     uint64_t segment;  // What the driver had to give for the request.
     uint64_t room;     // All that the asker had or could have had: in use, idle or free.
     uint64_t withheld; // Free, but too little to blame the limit that keeps it from the asker. Not in `room`.

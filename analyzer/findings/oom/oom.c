@@ -4,6 +4,7 @@
 
 #include "analyzer/base/text.h"
 #include "analyzer/findings/leak/leaks.h"
+#include "analyzer/findings/oom/driver_memory.h"
 #include "analyzer/findings/oom/framework_pools.h"
 #include "analyzer/query/roles.h"
 #include "analyzer/stacks/owners.h"
@@ -23,6 +24,7 @@ struct draft {
     const struct oom_judgement *judged;
     uint64_t wanted;
     struct finding *finding;
+    const struct driver_items *driver;
 };
 
 #define EVIDENCE(stack, ...) finding_add_evidence(draft->finding, draft->trace, stack, __VA_ARGS__)
@@ -48,6 +50,15 @@ static struct error *explain_too_large(struct draft *draft)
     const char *subject = scene->asker                      ? "The buffers do"
                           : trace_has_tensors(draft->trace) ? "The tensors do"
                                                             : "The program's memory does";
+    const char *purpose = failure_purpose(scene->failure);
+    if (purpose && judged->knows_size)
+        return WHY("The driver needed %s for %s, with room for %s in all and %s in use.", SIZE(draft->wanted),
+                   purpose, SIZE(judged->room), SIZE(scene->in_use));
+    if (purpose && judged->knows_free)
+        return WHY("The driver needed more for %s than the %s that were free, with %s in use.", purpose,
+                   SIZE(judged->free), SIZE(scene->in_use));
+    if (purpose)
+        return WHY("The driver found no room for %s, with %s in use.", purpose, SIZE(scene->in_use));
     if (memory != MEMORY_DEVICE)
         return WHY("The system had no more %s memory to give: %s were in use, and %s more were wanted.",
                    memory_kind_name(memory), SIZE(scene->in_use), SIZE(draft->wanted));
@@ -78,7 +89,8 @@ static struct error *explain_fragmentation(struct draft *draft)
         TRY(WHY(
             "Fragmentation: %s were cached in a pool's gaps, and this request went straight to the driver.",
             SIZE(scene->gaps)));
-    if (!oom_is_of_pool(scene) && trace_has_tensors(draft->trace) && scene->empty.bytes >= draft->wanted)
+    if (!oom_is_of_pool(scene) && trace_has_tensors(draft->trace) &&
+        scene->empty.bytes >= draft->judged->wanted)
         TRY(REMEDY("empty_cache", NO_STACK, EMPTY_CACHE));
     if (!scene->is_preallocated)
         TRY(EVIDENCE(NO_STACK, "None of it could be given back, since blocks in use lie among the gaps."));
@@ -158,9 +170,13 @@ static struct error *name_outsider(struct draft *draft)
     const struct oom_scene *scene = draft->scene;
     const struct oom_judgement *judged = draft->judged;
     bool is_cause = judged->cause == CAUSE_OUTSIDE;
-    uint64_t known = scene->others + scene->foreign.bytes + judged->context + judged->contexts;
+    uint64_t known =
+        scene->others + scene->foreign.bytes + judged->context + judged->contexts + draft->driver->bytes;
     uint64_t unseen = judged->outside > known ? judged->outside - known : 0;
     uint64_t most = unseen > judged->contexts ? unseen : judged->contexts;
+    uint64_t driver = draft->driver->bytes;
+    if (driver > most && driver > scene->others && driver > scene->foreign.bytes)
+        return oom_name_driver_items(draft->finding, draft->trace, draft->driver, is_cause);
     if (scene->others >= most && scene->others >= scene->foreign.bytes) {
         struct figure name = process_called(draft->trace, scene->other);
         TRY(EVIDENCE(NO_STACK, "%s were held by other processes of this run, most by %s.",
@@ -363,10 +379,13 @@ struct error *conclude_oom(struct summary *summary, struct trace *trace)
     struct leaked leaked = leaks_at(summary, oom->event.device, oom->step);
     summary->oom_judgement =
         oom_judge(&summary->oom_scene, &summary->occupancy, leaked.bytes - leaked.reserve);
-    struct draft draft = {summary,         trace, &summary->oom_scene, &summary->oom_judgement,
-                          oom->event.size, NULL};
+    SCOPED_VALUE(driver_items_free) struct driver_items driver = {0};
+    TRY(oom_find_driver_items(&driver, trace, &summary->occupancy, oom));
+    struct draft draft = {
+        summary, trace, &summary->oom_scene, &summary->oom_judgement, oom->event.size, .driver = &driver};
     TRY(explain[draft.judged->cause](&draft));
     TRY(offer_expandable_segments(&draft));
     TRY(oom_advise_pool(draft.finding, trace, draft.scene, draft.judged));
+    TRY(oom_advise_driver_call(draft.finding, trace, draft.scene, draft.judged));
     return add_context(&draft);
 }

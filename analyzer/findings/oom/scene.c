@@ -221,8 +221,7 @@ struct accumulator oom_scene_accumulator(struct oom_scene *scene, const struct t
                             (scene->asker || !trace_has_tensors(trace));
     scene->paddings = MAP_OF(uint64_t);
     lead_up_start(&scene->lead_up, iterations, failure->step);
-    return (struct accumulator){scene, ON_BLOCKS | ON_EVENT(EVENT_ALLOCATE) | EXCLUDED_TOO, observe,
-                                .finish = finish};
+    return (struct accumulator){scene, ON_BLOCKS | ON_REQUESTS | EXCLUDED_TOO, observe, .finish = finish};
 }
 
 void oom_scene_free(struct oom_scene *scene)

@@ -43,6 +43,22 @@ static void print_circumstances(FILE *file, const struct trace *trace, const str
     }
 }
 
+/** The driver often does not say how much it wanted for itself. */
+static void print_wanted(FILE *file, const struct failure *failure)
+{
+    const char *purpose = failure_purpose(failure);
+    if (purpose && !failure->event.size)
+        fputs(" found no room", file);
+    else
+        fprintf(file, " wanted %s", text_size(failure->event.size).text);
+    if (purpose)
+        fprintf(file, " for %s", purpose);
+    if (failure->kernel) {
+        fputs(" of ", file);
+        text_print_within(file, failure->kernel, FUNCTION_WIDTH_MAX);
+    }
+}
+
 static void print_failure(FILE *file, const struct summary *summary, const struct failure *failure)
 {
     const struct event *event = &failure->event;
@@ -55,7 +71,7 @@ static void print_failure(FILE *file, const struct summary *summary, const struc
         fprintf(file, ", %s", device_name(device->index).text);
     fprintf(file, ", at %s: ", time_name(summary->trace, failure->time).text);
     text_print(file, failure->api ? failure->api : "it");
-    fprintf(file, " wanted %s", text_size(event->size).text);
+    print_wanted(file, failure);
     if (event->memory != MEMORY_DEVICE)
         fprintf(file, " of %s memory", memory_kind_name(event->memory));
     int64_t free_bytes = device ? failure_free_bytes(failure, summary->trace) : -1;

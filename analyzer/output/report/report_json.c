@@ -297,6 +297,11 @@ static void write_failure(const struct json_report *report, const struct failure
     json_unsigned_or_null(json, "free", failure_free_bytes(failure, report->trace));
     json_string(json, "memory", memory_kind_name(event->memory));
     json_string(json, "api", failure->api);
+    json_string(json, "overhead",
+                event->kind == EVENT_ALLOCATE  ? NULL
+                : event->kind == EVENT_CONTEXT ? "context"
+                                               : overhead_kind_name(event_overhead_kind(event)));
+    json_string(json, "kernel", failure->kernel);
     json_signed(json, "status", event->status);
     json_boolean(json, "recovered", failure->recovered);
     json_boolean(json, "oom", failure->is_oom);

@@ -1,5 +1,6 @@
 #include "analyzer/trace/compact/moments.h"
 
+#include "analyzer/findings/balance/occupancy.h"
 #include "analyzer/findings/failures.h"
 #include "analyzer/model/counters.h"
 #include "analyzer/query/scan.h"
@@ -137,12 +138,12 @@ static bool has_step_within(const step_numbers *list, uint64_t first, uint64_t e
     return low < list->count && list->items[low] < end;
 }
 
-struct reading {
+struct reading_step {
     uint64_t step;
     bool must_stay;
 };
 
-typedef VECTOR(struct reading) readings;
+typedef VECTOR(struct reading_step) readings;
 
 /** A free, an unmap or a teardown that is its thread's last call, and has no outcome. */
 struct release {
@@ -161,6 +162,7 @@ struct survey {
     struct map readings;   // By device.
     struct map releases;   // By process and thread.
     struct failures failures;
+    struct occupancy occupancy;
 };
 
 static void survey_free(struct survey *survey)
@@ -172,6 +174,7 @@ static void survey_free(struct survey *survey)
     map_free(&survey->readings);
     map_free(&survey->releases);
     failures_free(&survey->failures);
+    occupancy_free(&survey->occupancy);
 }
 
 static struct error *note_release(struct survey *survey, const struct step *step)
@@ -214,7 +217,8 @@ static struct error *note_reading(struct survey *survey, const struct step *step
         return NULL;
     bool sizes_context = event->handle != USAGE_ALLOCATION && event->handle != USAGE_FAILURE;
     readings *list = map_insert(&survey->readings, (uint64_t)(event->device - NO_DEVICE) + 1, 0);
-    TRY_MEMORY(list && vector_push(list, (struct reading){step->number, sizes_context || !is_compactable}));
+    TRY_MEMORY(list &&
+               vector_push(list, (struct reading_step){step->number, sizes_context || !is_compactable}));
     return NULL;
 }
 
@@ -232,6 +236,17 @@ static struct error *list_readings(struct moments *moments, size_t slot, reading
         if (reading->must_stay)
             TRY_MEMORY(vector_push(list, reading->step) && map_insert(&moments->calls, reading->step, 0));
     vector_sort(list, compare_steps);
+    return NULL;
+}
+
+/** With the driver's own memory, a GPU may be fullest at no peak of its blocks. */
+static struct error *list_fullest(struct moments *moments, const struct occupancy *occupancy)
+{
+    for (size_t device = 0; device < occupancy->gpus.count; device++) {
+        uint64_t step = occupancy->gpus.items[device].fullest_step;
+        step_numbers *list = &moments->lists.items[device - NO_DEVICE + 1];
+        TRY_MEMORY(!step || (vector_push(list, step) && vector_push(&moments->vital, step)));
+    }
     return NULL;
 }
 
@@ -312,14 +327,18 @@ struct error *moments_find(struct moments *moments, struct trace *trace, uint64_
     TRY_MEMORY(survey.gauges = calloc(moments->lists.count, sizeof *survey.gauges));
     TRY_MEMORY(survey.calls = calloc(trace->processes.count, sizeof *survey.calls));
 
+    TRY(occupancy_start(&survey.occupancy, trace));
+
     moments->iterations = (struct iterations){.wants_list = true, .pauses = cuts};
     const struct accumulator accumulators[] = {
         {&survey, ON_EVERY_STEP | IN_STORED_ORDER, .observe = observe},
         iterations_accumulator(&moments->iterations),
+        occupancy_accumulator(&survey.occupancy),
     };
     TRY(scan(trace, &FILTER_DEFAULT, accumulators, COUNT_OF(accumulators)));
 
     TRY(list_failures(moments, trace, &survey.failures));
+    TRY(list_fullest(moments, &survey.occupancy));
     TRY(list_vital(moments, &survey));
     TRY(list_awaited(moments, trace, &survey.releases));
     for (size_t scope = 0; scope < moments->lists.count; scope++)

@@ -1,7 +1,7 @@
 /*
- * The moments whose live blocks a compaction keeps: every peak so far, the latest failures, and the readings
- * of a GPU's own figure that explain those. Removing other blocks only lowers other moments, so whichever of
- * these stays the peak is exact.
+ * The moments whose live blocks a compaction keeps: every peak so far, each GPU's fullest, the latest
+ * failures, and the readings of a GPU's own figure that explain those. Removing other blocks only lowers
+ * other moments, so whichever of these stays the peak is exact.
  */
 #pragma once
 

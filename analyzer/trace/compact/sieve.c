@@ -4,6 +4,7 @@
 #include "analyzer/findings/failures.h"
 #include "analyzer/findings/misuse/misuse.h"
 #include "analyzer/model/backing.h"
+#include "analyzer/trace/compact/passing_charges.h"
 
 /** The calls of one live block, whose tag is the place of this plus one. */
 struct life {
@@ -25,6 +26,7 @@ struct sieve {
     struct map read_backs;  // By process and stack: whether one has been kept.
     struct map misuses;     // Likewise, for wrong frees and copies.
     struct map waiting;     // Of struct block, by address and process. One with no tag waits no longer.
+    struct map charges;     // See passing_charges.h.
     VECTOR(bool) torn_down; // By process: it has allocated nothing since a teardown.
     struct step step;
 
@@ -49,6 +51,7 @@ static void sieve_free(struct sieve *sieve)
     map_free(&sieve->read_backs);
     map_free(&sieve->misuses);
     map_free(&sieve->waiting);
+    map_free(&sieve->charges);
     vector_free(&sieve->torn_down);
 }
 
@@ -138,6 +141,7 @@ static struct error *prepare(struct sieve *sieve, const struct event *event)
     case EVENT_READY:
     case EVENT_COPY:
     case EVENT_USAGE:
+    case EVENT_OVERHEAD: // See passing_charges.h.
     case EVENT_LABEL:
     case EVENT_MARK:
     case EVENT_CLOCK:
@@ -285,7 +289,7 @@ static struct error *follow_failures(struct sieve *sieve, const struct step *ste
 {
     const struct failures *failures = &sieve->failures;
     uint32_t process = step->event->process;
-    bool may_recover = step->event->kind == EVENT_ALLOCATE && !step->event->status &&
+    bool may_recover = event_is_request(step->event) && !step->event->status &&
                        process < failures->by_process.count && failures->by_process.items[process].any_open;
     size_t before = may_recover ? failures_state(failures, process) : 0;
     TRY(failures_observe(&sieve->failures, sieve->stacks, &FILTER_DEFAULT, sieve->ledger, step));
@@ -361,6 +365,9 @@ static struct error *take_event(struct sieve *sieve, struct event *event)
         TRY(keep_first_read_back(sieve, event));
     if (event->kind == EVENT_COPY || (event->kind == EVENT_FREE && event->status))
         TRY(keep_first_misuse(sieve, event));
+    if (event->kind == EVENT_OVERHEAD && event_counts(event))
+        TRY(passing_charges_follow(&sieve->charges, sieve->moments, verdict, step, sieve->call,
+                                   &sieve->is_needed));
     TRY(follow_holds(sieve, event));
     if (step->labelled)
         TRY(join(sieve, step->labelled));
@@ -376,6 +383,7 @@ struct error *sieve_judge(struct trace *trace, const struct moments *moments, st
                           .is_dry_run = trace->mock,
                           .read_backs = MAP_OF(bool),
                           .misuses = MAP_OF(bool),
+                          .charges = MAP_OF(struct passing_charge),
                           .waiting = MAP_OF(struct block)};
     TRY_MEMORY(sieve.ledger = ledger_create(trace->processes.count, trace->devices.count, 0));
     TRY_MEMORY(vector_resize(&sieve.torn_down, trace->processes.count));
@@ -390,6 +398,7 @@ struct error *sieve_judge(struct trace *trace, const struct moments *moments, st
     struct ledger_position position = {0};
     for (const struct block *block; (block = ledger_next_block(sieve.ledger, &position));)
         TRY(keep_life(&sieve, block));
+    TRY(passing_charges_finish(&sieve.charges, verdicts));
     sieve.is_unsettled = true;
     for (size_t i = 0; i < sieve.waiting.count; i++) {
         struct block *waiting = (struct block *)sieve.waiting.values + i;
