@@ -74,6 +74,8 @@ static struct error *add_charge(struct occupancy *occupancy, const struct step *
     uint64_t before = gpu->charges.bytes;
     TRY(charges_apply(&gpu->charges, step));
     gpu->last_change = step->number;
+    if (event->label) // A process that runs kernels there uses the GPU.
+        TRY(note_use(occupancy, event->device, event->process));
     const context_places *open = &occupancy->open_contexts.items[event->process];
     for (size_t i = open->count; i--;) {
         struct context *context =

@@ -81,7 +81,8 @@ struct error *occupancy_start(struct occupancy *occupancy, const struct trace *t
 
 struct accumulator occupancy_accumulator(struct occupancy *occupancy);
 
-/** Whether @process never asked for memory on @device, and copied nothing to or from it. */
+/** Whether @process never asked for memory on @device, copied nothing to or from it, and loaded no kernel
+ * there. */
 bool occupancy_is_stray(const struct occupancy *occupancy, int32_t device, uint32_t process);
 
 /** The last reading of @gpu up to @step, or NULL. */

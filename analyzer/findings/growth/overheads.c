@@ -66,7 +66,8 @@ static bool piles_up_without_steps(const struct growth_process *process, const s
                                    struct series series)
 {
     const struct opened *last = &series.items[series.count - 1];
-    if (process->loop.count || !last->closed.with_process || last->step < process->first_step)
+    bool is_set_up = process->work.ticks && last->step < process->first_step;
+    if (process->loop.count || !last->closed.with_process || is_set_up)
         return false;
     return site->count >= (site->kind == GROWTH_CONTEXTS ? STEPLESS_CONTEXTS_MIN : STEPLESS_HANDLES_MIN);
 }

@@ -341,10 +341,14 @@ static struct error *offer_expandable_segments(struct draft *draft)
 static struct error *add_context(struct draft *draft)
 {
     const struct oom_judgement *judged = draft->judged;
-    if (judged->knows_free && judged->free >= draft->wanted && judged->free < judged->segment)
+    if (judged->knows_size && judged->knows_free && judged->free >= draft->wanted &&
+        judged->free < judged->segment)
         TRY(EVIDENCE(NO_STACK, "A tensor of %s needs a new segment of %s, and only %s were free.",
                      SIZE(draft->wanted), SIZE(judged->segment), SIZE(judged->free)));
-    if (judged->cause != CAUSE_OUTSIDE && judged->cause != CAUSE_LIMIT &&
+    // A leak of more than is in use is itself what lies outside.
+    bool is_told = judged->cause == CAUSE_OUTSIDE ||
+                   (judged->cause == CAUSE_LEAK && judged->leaked > draft->scene->in_use);
+    if (!is_told && judged->cause != CAUSE_LIMIT &&
         judged->outside - judged->context > judged->room / MENTIONED_PARTS)
         TRY(name_outsider(draft));
     if (judged->cause == CAUSE_TOO_LARGE && judged->knows_free &&

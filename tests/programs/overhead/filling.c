@@ -2,7 +2,7 @@
 #include "kernels.h"
 
 #define SESSIONS 12
-#define FOREVER 100000
+#define FOREVER 60000
 
 static const char templated_ptx[] =
     ".version 8.0\n.target sm_80\n.address_size 64\n"
