@@ -34,21 +34,22 @@ def test_libraries_cache_context_and_kernels_add_up_at_the_oom(tmp_path, how):
     assert [owner["cached"] for owner in device["balance"]["owners"]] == [12 * MIB, 0, 0, 0]
     (context,) = device["balance"]["contexts"]
     assert (context["bytes"], context["stray"], "use" in functions(context)) == (400 * MIB, False, True)
-    assert (device["at"]["used"], device["at"]["unexplained"]) == (1921 * MIB, 150 * MIB)
+    assert (device["at"]["used"], device["at"]["unexplained"]) == (1921 * MIB, 0)
+    assert [(item["kind"], item["bytes"]) for item in device["balance"]["driver"]] == [("code", 150 * MIB)]
     assert (failure["size"], failure["free"], failure["oom"]) == (3000 * MIB, 2175 * MIB, True)
 
     lines = tool("report", traced.folder, "--details").stdout.splitlines()
     assert "wanted 2.93 GiB, with 2.12 GiB of 4.00 GiB free" in lines[lines.index("") + 1]
     first = lines.index("GPU 0 at the OOM: 1.88 GiB used of 4.00 GiB")
     assert lines[first + 1].strip() == "1.01 GiB  the program: 1020 MiB in use, 12.0 MiB cached"
-    assert lines[first + 6].strip() == "150 MiB  unexplained"
+    assert lines[first + 6].strip() == "150 MiB  loaded code (estimated)"
 
 
 def test_the_peak_has_its_own_reading_and_the_end_has_none(tmp_path):
     steps = "use 0 allocate 100 launch step allocate 1100 free - reset 0 use 0 allocate 1"
     traced = trace(script(steps), tmp_path, env=costs(400, 150))
     (peak,) = traced.report()["devices"]
-    assert (peak["at"]["used"], peak["at"]["unexplained"]) == (1750 * MIB, 150 * MIB)
+    assert (peak["at"]["used"], peak["at"]["unexplained"]) == (1750 * MIB, 0)
     (end,) = traced.report("--at", "end")["devices"]
     assert (end["at"]["used"], owners(end), len(end["balance"]["contexts"])) == (None, {"the program": 1}, 1)
     (start,) = traced.report("--at", "0")["devices"]

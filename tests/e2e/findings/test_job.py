@@ -47,7 +47,7 @@ def test_eight_ranks_under_open_mpi_of_which_one_runs_out(tmp_path):
     assert (failure["free"], "attention" in functions(failure)) == ((8192 - used) * MIB, True)
 
     first, *others = report["devices"]
-    assert (first["at"]["kind"], first["at"]["used"], first["at"]["unexplained"]) == ("oom", used * MIB, 64 * MIB)
+    assert (first["at"]["kind"], first["at"]["used"], first["at"]["unexplained"]) == ("oom", used * MIB, 0)
     assert owners(first) == {"the program": 3000, "NCCL": 200}
     stray, own = first["balance"]["contexts"]
     assert (stray["stray"], stray["bytes"], ranks(stray["processes"])) == (True, 2800 * MIB, list(range(1, RANKS)))
