@@ -16,6 +16,11 @@ TENSORFLOW+=" libprotobuf=3.21.12 snappy=1.1.10 astunparse google-pasta opt_eins
 TENSORFLOW+=" gast h5py protobuf flatbuffers=23.5.26 libgrpc=1.54 python-flatbuffers ml_dtypes=0.2.0 wrapt=1.14 requests"
 TENSORFLOW+=" --no-deps keras=2.14 tensorflow-base=2.14.0=cuda118py311*"
 
+# JAX's CUDA build, likewise. XLA compiles with the real ptxas and libdevice.
+JAX_CUDA="python=3.12 numpy scipy ml_dtypes opt_einsum re2 libabseil=20260107.1 libgrpc=1.78 onednn"
+JAX_CUDA+=" onednn-cpu-threadpool --no-deps jaxlib=0.10.2=cuda129_py312* jax=0.10.2 cuda-nvcc-tools=12.9"
+JAX_CUDA+=" cuda-nvvm-tools=12.9"
+
 # shellcheck source=.dev/rocm-7.sh
 source "$ROOT/.dev/rocm-7.sh"
 
@@ -37,6 +42,7 @@ CLIENTS=(
     "cupy-12       conda  python=3.10 numpy<2 fastrlock --no-deps cupy=12.3.0=py310hf4db66c_2"
     "cupy          conda  python=3.13 numpy cuda-pathfinder --no-deps cupy-core=14.0.1"
     "tensorflow    conda  $TENSORFLOW"
+    "jax-cuda      conda  $JAX_CUDA"
     "llama-cpp     conda  libstdcxx libgomp libcurl openssl --no-deps llama.cpp=7880=cuda129*"
     "ucx           conda  --no-deps ucx=1.19.1"
     "openmp-19     apt_suite bookworm --no-deps $OPENMP_19"

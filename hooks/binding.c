@@ -55,7 +55,7 @@ static bool is_sealed(const struct module *module, uintptr_t page, uintptr_t pag
     return false;
 }
 
-static void overwrite(const struct module *module, void *place, const void *bytes, size_t size)
+bool binding_overwrite(const struct module *module, void *place, const void *bytes, size_t size)
 {
     const ElfW(Phdr) *segment = module_segment(module, (uintptr_t)place);
     uintptr_t page_size = getauxval(AT_PAGESZ), page = (uintptr_t)place & -page_size;
@@ -63,7 +63,7 @@ static void overwrite(const struct module *module, void *place, const void *byte
     size_t reach = (uintptr_t)place + size - page;
     if (!segment || !(segment->p_flags & PF_W) ||
         (sealed && mprotect((void *)page, reach, PROT_READ | PROT_WRITE) != 0))
-        return;
+        return false;
     // At one stroke where it is an address, since a call through it may be under way.
     if (size == sizeof(uintptr_t))
         *(unaligned_address *)place = *(const unaligned_address *)bytes;
@@ -71,12 +71,13 @@ static void overwrite(const struct module *module, void *place, const void *byte
         memcpy(place, bytes, size);
     if (sealed)
         mprotect((void *)page, reach, PROT_READ);
+    return true;
 }
 
 static void rebind(const struct binding *binding, const void *target)
 {
-    overwrite(binding->module, binding->slot, &(uintptr_t){(uintptr_t)target + binding->addend},
-              sizeof(uintptr_t));
+    binding_overwrite(binding->module, binding->slot, &(uintptr_t){(uintptr_t)target + binding->addend},
+                      sizeof(uintptr_t));
 }
 
 static void *own_export(const struct scope *scope, const char *name)
@@ -90,7 +91,7 @@ static void copy_again(struct scope *scope, size_t place, const char *name, char
     const char *ours = own_export(scope, name);
     const void *real = ours && *copy == *ours ? scope_lookup(scope, place, name, NULL, NULL) : NULL;
     if (real)
-        overwrite(&scope->members[place].module, copy, real, size);
+        binding_overwrite(&scope->members[place].module, copy, real, size);
 }
 
 static bool may_be_deep(const struct binding *binding)

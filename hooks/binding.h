@@ -9,3 +9,7 @@
 
 /** The caller holds the loader's lock, or the program has yet to start. */
 void binding_review(struct scope *scope, size_t place);
+
+/** Write over what the loader has relocated in @module, leaving its pages' protection as it was. False if it
+ * cannot be written. */
+bool binding_overwrite(const struct module *module, void *place, const void *bytes, size_t size);

@@ -8,6 +8,7 @@
 #include <dlfcn.h>
 
 #include "hooks/frameworks/cupy/import.h"
+#include "hooks/frameworks/jax/plugin.h"
 #include "hooks/route.h"
 #include "hooks/scope.h"
 #include "hooks/ucx.h"
@@ -169,9 +170,16 @@ lookup_answer(void *handle, const char *name, const char *unused, uintptr_t call
                                    cupy_wrap_entry(((__typeof__(&dlsym))forward.forward)(handle, name))};
 
     struct hook *hook = hook_named(name);
-    if (!hook && handle != RTLD_DEFAULT && handle != RTLD_NEXT)
-        inspect_other_name(handle, name);
-    return hook ? answer_for_hook(hook, handle, caller, forward) : forward;
+    if (hook)
+        return answer_for_hook(hook, handle, caller, forward);
+    if (handle == RTLD_DEFAULT || handle == RTLD_NEXT)
+        return forward;
+    if (strcmp(name, PLUGIN_ENTRY) == 0) {
+        void *entry = ((__typeof__(&dlsym))forward.forward)(handle, name);
+        return entry ? (struct answer){.result = plugin_meet(entry)} : forward;
+    }
+    inspect_other_name(handle, name);
+    return forward;
 }
 
 /** An interposer of dlsym asks for glibc's by version, and would pass us by if it comes first. */

@@ -7,17 +7,9 @@
 __attribute__((no_sanitize("address", "thread", "undefined"))) static inline bool
 may_name_hook(const char *name)
 {
-    static const char prefixes[][32] = {"cu",
-                                        "hip",
-                                        "hsa",
-                                        "roctx",
-                                        "_ZN3c102",
-                                        "_ZN2at14R",
-                                        "_ZN2at15s",
-                                        "_ZN5torch8autograd6",
-                                        "_ZN3tsl12BFC",
-                                        "TFE_Execute",
-                                        "PyInit_memory_hook"};
+    static const char prefixes[][32] = {"cu",           "hip",         "hsa",        "roctx",
+                                        "_ZN3c102",     "_ZN2at14R",   "_ZN2at15s",  "_ZN5torch8autograd6",
+                                        "_ZN3tsl12BFC", "TFE_Execute", "GetPjrtApi", "PyInit_memory_hook"};
     for (size_t i = 0; i < COUNT(prefixes); i++)
         for (size_t length = 0; name[length] == prefixes[i][length];)
             if (!prefixes[i][++length])

@@ -17,32 +17,36 @@ uint32_t framework_epoch(void)
     return trace && settings.frameworks ? trace->epoch : 0;
 }
 
-uint32_t framework_stack(struct trace *trace, const struct call *call, uint32_t native, bool is_release)
+uint32_t framework_stack_define(struct trace *trace, struct record_framework_stack record)
 {
-    struct framework_place place = {0};
-    if (framework)
-        framework(&place, is_release);
-    uint32_t stack = python_stack(trace, call, native, place.waiting);
-    if (!place.phase)
-        place = (struct framework_place){.forward =
-                                             stack_is_borrowed && stack == native ? stack_on_loan(trace) : 0};
-    if (!place.phase && !place.forward)
-        return stack;
-
-    struct record_framework_stack record = {
-        0, stack, place.phase, name_id(trace, place.module), name_id(trace, place.operation), place.forward};
     struct fingerprint print = fingerprint_start(SEEN_FRAMEWORK_STACK);
     fingerprint_add(&print, record.stack << 32 | record.forward);
     fingerprint_add(&print, record.module << 32 | record.operation);
-    fingerprint_add(&print, record.phase);
+    fingerprint_add(&print, record.work << 32 | record.phase);
     uint32_t id = seen_find(&trace->seen, print);
     if (id)
         return id;
     record.id = id = trace_new_id(trace);
     if (!id || !trace_define(trace, RECORD(framework_stack, &record)))
-        return stack;
+        return (uint32_t)record.stack;
     seen_add(&trace->seen, print, id);
     return id;
+}
+
+uint32_t framework_stack(struct trace *trace, const struct call *call, uint32_t native, bool is_release)
+{
+    struct framework_place place = {0};
+    framework(&place, is_release);
+    uint32_t stack = python_stack(trace, call, native, place.waiting);
+    if (!place.phase)
+        return stack;
+
+    struct record_framework_stack record = {.stack = stack,
+                                            .phase = place.phase,
+                                            .module = name_id(trace, place.module),
+                                            .operation = name_id(trace, place.operation),
+                                            .forward = place.forward};
+    return framework_stack_define(trace, record);
 }
 
 uint32_t recorder_python_stack(uint32_t left_out)

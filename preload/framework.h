@@ -96,13 +96,25 @@ void regions_borrow(struct region_loan *loan);
 void regions_end_loan(struct region_loan *loan);
 
 /*
- * Such a thread can lend its Python frames too. A worker does not know whose work it does, so it gets them
- * only while all open loans are of the same frames.
+ * Work that a framework does for one call from Python, such as a run of a compiled function. Its name is a
+ * region, and the operator in the stacks of its events. Both functions keep errno.
  */
 
-/** Returns what stack_end_loan() takes, which any thread may call. */
-int stack_lend(void);
-void stack_end_loan(int loan);
+struct open_work {
+    enum gmt_work outer_kind;
+    struct name *outer_name;
+    struct work_loan *loan;
+};
 
-/** Whether the calling thread's calls get the frames on loan, where it has no Python frames of its own. */
-void stack_borrow(bool borrows);
+/**
+ * @kind may be 0 and @name NULL. With a @library, the caller waits while other threads do the work, and lends
+ * them its Python frames, its regions and the name. A worker is a thread with no Python frames that has made
+ * a call from
+ * @library, which may be empty. It does not know whose work it does, so it borrows only while all open loans
+ * are alike.
+ */
+struct open_work work_begin(enum gmt_work kind, struct name *name, const struct span *library);
+void work_end(const struct open_work *work);
+
+/** Whether the calling thread is a worker for now, wherever its calls come from. */
+void work_enlist(bool is_worker);

@@ -7,8 +7,5 @@
 /** The id of the stack @native of @call with its Python frames and its place in the framework. */
 uint32_t framework_stack(struct trace *trace, const struct call *call, uint32_t native, bool is_release);
 
-/** Between stack_borrow(true) and stack_borrow(false). */
-extern HIDDEN THREAD_LOCAL bool stack_is_borrowed;
-
-/** The Python frames that all open loans have in common, or 0. */
-uint32_t stack_on_loan(const struct trace *trace);
+/** The id of @record, whose own is ignored. It is that of its `stack` if it cannot be written. */
+uint32_t framework_stack_define(struct trace *trace, struct record_framework_stack record);

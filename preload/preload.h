@@ -351,6 +351,7 @@ enum region_scope {
     SCOPE_ROCTX,
     SCOPE_TORCH,
     SCOPE_TENSORFLOW,
+    SCOPE_WORK,
 };
 
 void region_push(uintptr_t scope, const char *name);

@@ -9,6 +9,7 @@
 #include "preload/settings.h"
 #include "preload/unwind.h"
 #include "preload/valgrind.h"
+#include "preload/work.h"
 
 // Room for our own frames and the vendor's, which libunwind reports before the program's.
 #define INNER_FRAMES_MAX 64
@@ -131,6 +132,7 @@ uint32_t stack_of_call(struct trace *trace, const struct call *call, bool is_rel
 {
     UNSEEN_BY_VALGRIND;
     uint32_t native = native_stack(trace, call);
-    return (framework || stack_is_borrowed) && native ? framework_stack(trace, call, native, is_release)
-                                                      : python_stack(trace, call, native, 0);
+    uint32_t stack = framework && native ? framework_stack(trace, call, native, is_release)
+                                         : python_stack(trace, call, native, 0);
+    return work_has_begun && native ? work_stack(trace, call, stack, stack != native, is_release) : stack;
 }

@@ -241,7 +241,7 @@ struct error *stack_signs(struct stacks *stacks, uint32_t id, unsigned *result)
     size_t count;
     bool truncated;
     const uint32_t *locations = stacks_locations(stacks, id, &count, &truncated);
-    *result = 0;
+    *result = stacks_place(stacks, id)->work == WORK_TUNING ? SIGN_PREPARE : 0;
     for (size_t i = 0; i < count && !(*result & SIGN_BACKWARD); i++) {
         struct stack inlined;
         TRY(stacks_resolve_location(stacks, locations[i], &inlined));

@@ -136,7 +136,7 @@ const struct library libraries[] = {
      .packages = ANY("cupy", "cupy_backends"), .pool = &cupy_pool},
     // JAX has TensorFlow's functions, and both have XLA's.
     {"JAX", INTEREST_INSTALLED, .modules = ANY("xla_*"),
-     .packages = ANY("jax", "jaxlib", "jax_plugins"),
+     .packages = ANY("jax", "jaxlib", "jax_plugins"), .files = ANY(COMPILED_FILE),
      .pool = &jax_pool},
     {"TensorFlow", INTEREST_PLUMBING, .modules = ANY("libtensorflow*"), .functions = ANY("tensorflow::*"),
      .packages = ANY("tensorflow"), .pool = &tensorflow_pool,

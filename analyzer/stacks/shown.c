@@ -15,7 +15,8 @@ bool frame_is_runtime(const struct frame *frame)
 
 bool frame_is_operator(const struct frame *frame)
 {
-    return frame->file && !frame->line && strcmp(frame->file, BACKWARD_FILE) == 0;
+    return frame->file && !frame->line &&
+           (strcmp(frame->file, BACKWARD_FILE) == 0 || strcmp(frame->file, COMPILED_FILE) == 0);
 }
 
 const char *frame_function(const struct frame *frame)

@@ -21,6 +21,9 @@
 // The file of the frame that names a backward pass's operator. The frames outside it are the forward call's.
 #define BACKWARD_FILE "<backward>"
 
+// The same for the frame that names a compiled function. Those outside it are its caller's.
+#define COMPILED_FILE "<compiled>"
+
 #define OFFSET_MARK "+0x" // In the name of an address with no symbol.
 
 /** Whose a frame is, from the most telling to the least. */
@@ -78,11 +81,18 @@ enum phase {
     PHASE_UPDATE = 1 << 2, // An optimizer's step.
 };
 
+/** What a framework that compiles does for a call from Python. */
+enum work_kind {
+    WORK_RUN = 1,   // It runs a compiled function.
+    WORK_RUN_START, // The same, and this is the run's first block.
+    WORK_TUNING,    // It compiles one, and tries kernels out.
+};
+
 /** Where a stack is in a framework's own terms, as far as that was recorded. All zeros is nowhere. */
 struct framework_place {
     const char *module;    // An nn.Module's path. In the backward pass, that of the forward call.
-    const char *operation; // The backward pass's node.
-    uint64_t phase;
+    const char *operation; // The backward pass's node, or the work's name.
+    uint64_t phase, work;
 };
 
 struct stack {

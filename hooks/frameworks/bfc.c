@@ -87,7 +87,7 @@ void *bfc_allocate(const struct pool_caller *caller, bfc_allocate_raw *real, bfc
     if (!supply)
         return real(allocator, alignment, size, attributes);
 
-    stack_borrow(true);
+    work_enlist(true);
     recorder_begin_request(supply);
     void *block = real(allocator, alignment, size, attributes);
     recorder_end_request();
@@ -100,7 +100,7 @@ void *bfc_allocate(const struct pool_caller *caller, bfc_allocate_raw *real, bfc
         else
             bfc_give_up(caller->kind);
     }
-    stack_borrow(false);
+    work_enlist(false);
     return block;
 }
 

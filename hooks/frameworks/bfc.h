@@ -11,7 +11,7 @@ typedef void *bfc_allocate_raw(void *allocator, size_t alignment, size_t size, c
 typedef void bfc_deallocate_raw(void *allocator, void *block);
 typedef size_t bfc_allocated_size(const void *allocator, const void *block);
 
-/** A worker gets the frames from stack_lend(). @measure may be NULL if it was not found, and then a GPU's
+/** A worker gets the frames from work_begin(). @measure may be NULL if it was not found, and then a GPU's
  * pool is noted as unread. */
 void *bfc_allocate(const struct pool_caller *caller, bfc_allocate_raw *real, bfc_allocated_size *measure,
                    void *allocator, size_t alignment, size_t size, const void *attributes);

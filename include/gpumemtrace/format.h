@@ -60,7 +60,7 @@
 #define GMT_FIELDS_python_frame(F) F(id, u64) F(line, u64) F(function, text) F(file, text)
 #define GMT_FIELDS_python_stack(F) F(id, u64) F(native, u64) F(truncated, u64) F(frames, list) F(places, list)
 #define GMT_FIELDS_framework_stack(F) \
-    F(id, u64) F(stack, u64) F(phase, u64) F(module, u64) F(operation, u64) F(forward, u64)
+    F(id, u64) F(stack, u64) F(phase, u64) F(module, u64) F(operation, u64) F(forward, u64) F(work, u64)
 #define GMT_FIELDS_passes(F) F(time, u64) F(forward, u64) F(backward, u64) F(update, u64) F(thread, u64)
 #define GMT_FIELDS_claim(F) F(time, u64) F(address, u64) F(module, u64) F(role, u64) F(thread, u64)
 #define GMT_FIELDS_hold(F) F(time, u64) F(address, u64) F(size, u64) F(stream, u64) F(pool, u64) F(thread, u64)
@@ -151,6 +151,13 @@ enum gmt_phase {
     GMT_PHASE_FORWARD = 1 << 0,
     GMT_PHASE_BACKWARD = 1 << 1,
     GMT_PHASE_UPDATE = 1 << 2, // An optimizer's step.
+};
+
+/** What a framework that compiles does for a call from Python. */
+enum gmt_work {
+    GMT_WORK_RUN = 1,   // It runs a compiled function.
+    GMT_WORK_RUN_START, // The same, and this is the run's first block.
+    GMT_WORK_TUNING,    // It compiles one, and tries kernels out.
 };
 
 /** What a framework's own objects say that a block is. */

@@ -57,13 +57,15 @@ static enum gravity weigh(const struct churning *site, const struct churn *churn
     return rounds >= rule->rounds_minor || bytes >= rule->bytes_minor ? GRAVITY_MINOR : GRAVITY_NONE;
 }
 
-/** A framework empties its cache by itself while it tunes an operator or captures a graph. */
+/** A framework empties its cache by itself while it tunes an operator or captures a graph. What XLA repeats
+ * while it tunes is as much its own affair. */
 static struct error *is_set_up(const struct turnover *turnover, struct trace *trace, bool *result)
 {
     unsigned signs = 0;
     if (turnover->kind == CHURN_CACHE)
         TRY(stack_signs(trace->stacks, turnover->stack, &signs));
-    *result = signs & (SIGN_OPERATOR | SIGN_PREPARE);
+    *result = (signs & (SIGN_OPERATOR | SIGN_PREPARE)) ||
+              stacks_place(trace->stacks, turnover->stack)->work == WORK_TUNING;
     return NULL;
 }
 

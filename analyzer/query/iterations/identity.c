@@ -52,11 +52,27 @@ static struct error *next_python(struct descent *descent, const struct frame **f
     return NULL;
 }
 
+/** The first call of a compiled function goes through its framework's Python, and later ones do not. */
+static struct error *identity_of_work(struct descent descent, const struct framework_place *place,
+                                      uint64_t *result, bool *has_python)
+{
+    *result = hash_word((uintptr_t)place->operation + place->work);
+    for (const struct frame *frame;; *has_python = true) {
+        TRY(next_python(&descent, &frame));
+        if (!frame)
+            return NULL;
+        if (!frame->library)
+            *result = hash_word(*result + (uintptr_t)frame);
+    }
+}
+
 struct error *identity_of(struct stacks *stacks, uint32_t id, uint64_t *result, bool *has_python)
 {
     struct descent descent = descent_start(stacks, id);
     size_t native_count = descent.left;
     *has_python = false;
+    if (stacks_place(stacks, id)->work)
+        return identity_of_work(descent, stacks_place(stacks, id), result, has_python);
     *result = (uintptr_t)stacks_place(stacks, id)->module;
     for (const struct frame *frame;; *has_python = true) {
         TRY(next_python(&descent, &frame));

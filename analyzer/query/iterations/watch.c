@@ -23,8 +23,11 @@ static inline struct stack_facts *facts_of(struct finder *finder, uint32_t stack
     if (stack >= finder->facts.count && !vector_resize(&finder->facts, stacks_count(finder->trace->stacks)))
         return NULL;
     struct stack_facts *facts = &finder->facts.items[stack];
-    if (!facts->has_phase)
-        facts->phase = (uint8_t)stacks_place(finder->trace->stacks, stack)->phase;
+    if (!facts->has_phase) {
+        const struct framework_place *place = stacks_place(finder->trace->stacks, stack);
+        facts->phase = (uint8_t)place->phase;
+        facts->work = (uint8_t)place->work;
+    }
     facts->has_phase = true;
     return facts;
 }
@@ -179,10 +182,23 @@ static struct error *infer_passes(struct finder *finder, struct watch *watch, co
     return follow_passes(finder, watch, event, passes);
 }
 
+/** A compiled function's blocks come from whichever worker is free, so all are taken for one thread's. */
+static struct error *meet_work(struct finder *finder, struct watch *watch, const struct event *event,
+                               struct stack_facts *facts)
+{
+    if (facts->work == WORK_TUNING || (event->layer != LAYER_POOL && !(event->flags & EVENT_POOLED)))
+        return NULL;
+    struct event adopted = *event;
+    adopted.thread = watch->runner = watch->runner ? watch->runner : event->thread;
+    return meet_cue(finder, watch, &adopted, facts, false);
+}
+
 static struct error *meet_call(struct finder *finder, struct watch *watch, const struct event *event)
 {
     struct stack_facts *facts = facts_of(finder, event->stack);
     TRY_MEMORY(facts);
+    if (facts->work)
+        return meet_work(finder, watch, event, facts);
     if (!watch->has_passes && event->layer == LAYER_POOL)
         TRY(infer_passes(finder, watch, event, facts));
     uint64_t phase = watch->has_passes ? facts->phase : watch->phase;

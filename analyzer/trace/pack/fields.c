@@ -223,6 +223,7 @@ static const struct pack_field pack_stack_fields[] = {
     NAMED(pack_stack, place.module, "module", PACK_TEXT),
     NAMED(pack_stack, place.operation, "operation", PACK_TEXT),
     NAMED(pack_stack, place.phase, "phase", PACK_NUMBER),
+    NAMED(pack_stack, place.work, "work", PACK_NUMBER),
 };
 
 #define TABLE(name, structure)                                                           \

@@ -63,6 +63,26 @@ _Static_assert((int)GMT_PHASE_FORWARD == (int)PHASE_FORWARD &&
                    (int)GMT_PHASE_UPDATE == (int)PHASE_UPDATE,
                "they need no translation");
 
+_Static_assert((int)GMT_WORK_RUN == (int)WORK_RUN && (int)GMT_WORK_RUN_START == (int)WORK_RUN_START &&
+                   (int)GMT_WORK_TUNING == (int)WORK_TUNING,
+               "nor do these");
+
+/** A frame with the work's @name goes just inside the Python frames, or outermost if there are none. */
+static struct error *name_work(struct definitions *definitions, const char *name)
+{
+    struct stacks *stacks = definitions->trace->stacks;
+    uint32_t location;
+    TRY(stacks_add_frame(stacks, (struct frame){name, .file = COMPILED_FILE}, &location));
+    TRY_MEMORY(vector_push(&definitions->stack, location));
+    uint32_t *locations = definitions->stack.items;
+    size_t place = 0, count = definitions->stack.count - 1;
+    while (place < count && stacks_location_module(stacks, locations[place]))
+        place++;
+    memmove(locations + place + 1, locations + place, (count - place) * sizeof *locations);
+    locations[place] = location;
+    return NULL;
+}
+
 /** The frames of the forward call go outside those of its backward pass, with the operator between them. */
 struct error *python_define_place(struct definitions *definitions)
 {
@@ -70,9 +90,9 @@ struct error *python_define_place(struct definitions *definitions)
     struct stacks *stacks = definitions->trace->stacks;
     uint32_t parts[] = {stack_in(definitions, SCALAR_stack), stack_in(definitions, SCALAR_forward)}, stack;
     bool truncated = false;
-    struct framework_place place = {name_in(definitions, SCALAR_module),
-                                    name_in(definitions, SCALAR_operation),
-                                    decoder_scalar(decoder, SCALAR_phase)};
+    struct framework_place place = {
+        name_in(definitions, SCALAR_module), name_in(definitions, SCALAR_operation),
+        decoder_scalar(decoder, SCALAR_phase), decoder_scalar(decoder, SCALAR_work)};
     definitions->stack.count = 0;
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         if (parts[i] == ID_UNDEFINED)
@@ -86,6 +106,8 @@ struct error *python_define_place(struct definitions *definitions)
         const uint32_t *locations = parts[i] ? stacks_locations(stacks, parts[i], &depth, &truncated) : NULL;
         TRY_MEMORY(!locations || vector_append(&definitions->stack, locations, depth));
     }
+    if (place.work && place.operation)
+        TRY(name_work(definitions, place.operation));
     TRY(stacks_add_placed(stacks, definitions->stack.items, definitions->stack.count, truncated, place,
                           &stack));
     TRY_MEMORY(ids_define(&definitions->recording->stacks, decoder_scalar(decoder, SCALAR_id), stack));

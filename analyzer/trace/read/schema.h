@@ -25,7 +25,7 @@
     X(id) X(truncated) X(start) X(end) X(bias) X(ordinal) X(capacity) X(reason) X(kind) \
     X(line) X(native) X(timing) X(name) X(used) X(key) X(signal) X(dismissed) \
     X(events) X(copies) X(copied) X(failures) X(views) X(allocations) X(frees) X(processes) X(brief) \
-    X(phase) X(module) X(operation) X(forward) X(backward) X(update) X(role) \
+    X(phase) X(module) X(operation) X(work) X(forward) X(backward) X(update) X(role) \
     X(step) X(rule) X(beats) X(stride) X(resumes) X(open) X(graph) X(place)
 // clang-format on
 

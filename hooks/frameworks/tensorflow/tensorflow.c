@@ -115,10 +115,10 @@ void tensorflow_deallocate(void *allocator, void *block)
 void tensorflow_execute(void *operation, void *results, int *count, void *status)
 {
     __typeof__(&tensorflow_execute) real = hook_route(&execute_hook, __builtin_return_address(0)).real;
-    int loan = stack_lend();
+    struct open_work work = work_begin(0, NULL, &(struct span){0});
     executions++;
     if (real)
         real(operation, results, count, status);
     executions--;
-    stack_end_loan(loan);
+    work_end(&work);
 }

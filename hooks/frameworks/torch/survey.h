@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "hooks/frameworks/torch/memo.h"
+#include "hooks/frameworks/memo.h"
 #include "preload/python/containers.h"
 
 /** Each has a budget of its own. */

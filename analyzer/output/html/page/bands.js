@@ -4,7 +4,7 @@
 import { groupName, groupOf } from './groups.js';
 import { forEachChange } from './moments.js';
 import { ROLE_COLOURS } from './roles.js';
-import { framesOf, placeName } from './stacks.js';
+import { framesOf, isOperator, placeName } from './stacks.js';
 
 /**
  * @typedef {{name: string, place: string, colour: string, bytes: Float64Array}} Band Its bytes are by moment.
@@ -20,7 +20,7 @@ const BAND_COLOURS = 11;
  * @returns {string}
  */
 function distinguish(frames, shown) {
-    if (frames[0].file === '<backward>' && frames[1]) return `from ${distinguish(frames.slice(1), [])}`;
+    if (isOperator(frames[0]) && frames[1]) return `from ${distinguish(frames.slice(1), [])}`;
     const twins = shown.filter((other) => other !== frames && other[0] === frames[0]);
     const depth = Math.max(...twins.map((twin) => frames.findIndex((frame, place) => frame !== twin[place])));
     const caller = frames[depth];

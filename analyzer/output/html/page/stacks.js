@@ -5,11 +5,19 @@ import { button, element, fill } from './dom.js';
 import { baseName, counted } from './words.js';
 
 /**
- * "train.c:93", or the module. An operator of the backward pass is followed by its forward call.
+ * Whether it names an operator of the backward pass, or a compiled function.
+ * @param {Frame} frame
+ */
+export function isOperator(frame) {
+    return frame.file === '<backward>' || frame.file === '<compiled>';
+}
+
+/**
+ * "train.c:93", or the module. An operator is followed by the call that it is for.
  * @param {Frame} frame
  */
 export function placeName(frame) {
-    if (frame.file === '<backward>') return 'from';
+    if (isOperator(frame)) return 'from';
     return baseName(frame.file || frame.module || '') + (frame.line ? `:${frame.line}` : '');
 }
 

@@ -1,4 +1,4 @@
-#include "hooks/frameworks/torch/memo.h"
+#include "hooks/frameworks/memo.h"
 
 #define BUCKETS (1u << 15)
 #define WAYS 8
