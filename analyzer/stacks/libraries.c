@@ -135,8 +135,8 @@ const struct library libraries[] = {
      .files = ANY("/cupy/_creation/"),
      .packages = ANY("cupy", "cupy_backends"), .pool = &cupy_pool},
     // JAX has TensorFlow's functions, and both have XLA's.
-    {"JAX", INTEREST_INSTALLED, .modules = ANY("xla_*"),
-     .packages = ANY("jax", "jaxlib", "jax_plugins"), .files = ANY(COMPILED_FILE),
+    {"JAX", INTEREST_PLUMBING, .modules = ANY("xla_*"),
+     .packages = ANY("jax", "jaxlib", "jax_plugins"), .files = ANY("/jax/_src/", "/jaxlib/", COMPILED_FILE),
      .pool = &jax_pool},
     {"TensorFlow", INTEREST_PLUMBING, .modules = ANY("libtensorflow*"), .functions = ANY("tensorflow::*"),
      .packages = ANY("tensorflow"), .pool = &tensorflow_pool,

@@ -127,9 +127,19 @@ def test_cupy_limit(play, toolchain):
 
 
 @in_python
-def test_jax_arena_and_its_switch(play, toolchain):
-    arena = at_the_end(play("jax_array")[0])["arena"]
-    assert arena["framework"] == "JAX"
-    traced, said = play("jax_array", **dict(word.split("=") for word in arena["remedy"].split()))
-    assert (said["result"], allocation_at(traced, said["address"])["size"]) == (7, ARRAY_BYTES)
-    assert at_the_end(traced)["arena"] is None
+def test_jax_buffers(play, toolchain):
+    traced, said = play("jax_array")
+    array = allocation_at(traced, said["address"])
+    assert (said["result"], array["api"], array["operator"]) == (7, "jax.allocate", "jit_add_three")
+    assert array["size"] >= ARRAY_BYTES and "jax_array" in functions(array)
+    signs = {"jax.allocate": 1, "jax.free": -1}
+    on_gpu = [event for event in traced.events if event["api"] in signs and event["memory"] == "device"]
+    totals = list(accumulate(signs[event["api"]] * event["size"] for event in on_gpu))
+    assert (totals[-1], max(totals)) == (said["bytes_in_use"], said["peak_bytes_in_use"])
+
+
+@in_python
+def test_jax_oom(play, toolchain):
+    traced, said = play("jax_oom", XLA_FLAGS="--xla_gpu_autotune_level=0")
+    first = traced.report()["findings"][0]
+    assert (first["kind"], first["cause"], first["bytes"]) == ("oom", "too_large", said["wanted"])

@@ -212,7 +212,10 @@ static struct error *observe(void *state, struct scan *scan, const struct step *
     process->last_step = ticks ? step->number : process->last_step;
     process->end = step->time;
     process->end_step = step->number;
-    process->work.frees += step->change == CHANGE_FREED;
+    if (step->change == CHANGE_FREED) {
+        process->work.frees++;
+        process->work.freed_bytes += step->block->size;
+    }
     if (step->block) {
         bool is_in_place = step->selected || is_reserve(step->block, scan->filter);
         if (is_in_place || is_pinned_apart(step->block, scan->filter))

@@ -6,12 +6,14 @@
 #include "analyzer/query/iterations/identity.h"
 #include "analyzer/query/rate.h"
 #include "analyzer/stacks/classify.h"
+#include "analyzer/stacks/libraries.h"
 
 #define SWELLINGS_MIN 3
 #define RESERVE_GAINS_MIN 4   // A pool takes a few steps to find room for all that a step needs.
 #define LATE_PASSES_MIN 6     // So many calls of a model outside the main loop are a loop too.
 #define SCATTERED_GAINS_MIN 8 // Steps that each keep something from a stack of its own.
 #define LAYERS_MAX 256
+#define SCALARS_SHARE 100 // Scalars and random keys are under one in this many of their arrays' bytes.
 #define BURST_MAX NANOSECONDS_PER_SECOND
 #define ROLES_OF_A_PASS \
     (1u << ROLE_PARAMETER | 1u << ROLE_GRADIENT | 1u << ROLE_OPTIMIZER | 1u << ROLE_ACTIVATION)
@@ -139,12 +141,22 @@ static bool is_one_burst(const struct growth_process *process, const struct grow
            last->time - first->time < BURST_MAX && !process->ran_out;
 }
 
+/** The same in JAX, where each array comes with scalars that are freed at once, and so passes for a step. */
+static bool fills_a_list(const struct judge *judge, const struct growth_track *track)
+{
+    const struct work *first = &track->history.first, *last = &track->history.last;
+    const struct library *owner = pool_owner_of_stack(judge->trace->stacks, track->stack);
+    return owner && owner->pool->is_arena && !judge->growth->folded_until &&
+           last->freed_bytes - first->freed_bytes < track->history.held / SCALARS_SHARE &&
+           last->time - first->time < BURST_MAX && !judge->growth->processes.items[track->process].ran_out;
+}
+
 static struct error *is_set_up(const struct judge *judge, const struct growth_track *track,
                                const struct cadence *cadence, bool *result)
 {
     const struct growth_process *process = &judge->growth->processes.items[track->process];
-    *result = false;
-    if (!stacks_have_tensors(judge->trace->stacks))
+    *result = fills_a_list(judge, track);
+    if (*result || !stacks_have_tensors(judge->trace->stacks))
         return NULL;
     unsigned signs;
     TRY(stack_signs(judge->trace->stacks, track->stack, &signs));

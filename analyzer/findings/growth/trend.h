@@ -14,7 +14,7 @@
 
 /** How far a process has come. */
 struct work {
-    uint64_t ticks, frees;
+    uint64_t ticks, frees, freed_bytes;
     uint64_t time; // Of the latest tick.
 };
 
@@ -61,7 +61,7 @@ static inline bool history_allocate(struct history *history, struct work *work, 
 {
     history->freed |= history->live < history->held;
     history_change(history, work, history->live + size);
-    struct work now = {work->ticks + 1, work->frees, time};
+    struct work now = {work->ticks + 1, work->frees, work->freed_bytes, time};
     work->ticks = history->changed = now.ticks;
     work->time = time;
     if (!history->allocations++) {

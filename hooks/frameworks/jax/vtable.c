@@ -14,11 +14,14 @@
 #define SIBLINGS_MAX 32
 
 #define BIT(slot) (1u << (slot))
-#define INHERITED (BIT(SLOT_DEALLOCATE_SIZED) | BIT(SLOT_ALLOCATES_HANDLES) | BIT(SLOT_ALLOCATED_SIZE_SLOW))
 // A linker may fold SLOT_TRACKS_SIZES, which only says yes, with another class's.
 #define OVERRIDDEN                                                                                   \
     (BIT(SLOT_ALLOCATE - 1) | BIT(SLOT_ALLOCATE) | BIT(SLOT_DEALLOCATE) | BIT(SLOT_REQUESTED_SIZE) | \
      BIT(SLOT_ALLOCATED_SIZE) | BIT(SLOT_ALLOCATION_ID))
+
+/** Volatile, so that a test can make it wrong. */
+static const volatile uint32_t jax_inherited_slots =
+    BIT(SLOT_DEALLOCATE_SIZED) | BIT(SLOT_ALLOCATES_HANDLES) | BIT(SLOT_ALLOCATED_SIZE_SLOW);
 
 struct type_info {
     uintptr_t table, name, base;
@@ -103,5 +106,6 @@ uintptr_t *vtable_find(const struct module *plugin)
     for (size_t i = 0; i < family.sibling_count; i++)
         for (unsigned slot = 0; slot < SLOT_COUNT; slot++)
             shared |= family.siblings[i][slot] == family.own[slot] ? BIT(slot) : 0;
-    return (shared & (INHERITED | OVERRIDDEN)) == INHERITED ? family.own : NULL;
+    uint32_t inherited = jax_inherited_slots;
+    return (shared & (inherited | OVERRIDDEN)) == inherited ? family.own : NULL;
 }

@@ -98,8 +98,23 @@ def cupy_limit() -> tuple:
 def jax_array() -> tuple:
     import jax.numpy
 
-    array = jax.numpy.full(ELEMENTS, 7, dtype="float32").block_until_ready()
-    return {"address": array.unsafe_buffer_pointer(), "result": float(array[-1])}, array
+    @jax.jit
+    def add_three(array):
+        return array + 3
+
+    array = add_three(jax.numpy.full(ELEMENTS, 4, dtype="float32")).block_until_ready()
+    said = {"address": array.unsafe_buffer_pointer(), "result": float(array[-1])}
+    return {**said, **jax.devices()[0].memory_stats()}, array
+
+
+def jax_oom() -> tuple:
+    import jax.numpy
+
+    rows = jax.devices()[0].memory_stats()["bytes_limit"] // ELEMENTS
+    try:
+        jax.numpy.zeros((rows, ELEMENTS), dtype="float32").block_until_ready()
+    except jax.errors.JaxRuntimeError:
+        return {"wanted": 4 * rows * ELEMENTS}, None
 
 
 def numba_array() -> tuple:

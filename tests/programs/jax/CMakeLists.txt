@@ -1,0 +1,15 @@
+# Stripped stand-ins for XLA's plugin. Unoptimized, so that every virtual call goes through its table.
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/programs/jax)
+function(add_plugin name)
+    add_library(${name} MODULE plugin.cpp)
+    set_target_properties(${name} PROPERTIES PREFIX "" CXX_VISIBILITY_PRESET hidden)
+    target_compile_definitions(${name} PRIVATE ${ARGN})
+    target_compile_options(${name} PRIVATE -O0 -fno-sanitize=all)
+    target_link_options(${name} PRIVATE -s LINKER:-z,relro)
+    target_link_libraries(${name} PRIVATE mock_cuda)
+endfunction()
+
+add_plugin(xla_known)
+add_plugin(xla_added_method ADDS_METHOD)
+add_plugin(xla_removed_method LACKS_METHOD)
+add_plugin(xla_next_major MAJOR=1)
