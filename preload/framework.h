@@ -116,5 +116,9 @@ struct open_work {
 struct open_work work_begin(enum gmt_work kind, struct name *name, const struct span *library);
 void work_end(const struct open_work *work);
 
+/** A number for the run that the calling thread is in, and its @name. It is 0 outside one. A worker is in a
+ * run once it has had an event there. */
+uint64_t work_current_run(struct name **name);
+
 /** Whether the calling thread is a worker for now, wherever its calls come from. */
 void work_enlist(bool is_worker);

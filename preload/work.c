@@ -24,8 +24,10 @@ static THREAD_LOCAL struct {
     enum gmt_work kind;
     struct name *name;
     bool is_enlisted;
-    uintptr_t employer; // The start of the library that it has been seen to work in.
-    uint64_t borrowed;  // The serial of the loan whose regions it is in.
+    uintptr_t employer;           // The start of the library that it has been seen to work in.
+    uint64_t borrowed;            // The serial of the latest loan that it has worked for,
+    const struct work_loan *loan; // and that loan's place.
+    uint64_t begun;               // How much work of its own it has had.
 } thread;
 
 static struct work_loan *lend(enum gmt_work kind, struct name *name, struct span library)
@@ -61,6 +63,7 @@ struct open_work work_begin(enum gmt_work kind, struct name *name, const struct 
     if (!work_has_begun)
         work_has_begun = true;
     struct open_work work = {thread.kind, thread.name, NULL};
+    thread.begun++;
     thread.kind = kind;
     thread.name = name;
     if (name)
@@ -83,6 +86,18 @@ void work_end(const struct open_work *work)
         region_pop(SCOPE_WORK);
     thread.kind = work->outer_kind;
     thread.name = work->outer_name;
+}
+
+uint64_t work_current_run(struct name **name)
+{
+    const struct work_loan *loan = thread.kind ? NULL : thread.loan;
+    if (loan && loan->serial != thread.borrowed)
+        return 0;
+    enum gmt_work kind = loan ? loan->kind : thread.kind;
+    *name = loan ? loan->name : thread.name;
+    if (kind != GMT_WORK_RUN && kind != GMT_WORK_RUN_START)
+        return 0;
+    return loan ? 2 * thread.borrowed : 2 * thread.begun + 1;
 }
 
 void work_enlist(bool is_worker)
@@ -132,6 +147,7 @@ uint32_t work_stack(struct trace *trace, const struct call *call, uint32_t stack
         uint64_t serial = loan->serial;
         if (thread.borrowed != serial && serial && serial != PREPARING) {
             thread.borrowed = serial;
+            thread.loan = loan;
             regions_borrow(&loan->regions);
         }
     }

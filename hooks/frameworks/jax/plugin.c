@@ -3,6 +3,7 @@
 #include "hooks/binding.h"
 #include "hooks/frameworks/bfc.h"
 #include "hooks/frameworks/jax/executables.h"
+#include "hooks/frameworks/jax/temporaries.h"
 #include "hooks/frameworks/jax/vtable.h"
 
 #define FILE_PREFIX "xla_" // As in xla_cuda_plugin.so and xla_rocm_plugin.so.
@@ -34,35 +35,37 @@ struct stand_ins {
 
 static const struct pjrt_api *copy_api(size_t place);
 
-#define DEFINE_STAND_INS(n)                                                                            \
-    static const struct pjrt_api *entry_##n(void)                                                      \
-    {                                                                                                  \
-        return copy_api(n);                                                                            \
-    }                                                                                                  \
-    static void *allocate_##n(void *allocator, size_t alignment, size_t size, const void *attributes)  \
-    {                                                                                                  \
-        return bfc_allocate(POOL_CALLER(POOL_JAX), plugins[n].allocate, plugins[n].measure, allocator, \
-                            alignment, size, attributes);                                              \
-    }                                                                                                  \
-    static void deallocate_##n(void *allocator, void *block)                                           \
-    {                                                                                                  \
-        bfc_deallocate(POOL_CALLER(POOL_JAX), plugins[n].deallocate, allocator, block);                \
-    }                                                                                                  \
-    static void *client_compile_##n(void *arguments)                                                   \
-    {                                                                                                  \
-        return executable_compile(&plugins[n].pjrt, PJRT_CLIENT_COMPILE, arguments);                   \
-    }                                                                                                  \
-    static void *compile_##n(void *arguments)                                                          \
-    {                                                                                                  \
-        return executable_compile(&plugins[n].pjrt, PJRT_COMPILE, arguments);                          \
-    }                                                                                                  \
-    static void *execute_##n(void *arguments)                                                          \
-    {                                                                                                  \
-        return executable_run(&plugins[n].pjrt, arguments);                                            \
-    }                                                                                                  \
-    static void *destroy_##n(void *arguments)                                                          \
-    {                                                                                                  \
-        return executable_destroy(&plugins[n].pjrt, arguments);                                        \
+#define DEFINE_STAND_INS(n)                                                                           \
+    static const struct pjrt_api *entry_##n(void)                                                     \
+    {                                                                                                 \
+        return copy_api(n);                                                                           \
+    }                                                                                                 \
+    static void *allocate_##n(void *allocator, size_t alignment, size_t size, const void *attributes) \
+    {                                                                                                 \
+        return temporaries_see_block(bfc_allocate(POOL_CALLER(POOL_JAX), plugins[n].allocate,         \
+                                                  plugins[n].measure, allocator, alignment, size,     \
+                                                  attributes));                                       \
+    }                                                                                                 \
+    static void deallocate_##n(void *allocator, void *block)                                          \
+    {                                                                                                 \
+        temporaries_see_free(block);                                                                  \
+        bfc_deallocate(POOL_CALLER(POOL_JAX), plugins[n].deallocate, allocator, block);               \
+    }                                                                                                 \
+    static void *client_compile_##n(void *arguments)                                                  \
+    {                                                                                                 \
+        return executable_compile(&plugins[n].pjrt, PJRT_CLIENT_COMPILE, arguments);                  \
+    }                                                                                                 \
+    static void *compile_##n(void *arguments)                                                         \
+    {                                                                                                 \
+        return executable_compile(&plugins[n].pjrt, PJRT_COMPILE, arguments);                         \
+    }                                                                                                 \
+    static void *execute_##n(void *arguments)                                                         \
+    {                                                                                                 \
+        return executable_run(&plugins[n].pjrt, arguments);                                           \
+    }                                                                                                 \
+    static void *destroy_##n(void *arguments)                                                         \
+    {                                                                                                 \
+        return executable_destroy(&plugins[n].pjrt, arguments);                                       \
     }
 #define LIST_STAND_INS(n) \
     {entry_##n, allocate_##n, deallocate_##n, client_compile_##n, compile_##n, execute_##n, destroy_##n},

@@ -78,9 +78,10 @@ def test_a_healthy_loop_has_its_steps_and_no_alarm_also_when_packed(healthy, tmp
 
 def test_temporaries_and_autotuning_are_named(training):
     traced, _ = training
-    # The weights were donated, so the last step's own are the temporaries and the loss.
-    last = held_by(traced, "operator,line", "--from", f"step:{STEPS - 1}", "--at", "peak")[0]
-    assert last["jit_update", line_of("step")] > 8 * MIB
+    last = held_by(traced, "label,operator,line", "--from", f"step:{STEPS - 1}", "--at", "peak")[0]
+    # The backward pass keeps 2 MiB for each of four layers. The weights were donated, so the only results are losses.
+    assert last["temporaries of jit_update", "jit_update", line_of("step")] > 8 * MIB
+    assert last[None, "jit_update", line_of("step")] in (256, 512)
     assert held_by(traced, "region,line", "--at", "end")[0]["jit_update", line_of("step")] == 256
     assert held_by(traced, "line", "--where", "operator=XLA autotuning")[0].keys() == {(line_of("step"),)}
 
