@@ -54,7 +54,8 @@ def test_each_buffer_has_its_line_also_under_tf_function(training):
 def test_a_healthy_run_has_no_alarm_and_its_arena_is_explained(training):
     traced, _ = training
     report = traced.report()
-    assert set(columns(report["findings"], "kind")) == {"peak"} and columns(report["processes"], "steps") == [2048 // 256]
+    assert set(columns(report["findings"], "kind")) == {"peak"}
+    assert columns(report["processes"], "steps") == [2048 // 256]
     for device in report["devices"]:
         assert (device["arena"], device["cache"]["pinning_sites"]) == (None, [])
         assert columns(device["cache"]["pools"], "framework", "preallocated") == [("TensorFlow", True)]

@@ -43,7 +43,8 @@ int main(int count, char **words)
         pools[i].source = *source == 'p' ? FROM_PINNED : *source == 'm' ? FROM_MALLOC : FROM_DEVICE;
         pools[i].size_error = strcmp(source, "unknown") == 0 ? (size_t)1 << 40 : 0;
         pools[i].limit = strtoull(strsep(&words[i], ":"), NULL, 10);
-        strcpy(pools[i].name, pools[i].source == FROM_DEVICE ? "GPU_0_bfc" : "host_bfc");
+        snprintf(pools[i].name, sizeof pools[i].name, "%s",
+                 pools[i].source == FROM_DEVICE ? "GPU_0_bfc" : "host_bfc");
     }
     for (int i = 2; i < count; i++)
         drive(&pools[i], words[i]);
