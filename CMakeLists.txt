@@ -66,6 +66,9 @@ endif()
 find_package(Threads REQUIRED)
 
 add_subdirectory(mock)
+if(NOT SKBUILD)
+    add_subdirectory(python)
+endif()
 add_subdirectory(tests)
 
 install(FILES CHANGELOG.md README.md LICENSE DESTINATION share/doc/gpumemtrace)

@@ -24,6 +24,7 @@ BUILD = Path(os.environ.get("GPUMEMTRACE_BUILD", SOURCE / "build")).resolve()
 TOOL = BUILD / "bin/gpumemtrace"
 LIBRARY = BUILD / "lib/libgpumemtrace.so"
 MOCK = BUILD / "lib/gpumemtrace/mock"
+PYTHON_PACKAGE = BUILD / "lib/gpumemtrace/python"  # On PYTHONPATH, it gives `import gpumemtrace`.
 PLAIN_BUILD = Path(os.environ.get("GPUMEMTRACE_PLAIN_BUILD", BUILD)).resolve()
 PROGRAMS = PLAIN_BUILD / "tests/programs"
 # What a program must preload to take this build's libraries, if they are sanitized ones.

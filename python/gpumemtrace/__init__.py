@@ -1,0 +1,1 @@
+"""Shows who holds the GPU's memory, and who moved it."""
