@@ -118,8 +118,10 @@ static struct error *explain(struct draft *draft, const struct instant *instant,
     TRY(lingerings_find(&lingering, draft->gpu, reading->step, draft->trace->stacks));
     uint64_t known = reading->reserved + charges_bytes_at(&draft->gpu->charges, reading->step);
     if (rounding_is_borne_out(&draft->gpu->rounding)) {
-        known += reading->rounding;
-        draft->rounding = instant->has_rounding ? instant->rounding : reading->rounding;
+        uint64_t computed = instant->has_rounding ? instant->rounding : reading->rounding;
+        uint64_t excess = reading->rounding - reading_rounding(reading);
+        known += reading_rounding(reading);
+        draft->rounding = computed > excess ? computed - excess : 0;
     }
     draft->claimed = context_bytes_at(draft, reading->step);
     draft->room = reading->used > known ? reading->used - known : 0;

@@ -18,6 +18,14 @@ struct reading {
     enum usage_reason reason;
 };
 
+/** Its rounding, as far as it left room for that. Blocks in different pages of addresses may share a real
+ * one. */
+static inline uint64_t reading_rounding(const struct reading *reading)
+{
+    uint64_t room = reading->rest > 0 ? (uint64_t)reading->rest : 0;
+    return reading->rounding < room ? reading->rounding : room;
+}
+
 struct context {
     uint32_t process, stack;
     uint64_t owner, began, step;

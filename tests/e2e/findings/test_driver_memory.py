@@ -199,3 +199,12 @@ def test_rounding_counts_only_where_the_readings_bear_it_out(tmp_path, has_pages
     (device,) = report_of(finish(tmp_path, process))["devices"]
     assert by_kind(device["balance"]) == ({"rounding": 5 * (4 * MIB - size)} if has_pages else {})
     assert device["at"]["unexplained"] == 300 * MIB
+
+
+def test_rounding_is_no_more_than_a_reading_leaves_room_for(tmp_path):
+    process = OnOneGpu()
+    for count in range(1, 4):
+        process.allocate(count * PAGE, 1024)
+    process.record("usage", reason=ALLOCATION, device=process.gpu, used=PAGE, time=process.now)
+    (device,) = report_of(finish(tmp_path, process))["devices"]
+    assert (by_kind(device["balance"]), device["at"]["unexplained"]) == ({"rounding": PAGE - 3 * 1024}, 0)

@@ -48,6 +48,13 @@ def test_training_under_ddp_and_then_an_oom(tmp_path):
     assert "NCCL" in columns(report["devices"][0]["balance"]["owners"], "name")
 
 
+@pytest.mark.parametrize("name", ["h100-oom", "h100-ddp"])
+def test_rounding_leaves_whole_pages_unexplained(tmp_path, name):
+    (device,) = recorded(name, tmp_path).report()["devices"]
+    assert {item["kind"] for item in device["balance"]["driver"]} == {"rounding"}
+    assert device["at"]["unexplained"] > 0 and device["at"]["unexplained"] % (2 * MIB) == 0
+
+
 @pytest.mark.plain_library("ASan's runtime cannot follow the C++ exceptions of a library that Python loads")
 def test_a_dry_run_asks_for_what_the_card_was_asked_for(tmp_path):
     workload = Workload("oom_in_backward")
