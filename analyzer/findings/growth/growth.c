@@ -1,6 +1,7 @@
 #include "analyzer/findings/growth/growth.h"
 
 #include "analyzer/findings/memory_kind.h"
+#include "analyzer/model/holds.h"
 #include "analyzer/query/iterations/identity.h"
 
 struct error *growth_start(struct growth *growth, const struct trace *trace)
@@ -120,6 +121,16 @@ static void follow_sizes(struct growth_track *track, const struct growth_process
     track->last_size = step->block->size;
 }
 
+/** Whether a framework makes the step's block for a graph that is being captured. False if that is unknown.
+ */
+static bool is_for_capture(const struct scan *scan, const struct block *block)
+{
+    struct tenant tenant = {0};
+    if (block->layer == LAYER_POOL)
+        error_destroy(ledger_tenant_at(scan->ledger, block->process, block->address, &tenant));
+    return tenant.pool & POOL_OF_GRAPH;
+}
+
 /** It comes before the history hears of the allocation. False means no memory. */
 static inline bool follow_allocation(struct growth_track *track, const struct growth_process *process,
                                      const struct scan *scan, const struct step *step)
@@ -132,6 +143,10 @@ static inline bool follow_allocation(struct growth_track *track, const struct gr
     } else if (floor != track->stairs.top &&
                !stairs_note(&track->stairs, (struct stair){floor, track->last_step, track->blocks})) {
         return false;
+    }
+    if (!history->allocations || (track->capture_size && track->last_forward != process->forward)) {
+        bool shrinks = !history->allocations || step->block->size < track->capture_size;
+        track->capture_size = shrinks && is_for_capture(scan, step->block) ? step->block->size : 0;
     }
     if (step->block->size != track->last_size)
         follow_sizes(track, process, step);

@@ -77,6 +77,8 @@ struct growth_track {
     uint64_t swelling_since,
         swellings; // Since when no request was smaller than the last, and how many were larger.
     bool swells_in_training;
+    // Its first request in the latest pass, while every pass was captured and asked for less than the last.
+    uint64_t capture_size;
     uint64_t first_forward, last_forward; // Its process's, at its first and latest allocations.
     uint64_t first_peak, last_peak;       // Of a reserve: that of allocated memory, at its second and latest.
     uint64_t ended;

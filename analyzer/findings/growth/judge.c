@@ -151,6 +151,12 @@ static bool fills_a_list(const struct judge *judge, const struct growth_track *t
            last->time - first->time < BURST_MAX && !judge->growth->processes.items[track->process].ran_out;
 }
 
+/** A server captures a graph for each batch size, the largest first, and keeps each one's outputs. */
+static bool fills_smaller_graphs(const struct growth_track *track)
+{
+    return track->capture_size && track->first_forward != track->last_forward;
+}
+
 static struct error *is_set_up(const struct judge *judge, const struct growth_track *track,
                                const struct cadence *cadence, bool *result)
 {
@@ -160,7 +166,7 @@ static struct error *is_set_up(const struct judge *judge, const struct growth_tr
         return NULL;
     unsigned signs;
     TRY(stack_signs(judge->trace->stacks, track->stack, &signs));
-    *result = loads_one_model(process, track, cadence, signs) ||
+    *result = fills_smaller_graphs(track) || loads_one_model(process, track, cadence, signs) ||
               (cadence->kind == CADENCE_NONE && is_one_burst(process, track));
     return NULL;
 }

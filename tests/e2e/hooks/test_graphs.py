@@ -201,14 +201,25 @@ def test_a_graph_that_cannot_be_read_makes_the_run_incomplete(tmp_path):
     assert columns(habit("too_deep", tmp_path).report()["incomplete"], "kind") == ["graph"]
 
 
-@pytest.mark.plain_library("ASan's runtime cannot follow the C++ exceptions of a library that Python loads")
-def test_pytorchs_graphs_that_share_a_pool_replay_their_copies_and_raise_no_alarm(tmp_path):
+with_pytorch = pytest.mark.plain_library("ASan's runtime cannot follow the C++ exceptions of what Python loads")
+
+
+def replay(folder, batches):
     script = SOURCE / "tests/programs/graphs/replays.py"
-    traced = trace([dependency("torch-cuda") / "bin/python", script], tmp_path, card="h100")
+    return trace([dependency("torch-cuda") / "bin/python", script, *batches], folder, card="h100")
+
+
+@with_pytorch
+def test_pytorchs_graphs_that_share_a_pool_replay_their_copies_and_raise_no_alarm(tmp_path):
+    batches = [64, 48, 32, 16, 8, 4, 2]
+    traced = replay(tmp_path, batches)
     ran = [event for event in traced.events if event["in_graph"]]
-    assert Counter(event["size"] for event in ran if event["direction"] == "HtoD") == {
-        rows * 4096: 100 for rows in (64, 16, 2)
-    }
+    uploads = Counter(event["size"] for event in ran if event["direction"] == "HtoD")
+    assert uploads == {rows * 4096: 100 for rows in batches}
     assert all("infer" in functions(event) for event in ran)
-    result = tool("report", traced.folder)
-    assert kinds(traced.report()) == [] and result.stderr == ""
+    assert kinds(traced.report()) == [] and tool("report", traced.folder).stderr == ""
+
+
+@with_pytorch
+def test_capturing_one_batch_size_again_and_again_is_a_leak(tmp_path):
+    assert kinds(replay(tmp_path, [32] * 7).report()) == ["leak"]

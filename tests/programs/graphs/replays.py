@@ -1,4 +1,6 @@
-"""A graph for each batch size, with copies in and out, as an inference server has. They share one pool."""
+"""A graph for each batch size in the arguments, with copies in and out, as a server has. They share one pool."""
+
+import sys
 
 import torch
 
@@ -17,7 +19,7 @@ def infer(rows):
 with torch.cuda.stream(torch.cuda.Stream()):
     infer(64)
 pool, graphs = torch.cuda.graph_pool_handle(), {}
-for size in 64, 16, 2:
+for size in map(int, sys.argv[1:]):
     graph = torch.cuda.CUDAGraph()
     with torch.cuda.graph(graph, pool=pool):
         graphs[graph] = infer(size)
