@@ -189,8 +189,9 @@ const struct library libraries[] = {
     // CUDA and ROCm. CUDA's runtime is often linked into the program.
     {NULL, INTEREST_RUNTIME,
      .modules = ANY("libcuda.so*", "libcudart[.-]*", "libamdhip64[.-]*", "libhsa-runtime64[.-]*"),
-     .functions = ANY("cuda[A-Z]*", "__cudart*", "libcudart_static_*", "cudart::*"),
-     .files = ANY("/cuda_runtime.h", "/hip/hip_runtime_api.h")},
+     .functions = ANY("cuda[A-Z]*", "__cudart*", "libcudart_static_*", "cudart::*", "__cudaLaunch*", "__device_stub_*",
+                      "__wrapper__device_stub_*"),
+     .files = ANY("/cuda_runtime.h", "/include/crt/", ".cudafe1.stub.c", "/hip/hip_runtime_api.h")},
     // Python's standard library, and code without a file, as at the root of a process that it spawns.
     {NULL, INTEREST_RUNTIME,
      .files = ANY("/lib/python3", "/lib64/python3", "<frozen ", "<string>", "/Lib/multiprocessing/",

@@ -21,7 +21,8 @@ def test_unexplained_share(toolchain, request, tmp_path, record_property):
     command = ["run", "-o", tmp_path / "trace", *options, "--", *job.command(python)]
     said = counters(tool(*command, env={**job.env, **costs}, timeout=600).stdout)[0]
     device = max(report_of(tmp_path / "trace")["devices"], key=lambda device: device["peak_reserved"])
-    used, unexplained = device["at"]["used"], device["at"]["unexplained"]
+    fullest = device["fullest"] or device["at"]
+    used, unexplained = fullest["used"], fullest["unexplained"]
     # A reading may be older than the moment that is shown, so the program's own last one is held to it too.
     missed = said["peak_reserved"] + said["outside"] - (used - unexplained)
     record_property("devices", [device["name"]])

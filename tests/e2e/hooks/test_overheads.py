@@ -5,10 +5,25 @@ import time
 from collections import Counter
 
 import pytest
-from harness import KIB, MEASURED_COSTS, MIB, SOURCE, columns, dependency, dump, program, raw_records, trace
+from expectations import assert_events
+from harness import (
+    KIB,
+    MEASURED_COSTS,
+    MIB,
+    SOURCE,
+    columns,
+    dependency,
+    dump,
+    executable,
+    program,
+    raw_records,
+    run,
+    tool,
+    trace,
+)
 from hook_table import hooks, names_seen
 from nvidia import DRIVER_COSTS, STREAMS, both_streams, read_books
-from pytorch import Workload
+from pytorch import Workload, counters
 
 KINDS = [None, "code", "local_memory", "stream", "event", "graph", "heap", "other"]
 MODULE, KERNEL, STREAM = 3 * MIB, 96 * KIB, 560 * KIB
@@ -60,14 +75,37 @@ def in_books(traced):
 @pytest.mark.parametrize("case", CASES)
 def test_each_charge_is_what_the_program_expects(traced, case, stream):
     result = traced(case, stream)
+    events = [event for event in result.all_events if event["event"] == "overhead"]
+    records = charges(result)
+    assert len(events) == len(records)
     shown = ("kind", "size", "name", "status")
-    assert columns(charges(result), *shown) == columns(result.expected, *shown)
+    assert_events(result.expected, [{**event, **{key: of[key] for key in shown}} for event, of in zip(events, records)])
 
 
 # The rest end a context, put the heap's own bookkeeping under code, or load code where it cannot be measured.
 @pytest.mark.parametrize("case", sorted(set(CASES) - {"contexts", "buffers", "captured"}))
 def test_totals_are_those_of_the_mocks_books(traced, case):
     assert held(traced(case)) == in_books(traced(case))
+
+
+def test_a_compiled_kernel_is_charged_in_the_users_file(tmp_path):
+    """Its cubin says what it needs, and nvcc's stubs are not the user's code."""
+    source = tmp_path / "solver.cu"
+    source.write_text(
+        """__device__ float table[5 << 20];
+        __global__ void solve(float *out, int i) { volatile float frame[1024]; frame[i] = table[i]; *out = frame[0]; }
+        int main() {
+            solve<<<1, 1>>>(nullptr, 0);
+        }"""
+    )
+    flags = ["-g", "-arch=sm_90", "-cudart", "shared", "-no-compress"]
+    run([executable("nvcc").resolve(), *flags, source], cwd=tmp_path)
+    env = {**MEASURED_COSTS, "GPUMEMTRACE_MOCK_BOOKS": tmp_path / "books"}
+    result = trace([tmp_path / "a.out"], tmp_path, card="h100", env=env)
+    assert held(result) == in_books(result) == {"local_memory": 3 * 264 * MIB, "code": 20 * MIB}
+    assert set(columns(charges(result), "name")) == {"_Z5solvePfi"}
+    text = tool("report", result.folder).stdout
+    assert re.search(r"local memory for solve.* solver\.cu:\d", text), text
 
 
 def test_every_row_is_called(traced):
@@ -135,3 +173,8 @@ def test_pytorch_training_with_a_graph(tmp_path):
     env["GPUMEMTRACE_MOCK_BOOKS"] = tmp_path / "books"
     result = trace(job.command(dependency("torch-cuda") / "bin/python"), tmp_path, card="h100", env=env)
     assert held(result) == in_books(result) and held(result).keys() >= {"code", "stream"}
+    (device,) = result.report()["devices"]
+    at = device["fullest"] or device["at"]
+    said = counters(result.stdout)[0]
+    assert at["used"] == pytest.approx(said["peak_reserved"] + said["outside"], rel=0.01)
+    assert abs(at["unexplained"]) < at["used"] / 100
