@@ -15,6 +15,10 @@
 #define SEAT_BYTES (INT64_C(1) << 45)
 #define SEATS 2048
 
+// Beyond all seats, each has a name tag: a lock as long as its process's id.
+#define FIRST_TAG (INT64_C(1) << 62)
+#define TAG_BYTES (INT64_C(1) << 23)
+
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static int folder = -1;
 static struct share {
@@ -30,13 +34,22 @@ static bool find_lock(int64_t start, int64_t end, struct flock *found)
     return start < end && fcntl(folder, F_OFD_GETLK, found) == 0 && found->l_type != F_UNLCK;
 }
 
-static uint64_t others_between(int64_t start, int64_t end)
+static int64_t tag_of(int64_t seat)
 {
-    struct flock found;
+    return FIRST_TAG + seat / SEAT_BYTES * TAG_BYTES;
+}
+
+/** Add up the shares between two offsets, and tell @visit, which may be NULL, of each. */
+static uint64_t others_between(int64_t start, int64_t end, share_visitor *visit, void *context)
+{
+    struct flock found, tag;
     if (!find_lock(start, end, &found) || found.l_start < start || found.l_len < 1)
         return 0;
-    return (uint64_t)found.l_len - 1 + others_between(start, found.l_start) +
-           others_between(found.l_start + found.l_len, end);
+    uint64_t bytes = (uint64_t)found.l_len - 1;
+    if (visit && bytes && find_lock(tag_of(found.l_start), tag_of(found.l_start) + 1, &tag))
+        visit(context, (int)tag.l_len, bytes);
+    return bytes + others_between(start, found.l_start, visit, context) +
+           others_between(found.l_start + found.l_len, end, visit, context);
 }
 
 static int64_t first_seat(int gpu)
@@ -46,7 +59,7 @@ static int64_t first_seat(int gpu)
 
 static uint64_t total(int gpu)
 {
-    return shares[gpu].bytes + others_between(first_seat(gpu), first_seat(gpu + 1));
+    return shares[gpu].bytes + others_between(first_seat(gpu), first_seat(gpu + 1), NULL, NULL);
 }
 
 static bool find_seat(int gpu)
@@ -55,7 +68,8 @@ static bool find_seat(int gpu)
     struct flock found;
     for (int64_t seat = first_seat(gpu); !share->seated && seat < first_seat(gpu + 1); seat += SEAT_BYTES) {
         share->seat = seat;
-        share->seated = !find_lock(seat, seat + 1, &found);
+        struct flock tag = {.l_type = F_RDLCK, .l_start = tag_of(seat), .l_len = getpid()};
+        share->seated = !find_lock(seat, seat + 1, &found) && fcntl(folder, F_OFD_SETLK, &tag) == 0;
     }
     return share->seated;
 }
@@ -136,4 +150,11 @@ uint64_t shares_total(int gpu)
     uint64_t used = total(gpu);
     unlock_job();
     return used;
+}
+
+void shares_visit(int gpu, share_visitor *visit, void *context)
+{
+    lock_job();
+    others_between(first_seat(gpu), first_seat(gpu + 1), visit, context);
+    unlock_job();
 }

@@ -16,3 +16,8 @@ void shares_give_back(int gpu, uint64_t size);
 
 /** The shares of all processes together. */
 uint64_t shares_total(int gpu);
+
+/** Tell @visit of each share that another library or process has taken. Without a shared folder there is
+ * none. */
+typedef void share_visitor(void *context, int pid, uint64_t bytes);
+void shares_visit(int gpu, share_visitor *visit, void *context);

@@ -241,6 +241,23 @@ static inline bool event_is_request(const struct event *event)
     return event->kind == EVENT_ALLOCATE || event->kind == EVENT_CONTEXT || event->kind == EVENT_OVERHEAD;
 }
 
+/** What a GPU's neighbours, the processes that are not in the trace, have of it. All zeros if unknown. */
+struct neighbour_share {
+    uint64_t bytes;
+    uint64_t pid; // Of the one that has most of that, or 0.
+};
+
+static inline struct neighbour_share event_neighbours(const struct event *usage)
+{
+    return (struct neighbour_share){usage->address, usage->owner};
+}
+
+static inline void event_set_neighbours(struct event *usage, struct neighbour_share share)
+{
+    usage->address = share.bytes;
+    usage->owner = share.pid;
+}
+
 /** The private pool that a pool's failed request was for, or 0. */
 static inline uint64_t event_asked_pool(const struct event *failure)
 {

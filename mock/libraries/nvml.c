@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "mock/libraries/stand_in.h"
+#include "mock/shares.h"
 #include "mock/uuid.h"
 
 enum {
@@ -228,18 +229,33 @@ EXPORT long nvmlDeviceGetMemoryInfo_v2(const struct mock_gpu *gpu, struct memory
     return 0;
 }
 
-/** Only this process, and only where all that is used is its own: a shared GPU does not say who has what. */
+struct listing {
+    char *entries;
+    size_t entry_size;
+    unsigned room, count;
+};
+
+static void list_process(void *context, int pid, uint64_t bytes)
+{
+    struct listing *listing = context;
+    struct process process = {pid, bytes, ~0U, ~0U};
+    if (listing->count < listing->room)
+        memcpy(listing->entries + listing->count * listing->entry_size, &process, listing->entry_size);
+    listing->count++;
+}
+
+/** Unless the GPU is shared, all that is used is this process's. */
 static long list_processes(const struct mock_gpu *gpu, unsigned *count, void *processes, size_t size)
 {
     struct memory memory = {0};
-    if (!count || nvmlDeviceGetMemoryInfo(gpu, &memory))
+    if (!count || (*count && !processes) || nvmlDeviceGetMemoryInfo(gpu, &memory))
         return stand_in.invalid;
-    unsigned room = *count;
-    *count = memory.used && mock_gpu_free_bytes(index_of(gpu)) == memory.total;
-    if (*count > room)
-        return INSUFFICIENT_SIZE;
-    struct process own = {getpid(), memory.used, ~0U, ~0U};
-    return status_of(!*count || give_bytes(processes, &own, size));
+    struct listing listing = {processes, size, *count, 0};
+    shares_visit(index_of(gpu), list_process, &listing);
+    if (!listing.count && memory.used && mock_gpu_free_bytes(index_of(gpu)) == memory.total)
+        list_process(&listing, getpid(), memory.used);
+    *count = listing.count;
+    return listing.count > listing.room ? INSUFFICIENT_SIZE : 0;
 }
 
 EXPORT long nvmlDeviceGetComputeRunningProcesses(const struct mock_gpu *gpu, unsigned *count, void *processes)

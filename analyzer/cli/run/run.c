@@ -17,6 +17,7 @@
 #include "analyzer/cli/run/names.h"
 #include "analyzer/cli/run/preload.h"
 #include "analyzer/cli/run/salvage.h"
+#include "analyzer/cli/run/sampler.h"
 #include "analyzer/cli/run/settings.h"
 #include "analyzer/cli/run/witness.h"
 #include "analyzer/cli/shell.h"
@@ -89,7 +90,8 @@ static bool is_static(const char *program)
     return result;
 }
 
-static struct error *trace_command(char *const *command, bool stops_when_steady, struct ending *ending)
+static struct error *trace_command(char *const *command, bool on_mock, bool stops_when_steady,
+                                   struct ending *ending)
 {
     char default_path[GMT_FOLDER_NAME_MAX];
     gmt_default_folder(command[0], default_path);
@@ -101,6 +103,9 @@ static struct error *trace_command(char *const *command, bool stops_when_steady,
     TRY(export_destination(&folder, path));
     SCOPED_VALUE(marker_close) struct own_marker marker = {0};
     TRY(marker_begin(&marker, folder.path));
+    SCOPED_VALUE(sampler_stop) struct sampler sampler = {0};
+    sampler_start(&sampler, folder.path,
+                  on_mock); // Before the lookout, which takes it for none of the command's.
     SCOPED(lookout_close) struct lookout *lookout = NULL;
     if (stops_when_steady)
         TRY(lookout_open(folder.path, "waiting for memory to settle", &lookout));
@@ -111,6 +116,9 @@ static struct error *trace_command(char *const *command, bool stops_when_steady,
     gaps_collect(folder.path);
     marker_end(&marker, folder.path, ending);
     bool recorded = trace_folder_has_grown(&folder);
+    if (!recorded)
+        sampler_withdraw(&sampler);
+    sampler_stop(&sampler);
     witness_deaths(folder.path, ending->pid, ending->wait_status);
     names_keep(folder.path); // First, since the limit covers its file too.
     keeper_finish(folder.path);
@@ -163,7 +171,7 @@ struct error *verb_run(int argc, char **argv, int *status)
 
     TRY(preload_export(settings_want_mock(&settings)));
     struct ending ending;
-    TRY(trace_command(operands.items, stops_when_steady, &ending));
+    TRY(trace_command(operands.items, settings_want_mock(&settings), stops_when_steady, &ending));
     if (settings_want_mock(&settings))
         advise_on_loading(&ending);
     *status = child_end_alike(&ending);

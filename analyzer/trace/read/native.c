@@ -13,6 +13,7 @@
 #include "analyzer/trace/read/health.h"
 #include "analyzer/trace/read/lookahead.h"
 #include "analyzer/trace/read/merge.h"
+#include "analyzer/trace/read/neighbours.h"
 #include "analyzer/trace/read/runs.h"
 #include "analyzer/trace/reader.h"
 #include "analyzer/trace/symbolize.h"
@@ -22,6 +23,7 @@ struct native {
     struct trace *trace;
     struct schemas schemas;
     recordings recordings; // In the order of trace->processes.
+    struct neighbours *neighbours;
 };
 
 const recordings *native_recordings(const struct trace *trace)
@@ -33,6 +35,7 @@ static struct error *native_replay(struct source *source, struct replay **result
 {
     struct native *native = (struct native *)source;
     TRY(merge_open(native->trace, &native->recordings, result));
+    TRY(neighbours_wrap(native->neighbours, result));
     return lookahead_wrap(&native->recordings, result);
 }
 
@@ -74,6 +77,7 @@ static void native_destroy(struct source *source)
     VECTOR_FOR_EACH(recording, &native->recordings)
         recording_free(recording);
     vector_free(&native->recordings);
+    neighbours_free(native->neighbours);
     schemas_free(&native->schemas);
     free(native);
 }
@@ -195,6 +199,7 @@ static struct error *native_open(struct trace *trace, const char *const *paths, 
     TRY(runs_align_clocks(trace, all));
     TRY(devices_identify(trace, all));
     TRY(list_processes(trace, all));
+    TRY(neighbours_read(trace, all, &native->neighbours));
     TRY(health_report(trace, all));
     TRY(gaps_find(trace, all));
     TRY(folded_report(trace, all));
