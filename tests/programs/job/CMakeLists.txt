@@ -13,3 +13,6 @@ endforeach()
 
 add_executable(job_script script.c)
 target_link_libraries(job_script PRIVATE mock_cuda ${CMAKE_DL_LIBS})
+
+add_library(job_broken_nvml MODULE broken_nvml.c)
+set_target_properties(job_broken_nvml PROPERTIES OUTPUT_NAME broken_nvml)
