@@ -45,6 +45,7 @@ def ranks(processes):
 def assert_adds_up(device):
     balance, at = device["balance"], device["at"]
     rows = balance["owners"] + balance["contexts"] + balance["driver"] + balance["still_mapped"]
+    rows += filter(None, [balance["other_processes"]])
     assert sum(row["bytes"] or 0 for row in rows) + at["unexplained"] == at["used"]
     assert sum(holder["reserved"] for holder in balance["holders"]) == sum(row["bytes"] for row in balance["owners"])
     assert sum(holder["contexts"] for holder in balance["holders"]) == sum(

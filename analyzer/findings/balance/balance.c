@@ -189,6 +189,8 @@ static void total(struct balance *balance, const struct reading *reading)
         balance->unexplained = (int64_t)-explained;
     balance->used = explained + (uint64_t)balance->unexplained;
     balance->carried = balance->used != reading->used;
+    balance->neighbours = reading->neighbours;
+    balance->used += reading->neighbours.bytes;
 }
 
 struct error *balance_build(struct balance *balance, struct trace *trace, int32_t device,

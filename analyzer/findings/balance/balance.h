@@ -1,7 +1,7 @@
 /*
  * The balance of one GPU at one instant. It covers `device` memory, since managed memory may be anywhere.
  *
- *     owners + contexts + driver + still mapped + unexplained = used
+ *     owners + contexts + driver + still mapped + neighbours + unexplained = used
  *
  * It is plain data: every stack is resolved, and every list is sorted, largest first.
  */
@@ -36,10 +36,11 @@ struct balance {
     bool has_used; // The device was read at the instant or before it.
     bool carried;  // Something has changed since that reading, so `used` is an estimate.
     uint64_t used, reading_time;
+    struct neighbour_share neighbours;
     int64_t unexplained; // Negative where the device counts less than was handed out.
 };
 
-/** The sum of the rows, but for what is unexplained. */
+/** The sum of the rows, but for the neighbours and what is unexplained. */
 static inline uint64_t balance_explained(const struct balance *balance)
 {
     return balance->reserved + balance->contexts.bytes + balance->driver.bytes + balance->still_mapped.bytes;

@@ -154,13 +154,18 @@ static struct error *add_reading(struct occupancy *occupancy, const struct step 
 {
     const struct event *event = step->event;
     struct gpu_occupancy *gpu = &occupancy->gpus.items[event->device];
+    // Their share was sampled a moment earlier, and may have shrunk since.
+    struct neighbour_share neighbours = event_neighbours(event);
+    uint64_t room = event->size > gpu->reserved ? event->size - gpu->reserved : 0;
+    neighbours.bytes = neighbours.bytes < room ? neighbours.bytes : room;
     struct reading reading = {step->number,
                               event->time,
-                              event->size,
+                              event->size - neighbours.bytes,
                               gpu->reserved,
                               gpu->last_change,
                               rounding_bytes(&gpu->rounding),
-                              .reason = (enum usage_reason)event->handle};
+                              .reason = (enum usage_reason)event->handle,
+                              .neighbours = neighbours};
     const context_places *open = &occupancy->open_contexts.items[event->process];
     if (reading.reason == USAGE_CONTEXT && open->count &&
         open->items[open->count - 1].device == event->device)

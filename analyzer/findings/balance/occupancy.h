@@ -11,11 +11,12 @@
 
 struct reading {
     uint64_t step, time;
-    uint64_t used, reserved; // The device's figure, and ours.
+    uint64_t used, reserved; // The device's figure less the neighbours' share, and ours.
     uint64_t last_change;    // The step that last changed ours.
     uint64_t rounding;       // Whether or not the readings bear it out.
     int64_t rest;            // What no block, context or charge explained, as far as was known then.
     enum usage_reason reason;
+    struct neighbour_share neighbours;
 };
 
 /** Its rounding, as far as it left room for that. Blocks in different pages of addresses may share a real

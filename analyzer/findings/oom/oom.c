@@ -1,6 +1,7 @@
 #include "analyzer/findings/oom/oom.h"
 
 #include <inttypes.h>
+#include <sys/param.h>
 
 #include "analyzer/base/text.h"
 #include "analyzer/findings/leak/leaks.h"
@@ -164,6 +165,18 @@ static struct figure process_called(const struct trace *trace, uint32_t place)
     return name;
 }
 
+static struct error *name_neighbours(struct draft *draft, struct neighbour_share neighbours, bool is_cause)
+{
+    char most[48] = "";
+    if (neighbours.pid)
+        snprintf(most, sizeof most, ", most by pid %" PRIu64, neighbours.pid);
+    TRY(EVIDENCE(NO_STACK, "%s were held by processes that are not of this run%s.", SIZE(neighbours.bytes),
+                 most));
+    return is_cause ? REMEDY("free_other", NO_STACK,
+                             "Stop what else uses this GPU (nvidia-smi lists it), or take another GPU.")
+                    : NULL;
+}
+
 /** Name the largest part of what is outside, and if that is the cause, say what to do about it. */
 static struct error *name_outsider(struct draft *draft)
 {
@@ -175,6 +188,11 @@ static struct error *name_outsider(struct draft *draft)
     uint64_t unseen = judged->outside > known ? judged->outside - known : 0;
     uint64_t most = unseen > judged->contexts ? unseen : judged->contexts;
     uint64_t driver = draft->driver->bytes;
+    const struct reading *reading = occupancy_reading_at(
+        &draft->summary->occupancy.gpus.items[scene->failure->event.device], scene->failure->step);
+    if (reading && reading->neighbours.bytes > MAX(MAX(unseen / 2, judged->contexts),
+                                                   MAX(driver, MAX(scene->others, scene->foreign.bytes))))
+        return name_neighbours(draft, reading->neighbours, is_cause);
     if (driver > most && driver > scene->others && driver > scene->foreign.bytes)
         return oom_name_driver_items(draft->finding, draft->trace, draft->driver, is_cause);
     if (scene->others >= most && scene->others >= scene->foreign.bytes) {

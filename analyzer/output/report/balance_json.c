@@ -67,6 +67,17 @@ static void write_rows(struct json *json, const struct trace *trace, const struc
     json_end_array(json);
     write_driver_items(json, &balance->driver);
     write_lingerings(json, "still_mapped", trace, &balance->still_mapped);
+    if (!balance->neighbours.bytes) {
+        json_null(json, "other_processes");
+        return;
+    }
+    json_begin_object(json, "other_processes");
+    json_unsigned(json, "bytes", balance->neighbours.bytes);
+    if (balance->neighbours.pid)
+        json_unsigned(json, "pid", balance->neighbours.pid);
+    else
+        json_null(json, "pid");
+    json_end_object(json);
 }
 
 static void write_balance(struct json *json, const struct trace *trace, const struct balance *balance)

@@ -1,5 +1,7 @@
 #include "analyzer/output/report/balance.h"
 
+#include <inttypes.h>
+
 #include "analyzer/base/text.h"
 #include "analyzer/output/names.h"
 #include "analyzer/output/report/driver_text.h"
@@ -72,6 +74,17 @@ static void print_lingerings(FILE *file, const struct trace *trace, const struct
     print_rest(file, rest, lingerings->groups.count, GROUPS_SHOWN, "other freed memory that peers still map");
 }
 
+static void print_neighbours(FILE *file, struct neighbour_share neighbours)
+{
+    if (!neighbours.bytes)
+        return;
+    balance_start_row(file, text_size(neighbours.bytes).text);
+    fputs("other processes", file);
+    if (neighbours.pid)
+        fprintf(file, ", chiefly pid %" PRIu64, neighbours.pid);
+    putc('\n', file);
+}
+
 static void print_unexplained(FILE *file, const struct summary *summary, int64_t bytes)
 {
     char size[sizeof(struct figure) + 1];
@@ -142,9 +155,10 @@ static void print_briefly(FILE *file, const struct balance *balance)
         text_print(file, balance->owners.items[i].name);
         fprintf(file, " %s", text_size(balance->owners.items[i].bytes).text);
     }
-    const char *const names[] = {"contexts", "the driver", "mapped by peers", "unexplained"};
+    const char *const names[] = {"contexts", "the driver", "mapped by peers", "other processes",
+                                 "unexplained"};
     const int64_t sizes[] = {(int64_t)balance->contexts.bytes, (int64_t)balance->driver.bytes,
-                             (int64_t)balance->still_mapped.bytes,
+                             (int64_t)balance->still_mapped.bytes, (int64_t)balance->neighbours.bytes,
                              balance->has_used ? balance->unexplained : 0};
     for (size_t i = 0; i < COUNT_OF(names); i++, separator = ", ")
         if (sizes[i] > 0)
@@ -158,7 +172,8 @@ void balance_print(const struct report *report, const struct device_summary *ent
     const struct summary *summary = report->summary;
     const struct balance *balance = shown_balance(entry);
     if (!balance->driver.bytes && balance->owners.count < 2 && balance->holders.count < 2 &&
-        !balance->contexts.bytes && !balance->still_mapped.bytes && !balance->unexplained)
+        !balance->contexts.bytes && !balance->still_mapped.bytes && !balance->neighbours.bytes &&
+        !balance->unexplained)
         return;
     print_heading(file, summary, entry);
     if (is_cut(report, CUT_BALANCE)) {
@@ -170,6 +185,7 @@ void balance_print(const struct report *report, const struct device_summary *ent
     print_contexts(file, summary->trace, &balance->contexts);
     driver_items_print(report, &balance->driver, balance_explained(balance));
     print_lingerings(file, summary->trace, &balance->still_mapped);
+    print_neighbours(file, balance->neighbours);
     if (balance->has_used)
         print_unexplained(file, summary, balance->unexplained);
     print_holders(file, summary->trace, balance);

@@ -78,6 +78,10 @@ function balanceEntries(data, device) {
         ...driverEntries(data, balance?.driver ?? []),
         ...abridge(mapped, 'other memory that peers map'),
     ].filter(({ bytes }) => bytes);
+    if (balance?.other_processes) {
+        const { bytes, pid } = balance.other_processes;
+        entries.push({ name: 'other processes', note: pid ? `chiefly pid ${pid}` : '', bytes, colour: 'stray' });
+    }
     if (at.unexplained !== null)
         entries.push({ name: 'unexplained', note: '', bytes: at.unexplained, colour: 'muted' });
     return entries;

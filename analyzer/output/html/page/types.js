@@ -45,7 +45,8 @@
  * @typedef {{time: ?number, allocated: number, reserved: number, used: ?number, unexplained: ?number,
  *     balance: Balance}} Fullest
  * @typedef {{reading_time: ?number, owners: {name: string, bytes: number, cached: number}[],
- *     driver: DriverItem[], contexts: (Contexts & {stray: boolean})[], still_mapped: (Share & Process)[]}} Balance
+ *     driver: DriverItem[], contexts: (Contexts & {stray: boolean})[], still_mapped: (Share & Process)[],
+ *     other_processes: ?{bytes: number, pid: ?number}}} Balance
  * @typedef {{index?: number, host?: ?string, name?: ?string, capacity?: ?number, allocations: number,
  *     peak_allocated: number, peak_reserved: number, end_allocated: number, end_reserved: number,
  *     peak_resident: number, roles: Role[],
