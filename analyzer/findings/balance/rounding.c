@@ -3,10 +3,11 @@
 // A map forgets nothing, so it is made anew once it has this many entries, and most are of empty pages.
 #define PAGES_BEFORE_SWEEP 4096
 
-static struct error *sweep(struct rounding *rounding)
+__attribute__((noinline)) static struct error *sweep(struct rounding *rounding)
 {
     SCOPED_VALUE(map_free) struct map old = rounding->pages;
     rounding->pages = MAP_OF(uint32_t);
+    rounding->last_count = NULL;
     const uint32_t *counts = old.values;
     for (size_t i = 0; i < old.count; i++) {
         if (!counts[i])
@@ -21,8 +22,13 @@ static struct error *sweep(struct rounding *rounding)
 static inline struct error *follow_part(struct rounding *rounding, uint32_t process, uint64_t address,
                                         uint64_t bytes, bool arrives)
 {
-    uint32_t *count = map_insert(&rounding->pages, process, address / DRIVER_PAGE);
-    TRY_MEMORY(count);
+    struct map_key page = {process, address / DRIVER_PAGE};
+    if (!rounding->last_count || page.first != rounding->last.first || page.second != rounding->last.second) {
+        rounding->pages.value_size = sizeof(uint32_t);
+        rounding->last = page;
+        TRY_MEMORY(rounding->last_count = map_insert(&rounding->pages, page.first, page.second));
+    }
+    uint32_t *count = rounding->last_count;
     if (arrives) {
         rounding->touched += (*count)++ ? 0 : DRIVER_PAGE;
         rounding->used += bytes;
@@ -39,7 +45,6 @@ static inline struct error *follow_part(struct rounding *rounding, uint32_t proc
 
 struct error *rounding_follow_edges(struct rounding *rounding, const struct block *block, bool arrives)
 {
-    rounding->pages.value_size = sizeof(uint32_t);
     uint64_t to_boundary = -block->address % DRIVER_PAGE;
     uint64_t head = to_boundary < block->size ? to_boundary : block->size;
     uint64_t tail = (block->size - head) % DRIVER_PAGE;

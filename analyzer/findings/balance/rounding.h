@@ -11,6 +11,8 @@
 
 /** All zeros has no block. */
 struct rounding {
+    struct map_key last;    // The page that was looked at last, as a flood of small blocks does again,
+    uint32_t *last_count;   // and its value. Or NULL.
     struct map pages;       // By process and page: how many blocks use a part of it.
     uint64_t touched, used; // The bytes of the pages that have any, and of those parts.
     int64_t votes;          // The readings that bore it out, less those that spoke against it.

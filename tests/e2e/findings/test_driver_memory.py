@@ -208,3 +208,16 @@ def test_rounding_is_no_more_than_a_reading_leaves_room_for(tmp_path):
     process.record("usage", reason=ALLOCATION, device=process.gpu, used=PAGE, time=process.now)
     (device,) = report_of(finish(tmp_path, process))["devices"]
     assert (by_kind(device["balance"]), device["at"]["unexplained"]) == ({"rounding": PAGE - 3 * 1024}, 0)
+
+
+def test_rounding_follows_the_blocks_that_stay_while_many_pages_come_and_go(tmp_path):
+    process = OnOneGpu()
+    process.allocate(PAGE, 1024)
+    process.record("usage", reason=ALLOCATION, device=process.gpu, used=PAGE, time=process.now)
+    for page in range(2, 5000):
+        process.allocate(page * PAGE, 512)
+        process.free(page * PAGE)
+    process.allocate(PAGE + 1024, 4096)
+    process.allocate(2 * PAGE, 4096)
+    (device,) = report_of(finish(tmp_path, process))["devices"]
+    assert (by_kind(device["balance"]), device["at"]["used"]) == ({"rounding": 2 * PAGE - 9216}, 2 * PAGE)

@@ -92,7 +92,8 @@ def test_direct_hsa_events_are_exact_and_not_nested(tmp_path, how):
 @pytest.mark.parametrize("version, door", DOORS)
 def test_hsa_calls_of_hip_are_there_and_nested(tmp_path, version, door):
     traced = trace_hip("hip_copies", version, tmp_path, door)
-    assert all(event["nested"] == event["hooked"].startswith("hsa_") for event in traced.all_events)
+    calls = [event for event in traced.all_events if event["event"] != "overhead"]  # HIP's own memory counts.
+    assert all(event["nested"] == event["hooked"].startswith("hsa_") for event in calls)
     nested = [event for event in traced.all_events if event["nested"]]
 
     blocks = {event["address"] for event in succeeded(traced.events, "allocate")}

@@ -30,7 +30,7 @@ def test_every_key(tmp_path):
         "captured": False, "in_graph": False,
         "imported": False, "pooled": False, "estimated": False, "registered": False,
         "array": False, "handle": None, "pool": None, "context": None, "region": [], "label": None,
-        "role": None, "module": None, "operator": None, "requested": None,
+        "role": None, "module": None, "operator": None, "requested": None, "overhead": None,
         "destination": None, "direction": None, "source_type": None, "destination_type": None,
         "stack": [{"function": "0x1234", "file": None, "line": None, "module": None}],
     }

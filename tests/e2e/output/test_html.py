@@ -11,7 +11,7 @@ from job import costs, library, script
 from kokkos_writer import POP, allocate, free, mem_events, push
 from pages import canvas_text, choose, embedded, holdings, opened, write_page
 from snapshots import event, frames, save, segment
-from trace_writer import SCHEMA, Process
+from trace_writer import LOCAL_MEMORY, SCHEMA, OnOneGpu, Process, finish
 
 HOSTILE = "</script><img src=x onerror=alert(1)>"
 
@@ -194,6 +194,15 @@ def test_a_function_with_a_very_long_name_is_still_the_users(page, tmp_path):
     snapshot = {"segments": [segment(0x1000, 1024, [(0x1000, 512, stack)])], "device_traces": [history]}
     with opened(page, write_page(save(tmp_path, snapshot), tmp_path)):
         assert "kernel_of_T" in page.text("#verdict") and "kernel_of_T" in page.text("#failures")
+
+
+def test_the_balance_has_the_drivers_memory_at_the_fullest_moment(page, tmp_path):
+    process = OnOneGpu()
+    process.allocate(0x200000, 64 * MIB)
+    process.free(0x200000)
+    process.call("overhead", "cuLaunchKernel", kind=LOCAL_MEMORY, size=528 * MIB, name=process.name("_Z5solvev"))
+    with opened(page, write_page(finish(tmp_path / "trace", process), tmp_path)):
+        assert re.search(r"at its fullest.*local memory for solve\s+528 MiB", page.text("#balance"), re.S)
 
 
 def test_a_job_shows_its_oom_its_balance_and_its_ranks(page, tmp_path):

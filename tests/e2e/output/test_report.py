@@ -63,9 +63,11 @@ def test_every_key(tmp_path):
                 **{"peak_resident": 100, "peak_managed": 50},
                 "at": {**at, **nowhere, "managed": 0, "used": None, "unexplained": None},
                 "end_still_mapped": [],
+                "fullest": None,
                 "balance": {
                     **{"reading_time": None, "owners": [{"name": "the program", "bytes": 100, "cached": 0}]},
-                    **{"contexts": [], "still_mapped": [], "holders": [{**who, "reserved": 100, "contexts": 0}]},
+                    **{"contexts": [], "driver": [], "still_mapped": []},
+                    "holders": [{**who, "reserved": 100, "contexts": 0, "driver": 0}],
                 },
                 "sites": [{"bytes": 100, "count": 1, "stack": []}],
                 "cache": {"unused": 0, "private": 0, "largest_gap": None, "held": [], "pools": [], "pinning_sites": []},
@@ -103,7 +105,12 @@ def test_every_key(tmp_path):
             ],
             "stacks": [{"id": 0, "stack": []}],
         },
-        "failures": [{**who, **failure, "free": None, "recovered": False, "oom": True, "region": [], "stack": []}],
+        "failures": [
+            {
+                **{**who, **failure, "free": None, "recovered": False, "oom": True},
+                **{"overhead": None, "kernel": None, "region": [], "stack": []},
+            }
+        ],
         "failures_omitted": 0,
     }
     pinned = report_of(tmp_path, "--memory", "pinned", "--at", "peak")["no_device"]
