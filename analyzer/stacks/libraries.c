@@ -89,10 +89,10 @@ static const struct library_pool cupy_pool = {
 };
 
 static const struct library_pool jax_pool = {
-    "jax.allocate", .is_arena = true, .has_workers = true,
+    "jax.allocate", .is_arena = true, .has_workers = true, .names_runs = true,
     .limit = "XLA_PYTHON_CLIENT_MEM_FRACTION, which is 0.75 unless it is set",
     .on_demand = "XLA_PYTHON_CLIENT_PREALLOCATE=false",
-    .async_allocator = "XLA_PYTHON_CLIENT_ALLOCATOR=cuda_async",
+    .async_allocator = "XLA_PYTHON_CLIENT_ALLOCATOR=cuda_async XLA_PYTHON_CLIENT_PREALLOCATE=false",
     .leave_room = "Have JAX take less: XLA_PYTHON_CLIENT_PREALLOCATE=false, or a lower XLA_PYTHON_CLIENT_MEM_FRACTION.",
     .need_less = "Use a smaller batch, donate buffers (donate_argnums), or recompute with jax.checkpoint.",
 };

@@ -19,6 +19,7 @@ struct library_pool {
     const char *call;   // The name under which it allocates.
     bool is_arena;      // It takes a share of the card at once, or grows by doubling, and gives nothing back.
     bool has_workers;   // Threads of its own allocate, and finish what they have begun after one has failed.
+    bool names_runs;    // Its framework computes only in compiled functions, whose runs the stacks show.
     uint64_t left_free; // With no limit set, it still leaves up to this to its libraries.
 
     const char *limit;           // What sets the most that it may have.

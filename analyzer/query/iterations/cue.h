@@ -34,6 +34,7 @@ struct cue {
     uint32_t stack; // The first that it came with.
     bool is_copy, is_forward;
     struct opening first;
+    uint64_t runs;   // Between runs: one more than its process had had when it last came.
     uint64_t launch; // The time of the last launch of a graph that came here.
 
     struct membership {

@@ -31,6 +31,7 @@ struct watch {
     uint64_t backward_at_update; // The count of backward passes when the last update ended.
     uint64_t thread;             // That of the latest pass.
     uint64_t runner;             // The thread that first ran a compiled function.
+    uint64_t runs;               // How many such runs have allocated.
     uint64_t phase;              // That of the latest allocation.
     const char *root;            // That of the latest forward pass, where passes are not recorded.
     uint64_t employer;           // The thread that stands for all, where a pool has workers. Otherwise 0.
@@ -57,6 +58,7 @@ struct stack_facts {
     uint32_t process, cue; // The latter is from 1, or 0, and holds for that process.
     uint8_t phase, guessed_phase, work;
     bool has_phase, has_guess, has_identity, has_python;
+    bool is_between_runs; // It is in a framework that names its runs, and outside one.
 };
 
 struct finder {

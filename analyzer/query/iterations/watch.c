@@ -27,6 +27,8 @@ static inline struct stack_facts *facts_of(struct finder *finder, uint32_t stack
         const struct framework_place *place = stacks_place(finder->trace->stacks, stack);
         facts->phase = (uint8_t)place->phase;
         facts->work = (uint8_t)place->work;
+        const struct library *owner = pool_owner_of_stack(finder->trace->stacks, stack);
+        facts->is_between_runs = !place->work && owner && owner->pool->names_runs;
     }
     facts->has_phase = true;
     return facts;
@@ -92,6 +94,7 @@ static struct error *meet_cue(struct finder *finder, struct watch *watch, const 
 {
     if (!facts->cue || facts->process != event->process)
         TRY(look_for_workers(finder, watch, event, facts));
+    watch->runs += facts->work == WORK_RUN_START;
     struct event adopted;
     if (watch->employer) {
         if (!facts->has_python)
@@ -107,6 +110,12 @@ static struct error *meet_cue(struct finder *finder, struct watch *watch, const 
         TRY(find_cue(finder, event, facts, &opening));
     uint32_t cue = facts->cue - 1;
     watch->cues.items[cue].is_forward = is_forward;
+    // One call may put several arrays on several GPUs.
+    if (facts->is_between_runs) {
+        if (watch->cues.items[cue].runs > watch->runs)
+            return NULL;
+        watch->cues.items[cue].runs = watch->runs + 1;
+    }
     // A loop that was captured, such as one over layers, is one piece of work when it is launched.
     if (event->flags & EVENT_IN_GRAPH) {
         if (watch->cues.items[cue].launch == event->time)

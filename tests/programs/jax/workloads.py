@@ -51,8 +51,8 @@ def total(rows):
 
 
 def two_gpus():
-    rows = from_host(64, NamedSharding(Mesh(jax.devices(), "rows"), PartitionSpec("rows")))
     for _ in range(STEPS):
+        rows = from_host(64, NamedSharding(Mesh(jax.devices(), "rows"), PartitionSpec("rows")))
         doubled = double(rows)  # line: double
         summed = total(doubled).block_until_ready()  # line: total
     return rows, doubled, summed
