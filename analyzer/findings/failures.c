@@ -331,6 +331,9 @@ const char *failure_purpose(const struct failure *failure)
         [OVERHEAD_EVENT] = "an event",
         [OVERHEAD_GRAPH] = "a graph",
         [OVERHEAD_HEAP] = "the device heap",
+        [OVERHEAD_BUFFERS] = "the runtime's buffers",
+        [OVERHEAD_CACHE] = "a pool",
+        [OVERHEAD_PLACEMENT] = "a pool",
     };
     const struct event *event = &failure->event;
     return event->kind == EVENT_ALLOCATE  ? NULL

@@ -60,6 +60,7 @@ static struct error *first_pass(struct summary *summary, struct trace *trace, en
         live_set_accumulator(&summary->end),
         growth_accumulator(&summary->growth),
         memory_kinds_accumulator(&summary->kinds, &summary->filter),
+        pinned_overhead_accumulator(&summary->pinned_overhead),
         copies_accumulator(&summary->copies),
         misuses_accumulator(&summary->misuses),
         churn_accumulator(&summary->churn),
@@ -267,6 +268,7 @@ void summary_free(struct summary *summary)
     job_free(&summary->job);
     lifetimes_free(&summary->lifetimes);
     occupancy_free(&summary->occupancy);
+    pinned_overhead_free(&summary->pinned_overhead);
     vector_free(&summary->devices);
     growth_free(&summary->growth);
     footprint_free(&summary->footprint);

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "analyzer/findings/balance/balance.h"
+#include "analyzer/findings/balance/pinned.h"
 #include "analyzer/findings/churn/churn.h"
 #include "analyzer/findings/comparison/footprint.h"
 #include "analyzer/findings/copies.h"
@@ -42,6 +43,7 @@ struct summary {
     uint64_t event_count;
     VECTOR(struct device_summary) devices; // The selected ones by index, then NO_DEVICE if it has any memory.
     struct totals pinned, managed, host;
+    struct pinned_overhead pinned_overhead;
     struct memory_kinds kinds;
     struct copies copies;
     struct misuses misuses;

@@ -20,8 +20,9 @@ const char *event_kind_name(enum event_kind kind)
 
 const char *overhead_kind_name(enum overhead_kind kind)
 {
-    static const char *const names[OVERHEAD_KIND_COUNT] = {"other",  "code",   "local_memory", "streams",
-                                                           "events", "graphs", "heap",         "rounding"};
+    static const char *const names[OVERHEAD_KIND_COUNT] = {"other",  "code",      "local_memory", "streams",
+                                                           "events", "graphs",    "heap",         "buffers",
+                                                           "cache",  "placement", "rounding"};
     return names[kind];
 }
 

@@ -68,7 +68,10 @@ enum overhead_kind {
     OVERHEAD_EVENT,
     OVERHEAD_GRAPH,
     OVERHEAD_HEAP,
-    OVERHEAD_ROUNDING, // To whole pages. No event has it: it follows from the blocks.
+    OVERHEAD_BUFFERS,
+    OVERHEAD_CACHE,
+    OVERHEAD_PLACEMENT, // No charge, but a block at `handle` that no allocation shows. It bears on rounding.
+    OVERHEAD_ROUNDING,  // To whole pages. No event has it: it follows from the blocks.
     OVERHEAD_KIND_COUNT,
 };
 

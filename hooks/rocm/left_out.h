@@ -46,8 +46,8 @@
     X(hsa_amd_memory_migrate, "the HSA runtime does not implement it") \
     X(hsa_memory_deregister, "a hint, which pins nothing") \
     X(hsa_memory_register, "a hint, which pins nothing") \
-    X(__hipRegisterManagedVar, "a module's variables are loaded with its code, out of sight") \
-    X(__hipRegisterVar, "a module's variables are loaded with its code, out of sight") \
+    X(__hipRegisterManagedVar, "a module's variables are counted with its code") \
+    X(__hipRegisterVar, "a module's variables are counted with its code") \
     X(hipGraphicsGLRegisterImage, "the memory is the graphics API's") \
     X(hipGraphicsMapResources, "the memory is the graphics API's") \
     X(hipGraphicsResourceGetMappedPointer, "the memory is the graphics API's") \

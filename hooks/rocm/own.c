@@ -5,7 +5,11 @@
 #include "hooks/rocm/rocm_hooks.h"
 
 #define UNCLAIMED_MAX 8 // The program's block is among the last that its call gets.
-#define BACKS_POOL 0    // In place of an enum gmt_overhead.
+#define SLAB_SIZE (2u << 20)
+
+// In place of an enum gmt_overhead.
+#define BACKS_POOL 0
+#define BACKS_ARRAY GMT_OVERHEAD_PLACEMENT // Or a handle, which HIP 5 keeps in a plain block.
 
 /** One GPU. The first of them stands for the host. */
 struct account {
@@ -20,7 +24,7 @@ struct piece {
     uint64_t key;
     union {
         struct {
-            uint64_t size : 48, account : 9, kind : 6, is_handle : 1;
+            uint64_t size : 48, account : 9, kind : 5, is_handle : 1, is_in_slabs : 1;
         };
         uintptr_t packed;
     };
@@ -67,18 +71,30 @@ static void record(const struct call *call, int status, struct piece piece, int6
     own.device = numbered ? numbered : seen;
     own.owner = hip || (call->flags & GMT_FLAG_NESTED) ? 0 : call->owner; // A reset leaves it as it is.
     own.flags = own.stream = 0;
+    own.time = hip && hip->time ? hip->time : call->time; // So that a reader can count calls.
     own.timed = true;
     call_overhead(&own, status, (struct overhead){piece.kind, change, piece.key, .is_pinned = !seen});
 }
 
+/** @sign is 1 as the piece comes, and -1 as it goes. */
+static void book(const struct call *call, struct piece piece, int64_t sign)
+{
+    int64_t change = sign * (int64_t)piece.size;
+    if (piece.kind == BACKS_POOL)
+        accounts[piece.account].backing += (uint64_t)change;
+    else if (piece.kind != BACKS_ARRAY)
+        record(call, 0, piece, change);
+    // It shares ROCr's slabs with the program's blocks, and no allocation in the trace has its address.
+    if (piece.is_in_slabs && (piece.key | piece.size) % SLAB_SIZE) {
+        piece.kind = GMT_OVERHEAD_PLACEMENT;
+        record(call, 0, piece, change);
+    }
+}
+
 static void charge(const struct call *call, struct piece piece)
 {
-    if (!piece.size || !handles_add(&charges, (void *)piece.key, piece.packed))
-        return;
-    if (piece.kind == BACKS_POOL)
-        accounts[piece.account].backing += piece.size;
-    else
-        record(call, 0, piece, (int64_t)piece.size);
+    if (piece.size && handles_add(&charges, (void *)piece.key, piece.packed))
+        book(call, piece, 1);
 }
 
 static uint64_t excess_of(const struct account *account)
@@ -97,7 +113,7 @@ void own_compare_pools(struct call *call)
             account->orphaned = orphaned = excess;
         uint64_t surplus = excess - orphaned;
         if (surplus != account->surplus)
-            record(call, 0, (struct piece){.account = i, .kind = GMT_OVERHEAD_CACHE},
+            record(call, 0, (struct piece){i, .account = i, .kind = GMT_OVERHEAD_CACHE},
                    (int64_t)(surplus - atomic_exchange(&account->surplus, surplus)));
     }
 }
@@ -162,6 +178,7 @@ void own_allocated(struct call *call, int status, uint64_t key, uint64_t size, e
     const struct call *hip = hip_call_of(call);
     bool is_expected = hip && hip == expected.call;
     struct piece piece = piece_of(call, key, size, is_expected ? expected.kind : GMT_OVERHEAD_BUFFERS);
+    piece.is_in_slabs = piece.account && !piece.is_handle;
     if (status)
         return refuse(call, status, piece);
     if (piece.account == expected.refused.account && size >= expected.refused.size)
@@ -196,12 +213,8 @@ void own_releasing(struct call *call, uint64_t key)
         if (unclaimed[i].key == key)
             take_unclaimed(i);
     for (struct piece piece = {key, .packed = 0}; (piece.packed = handles_take(&charges, (void *)key));) {
-        if (piece.kind != BACKS_POOL) {
-            record(call, 0, piece, -(int64_t)piece.size);
-            continue;
-        }
-        accounts[piece.account].backing -= piece.size;
-        if (!hip_call_of(call)) // Otherwise the pools are about to be read.
+        book(call, piece, -1);
+        if (piece.kind == BACKS_POOL && !hip_call_of(call)) // Otherwise the pools are about to be read.
             own_compare_pools(call);
     }
 }
@@ -247,8 +260,10 @@ int hip_allocated(struct call *call, int status, uint64_t address, uint64_t size
     if (!call->silent && unclaimed_count) {
         bool is_pointer = !(call->flags & (GMT_FLAG_ARRAY | GMT_FLAG_HANDLE));
         int place = address ? find_unclaimed(is_pointer ? address : 0, size, memory) : -1;
-        if (place >= 0)
-            take_unclaimed((unsigned)place);
+        struct piece piece = place >= 0 ? take_unclaimed((unsigned)place) : (struct piece){0};
+        piece.kind = BACKS_ARRAY;
+        if (!is_pointer && piece.is_in_slabs)
+            charge(call, piece);
         charge_the_rest(call);
     }
     return call_allocated(call, status, address, size, memory);

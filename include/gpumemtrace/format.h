@@ -194,11 +194,12 @@ enum gmt_overhead {
     GMT_OVERHEAD_LOCAL_MEMORY,
     GMT_OVERHEAD_STREAM,
     GMT_OVERHEAD_EVENT,
-    GMT_OVERHEAD_GRAPH,   // Not what its memory nodes reserve, which is a pool.
-    GMT_OVERHEAD_HEAP,    // The device's own malloc, and its printf.
-    GMT_OVERHEAD_OTHER,   // Such as page tables.
-    GMT_OVERHEAD_BUFFERS, // For kernels' arguments and for staging copies.
-    GMT_OVERHEAD_CACHE,   // What pools and graphs have let go of, and the runtime has not.
+    GMT_OVERHEAD_GRAPH,     // Not what its memory nodes reserve, which is a pool.
+    GMT_OVERHEAD_HEAP,      // The device's own malloc, and its printf.
+    GMT_OVERHEAD_OTHER,     // Such as page tables.
+    GMT_OVERHEAD_BUFFERS,   // For kernels' arguments and for staging copies.
+    GMT_OVERHEAD_CACHE,     // What pools and graphs have let go of, and the runtime has not.
+    GMT_OVERHEAD_PLACEMENT, // No charge: a block that is counted elsewhere lies at `key`, and so fills pages.
 };
 
 /** What a graph's node does at each launch. */

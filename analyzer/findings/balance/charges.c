@@ -78,6 +78,7 @@ struct error *charges_apply(struct charges *charges, const struct step *step)
         .key = event->handle,
         .bytes = event->size,
         .step = step->number,
+        .time = event->time,
     };
     return open_charge(charges, top, charge);
 }

@@ -19,7 +19,7 @@ struct charge {
     uint32_t process, stack;
     const char *hooked, *outer, *symbol; // The call, and its kernel or NULL.
     uint64_t owner, key, bytes;
-    uint64_t step;
+    uint64_t step, time;
     struct departure departure;
     size_t below; // The open charge of the same kind and key before it, from 1. Or 0.
 };

@@ -14,6 +14,8 @@ const char *overhead_kind_phrase(enum overhead_kind kind)
         [OVERHEAD_EVENT] = "events",
         [OVERHEAD_GRAPH] = "graphs",
         [OVERHEAD_HEAP] = "the device heap",
+        [OVERHEAD_BUFFERS] = "the runtime's buffers",
+        [OVERHEAD_CACHE] = "freed memory that the runtime keeps",
         [OVERHEAD_ROUNDING] = "rounding to pages",
     };
     return phrases[kind];
@@ -63,11 +65,16 @@ static struct error *add_item(struct driver_items *items, struct trace *trace, s
 struct error *driver_items_add_charges(struct driver_items *items, struct trace *trace,
                                        const struct charges *charges, uint64_t step)
 {
+    const struct charge *last = NULL;
     VECTOR_FOR_EACH(charge, &charges->all) {
         if (!is_there_at(step, charge->step, charge->departure))
             continue;
-        struct driver_item item = {charge->kind, charge->estimated, .bytes = charge->bytes, .count = 1,
-                                   .stack_id = charge->stack};
+        bool is_same_call = last && last->time == charge->time && last->stack == charge->stack &&
+                            last->kind == charge->kind && last->symbol == charge->symbol &&
+                            last->hooked == charge->hooked && last->process == charge->process;
+        last = charge;
+        struct driver_item item = {charge->kind, charge->estimated, .bytes = charge->bytes,
+                                   .count = !is_same_call, .stack_id = charge->stack};
         TRY(charge_api(trace, charge, &item.api));
         TRY(kernel_name(trace, charge->symbol, &item.kernel));
         TRY(add_item(items, trace, item));

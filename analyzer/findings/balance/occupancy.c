@@ -67,9 +67,19 @@ static void close_contexts(struct occupancy *occupancy, const struct step *step)
         charges_close(&gpu->charges, step);
 }
 
+static struct error *place_block(struct occupancy *occupancy, size_t device, const struct event *event)
+{
+    struct rounding *rounding = &occupancy->gpus.items[device].rounding;
+    TRY(rounding_place(rounding, event));
+    occupancy->roundings.items[device] = rounding_bytes(rounding);
+    return NULL;
+}
+
 static struct error *add_charge(struct occupancy *occupancy, const struct step *step)
 {
     const struct event *event = step->event;
+    if (event_overhead_kind(event) == OVERHEAD_PLACEMENT)
+        return place_block(occupancy, (size_t)event->device, event);
     struct gpu_occupancy *gpu = &occupancy->gpus.items[event->device];
     uint64_t before = gpu->charges.bytes;
     TRY(charges_apply(&gpu->charges, step));
@@ -223,6 +233,8 @@ observe_event(struct occupancy *occupancy, const struct ledger *ledger, const st
     case EVENT_PROCESS_END:
         if (event_counts(event))
             close_contexts(occupancy, step);
+        for (size_t device = 0; event->kind == EVENT_PROCESS_END && device < occupancy->gpus.count; device++)
+            TRY(place_block(occupancy, device, event));
         return NULL;
     case EVENT_USAGE:
     case EVENT_OVERHEAD:

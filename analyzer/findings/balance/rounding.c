@@ -54,6 +54,30 @@ struct error *rounding_follow_edges(struct rounding *rounding, const struct bloc
                 : NULL;
 }
 
+static struct error *replace(struct rounding *rounding, struct map_key where, uint64_t *placed, uint64_t size)
+{
+    struct block block = {.process = (uint32_t)where.first, .address = where.second, .size = *placed};
+    TRY(rounding_follow_edges(rounding, &block, false));
+    block.size = *placed = size;
+    return rounding_follow_edges(rounding, &block, true);
+}
+
+struct error *rounding_place(struct rounding *rounding, const struct event *event)
+{
+    struct map *placements = &rounding->placements;
+    placements->value_size = sizeof(uint64_t);
+    if (event->kind == EVENT_OVERHEAD) {
+        uint64_t *placed = map_insert(placements, event->process, event->handle);
+        TRY_MEMORY(placed);
+        return replace(rounding, (struct map_key){event->process, event->handle}, placed,
+                       event_overhead_bytes(event) > 0 ? event->size : 0);
+    }
+    for (size_t i = 0; i < placements->count; i++)
+        if (placements->keys[i].first == event->process)
+            TRY(replace(rounding, placements->keys[i], (uint64_t *)placements->values + i, 0));
+    return NULL;
+}
+
 /** Whatever else a device that has pages takes meanwhile is whole pages too, so remainders are compared. */
 void rounding_weigh(struct rounding *rounding, int64_t expected, int64_t seen)
 {
@@ -67,4 +91,5 @@ void rounding_weigh(struct rounding *rounding, int64_t expected, int64_t seen)
 void rounding_free(struct rounding *rounding)
 {
     map_free(&rounding->pages);
+    map_free(&rounding->placements);
 }

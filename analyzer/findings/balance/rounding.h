@@ -14,6 +14,7 @@ struct rounding {
     struct map_key last;    // The page that was looked at last, as a flood of small blocks does again,
     uint32_t *last_count;   // and its value. Or NULL.
     struct map pages;       // By process and page: how many blocks use a part of it.
+    struct map placements;  // By process and address: the size of a block that no allocation shows, or 0.
     uint64_t touched, used; // The bytes of the pages that have any, and of those parts.
     int64_t votes;          // The readings that bore it out, less those that spoke against it.
 };
@@ -27,6 +28,9 @@ static inline struct error *rounding_follow(struct rounding *rounding, const str
     bool is_whole = (block->address | block->size) % DRIVER_PAGE == 0;
     return is_whole || block->layer != LAYER_DRIVER ? NULL : rounding_follow_edges(rounding, block, arrives);
 }
+
+/** Follow an OVERHEAD_PLACEMENT, or the end of a process and so of its placements. */
+struct error *rounding_place(struct rounding *rounding, const struct event *event);
 
 static inline uint64_t rounding_bytes(const struct rounding *rounding)
 {

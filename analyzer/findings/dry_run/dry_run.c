@@ -35,7 +35,7 @@ static struct error *observe(void *state, struct scan *scan, const struct step *
 static const char *find_left_out(enum vendor vendor, const struct occupancy *occupancy)
 {
     if (vendor == VENDOR_AMD)
-        return "the runtime's own memory, RCCL's buffers, and the workspaces of MIOpen and other libraries";
+        return "kernels' scratch memory, RCCL's buffers, and the workspaces of MIOpen and other libraries";
     VECTOR_FOR_EACH(gpu, &occupancy->gpus)
         VECTOR_FOR_EACH(context, &gpu->contexts)
             if (context->bytes)

@@ -9,8 +9,8 @@ static const struct {
     const char *name, *summary;
 } savings[OVERHEAD_KIND_COUNT] = {
     [OVERHEAD_OTHER] = {"free_other", "Pin or map less memory, since the GPU holds the page tables for it."},
-    [OVERHEAD_CODE] = {"free_other",
-                       "Unload the modules that are done with, and leave CUDA_MODULE_LOADING at LAZY."},
+    [OVERHEAD_CODE] = {"free_other", "Unload the modules that are done with, and leave lazy loading on "
+                                     "(CUDA_MODULE_LOADING, HIP_ENABLE_DEFERRED_LOADING)."},
     [OVERHEAD_LOCAL_MEMORY] =
         {"shrink_local_memory",
          "Shrink the kernel's per-thread arrays or recursion, or the limit on stack size: the "
@@ -20,6 +20,11 @@ static const struct {
     [OVERHEAD_GRAPH] = {"free_other",
                         "Destroy the graphs that are done with, or update one in place of many."},
     [OVERHEAD_HEAP] = {"shrink_heap", "Lower the limit on the device's malloc heap or printf buffer."},
+    [OVERHEAD_BUFFERS] = {"free_other",
+                          "Use fewer streams and threads, since the runtime keeps buffers for each."},
+    [OVERHEAD_CACHE] =
+        {"free_other",
+         "Allocate outside graphs and pools, since the runtime does not give their memory back."},
     [OVERHEAD_ROUNDING] = {"merge_blocks", "Allocate fewer, larger blocks, or take them from a pool."},
 };
 

@@ -18,3 +18,6 @@ void balance_write_json(struct json *json, const struct trace *trace, const stru
 
 /** The member `job`. */
 void job_write_json(struct json *json, const struct summary *summary);
+
+/** The array "driver". */
+void driver_items_write_json(struct json *json, const struct driver_items *items);

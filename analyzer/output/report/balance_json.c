@@ -28,7 +28,7 @@ static void write_lingerings(struct json *json, const char *key, const struct tr
     json_end_array(json);
 }
 
-static void write_driver_items(struct json *json, const struct driver_items *items)
+void driver_items_write_json(struct json *json, const struct driver_items *items)
 {
     json_begin_array(json, "driver");
     VECTOR_FOR_EACH(item, &items->items) {
@@ -65,7 +65,7 @@ static void write_rows(struct json *json, const struct trace *trace, const struc
         json_end_object(json);
     }
     json_end_array(json);
-    write_driver_items(json, &balance->driver);
+    driver_items_write_json(json, &balance->driver);
     write_lingerings(json, "still_mapped", trace, &balance->still_mapped);
     if (!balance->neighbours.bytes) {
         json_null(json, "other_processes");

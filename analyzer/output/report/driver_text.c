@@ -7,6 +7,8 @@
 #define KINDS_SHOWN 3
 // Without details, the largest item is named if it is one part in so many of the balance.
 #define NOTABLE_PARTS 20
+// HIP pins up to about a quarter of this for any program.
+#define NOTABLE_PINNED_BYTES (UINT64_C(64) << 20)
 
 void balance_print_place(FILE *file, const char *verb, const struct stack *stack)
 {
@@ -98,4 +100,15 @@ void driver_items_print(const struct report *report, const struct driver_items *
         print_briefly(report->file, items, total);
     for (size_t i = 0; report->has_details && i < OVERHEAD_KIND_COUNT && items->sums[i].bytes; i++)
         print_kind(report, items, &items->sums[i]);
+}
+
+void pinned_overhead_print(const struct report *report)
+{
+    const struct driver_items *items = &report->summary->pinned_overhead.items;
+    uint64_t usual = NOTABLE_PINNED_BYTES * report->trace->processes.count;
+    if (!items->bytes || (items->bytes < usual && !report->has_details))
+        return;
+    fprintf(report->file, "\nPinned host memory that the runtime took for itself, at most: %s\n",
+            text_size(items->bytes).text);
+    driver_items_print(report, items, items->bytes);
 }

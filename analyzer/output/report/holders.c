@@ -1,6 +1,7 @@
 #include "analyzer/output/names.h"
 #include "analyzer/output/report/balance.h"
 #include "analyzer/output/report/breakdown.h"
+#include "analyzer/output/report/driver_text.h"
 #include "analyzer/output/report/pools_text.h"
 #include "analyzer/output/report/roles.h"
 
@@ -108,4 +109,5 @@ void holders_print(const struct report *report)
     print_devices(report);
     print_kind(report, &report->summary->kinds.managed, "Managed memory");
     print_kind(report, &report->summary->kinds.pinned, "Pinned host memory");
+    pinned_overhead_print(report);
 }

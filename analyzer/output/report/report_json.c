@@ -259,6 +259,8 @@ static void write_memory(const struct json_report *report, const char *key, cons
         write_holding(report, "sites", "groups", &holders->peak);
         write_holding(report, "end_sites", "end_groups", &holders->end);
     }
+    if (totals == &report->summary->pinned)
+        driver_items_write_json(json, &report->summary->pinned_overhead.items);
     json_end_object(json);
 }
 

@@ -40,7 +40,8 @@ _Static_assert(USAGE_OTHER == 0 && USAGE_CONTEXT == 1 && USAGE_FAILURE == 2 && U
                "packed traces hold these as numbers, in `handle`");
 
 _Static_assert(OVERHEAD_OTHER == 0 && OVERHEAD_CODE == 1 && OVERHEAD_LOCAL_MEMORY == 2 &&
-                   OVERHEAD_STREAM == 3 && OVERHEAD_EVENT == 4 && OVERHEAD_GRAPH == 5 && OVERHEAD_HEAP == 6,
+                   OVERHEAD_STREAM == 3 && OVERHEAD_EVENT == 4 && OVERHEAD_GRAPH == 5 && OVERHEAD_HEAP == 6 &&
+                   OVERHEAD_BUFFERS == 7 && OVERHEAD_CACHE == 8 && OVERHEAD_PLACEMENT == 9,
                "packed traces hold these as numbers, in `address`");
 
 _Static_assert(ROLE_PARAMETER == 1 && ROLE_GRADIENT == 2 && ROLE_OPTIMIZER == 3,

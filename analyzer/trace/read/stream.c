@@ -183,16 +183,18 @@ static void queue_usage(struct stream *stream)
 static void queue_overhead(struct stream *stream)
 {
     static const enum overhead_kind kinds[] = {
-        [GMT_OVERHEAD_CODE] = OVERHEAD_CODE,     [GMT_OVERHEAD_LOCAL_MEMORY] = OVERHEAD_LOCAL_MEMORY,
-        [GMT_OVERHEAD_STREAM] = OVERHEAD_STREAM, [GMT_OVERHEAD_EVENT] = OVERHEAD_EVENT,
-        [GMT_OVERHEAD_GRAPH] = OVERHEAD_GRAPH,   [GMT_OVERHEAD_HEAP] = OVERHEAD_HEAP,
+        [GMT_OVERHEAD_CODE] = OVERHEAD_CODE,           [GMT_OVERHEAD_LOCAL_MEMORY] = OVERHEAD_LOCAL_MEMORY,
+        [GMT_OVERHEAD_STREAM] = OVERHEAD_STREAM,       [GMT_OVERHEAD_EVENT] = OVERHEAD_EVENT,
+        [GMT_OVERHEAD_GRAPH] = OVERHEAD_GRAPH,         [GMT_OVERHEAD_HEAP] = OVERHEAD_HEAP,
+        [GMT_OVERHEAD_BUFFERS] = OVERHEAD_BUFFERS,     [GMT_OVERHEAD_CACHE] = OVERHEAD_CACHE,
+        [GMT_OVERHEAD_PLACEMENT] = OVERHEAD_PLACEMENT,
     };
     const struct decoder *decoder = &stream->walk.decoder;
     struct event *event = queue_call(stream, EVENT_OVERHEAD);
     uint64_t kind = decoder_scalar(decoder, SCALAR_kind);
     event->address = kind < COUNT_OF(kinds) ? kinds[kind] : OVERHEAD_OTHER;
     event->handle = decoder_scalar(decoder, SCALAR_key);
-    event->memory = MEMORY_DEVICE;
+    event->memory = decoder_scalar(decoder, SCALAR_flags) & GMT_FLAG_PINNED ? MEMORY_PINNED : MEMORY_DEVICE;
     if (event->status && event_overhead_bytes(event) < 0)
         event->size = 0;
 }

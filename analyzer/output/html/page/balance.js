@@ -21,6 +21,8 @@ const DRIVER_KINDS = {
     code: 'loaded code',
     local_memory: "kernels' local memory",
     heap: 'device heap',
+    buffers: "the runtime's buffers",
+    cache: 'freed memory that the runtime keeps',
     rounding: 'rounding to pages',
     other: 'page tables and the like',
 };
