@@ -39,17 +39,18 @@ def rehearse(bundle, folder, *options):
 
 def test_the_gpu_suite_compares_a_card_with_its_dry_run(bundle, tmp_path):
     python = dependency("torch-cuda") / "bin/python"
-    table = rehearse(bundle, tmp_path, f"--python={python}", "-k", "dry_run and (fp32 or ddp)")
+    table = rehearse(bundle, tmp_path, f"--python={python}", "-k", "dry_run and (fp32 or ddp) or unexplained")
     pattern = r"L40S, (\w+): allocated [\d,]+ B, on the mock (\S+); reserved .*; the context cost 400 MiB"
     differences = dict(re.findall(pattern, table))
     # DDP's peak depends on when its threads run.
     assert differences.keys() == {"ddp", "fp32"} and differences["fp32"] == "equal"
+    assert re.search(r"training with a graph: \S+ of \S+ MiB are unexplained \(-?0\.\d+%\)", table)
 
 
 def test_the_gpu_suite_passes_on_the_mock(bundle, tmp_path):
     executable("nvcc")
     executable("hipcc")
-    table = rehearse(bundle, tmp_path, "-k", "not dry_run")
+    table = rehearse(bundle, tmp_path, "-k", "not dry_run and not unexplained")
     assert "Ran on: gpumemtrace mock" in table
     assert re.search(r"hipcc +nvcc_shared +nvcc_static +python\n", table)
     assert re.search(r"kernel result unchanged +ok +ok +skipped +-\n", table)
