@@ -66,8 +66,8 @@ static bool holds_methods(const struct module *plugin, const uintptr_t *slots)
 __attribute__((no_sanitize("address"))) static void search(const struct module *plugin, struct span data,
                                                            struct family *family)
 {
-    for (uintptr_t *head = (uintptr_t *)data.start; (uintptr_t)(head + HEAD_WORDS + SLOT_COUNT) <= data.end;
-         head++) {
+    for (uintptr_t *head = (uintptr_t *)data.start;
+         head && (uintptr_t)(head + HEAD_WORDS + SLOT_COUNT) <= data.end; head++) {
         const struct type_info *type = head[0] ? NULL : type_at(data, head[1]);
         const struct type_info *base = type ? type_at(data, type->base) : NULL;
         // The names come last, since each may have to be read from the disk.
