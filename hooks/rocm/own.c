@@ -273,7 +273,10 @@ void own_pool_grew(struct call *call, uint64_t size, enum gmt_memory memory)
 {
     if (call->silent)
         return;
-    for (int place; (place = find_unclaimed(0, size, memory)) >= 0;) {
+    bool has_handle = false; // Then that is how this pool grows, and plain blocks are HIP's own.
+    for (unsigned i = 0; i < unclaimed_count; i++)
+        has_handle |= unclaimed[i].is_handle && unclaimed[i].account;
+    for (int place; !has_handle && (place = find_unclaimed(0, size, memory)) >= 0;) {
         struct piece piece = take_unclaimed((unsigned)place);
         piece.kind = BACKS_POOL;
         if (piece.account)
