@@ -1,11 +1,15 @@
 cmake_minimum_required(VERSION 3.18)
-project(gpumemtrace VERSION 0.1.0 LANGUAGES C ASM)
+project(gpumemtrace VERSION 0.1.0 LANGUAGES NONE)
 
 option(GPUMEMTRACE_TESTS "Build the tests too, against whatever GPU headers are installed" OFF)
 option(GPUMEMTRACE_WERROR "Treat compiler warnings as errors" OFF)
 option(GPUMEMTRACE_FUZZ "Build only the analyzer and its fuzz targets, with clang and its sanitizers" OFF)
 option(GPUMEMTRACE_CAPTURE_ONLY "Leave out the analyzer, so that the build needs only libc" OFF)
 set(GPUMEMTRACE_SANITIZE "" CACHE PATH "Build with ASan and UBSan, and test with the programs of this plain build")
+set(GPUMEMTRACE_VENDOR "" CACHE PATH "Put the libraries of this conda environment into the wheel, as ./dev wheel does")
+
+include(packaging/requirements.cmake)
+enable_language(C ASM)
 
 if(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
@@ -66,10 +70,12 @@ endif()
 find_package(Threads REQUIRED)
 
 add_subdirectory(mock)
-if(NOT SKBUILD)
+add_subdirectory(tests)
+if(SKBUILD)
+    add_subdirectory(packaging)
+else()
     add_subdirectory(python)
 endif()
-add_subdirectory(tests)
 
 install(FILES CHANGELOG.md README.md LICENSE DESTINATION share/doc/gpumemtrace)
 install(DIRECTORY docs DESTINATION share/doc/gpumemtrace)

@@ -21,6 +21,14 @@ JAX_CUDA="python=3.12 numpy scipy ml_dtypes opt_einsum re2 libabseil=20260107.1 
 JAX_CUDA+=" onednn-cpu-threadpool --no-deps jaxlib=0.10.2=cuda129_py312* jax=0.10.2 cuda-nvcc-tools=12.9"
 JAX_CUDA+=" cuda-nvvm-tools=12.9"
 
+# What goes into the wheel, and the headers to build against it. SQLite's other build would bring 35 MB of ICU.
+WHEEL_LIBRARIES="sysroot_linux-64=2.28 elfutils=0.194 libsqlite=3.53.3=h0c1763c_0 zstd zlib libutf8proc yajl libunwind"
+WHEEL_LIBRARIES+=" liblzma-devel cairo=1.18 freetype expat xorg-xorgproto font-ttf-dejavu"
+WHEEL_CLIENTS=(
+    "wheel-tools     conda          python=3.12 pip scikit-build-core auditwheel patchelf"
+    "wheel-libraries conda_licensed $WHEEL_LIBRARIES"
+)
+
 # shellcheck source=.dev/rocm-7.sh
 source "$ROOT/.dev/rocm-7.sh"
 
@@ -56,6 +64,7 @@ CLIENTS=(
     "python-3.13   conda  python=3.13 python_abi=*=*_cp313"
     "python-3.14   conda  python=3.14 python_abi=*=*_cp314"
     "python-nogil  conda  python=3.14 python_abi=*=*_cp314t"
+    "${WHEEL_CLIENTS[@]}"
 )
 
 # Installed only where the machine has no toolkit of its own.
@@ -82,6 +91,17 @@ install_with_conda() {
         shift
     done
     run_conda create "$folder" "${whole[@]}" && { (($# == 0)) || run_conda install "$folder" "$@"; }
+}
+
+# Also keep each package's licences and recipe in info/NAME, since conda leaves them in a cache that may be cleaned.
+install_with_conda_licensed() {
+    local record cached
+    install_with_conda "$@" || return
+    for record in "$1"/conda-meta/*.json; do
+        cached=$(sed -n 's/^ *"extracted_package_dir": "\(.*\)",\?$/\1/p' "$record")
+        record=${record##*/}
+        [[ -n $cached ]] && mkdir -p "$1/info" && cp -R "$cached/info" "$1/info/${record%-*-*}" || return
+    done
 }
 
 install_with_npm() {
@@ -120,7 +140,7 @@ install_clients() {
     local row name installer arguments lacking=()
     for row; do
         read -r name installer arguments <<<"$row"
-        if [[ $installer != conda ]] || find_conda >/dev/null; then
+        if [[ $installer != conda* ]] || find_conda >/dev/null; then
             install_client "$name" "$installer" "$arguments"
         elif ! is_installed "$name" "$arguments"; then
             lacking+=("$name")

@@ -18,6 +18,7 @@ declare -A PACKAGES=(
     [npm]="npm"
     [bench]="heaptrack sqlite3 time"
     [fuzz]="clang libclang-rt-dev llvm"
+    [wheel]="gcc g++ git cmake ninja-build pkg-config libhsa-runtime-dev"
     [bundle]="patchelf"
     [lint]="git clang-format clang-tidy flake8 mypy shellcheck shfmt"
 )

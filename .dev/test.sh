@@ -25,7 +25,7 @@ main() {
         build_for_rocm_7
         set -- -R '^e2e_rocm' "$@"
     else
-        install_packages build pytest test bundle install
+        install_packages build pytest test bundle install wheel
         install_vendor_toolkits
         [[ $GPUMEMTRACE_CLIENTS == off ]] || install_clients "${CLIENTS[@]}"
         build

@@ -1,6 +1,6 @@
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
-pkg_check_modules(ANALYZER_LIBRARIES REQUIRED IMPORTED_TARGET sqlite3 libdw libelf libzstd zlib libutf8proc yajl)
+pkg_check_modules(ANALYZER_LIBRARIES REQUIRED IMPORTED_TARGET ${ANALYZER_MODULES})
 
 # Everything but main() is a library, so that unit tests and fuzzers link the same code.
 file(GLOB_RECURSE analyzer_sources CONFIGURE_DEPENDS *.c)
@@ -29,7 +29,17 @@ add_custom_command(OUTPUT ${page_source} DEPENDS output/html/embed.cmake ${page_
 add_library(analyzer STATIC ${analyzer_sources} ${page_source})
 
 # Only the demangler is wanted from the C++ runtime, so no C++ compiler has to be installed.
-target_link_libraries(analyzer PUBLIC PkgConfig::ANALYZER_LIBRARIES -l:libstdc++.so.6 m Threads::Threads ${CMAKE_DL_LIBS})
+set(demangler -l:libstdc++.so.6)
+if(GPUMEMTRACE_VENDOR)
+  set(demangler -l:libsupc++.a)
+endif()
+target_link_libraries(analyzer PUBLIC PkgConfig::ANALYZER_LIBRARIES ${demangler} m Threads::Threads ${CMAKE_DL_LIBS})
+
+# In a conda environment, GNU libiconv's header lies among those of our libraries, and hides libc's.
+find_library(ICONV_LIBRARY iconv PATHS ${ANALYZER_LIBRARIES_LIBRARY_DIRS} NO_DEFAULT_PATH)
+if(ICONV_LIBRARY)
+  target_link_libraries(analyzer PUBLIC ${ICONV_LIBRARY})
+endif()
 
 add_executable(gpumemtrace cli/main.c)
 target_link_libraries(gpumemtrace PRIVATE analyzer)

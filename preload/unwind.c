@@ -37,7 +37,7 @@ static struct {
     _Atomic int lost_users; // Whom a fork has waited for in vain, as after a longjmp.
 } libunwind;
 
-/** A bundle carries its own copy, in a folder beside this library. */
+/** A bundle or a wheel carries its own copy, in a folder beside this library. */
 static void *open_bundled_libunwind(void)
 {
     struct module self;

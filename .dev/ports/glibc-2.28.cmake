@@ -1,24 +1,5 @@
-# This machine's GCC with conda-forge's glibc 2.28. The programs name that loader and that libc, and so run on them.
-if(DEFINED ENV{GPUMEMTRACE_DEPS})
-    set(GPUMEMTRACE_DEPS $ENV{GPUMEMTRACE_DEPS} CACHE PATH "Where ./dev installs" FORCE)
-endif()
-list(APPEND CMAKE_TRY_COMPILE_PLATFORM_VARIABLES GPUMEMTRACE_DEPS)
-set(prefix ${GPUMEMTRACE_DEPS}/glibc-2.28)
-set(CMAKE_SYSTEM_NAME Linux)
-set(CMAKE_SYSTEM_PROCESSOR x86_64)
-set(CMAKE_SYSROOT ${prefix}/x86_64-conda-linux-gnu/sysroot)
-set(CMAKE_C_COMPILER gcc)
-set(CMAKE_CXX_COMPILER g++)
-
-# GCC looks beside itself before it looks in a sysroot, and would find this machine's start files and libraries.
-set(search "-B\"${CMAKE_SYSROOT}/usr/lib64\" -L\"${CMAKE_SYSROOT}/usr/lib64\" -L\"${prefix}/lib\"")
-# Unlike a run path of the new kind, the old kind also serves whatever the program preloads and opens.
-set(flags "${search} -Wl,-rpath-link,\"${CMAKE_SYSROOT}/lib64\" -Wl,--disable-new-dtags")
-set(CMAKE_SHARED_LINKER_FLAGS_INIT "${flags} -Wl,--no-undefined")
-set(CMAKE_MODULE_LINKER_FLAGS_INIT "${flags}")
-set(CMAKE_EXE_LINKER_FLAGS_INIT "${flags} -Wl,-rpath,\"${CMAKE_SYSROOT}/lib64\"")
+# The programs name the sysroot's loader and its libc, and so run on them.
+set(environment glibc-2.28)
+include(${CMAKE_CURRENT_LIST_DIR}/sysroot.cmake)
+string(APPEND CMAKE_EXE_LINKER_FLAGS_INIT " -Wl,-rpath,\"${CMAKE_SYSROOT}/lib64\"")
 string(APPEND CMAKE_EXE_LINKER_FLAGS_INIT " -Wl,--dynamic-linker,\"${CMAKE_SYSROOT}/lib64/ld-linux-x86-64.so.2\"")
-
-set(CMAKE_FIND_ROOT_PATH_MODE_INCLUDE ONLY)
-set(CMAKE_FIND_ROOT_PATH_MODE_LIBRARY ONLY)
-set(CMAKE_FIND_ROOT_PATH_MODE_PROGRAM NEVER)

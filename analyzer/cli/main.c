@@ -1,9 +1,11 @@
+#include <libgen.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "analyzer/cli/message.h"
 #include "analyzer/cli/nearest.h"
 #include "analyzer/cli/run/keeper.h"
+#include "analyzer/cli/run/preload.h"
 #include "analyzer/cli/verbs.h"
 #include "gpumemtrace/limit.h"
 
@@ -24,8 +26,27 @@ static void print_help(FILE *file)
           file);
     for (size_t i = 0; i < COUNT_OF(verbs); i++)
         fprintf(file, "  %-8s %s\n", verbs[i].name, verbs[i].summary);
-    fputs("\n`gpumemtrace VERB --help` describes a verb, and `gpumemtrace --version` prints the version.\n",
-          file);
+    fputs(
+        "\n`gpumemtrace VERB --help` describes a verb, and `gpumemtrace --version` prints the version.\n"
+        "`--library` prints the path for LD_PRELOAD, and `--prefix` the folder that has include/ and lib/.\n",
+        file);
+}
+
+static struct error *print_library(void)
+{
+    char folder[PATH_MAX];
+    TRY(preload_find_libraries(folder));
+    TRY(preload_give_plain_name(folder));
+    printf("%s/" PRELOAD_LIBRARY "\n", folder);
+    return NULL;
+}
+
+static struct error *print_prefix(void)
+{
+    char folder[PATH_MAX];
+    TRY(preload_find_libraries(folder));
+    puts(dirname(folder));
+    return NULL;
 }
 
 static struct error *run_verb(int argc, char **argv, int *status)
@@ -43,6 +64,8 @@ static struct error *run_verb(int argc, char **argv, int *status)
     struct nearest option = {.typed = name, .length = strlen(name)};
     nearest_offer(&option, "help");
     nearest_offer(&option, "version");
+    nearest_offer(&option, "library");
+    nearest_offer(&option, "prefix");
     if (option.word)
         return error_format("'%s' is not a verb; did you mean --%s?", argv[0], option.word);
     return error_format("'%s' is not a verb; `gpumemtrace --help` lists them", argv[0]);
@@ -59,6 +82,10 @@ static struct error *dispatch(int argc, char **argv, int *status)
         print_help(stdout);
     } else if (strcmp(argv[1], "--version") == 0) {
         puts("gpumemtrace " GPUMEMTRACE_VERSION);
+    } else if (strcmp(argv[1], "--library") == 0) {
+        return print_library();
+    } else if (strcmp(argv[1], "--prefix") == 0) {
+        return print_prefix();
     } else if (strcmp(argv[1], GMT_KEEPER_ARGUMENT) == 0) {
         return keeper_main(argc - 2, argv + 2);
     } else {

@@ -59,6 +59,13 @@ def test_the_deb_traces_the_demo_and_puts_the_library_where_the_loader_looks(pac
     assert "libunwind8" in needs and not [name for name in needs if re.search("cuda|hsa|hip", name)]
 
 
+def test_the_python_package_finds_the_tree(prefix):
+    script = "from importlib.metadata import version; print('gpumemtrace', version('gpumemtrace'))"
+    python, env = executable("python3"), {"PYTHONPATH": prefix / "lib/gpumemtrace/python"}
+    assert run([python, "-m", "gpumemtrace", "--prefix"], env=env).stdout == f"{prefix}\n"
+    assert run([python, "-c", script], env=env).stdout == run([prefix / "bin/gpumemtrace", "--version"]).stdout
+
+
 def test_pkg_config_finds_the_header(prefix, tmp_path):
     (tmp_path / "user.c").write_text(USES_THE_HEADER)
     build = 'eval "cc user.c $(pkg-config --cflags --libs gpumemtrace)" && ./a.out'

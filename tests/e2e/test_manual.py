@@ -58,8 +58,7 @@ def test_the_readme(desk):
         "README.md",
         cannot_run={
             "./dev ": "it installs packages and runs these tests; test_dev.py covers it",
-            "sudo apt ": "it installs packages",
-            "cmake ": "it builds and installs; test_install.py covers it",
+            "pip install ": "it installs; test_wheel.py covers it",
         },
     )
     app, dry_run, demo = (output for command, output in outputs.items() if "gpumemtrace report" in command)

@@ -25,7 +25,8 @@ static void check_library_path(struct examination *examination)
     findings_add(&examination->findings, VERDICT_FINE, "library", "%s/" PRELOAD_LIBRARY,
                  examination->libraries);
     if (strcmp(plain, examination->libraries) != 0)
-        findings_continue("LD_PRELOAD cannot hold this path, so use `gpumemtrace run`.");
+        findings_continue("LD_PRELOAD cannot hold this path, so use `gpumemtrace run`, or the link that "
+                          "`gpumemtrace --library` prints.");
 }
 
 void check_library(struct examination *examination)

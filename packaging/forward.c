@@ -1,0 +1,1 @@
+/* A library with nothing of its own. A lookup in it goes on to the library that it is linked to. */
