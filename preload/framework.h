@@ -122,3 +122,7 @@ uint64_t work_current_run(struct name **name);
 
 /** Whether the calling thread is a worker for now, wherever its calls come from. */
 void work_enlist(bool is_worker);
+
+/** A worker enters the regions on loan at its first event. One that opens a region of its own calls this
+ * first. */
+void work_enter_regions(void);

@@ -124,6 +124,25 @@ static struct work_loan *find_loan(const struct trace *trace, uintptr_t caller)
     return unlisted ? NULL : found;
 }
 
+static void borrow_regions(struct work_loan *loan)
+{
+    uint64_t serial = loan->serial;
+    if (thread.borrowed != serial && serial && serial != PREPARING) {
+        thread.borrowed = serial;
+        thread.loan = loan;
+        regions_borrow(&loan->regions);
+    }
+}
+
+void work_enter_regions(void)
+{
+    KEEP_ERRNO;
+    const struct trace *trace = trace_current();
+    struct work_loan *loan = trace && !thread.kind ? find_loan(trace, 0) : NULL;
+    if (loan && loan->regions.count && !recorder_python_stack(0))
+        borrow_regions(loan);
+}
+
 uint32_t work_stack(struct trace *trace, const struct call *call, uint32_t stack, bool has_python,
                     bool is_release)
 {
@@ -144,12 +163,7 @@ uint32_t work_stack(struct trace *trace, const struct call *call, uint32_t stack
         record.work = kind;
         record.forward = loan->stack;
         name = loan->name;
-        uint64_t serial = loan->serial;
-        if (thread.borrowed != serial && serial && serial != PREPARING) {
-            thread.borrowed = serial;
-            thread.loan = loan;
-            regions_borrow(&loan->regions);
-        }
+        borrow_regions(loan);
     }
     if (!opens && record.work == GMT_WORK_RUN_START)
         record.work = GMT_WORK_RUN;

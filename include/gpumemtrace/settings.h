@@ -86,7 +86,7 @@ static inline const struct gmt_setting *gmt_setting(enum gmt_setting_id id)
         GMT_CHOICE(FILESYSTEM, "filesystem", "auto|local|network", "auto", "What the trace folder is on"),
         GMT_CHOICE(FREE_STACKS, "free-stacks", "on|off", "on", "Record the stack of each free too"),
         GMT_CHOICE(PYTHON, "python", "on|off", "on", "Record Python frames"),
-        GMT_CHOICE(FRAMEWORKS, "frameworks", "on|off", "on", "Record PyTorch's modules, passes and ranges"),
+        GMT_CHOICE(FRAMEWORKS, "frameworks", "on|off", "on", "Record PyTorch's modules, and other frameworks' buffers"),
         GMT_CHOICE(ARGUMENTS, "arguments", "on|off", "off", "Record whole command lines, secrets and all"),
         GMT_CHOICE(HOST, "host", "on|off", "off", "Record the host memory that frameworks report too"),
         GMT_CHOICE(REGIONS, "regions", "on|off", "on", "Record regions, marks and labels"),

@@ -42,7 +42,7 @@ static struct library api_library = {
     .only_annotates = true,
     .only_reports = true,
     .per_caller = true,
-    .queries = (const char *const[]){NULL},
+    .queries = (const char *const[]){"TFE_OpGetName", NULL},
 };
 LIST_HOOK(execute_hook, EXECUTE, api_library, 0, tensorflow_execute);
 
@@ -91,8 +91,12 @@ void *tensorflow_allocate(void *allocator, size_t alignment, size_t size, const 
     char operation[REGION_NAME_MAX + 1];
     // An eager operation runs on its caller's thread and has no scope. Its line says all that its name would.
     bool is_named = find_operation(route.instance, operation) && (!executions || strchr(operation, '/'));
-    if (is_named)
+    if (is_named) {
+        work_enlist(true);
+        work_enter_regions();
+        work_enlist(false);
         region_push(SCOPE_TENSORFLOW, operation);
+    }
     void *block = bfc_allocate(POOL_CALLER(POOL_TENSORFLOW), real, route.instance->queries[ALLOCATED_SIZE],
                                allocator, alignment, size, attributes);
     if (is_named)
@@ -110,12 +114,24 @@ void tensorflow_deallocate(void *allocator, void *block)
         real(allocator, block);
 }
 
+/** A tf.function runs under a name such as __inference_train_step_1549. No plain operation's starts so. */
+static bool is_function(const struct instance *instance, const void *operation, void *status)
+{
+    const char *(*get_name)(const void *, void *) = instance ? instance->queries[0] : NULL;
+    if (!get_name || !framework_epoch())
+        return false;
+    const char *name = get_name(operation, status);
+    return name && name[0] == '_' && name[1] == '_';
+}
+
 /** Python runs each operation and each tf.function through this, and waits while workers do the allocating.
  */
 void tensorflow_execute(void *operation, void *results, int *count, void *status)
 {
-    __typeof__(&tensorflow_execute) real = hook_route(&execute_hook, __builtin_return_address(0)).real;
-    struct open_work work = work_begin(0, NULL, &(struct span){0});
+    struct route route = hook_route(&execute_hook, __builtin_return_address(0));
+    __typeof__(&tensorflow_execute) real = route.real;
+    bool is_run = is_tensorflows(route) && is_function(route.instance, operation, status);
+    struct open_work work = work_begin(is_run ? GMT_WORK_RUN_START : 0, NULL, &(struct span){0});
     executions++;
     if (real)
         real(operation, results, count, status);

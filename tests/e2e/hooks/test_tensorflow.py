@@ -48,7 +48,9 @@ def test_each_buffer_has_its_line_also_under_tf_function(training):
     on_gpu = [event for event in blocks if event["memory"] == "device"]
     assert len(set(columns(on_gpu, "tid"))) > 1
     assert all(any(frame["file"] == str(WORKLOADS) for frame in event["stack"]) for event in on_gpu)
-    assert {"hidden/MatMul", "sequential/dense_1/MatMul"} <= {name for event in on_gpu for name in event["region"]}
+    paths = {tuple(event["region"]) for event in on_gpu}
+    assert {("predicting", "hidden/MatMul"), ("sequential/dense_1/MatMul",)} <= paths
+    assert all(len(path) <= 1 + (path[:1] == ("predicting",)) for path in paths)
 
 
 def test_a_healthy_run_has_no_alarm_and_its_arena_is_explained(training):

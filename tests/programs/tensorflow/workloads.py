@@ -1,5 +1,6 @@
 """TensorFlow programs for a card of 8 GiB. Each ends with a line of JSON that has TensorFlow's own counters."""
 
+import ctypes
 import json
 import os
 import sys
@@ -8,6 +9,8 @@ import numpy as np
 import tensorflow as tf
 
 MIB = 2**20
+PUSH, POP = 1, 2
+annotate = ctypes.CDLL(None).gpumemtrace_annotate
 
 
 def mebibytes(count):
@@ -31,7 +34,9 @@ def keras_model():
 def train():
     eager = mebibytes(100)
     square = tf.ones((4096, 4096))
+    annotate(PUSH, b"predicting", None, 0)
     result = predict(square, square)  # line: function
+    annotate(POP, None, None, 0)
     with tf.device("GPU:1"):
         second = mebibytes(300)
     model = keras_model()
