@@ -28,6 +28,7 @@ static THREAD_LOCAL struct {
     uint64_t borrowed;            // The serial of the latest loan that it has worked for,
     const struct work_loan *loan; // and that loan's place.
     uint64_t begun;               // How much work of its own it has had.
+    struct work_loan *lent;       // For its innermost work, or NULL.
 } thread;
 
 static struct work_loan *lend(enum gmt_work kind, struct name *name, struct span library)
@@ -69,6 +70,7 @@ struct open_work work_begin(enum gmt_work kind, struct name *name, const struct 
     if (name)
         region_push(SCOPE_WORK, name->text);
     work.loan = library ? lend(kind, name, *library) : NULL;
+    thread.lent = work.loan == &no_room ? NULL : work.loan;
     return work;
 }
 
@@ -84,6 +86,7 @@ void work_end(const struct open_work *work)
     }
     if (thread.name)
         region_pop(SCOPE_WORK);
+    thread.lent = NULL;
     thread.kind = work->outer_kind;
     thread.name = work->outer_name;
 }
@@ -151,8 +154,11 @@ uint32_t work_stack(struct trace *trace, const struct call *call, uint32_t stack
     // Only a pool's block opens a run: where the pool has to grow first, the driver's call comes ahead of it.
     bool opens = !is_release && (call->flags & (GMT_FLAG_INNER | GMT_FLAG_POOLED));
     if (thread.kind) {
-        if (opens && thread.kind == GMT_WORK_RUN_START)
+        if (opens && thread.kind == GMT_WORK_RUN_START) {
             thread.kind = GMT_WORK_RUN;
+            if (thread.lent) // A worker may have opened it.
+                record.work = atomic_exchange(&thread.lent->kind, GMT_WORK_RUN);
+        }
     } else {
         struct work_loan *loan = has_python ? NULL : find_loan(trace, call->caller);
         if (!loan || !(loan->stack || loan->kind))
