@@ -120,7 +120,9 @@ def assert_oom(traced, api, size):
 
 # HIP says that the graph's launch went well, and some releases crash on the others.
 @on_every_hip
-@pytest.mark.parametrize("case, api", [("module_too_large", "hipModuleLoadData"), ("kernel_too_large", "hipLaunchKernel")])
+@pytest.mark.parametrize(
+    "case, api", [("module_too_large", "hipModuleLoadData"), ("kernel_too_large", "hipLaunchKernel")]
+)
 def test_code_that_does_not_fit_is_an_oom(tmp_path, code, version, case, api):
     assert_oom(own(tmp_path, version, case, "hip_code", env=code, status=None), api, TABLE)
 

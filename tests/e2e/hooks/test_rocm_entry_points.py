@@ -7,7 +7,16 @@ import pytest
 from expectations import assert_exact, said
 from harness import MIB, SOURCE, by_device, program, tool, trace, untraced
 from hook_table import expand, exported_functions, hooks, left_out, names_seen, unaccounted
-from rocm import SINCE_6, UNPACKED, compiled_tables, hip_command, mock_preloaded, on_every_hip, real_library, since_hip_6
+from rocm import (
+    SINCE_6,
+    UNPACKED,
+    compiled_tables,
+    hip_command,
+    mock_preloaded,
+    on_every_hip,
+    real_library,
+    since_hip_6,
+)
 
 MEMORY_FUNCTION = (
     r"^_*(hip|hsa_).*((?i:mem|alloc|free(?!ze)|array|copy|file_(read|write)|reset|image|svm|dmabuf|shut_down)"
