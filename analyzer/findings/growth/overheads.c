@@ -149,9 +149,8 @@ static struct error *list_handles(const struct gpu_occupancy *gpu, enum overhead
             continue;
         size_t *place = map_insert(&places, charge->process, charge->key);
         TRY_MEMORY(place);
-        struct opened *same = *place && charge->key && all->count ? &all->items[*place - 1] : NULL;
-        if (same && charge->step < same->closed.step) {
-            same->bytes += charge->bytes;
+        if (*place && charge->key && all->count && charge->step < all->items[*place - 1].closed.step) {
+            all->items[*place - 1].bytes += charge->bytes;
             continue;
         }
         TRY_MEMORY(
