@@ -67,10 +67,7 @@ static bool await_compaction(struct trace *trace, uint64_t *waits)
     return true;
 }
 
-/**
- * Drain, or wait for others to, until the tail reaches @goal. False if the disk refuses or does not answer.
- */
-static bool drain_until(struct trace *trace, uint64_t goal)
+bool trace_drain_until(struct trace *trace, uint64_t goal)
 {
     KEEP_ERRNO;
     uint64_t tail = ring_tail(&trace->ring), head = ring_head(&trace->ring);
@@ -155,7 +152,7 @@ static bool is_refusing(struct trace *trace)
     uint64_t awaited = trace->awaited_tail;
     if (!awaited)
         return false;
-    if (!drain_until(trace, awaited))
+    if (!trace_drain_until(trace, awaited))
         return true;
     trace->awaited_tail = 0;
     return false;
@@ -166,7 +163,7 @@ static bool claim(struct trace *trace, uint64_t count, uint64_t *position)
     struct ring *ring = &trace->ring;
     while (!ring_claim(ring, count, position)) {
         uint64_t goal = ring_head(ring) + count;
-        if (goal > ring->size && !drain_until(trace, goal - ring->size)) {
+        if (goal > ring->size && !trace_drain_until(trace, goal - ring->size)) {
             trace->awaited_tail = goal - ring->size;
             return false;
         }
@@ -176,7 +173,7 @@ static bool claim(struct trace *trace, uint64_t count, uint64_t *position)
 
 void trace_drain_eagerly(struct trace *trace, uint64_t end)
 {
-    if (!drain_until(trace, end))
+    if (!trace_drain_until(trace, end))
         complain(trace);
 }
 
@@ -243,7 +240,7 @@ static bool may_drain_early(_Atomic uint64_t *budget_time)
 void trace_secure(struct trace *trace, bool urgent)
 {
     if (trace->files.ring_is_elsewhere && (urgent || may_drain_early(&trace->budget_times[0])))
-        drain_until(trace, ring_head(&trace->ring));
+        trace_drain_until(trace, ring_head(&trace->ring));
 }
 
 void trace_secure_block(struct trace *trace, uint64_t size)
@@ -298,7 +295,7 @@ void trace_flush(struct trace *trace, bool remove_ring)
     if (remove_ring)
         trace->eager = true;
     trace->retry_time = 0;
-    bool drained = drain_until(trace, ring_head(&trace->ring));
+    bool drained = trace_drain_until(trace, ring_head(&trace->ring));
     if (!drained)
         complain(trace);
     if (!drained && trace->files.ring_is_elsewhere)

@@ -51,6 +51,9 @@ void recorder_wait(const struct call *call, uint64_t address, uint64_t stream);
 /** The block that waited at @address can be used again. */
 void recorder_ready(uint64_t address);
 
+/** Answer GMT_REQUEST_SYNC (gpumemtrace/follow.h). Unlike the others here, it opens the trace. */
+void recorder_sync(char *text, size_t size);
+
 /* What the driver gives a pool. */
 
 #define SUPPLY_RANGES_MAX 64

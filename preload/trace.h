@@ -80,5 +80,8 @@ void trace_secure(struct trace *trace, bool urgent);
 /** The same after an allocation of @size, which no burst of smaller ones can keep from being drained. */
 void trace_secure_block(struct trace *trace, uint64_t size);
 
+/** Drain, or wait for others to, until the tail reaches @goal. False if the disk refuses or hangs. */
+bool trace_drain_until(struct trace *trace, uint64_t goal);
+
 /** Drain everything and, with @remove_ring, leave only segments behind. Later records are still kept. */
 void trace_flush(struct trace *trace, bool remove_ring);

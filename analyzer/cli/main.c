@@ -2,11 +2,13 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "analyzer/cli/follow_tests.h"
 #include "analyzer/cli/message.h"
 #include "analyzer/cli/nearest.h"
 #include "analyzer/cli/run/keeper.h"
 #include "analyzer/cli/run/preload.h"
 #include "analyzer/cli/verbs.h"
+#include "gpumemtrace/follow.h"
 #include "gpumemtrace/limit.h"
 
 #define STATUS_BAD_INPUT 2
@@ -88,6 +90,8 @@ static struct error *dispatch(int argc, char **argv, int *status)
         return print_prefix();
     } else if (strcmp(argv[1], GMT_KEEPER_ARGUMENT) == 0) {
         return keeper_main(argc - 2, argv + 2);
+    } else if (strcmp(argv[1], GMT_FOLLOW_ARGUMENT) == 0) {
+        return follow_tests_main(argc - 2, argv + 2);
     } else {
         return run_verb(argc - 1, argv + 1, status);
     }

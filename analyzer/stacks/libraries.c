@@ -192,6 +192,11 @@ const struct library libraries[] = {
      .functions = ANY("cuda[A-Z]*", "__cudart*", "libcudart_static_*", "cudart::*", "__cudaLaunch*", "__device_stub_*",
                       "__wrapper__device_stub_*"),
      .files = ANY("/cuda_runtime.h", "/include/crt/", ".cudafe1.stub.c", "/hip/hip_runtime_api.h")},
+    // What runs tests and notebooks' cells, and our own package.
+    {NULL, INTEREST_PLUMBING,
+     .files = ANY("/_pytest/", "/pluggy/", "/pytest/__main__.py", "/bin/pytest", "/xdist/", "/execnet/",
+                  "/IPython/core/", "/IPython/terminal/", "/ipykernel/", "/ipykernel_launcher.py", "/bin/ipython",
+                  "/gpumemtrace/_annotations.py", "/gpumemtrace/_regions.py", "/gpumemtrace/_pytest_tracing.py")},
     // Python's standard library, and code without a file, as at the root of a process that it spawns.
     {NULL, INTEREST_RUNTIME,
      .files = ANY("/lib/python3", "/lib64/python3", "<frozen ", "<string>", "/Lib/multiprocessing/",

@@ -1,8 +1,10 @@
 /* The library's side of the annotation header. */
 #include <gpumemtrace/annotate.h>
+#include <gpumemtrace/follow.h>
 
 #include "hooks/frameworks/pool.h"
 #include "hooks/hook.h"
+#include "preload/framework.h"
 
 EXPORT gpumemtrace_entry gpumemtrace_annotate;
 
@@ -49,6 +51,9 @@ void gpumemtrace_annotate(int request, const char *name, const void *pointer, si
         break;
     case GPUMEMTRACE_WARN:
         warn(name);
+        break;
+    case GMT_REQUEST_SYNC:
+        recorder_sync((char *)pointer, size);
         break;
     default: // From a newer header.
         break;

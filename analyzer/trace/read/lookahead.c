@@ -74,7 +74,7 @@ __attribute__((noinline)) static struct error *settle(struct lookahead *lookahea
         TRY(pools_settle_by_stack(progress->pools, progress->allocations, allocation));
     if (allocation->layer == LAYER_HANDLE || allocation->status)
         TRY(wait_for(lookahead, allocation, LONG_WAIT));
-    if (!must_wait(lookahead, allocation))
+    if (!must_wait(lookahead, allocation) || !pools_can_read_ahead(progress->pools))
         return NULL;
     progress->follows = false;
     return pools_follow_to_end(progress->pools);

@@ -329,6 +329,11 @@ struct error *pools_follow_to_end(struct pools *pools)
     return NULL;
 }
 
+bool pools_can_read_ahead(const struct pools *pools)
+{
+    return !pools->recording->is_followed;
+}
+
 bool pools_are_complete(const struct pools *pools)
 {
     return !pools->search;
@@ -386,7 +391,7 @@ static bool reports_blocks(const struct recording *recording)
 
 struct error *pools_start(struct recording *recording, struct trace *trace)
 {
-    if (!reports_blocks(recording))
+    if (!reports_blocks(recording) && !recording->is_followed)
         return NULL;
     struct pools *pools = recording->pools = malloc(sizeof *pools);
     TRY_MEMORY(pools);

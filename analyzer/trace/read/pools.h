@@ -22,6 +22,9 @@ struct error *pools_follow(struct pools *pools, uint64_t place, const struct eve
 /** Read whatever has not been followed yet, which settles every allocation. */
 struct error *pools_follow_to_end(struct pools *pools);
 
+/** False if the rest is not written yet. What is not settled by now then counts as no pool's. */
+bool pools_can_read_ahead(const struct pools *pools);
+
 /** Whether the process's end has been followed. */
 bool pools_are_complete(const struct pools *pools);
 

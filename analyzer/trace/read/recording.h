@@ -70,6 +70,7 @@ struct recording {
     struct process_ending own_ending;
     struct gmt_death death;
     bool alive;           // Its process held the lock on its ring.
+    bool is_followed;     // Its blocks come one at a time, and cannot be read again: see follow.h.
     struct error *damage; // Why some of it could not be read.
 
     uint64_t clock_shift; // From its own clock to the trace's.

@@ -315,9 +315,10 @@ struct error *stream_refill(struct stream *stream)
     TRY(queue_launch(stream));
     while (stream->decoded - stream->taken < STREAM_QUEUE_SIZE) {
         if (!decoder_has_more(decoder)) {
-            TRY(block_walk_next(&stream->walk));
+            TRY(stream->feed ? stream->feed(stream) : block_walk_next(&stream->walk));
             if (!decoder_has_more(decoder)) {
-                queue_end(stream);
+                if (!stream->feed)
+                    queue_end(stream);
                 return NULL;
             }
             // A block counts its changes from zero.

@@ -18,6 +18,8 @@ struct pattern {
 struct stream {
     struct block_walk walk;
     uint32_t process;
+    // If set, it gives the decoder each block in place of the walk. With none, the stream only pauses.
+    struct error *(*feed)(struct stream *stream);
 
     uint64_t taken, decoded; // The queue holds the events between these counts.
     uint64_t teardowns;

@@ -58,6 +58,8 @@ void holds_see_report(struct call *call, uint64_t address, int64_t size)
             recorder_wait(call, address, tracker_last_stream);
         return;
     }
+    if (entry && address) // For a block, the field holds how much of it was not asked for.
+        call->pool = (uint64_t)size - entry->size;
     // A segment is made for the block that is reported next.
     if (!recorder_take_new_memory() && address)
         return;
