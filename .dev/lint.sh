@@ -64,7 +64,7 @@ main() {
     check '\.m?js$' eslint --config .dev/eslint.config.mjs
     check '/html/page/.*\.js$' tsc_page
     check '\.py$' flake8
-    check '^(\.dev|packaging|tests/bench)/.*\.py$' mypy --strict --cache-dir "$LINT_BUILD/mypy"
+    check '^(\.dev|packaging|python|tests/bench)/.*\.py$' mypy --strict --cache-dir "$LINT_BUILD/mypy"
 
     ((${#failed[@]} == 0)) || {
         say "lint failed: ${failed[*]}"
