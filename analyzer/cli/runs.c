@@ -109,7 +109,7 @@ static struct error *read_run(struct runs *runs, enum side side, char *const *pa
     TRY(trace_require(input->trace, HAS_ADDRESSES, runs->verb));
     if (runs->finds_leaks && side == SIDE_NEW)
         return measure_with_leaks(&runs->footprints[side], input);
-    return footprint_measure(&runs->footprints[side], input->trace, &input->filter);
+    return footprint_measure(&runs->footprints[side], input->trace, &input->filter, !runs->judges);
 }
 
 /** A run without a GPU takes host memory unasked. A report that left it out would make all of it seem new. */
@@ -192,10 +192,16 @@ static struct error *read_moment(struct runs *runs, enum side side)
     SCOPED_VALUE(summary_free) struct summary summary = {0};
     TRY(question_answer_flag(side == SIDE_OLD ? "from" : "to", runs->comparison.moments[side],
                              &runs->inputs[SIDE_NEW], runs->verb, &summary));
-    VECTOR_FOR_EACH(entry, &summary.devices)
-        if (entry->totals.views[summary.filter.view].peak)
-            TRY(footprint_add_instant(&runs->footprints[side],
-                                      trace_device_index(summary.trace, entry->place), entry->at));
+    struct footprint *footprint = &runs->footprints[side];
+    VECTOR_FOR_EACH(entry, &summary.devices) {
+        if (!entry->totals.views[summary.filter.view].peak)
+            continue;
+        TRY(footprint_add_instant(footprint, trace_device_index(summary.trace, entry->place), entry->at));
+        if (entry->balance.exists)
+            TRY(driver_share_take(&footprint->devices.items[footprint->devices.count - 1].driver,
+                                  runs->inputs[SIDE_NEW].trace, &summary.occupancy.gpus.items[entry->place],
+                                  entry->at->kind == INSTANT_END ? AT_EXIT : entry->at->last_step));
+    }
     return NULL;
 }
 

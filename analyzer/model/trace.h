@@ -126,6 +126,8 @@ struct trace {
     bool idle;  // GPU libraries were loaded, and yet no process had an event.
     bool lossy; // Events were dropped, or lost to damage.
 
+    bool has_overheads; // Whatever wrote it looked for the driver's own memory, which 0.1.0 did not.
+
     // Replaying and resolving stacks can add to these, so show them last.
     trace_messages warnings; // Why figures may be wrong or incomplete.
     trace_messages notes;    // Choices made for the user.

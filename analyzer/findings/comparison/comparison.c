@@ -37,6 +37,9 @@ static struct error *compare_device(const struct comparison *comparison, struct 
         TRY(comparison->by.count ? pair_groups(groups, &holding->sites)
                                  : pair_sites(sites, comparison->moments[SIDE_NEW], &holding->sites));
     }
+    if (change_has_driver(change))
+        change->driver_change_count = driver_shares_compare(
+            &change->sides[SIDE_OLD]->driver, &change->sides[SIDE_NEW]->driver, change->driver_changes);
     return NULL;
 }
 

@@ -11,6 +11,8 @@ struct holding_change {
 struct device_change {
     const struct footprint_device *sides[SIDE_COUNT]; // One is NULL where that run did not use it.
     struct holding_change holdings[GAUGE_COUNT];
+    struct driver_change driver_changes[DRIVER_PART_COUNT];
+    size_t driver_change_count;
 };
 
 struct comparison {
@@ -36,7 +38,15 @@ static inline const struct footprint_device *changed_device(const struct device_
 
 static inline bool device_differs(const struct device_change *change)
 {
-    return change->holdings[GAUGE_PEAK].sites.count || change->holdings[GAUGE_LIVE_AT_EXIT].sites.count;
+    return change->holdings[GAUGE_PEAK].sites.count || change->holdings[GAUGE_LIVE_AT_EXIT].sites.count ||
+           change->driver_change_count;
+}
+
+/** Whether both runs say what the driver took for itself. */
+static inline bool change_has_driver(const struct device_change *change)
+{
+    const struct footprint_device *old = change->sides[SIDE_OLD], *new = change->sides[SIDE_NEW];
+    return old && new && old->driver.known &&new->driver.known;
 }
 
 /** Whether both runs say which roles made up their peak. */

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "analyzer/findings/comparison/driver_share.h"
 #include "analyzer/model/trace.h"
 #include "analyzer/query/filter.h"
 #include "analyzer/query/group_by.h"
@@ -29,6 +30,7 @@ struct footprint_device {
     key_groups groups[GAUGE_COUNT]; // Set by footprint_group().
     uint64_t by_role[ROLE_COUNT];   // Of GAUGE_PEAK. A saved report may lack them, and then all are 0.
     uint64_t processes_at_exit;     // What is live at exit is a sum over so many. 0 if that is unknown.
+    struct driver_share driver;     // When the GPU was fullest.
 };
 
 /** What leaked over the run on one device. It is apart, since pinned memory is in no device's figures. */

@@ -74,6 +74,12 @@ static struct error *add_device(struct footprint_builder *builder, const struct 
     device->processes_at_exit = counters->ended_processes;
     if (place != NO_DEVICE)
         identify(device, place, builder, scan->trace);
+    // As for a balance: a part of the blocks cannot be set against what a whole GPU holds.
+    if (place != NO_DEVICE && scan->filter->memory & MEMORY_BIT(MEMORY_DEVICE) &&
+        !filter_is_narrow(scan->filter)) {
+        const struct gpu_occupancy *gpu = &builder->occupancy->gpus.items[place];
+        TRY(driver_share_take(&device->driver, scan->trace, gpu, gpu->fullest_step));
+    }
     return copy_instant(device, GAUGE_LIVE_AT_EXIT, live_set_instant(builder->end, place));
 }
 
@@ -127,7 +133,8 @@ struct error *footprint_add_instant(struct footprint *footprint, int64_t index, 
     return copy_instant(&footprint->devices.items[footprint->devices.count - 1], GAUGE_PEAK, instant);
 }
 
-struct error *footprint_measure(struct footprint *footprint, struct trace *trace, const struct filter *filter)
+struct error *footprint_measure(struct footprint *footprint, struct trace *trace, const struct filter *filter,
+                                bool wants_driver)
 {
     SCOPED_VALUE(live_set_free) struct live_set peak = {0};
     SCOPED_VALUE(live_set_free) struct live_set end = {0};
@@ -144,7 +151,8 @@ struct error *footprint_measure(struct footprint *footprint, struct trace *trace
         live_set_accumulator(&end),
         failures_accumulator(&failures),
         dry_run_accumulator(&dry_run, trace, NULL),
-        incomplete_needs_occupancy(trace) ? occupancy_accumulator(&occupancy) : (struct accumulator){0},
+        wants_driver || incomplete_needs_occupancy(trace) ? occupancy_accumulator(&occupancy)
+                                                          : (struct accumulator){0},
         footprint_accumulator(&builder, trace),
     };
     return scan(trace, filter, accumulators, COUNT_OF(accumulators));

@@ -32,6 +32,6 @@ void footprint_builder_free(struct footprint_builder *builder);
 struct error *footprint_add_instant(struct footprint *footprint, int64_t index,
                                     const struct instant *instant);
 
-/** Fill @footprint by a scan of its own, which finds nothing else. */
-struct error *footprint_measure(struct footprint *footprint, struct trace *trace,
-                                const struct filter *filter);
+/** Fill @footprint by a scan of its own, which finds nothing else. The driver's share costs extra. */
+struct error *footprint_measure(struct footprint *footprint, struct trace *trace, const struct filter *filter,
+                                bool wants_driver);

@@ -66,6 +66,7 @@ static struct error *pair(struct pairing *pairing, struct candidate *old, struct
             continue;
         both[side]->paired = true;
         change.stack = both[side]->site.stack;
+        change.stack_id = both[side]->site.stack_id;
         change.bytes[side] = both[side]->site.bytes;
         change.count[side] = both[side]->site.count;
     }

@@ -93,6 +93,27 @@ static struct error *read_site(struct loader *loader, yajl_val item)
     return sites_add(loader->holding, site);
 }
 
+/** @parts is NULL where the report does not know them. */
+static struct error *read_driver(struct loader *loader, yajl_val parts, struct driver_share *share)
+{
+    share->known = parts;
+    for (size_t place = 0; parts && place < DRIVER_PART_COUNT; place++) {
+        struct driver_part *part = &share->parts[place];
+        yajl_val item = json_member(parts, driver_part_name(place));
+        bool valid = !item || (json_member_unsigned(item, "bytes", &part->bytes) &&
+                               part->bytes <= UINT64_MAX - share->bytes);
+        if (!valid || !YAJL_IS_OBJECT(parts))
+            return malformed(loader, "baseline.devices[].driver");
+        yajl_val estimated = json_member(item, "estimated");
+        const char *kernel = json_member_text(item, "kernel");
+        share->bytes += part->bytes;
+        part->estimated = YAJL_IS_TRUE(estimated);
+        if (kernel)
+            TRY_MEMORY(part->kernel = intern_string(&loader->trace->strings, kernel));
+    }
+    return NULL;
+}
+
 static struct error *read_device(struct loader *loader, yajl_val item)
 {
     static const char *const keys[GAUGE_COUNT] = {"peak", "live_at_exit"};
@@ -110,7 +131,7 @@ static struct error *read_device(struct loader *loader, yajl_val item)
         loader->held = &device->held[gauge];
         TRY(read_items(loader, json_member(item, keys[gauge]), "baseline.devices[]", read_site));
     }
-    return NULL;
+    return read_driver(loader, json_member(item, "driver"), &device->driver);
 }
 
 static struct error *read_leak(struct loader *loader, yajl_val item)

@@ -29,11 +29,11 @@ static void write_device(struct json *json, const struct footprint_device *devic
     json_unsigned_or_null(json, "ordinal", device->ordinal);
 }
 
-static void write_sites(struct json *json, const site_changes *sites, const struct grouping *by, size_t top,
-                        bool compared)
+static void write_sites(struct json *json, const site_changes *sites, const struct grouping *by,
+                        const struct site_listing *listing, bool compared)
 {
     json_begin_array(json, by->count ? "groups" : "sites");
-    for (size_t i = 0; i < sites->count && i < top; i++) {
+    for (size_t i = 0; i < sites->count && i < listing->top; i++) {
         const struct site_change *site = &sites->items[i];
         json_begin_object(json, NULL);
         json_unsigned(json, "bytes", site->bytes[SIDE_NEW]);
@@ -44,6 +44,8 @@ static void write_sites(struct json *json, const site_changes *sites, const stru
         }
         if (by->count)
             key_values_write_json(json, by, site->values);
+        else if (listing->write_stack)
+            listing->write_stack(listing->state, json, site);
         else
             stack_json_write(json, "stack", &site->stack);
         json_end_object(json);
@@ -64,10 +66,33 @@ static void write_roles(struct json *json, const struct device_change *change)
     json_end_array(json);
 }
 
-static void write_change(struct json *json, const struct comparison *comparison,
-                         const struct device_change *change, size_t top)
+static void write_driver(struct json *json, const struct device_change *change)
 {
-    json_begin_object(json, NULL);
+    if (!change_has_driver(change)) {
+        json_null(json, "driver");
+        return;
+    }
+    json_begin_object(json, "driver");
+    json_unsigned(json, "bytes", change->sides[SIDE_NEW]->driver.bytes);
+    json_unsigned(json, "old_bytes", change->sides[SIDE_OLD]->driver.bytes);
+    json_begin_array(json, "kinds");
+    for (size_t i = 0; i < change->driver_change_count; i++) {
+        const struct driver_change *part = &change->driver_changes[i];
+        json_begin_object(json, NULL);
+        json_string(json, "kind", driver_part_name(part->part));
+        json_unsigned(json, "bytes", part->bytes);
+        json_unsigned(json, "old_bytes", part->old_bytes);
+        json_boolean(json, "estimated", part->estimated);
+        json_string(json, "kernel", part->kernel);
+        json_end_object(json);
+    }
+    json_end_array(json);
+    json_end_object(json);
+}
+
+void change_write_json(struct json *json, const struct comparison *comparison,
+                       const struct device_change *change, const struct site_listing *listing)
+{
     write_device(json, changed_device(change));
     json_string(json, "only_in", !change->sides[SIDE_OLD] ? "new" : !change->sides[SIDE_NEW] ? "old" : NULL);
     bool of_moments = comparison->moments[SIDE_NEW];
@@ -78,10 +103,10 @@ static void write_change(struct json *json, const struct comparison *comparison,
         json_unsigned(json, "old_bytes", holding->bytes[SIDE_OLD]);
         if (gauge == GAUGE_PEAK && change_has_roles(change))
             write_roles(json, change);
-        write_sites(json, &holding->sites, &comparison->by, top, true);
+        write_sites(json, &holding->sites, &comparison->by, listing, true);
         json_end_object(json);
     }
-    json_end_object(json);
+    write_driver(json, change);
 }
 
 void comparison_write_json(const struct comparison *comparison, const struct suppressions *suppressions,
@@ -93,9 +118,13 @@ void comparison_write_json(const struct comparison *comparison, const struct sup
         json_string(&json, "to", comparison->moments[SIDE_NEW]);
     }
     json_begin_array(&json, "devices");
-    VECTOR_FOR_EACH(change, &comparison->devices)
-        if (device_differs(change))
-            write_change(&json, comparison, change, top);
+    VECTOR_FOR_EACH(change, &comparison->devices) {
+        if (!device_differs(change))
+            continue;
+        json_begin_object(&json, NULL);
+        change_write_json(&json, comparison, change, &(struct site_listing){.top = top});
+        json_end_object(&json);
+    }
     json_end_array(&json);
     end(&json, suppressions);
 }
@@ -117,7 +146,8 @@ void verdicts_write_json(const struct verdicts *verdicts, const struct suppressi
         if (verdict->kind == BUDGET_GROWTH)
             json_unsigned(&json, "old_bytes", verdict->baseline);
         json_unsigned(&json, "limit", verdict->limit);
-        write_sites(&json, &verdict->culprits, &(struct grouping){0}, top, verdict->kind == BUDGET_GROWTH);
+        write_sites(&json, &verdict->culprits, &(struct grouping){0}, &(struct site_listing){.top = top},
+                    verdict->kind == BUDGET_GROWTH);
         json_end_object(&json);
     }
     json_end_array(&json);

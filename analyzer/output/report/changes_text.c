@@ -45,16 +45,21 @@ static void print_totals(FILE *file, const uint64_t bytes[SIDE_COUNT], const cha
     putc(')', file);
 }
 
+/** Returns their width. */
+static int print_figures(FILE *file, const uint64_t bytes[SIDE_COUNT], bool was_there, bool is_there)
+{
+    return fprintf(file, "  %10s  %9s -> %-9s  ", difference(bytes).text,
+                   was_there ? text_size(bytes[SIDE_OLD]).text : "new",
+                   is_there ? text_size(bytes[SIDE_NEW]).text : "gone");
+}
+
 static void print_site(FILE *file, const struct site_change *site, const struct grouping *by, bool compared)
 {
-    struct figure now = text_size(site->bytes[SIDE_NEW]);
     int width;
     if (compared)
-        width = fprintf(file, "  %10s  %9s -> %-9s  ", difference(site->bytes).text,
-                        site->count[SIDE_OLD] ? text_size(site->bytes[SIDE_OLD]).text : "new",
-                        site->count[SIDE_NEW] ? now.text : "gone");
+        width = print_figures(file, site->bytes, site->count[SIDE_OLD], site->count[SIDE_NEW]);
     else
-        width = fprintf(file, "  %10s  %12s  ", now.text,
+        width = fprintf(file, "  %10s  %12s  ", text_size(site->bytes[SIDE_NEW]).text,
                         text_counted(site->count[SIDE_NEW], "block ", "blocks").text);
     if (!by->count)
         stack_text_print(file, &site->stack, width);
@@ -107,6 +112,15 @@ static void print_sums(FILE *file, const struct device_change *change)
             fprintf(file, ", the %s%s", side == SIDE_OLD ? "old" : "new", text_summed(counts[side]).text);
 }
 
+static void print_moments(FILE *file, const struct comparison *comparison)
+{
+    for (int side = 0; side < SIDE_COUNT && comparison->moments[side]; side++) {
+        fputs(side == SIDE_OLD ? " from " : " to ", file);
+        text_print(file, comparison->moments[side]);
+    }
+    fputs(": ", file);
+}
+
 static void print_heading(FILE *file, const struct comparison *comparison, enum gauge gauge,
                           const struct footprint_device *device, const char *end)
 {
@@ -118,11 +132,28 @@ static void print_heading(FILE *file, const struct comparison *comparison, enum 
         return;
     }
     fprintf(file, "Held on %s", label_of(device).text);
-    for (int side = 0; side < SIDE_COUNT; side++) {
-        fputs(side == SIDE_OLD ? " from " : " to ", file);
-        text_print(file, comparison->moments[side]);
+    print_moments(file, comparison);
+}
+
+static void print_driver(FILE *file, const struct comparison *comparison, const struct device_change *change,
+                         size_t top)
+{
+    fprintf(file, "The driver's own memory on %s", label_of(changed_device(change)).text);
+    print_moments(file, comparison);
+    print_totals(file,
+                 (uint64_t[]){change->sides[SIDE_OLD]->driver.bytes, change->sides[SIDE_NEW]->driver.bytes},
+                 NULL);
+    putc('\n', file);
+    for (size_t i = 0; top && i < change->driver_change_count; i++) {
+        const struct driver_change *part = &change->driver_changes[i];
+        print_figures(file, (uint64_t[]){part->old_bytes, part->bytes}, part->old_bytes, part->bytes);
+        fprintf(file, "%s%s", driver_part_phrase(part->part), part->estimated ? " (estimated)" : "");
+        if (part->kernel) {
+            fputs(", for ", file);
+            text_print_within(file, part->kernel, FUNCTION_WIDTH_MAX);
+        }
+        putc('\n', file);
     }
-    fputs(": ", file);
 }
 
 bool comparison_write_text(const struct comparison *comparison, const char *end, size_t top, FILE *file)
@@ -144,6 +175,10 @@ bool comparison_write_text(const struct comparison *comparison, const char *end,
             if (gauge == GAUGE_PEAK && !comparison->by.count && change_has_roles(change))
                 print_roles(file, change);
             print_sites(file, &holding->sites, &comparison->by, shown < DEVICES_DETAILED ? top : 0, true);
+        }
+        if (change->driver_change_count) {
+            fputs(lists++ && shown <= DEVICES_DETAILED ? "\n" : "", file);
+            print_driver(file, comparison, change, shown < DEVICES_DETAILED ? top : 0);
         }
         shown += device_differs(change);
     }

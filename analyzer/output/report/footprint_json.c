@@ -27,6 +27,23 @@ static void write_sites(struct json *json, const char *key, const struct sites *
     json_end_array(json);
 }
 
+static void write_driver(struct json *json, const struct driver_share *share)
+{
+    json_begin_object(json, "driver");
+    for (size_t place = 0; place < DRIVER_PART_COUNT; place++) {
+        const struct driver_part *part = &share->parts[place];
+        if (!part->bytes)
+            continue;
+        json_begin_object(json, driver_part_name(place));
+        json_unsigned(json, "bytes", part->bytes);
+        json_boolean(json, "estimated", part->estimated);
+        if (part->kernel)
+            json_string(json, "kernel", part->kernel);
+        json_end_object(json);
+    }
+    json_end_object(json);
+}
+
 static void write_device(struct json *json, const struct footprint_device *device)
 {
     json_begin_object(json, NULL);
@@ -40,6 +57,8 @@ static void write_device(struct json *json, const struct footprint_device *devic
             json_unsigned(json, role_name(role), device->by_role[role]);
         json_end_object(json);
     }
+    if (device->driver.known)
+        write_driver(json, &device->driver);
     for (enum gauge gauge = 0; gauge < GAUGE_COUNT; gauge++)
         write_sites(json, gauge_name(gauge), &device->holdings[gauge]);
     json_end_object(json);

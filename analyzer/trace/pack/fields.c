@@ -141,6 +141,7 @@ static const struct pack_field trace_fields[] = {
     FIELD(trace, folded.processes, PACK_NUMBER),
     FIELD(trace, mock, PACK_BOOLEAN),
     FIELD(trace, idle, PACK_BOOLEAN),
+    FIELD(trace, has_overheads, PACK_BOOLEAN),
     FIELD(trace, lossy, PACK_BOOLEAN),
 };
 

@@ -163,8 +163,10 @@ static int compare_recordings(const void *left_item, const void *right_item)
 
 static struct error *list_processes(struct trace *trace, const recordings *all)
 {
+    trace->has_overheads = true;
     VECTOR_FOR_EACH(recording, all) {
         const struct preamble *identity = &recording->identity;
+        trace->has_overheads &= identity->schema->ids[RECORD_overhead] != 0;
         struct process process = {
             .host = identity->host,
             .command = identity->command,
