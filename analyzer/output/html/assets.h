@@ -8,4 +8,8 @@ struct asset {
     unsigned char digest[SHA256_SIZE];
 };
 
-extern const struct asset html_body, html_style, html_script;
+struct page_assets {
+    const struct asset *body, *style, *script;
+};
+
+extern const struct page_assets trace_page;

@@ -1,4 +1,4 @@
-/* The page: one file with its style, script and data inside, and a policy that lets it load nothing else. */
+/* The page of one trace. */
 #pragma once
 
 #include <stdio.h>
