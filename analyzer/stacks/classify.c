@@ -179,6 +179,8 @@ static enum interest find_interest(const struct frame *frame, const struct clues
         return INTEREST_PLUMBING;
     if (is_launcher(frame))
         return INTEREST_RUNTIME;
+    if (text_after(clues->package, "/gpumemtrace/bin/")) // The demo plays the user's program, in a wheel too.
+        return INTEREST_USER;
     bool is_installed = clues->package || within_packages(frame->file) || is_generated(clues->path);
     return is_installed ? INTEREST_INSTALLED : INTEREST_USER;
 }

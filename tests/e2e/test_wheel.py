@@ -170,13 +170,17 @@ def test_a_program_cannot_tell_it_from_the_binary(from_wheel, tmp_path, way):
         shutil.rmtree(tmp_path / "trace", ignore_errors=True)
         start = ["env", "-i", f"--ignore-signal={ignored}", "--block-signal=USR1", f"TMPDIR={tmp_path}", "ODD=\udcff"]
         result = run([*start, *command, "run", "-o", "trace", "--", *script], cwd=tmp_path, status=None)
-        return result.returncode, re.sub("INTERNAL_LAUNCH=.*", "", result.stdout)  # That is each run's own.
+        return result.returncode, re.sub("_(RUN|INTERNAL_LAUNCH)=.*", "", result.stdout)  # Each run has its own.
 
     for script in ["env"], ["grep", "^Sig[BI]", "/proc/self/status"], ["printf", "%s|", "a b", "", "\udcff"]:
         assert outcome(ours, script) == outcome(binary, script) != (0, "")
     assert outcome(ours, ["sh", "-c", "exit 7"])[0] == 7
-    killed = ["sh", "-c", "kill -TERM $PPID; exec sleep 60"]
+    killed = ["sh", "-c", "kill -TERM $$"]
     assert outcome(ours, killed)[0] == outcome(binary, killed)[0] in (-signal.SIGTERM, 128 + signal.SIGTERM)
+    # The process that was started is the program's parent, so a signal to it has no one else to pass through.
+    start = ["sh", "-c", 'echo $$; exec "$@"', "sh", *ours, "run", "--", "sh", "-c", "echo $PPID"]
+    started, parent = from_wheel.run(*start, cwd=tmp_path, env={"TMPDIR": tmp_path}).stdout.split()
+    assert started == parent
 
 
 @pytest.mark.parametrize("scheme", ["user", "target", "prefix"])
