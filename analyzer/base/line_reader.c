@@ -128,6 +128,18 @@ bool line_reader_next(struct line_reader *lines)
     return false;
 }
 
+bool line_reader_next_piece(struct line_reader *lines)
+{
+    bool is_first = !byte_stream_offset(lines->stream);
+    lines->start = lines->buffer.count;
+    if (lines->drained || lines->error || (lines->error = read_more(lines)))
+        return false;
+    size_t mark = is_first && text_after(lines->buffer.items, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
+    lines->text = lines->buffer.items + mark;
+    lines->length = lines->buffer.count - mark;
+    return true;
+}
+
 void line_reader_skip(struct line_reader *lines)
 {
     if (lines->unterminated)

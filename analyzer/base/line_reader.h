@@ -45,5 +45,8 @@ void line_reader_close(struct line_reader *lines);
 /** Move to the next line that is not blank. False means the end, or an error. */
 bool line_reader_next(struct line_reader *lines);
 
+/** Instead of lines, move to as much text as one read gives, with its blanks and line ends. */
+bool line_reader_next_piece(struct line_reader *lines);
+
 /** Count the current line as one that is no record. */
 void line_reader_skip(struct line_reader *lines);

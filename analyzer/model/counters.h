@@ -25,7 +25,7 @@ static inline void book(struct counters *counters, enum change change, const str
     if (change == CHANGE_ALLOCATED) {
         counters->live += size;
         counters->live_blocks++;
-        counters->allocations += !block->woken;
+        counters->allocations += !block->woken && !(step->event->flags & EVENT_REMAINDER);
         if (counters->live > counters->peak) {
             counters->peak = counters->live;
             counters->peak_step = step->number;
@@ -36,7 +36,7 @@ static inline void book(struct counters *counters, enum change change, const str
     counters->live -= size;
     counters->live_blocks--;
     if (change == CHANGE_FREED) {
-        counters->frees++;
+        counters->frees += !(step->event->flags & EVENT_REMAINDER);
     } else if (change == CHANGE_ENDED) {
         book_end(counters, size, step->event->process);
     }

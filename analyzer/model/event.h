@@ -159,6 +159,7 @@ enum event_flag {
     EVENT_OPTIONAL = 1 << 20,      // A failed request to a pool that its caller can do without.
     EVENT_LIMITED = 1 << 22,       // A request that a pool's own limit refused.
     EVENT_IN_GRAPH = 1 << 24,      // A graph's launch did it. Its stack is the one that made the node.
+    EVENT_REMAINDER = 1 << 27, // It makes a total come out: its bytes count, but it is no allocation or free.
 };
 
 /** One side of a copy. */

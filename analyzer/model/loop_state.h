@@ -1,4 +1,7 @@
-/* What an EVENT_LOOP says: how far a process's main loop had got, where compaction took the evidence away. */
+/*
+ * What an EVENT_LOOP says: how far a process's main loop had got, where compaction took the evidence away,
+ * or where a profiler counted the steps itself.
+ */
 #pragma once
 
 #include "analyzer/model/event.h"
@@ -11,15 +14,16 @@ enum iteration_rule {
     RULE_FORWARD,  // The first stack of a loop that calls a model,
     RULE_REUSE,    // of one that reuses its memory,
     RULE_GROWTH,   // or of one that keeps much of it, and so may be set-up.
+    RULE_STATED,   // A profiler says where each begins and ends.
     RULE_COUNT,
 };
 
 struct loop_state {
     uint64_t count; // The iteration that the events after it are in, or 0.
+    enum iteration_rule rule;
 
     // The rest is only for the end of a checkpoint, where `count` is how many have begun.
     bool resumes;
-    enum iteration_rule rule;
     uint64_t beats, stride; // How often the event's stack has come so far, and how often it does in each.
     bool is_open;           // The latest has yet to reach the pass that lets another begin.
 };

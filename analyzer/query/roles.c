@@ -122,7 +122,8 @@ static struct error *observe_birth(struct roles *roles, const struct event *even
     turns->has_failed = false;
     block->tensor =
         (struct tensor){turns_now(turns), (uint8_t)phase,
-                        .is_unknown = (signs & SIGNS_ARE_BLIND) && !phase && !turns->are_recorded};
+                        .is_unknown = (event->flags & EVENT_REMAINDER) ||
+                                      ((signs & SIGNS_ARE_BLIND) && !phase && !turns->are_recorded)};
     return signs & (SIGN_WEIGHTS | SIGN_BUILD) ? note_parameter(roles, block) : NULL;
 }
 

@@ -151,7 +151,7 @@ static enum interest interest_in_library(const struct frame *frame, const struct
     const struct library *library = frame->library;
     if (frame_is_script(frame))
         return has_part(library->files, clues->path) ? library->interest : INTEREST_INSTALLED;
-    if (fits(library->shown, clues->function) || frame_is_operator(frame))
+    if (fits(library->shown, clues->function) || frame_names_operator(frame))
         return INTEREST_INSTALLED;
     return fits(library->last_resort, clues->function) ? INTEREST_RUNTIME : library->interest;
 }
@@ -247,6 +247,8 @@ struct error *stack_signs(struct stacks *stacks, uint32_t id, unsigned *result)
     for (size_t i = 0; i < count && !(*result & SIGN_BACKWARD); i++) {
         struct stack inlined;
         TRY(stacks_resolve_location(stacks, locations[i], &inlined));
+        if (inlined.count && frame_is_operator(inlined.frames[0])) // The rest is its forward call.
+            break;
         for (size_t j = 0; j < inlined.count; j++)
             *result |= inlined.frames[j]->signs;
     }

@@ -19,6 +19,12 @@ bool frame_is_operator(const struct frame *frame)
            (strcmp(frame->file, BACKWARD_FILE) == 0 || strcmp(frame->file, COMPILED_FILE) == 0);
 }
 
+bool frame_names_operator(const struct frame *frame)
+{
+    return frame_is_operator(frame) ||
+           (frame->file && !frame->line && strcmp(frame->file, OPERATOR_FILE) == 0);
+}
+
 const char *frame_function(const struct frame *frame)
 {
     return frame->function ? frame->function : "??";
@@ -32,7 +38,7 @@ const char *frame_name(const struct frame *frame)
 const char *frame_place(const struct frame *frame)
 {
     const char *path = frame->file && *frame->file ? frame->file : frame->module;
-    if (!path || frame_is_operator(frame))
+    if (!path || frame_names_operator(frame))
         return NULL;
     // A snapshot may come from Windows.
     const char *name = text_file_name(path), *backslash = frame->module ? NULL : strrchr(name, '\\');

@@ -9,6 +9,9 @@ bool frame_is_runtime(const struct frame *frame);
 
 /** Whether @frame stands for the operator of a backward pass. */
 bool frame_is_operator(const struct frame *frame);
+
+/** The same, or it is the outermost operator in a profiler's stack. */
+bool frame_names_operator(const struct frame *frame);
 #define AFTER_OPERATOR ", from " // Between its name and that of the forward call.
 
 /** Its function in full, for other tools. */

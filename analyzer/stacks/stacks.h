@@ -24,6 +24,12 @@
 // The same for the frame that names a compiled function. Those outside it are its caller's.
 #define COMPILED_FILE "<compiled>"
 
+// And that of the outermost operator, where a profiler names it.
+#define OPERATOR_FILE "<operator>"
+
+// The one frame of what a profiler knows only from the allocator's total.
+#define UNPROFILED_TEXT "Allocated by a thread that was not profiled"
+
 #define OFFSET_MARK "+0x" // In the name of an address with no symbol.
 
 /** Whose a frame is, from the most telling to the least. */
@@ -91,7 +97,7 @@ enum work_kind {
 /** Where a stack is in a framework's own terms, as far as that was recorded. All zeros is nowhere. */
 struct framework_place {
     const char *module;    // An nn.Module's path. In the backward pass, that of the forward call.
-    const char *operation; // The backward pass's node, or the work's name.
+    const char *operation; // The backward pass's node, the work's name, or a profiler's operator.
     uint64_t phase, work;
 };
 

@@ -35,6 +35,7 @@ struct reader {
     X(native)      \
     X(kokkos)      \
     X(torch)       \
+    X(kineto)      \
     X(rocprof)     \
     X(austin)      \
     X(legion)      \

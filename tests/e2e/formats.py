@@ -7,6 +7,7 @@ SAMPLES = {
     "pack": ("native", {"allocations", "stacks", "copies"}),
     "native": ("segment", {"allocations", "stacks", "copies", "records"}),
     "torch": ("snapshot", {"allocations", "stacks"}),
+    "kineto": ("training.json", {"allocations", "stacks", "copies"}),
     "kokkos": ("regions.txt", {"allocations", "stacks"}),
     "legion": ("ascii.txt", {"allocations", "stacks", "copies", "records"}),
     "rocprof": ("mixed.txt", {"allocations", "copies"}),

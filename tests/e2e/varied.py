@@ -1,5 +1,6 @@
 """Traces of every kind, for the tests that hold an export's totals to the report's."""
 
+import kineto_writer
 from formats import SEEDS
 from harness import MIB, program, report_of, shared, tool, trace
 from snapshots import event, save, segment
@@ -77,6 +78,7 @@ TRACES = {
     "not-utf8": not_utf8,
     "torch": lambda _: SEEDS / "torch/two-devices-protocol-5",
     "training": lambda _: shared("corpus/torch/training.pickle"),
+    "kineto": lambda folder: kineto_writer.save(folder / "profile.json", kineto_writer.training(older=0)),
     "kokkos": lambda _: SEEDS / "kokkos/regions.txt",
     "legion": lambda _: SEEDS / "legion/ascii.txt",
     "rocprof": lambda _: SEEDS / "rocprof/mixed.txt",

@@ -15,6 +15,9 @@ struct error *budget_require_whole(const struct footprint *footprint)
     // A window in which nothing happens still holds what was live when it opened.
     if (!footprint->events && !footprint->part)
         return error_format("%s: no event was recorded, so no budget can be checked", footprint->path);
+    VECTOR_FOR_EACH(gap, &footprint->incomplete)
+        if (!footprint->devices.count && !footprint->leaks.count && strcmp(gap->kind, GAP_UNRECORDED) == 0)
+            return error_format("%s: no budget can be checked, since %s", footprint->path, gap->summary);
     if (!footprint->devices.count && !footprint->leaks.count)
         return error_format("%s: no allocation matches the selection, so no budget can be checked",
                             footprint->path);

@@ -13,7 +13,8 @@
 #define LATE_PASSES_MIN 6     // So many calls of a model outside the main loop are a loop too.
 #define SCATTERED_GAINS_MIN 8 // Steps that each keep something from a stack of its own.
 #define LAYERS_MAX 256
-#define SCALARS_SHARE 100 // Scalars and random keys are under one in this many of their arrays' bytes.
+#define LAYER_OPERATORS_MAX 4 // Of one name.
+#define SCALARS_SHARE 100     // Scalars and random keys are under one in this many of their arrays' bytes.
 #define BURST_MAX NANOSECONDS_PER_SECOND
 #define ROLES_OF_A_PASS \
     (1u << ROLE_PARAMETER | 1u << ROLE_GRADIENT | 1u << ROLE_OPTIMIZER | 1u << ROLE_ACTIVATION)
@@ -187,6 +188,20 @@ static struct error *is_unrecorded_pass(const struct judge *judge, const struct 
     return NULL;
 }
 
+/** Where a profiler names only operators, nothing but steps tells a loop from one pass through layers. */
+static struct error *is_repeated_operator(const struct judge *judge, const struct growth_track *track,
+                                          bool *result)
+{
+    struct stacks *stacks = judge->trace->stacks;
+    bool has_python = true;
+    if (judge->trace->owner && stacks_place(stacks, track->stack)->operation &&
+        judge->growth->processes.items[track->process].loop.iterations->count <= 1 &&
+        track->history.allocations <= (uint64_t)LAYERS_MAX * LAYER_OPERATORS_MAX)
+        TRY(identity_of(stacks, track->stack, &(uint64_t){0}, &has_python));
+    *result = !has_python;
+    return NULL;
+}
+
 /** A pool that grows with what is in use does its job. */
 static bool is_reserve_needed(const struct judge *judge, const struct growth_track *track,
                               const struct cadence *cadence)
@@ -212,6 +227,8 @@ static struct error *is_excused(const struct judge *judge, const struct growth_t
               is_reserve_needed(judge, track, cadence);
     if (!*result)
         TRY(is_unrecorded_pass(judge, track, result));
+    if (!*result)
+        TRY(is_repeated_operator(judge, track, result));
     return *result ? NULL : is_set_up(judge, track, cadence, result);
 }
 

@@ -82,7 +82,10 @@ static struct error *explain_too_large(struct draft *draft)
 static struct error *explain_fragmentation(struct draft *draft)
 {
     const struct oom_scene *scene = draft->scene;
-    if (oom_is_of_pool(scene))
+    if (oom_is_of_pool(scene) && !scene->cache.has_layout)
+        TRY(WHY("Fragmentation: %s were cached but unused, and %s were wanted in one piece.",
+                SIZE(scene->gaps), SIZE(draft->wanted)));
+    else if (oom_is_of_pool(scene))
         TRY(WHY("Fragmentation: %s were cached but unused, in gaps of at most %s, and %s were wanted in one "
                 "piece.",
                 SIZE(scene->gaps), SIZE(scene->cache.largest_gap), SIZE(draft->wanted)));

@@ -173,7 +173,8 @@ static void split_idle(struct oom_scene *scene, uint64_t in_other_pools)
 {
     const struct cache *cache = &scene->cache;
     const struct event *event = &scene->failure->event;
-    if (cache->unplaced_reserved > cache->unplaced_allocated)
+    // A profiler gives only the total of its framework's segments, which are no stream-ordered pool.
+    if (cache->unplaced_reserved > cache->unplaced_allocated && !scene->trace->owner)
         scene->pooled_idle = cache->unplaced_reserved - cache->unplaced_allocated;
     uint64_t apart = cache->unused_held + scene->spare;
     if (event->layer != LAYER_POOL && scene->empty.bytes > apart)

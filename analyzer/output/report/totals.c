@@ -103,9 +103,10 @@ void totals_print(const struct report *report)
         any |= is_used(report, entry);
     if (!any) {
         bool whole = !report->trace->dropped && !report->trace->lossy;
-        fputs(summary->footprint.part ? "\nNo allocation matches.\n"
-              : whole                 ? "\nNo memory was allocated.\n"
-                                      : "\nNo allocation is among the events that are left.\n",
+        fputs(summary->footprint.part              ? "\nNo allocation matches.\n"
+              : whole && report->trace->gaps.count ? "\nNo allocation was recorded.\n"
+              : whole                              ? "\nNo memory was allocated.\n"
+                                                   : "\nNo allocation is among the events that are left.\n",
               report->file);
         return;
     }

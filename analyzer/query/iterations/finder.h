@@ -40,6 +40,7 @@ struct watch {
     bool is_compacted;       // The count was resumed from a checkpoint,
     struct position resumed; // here,
     uint64_t resumed_count;  // when so many had begun.
+    uint64_t stated_count;   // A profiler's, which goes before any rule.
 
     // Only for a list.
     struct position settled; // After the latest event that did more than prepare for another.
@@ -47,7 +48,7 @@ struct watch {
     struct lead_in lead_ins[LEAD_INS_MAX];
     size_t lead_in_count;
     struct map sightings;  // By identity.
-    openings stated;       // By a checkpoint. A number of 0 is the loop's end.
+    openings stated;       // By a checkpoint or a profiler. A number of 0 is the loop's end.
     uint64_t last_forward; // The latest event up to the pause that began a forward pass.
 };
 

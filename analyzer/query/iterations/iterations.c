@@ -58,6 +58,11 @@ static void reckoning_free(struct reckoning *reckoning)
 
 static struct error *reckon(struct watch *watch, bool is_cut_short, struct reckoning *result)
 {
+    if (watch->stated_count) {
+        *result = (struct reckoning){RULE_STATED, .count = watch->stated_count};
+        TRY_MEMORY(vector_append(&result->openings, watch->stated.items, watch->stated.count));
+        return NULL;
+    }
     if (watch->passes.update || watch->passes.backward) {
         struct training *training = &watch->trainings[watch->passes.update ? CLOSER_UPDATE : CLOSER_BACKWARD];
         // Where passes are inferred, only a later allocation shows that the last one has ended.

@@ -85,8 +85,9 @@ struct error *repetition_meet(struct repetition *repetition, cues *all, uint32_t
         recurrence->is_pools = pool_owner_of_call(event->hooked);
         recurrence->address = cue->is_copy ? address_on_device(event) : 0;
     } else {
-        recurrence->reuses |=
-            cue->is_copy ? recurrence->address == address_on_device(event) : recurrence->was_freed;
+        // A profiler's copies have no addresses.
+        bool is_same_place = recurrence->address && recurrence->address == address_on_device(event);
+        recurrence->reuses |= cue->is_copy ? is_same_place : recurrence->was_freed;
         follow_gaps(recurrence, tick - recurrence->tick);
     }
     recurrence->modules += cue->is_forward && recurrence->modules == recurrence->count &&

@@ -131,6 +131,10 @@ static struct error *meet_cue(struct finder *finder, struct watch *watch, const 
         if (!watch->passes.update)
             TRY(training_meet(&watch->trainings[CLOSER_BACKWARD], &watch->cues, cue, &opening));
     }
+    // An operator alone is no place in the code: it comes again in every layer.
+    if (finder->trace->owner && !facts->has_python &&
+        stacks_place(finder->trace->stacks, event->stack)->operation)
+        return NULL;
     return repetition_meet(&watch->repetition, &watch->cues, cue, event, &opening);
 }
 
@@ -283,6 +287,7 @@ static struct error *meet_loop_state(struct finder *finder, struct watch *watch,
     struct loop_state state = event_loop_state(step->event);
     if (state.resumes)
         return resume(finder, watch, step->event);
+    watch->stated_count += state.rule == RULE_STATED && state.count;
     struct opening opening = {before, step->event->time, .number = state.count};
     TRY_MEMORY(!finder->request->wants_list || vector_push(&watch->stated, opening));
     return NULL;

@@ -66,6 +66,7 @@ static const struct pack_name flags[] = {
     {"in_graph", EVENT_IN_GRAPH},
     {"optional", EVENT_OPTIONAL},
     {"limited", EVENT_LIMITED},
+    {"remainder", EVENT_REMAINDER},
     // Not packed, since only the ledger sets it: EVENT_MATCHED.
     // Not packed, since they follow from the status: EVENT_OUT_OF_MEMORY and EVENT_BAD_POINTER.
     {0},
