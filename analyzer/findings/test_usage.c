@@ -2,7 +2,6 @@
 
 #include "analyzer/findings/dry_run/dry_run.h"
 #include "analyzer/findings/dry_run/sizing.h"
-#include "analyzer/stacks/classify.h"
 #include "analyzer/stacks/libraries.h"
 #include "analyzer/stacks/site.h"
 
@@ -30,7 +29,23 @@ static bool is_framework(const struct library *library)
     return library && (library->pool || (library->name && strcmp(library->name, TENSOR_OWNER) == 0));
 }
 
-/** Whether a framework lends the memory to a library, or keeps the library's handle that owns it. */
+/** Whether a library took the memory for itself, and a framework keeps the handle that owns it. */
+static bool is_of_handle(const struct stack *stack)
+{
+    const struct library *owner = NULL;
+    for (size_t i = 0; i < stack->count; i++) {
+        const struct library *library = stack->frames[i]->library;
+        if (is_framework(library))
+            return owner && owner->modules && !owner->lenders && !owner->arena_remedy && !owner->runs_models;
+        if (!owner && !library)
+            return false;
+        if (!owner && library->name)
+            owner = library;
+    }
+    return false;
+}
+
+/** Whether only the first test to need it would allocate @block. */
 static struct error *is_set_aside(struct test_usage *usage, struct stacks *stacks, const struct block *block,
                                   bool *result)
 {
@@ -41,13 +56,11 @@ static struct error *is_set_aside(struct test_usage *usage, struct stacks *stack
     if (*known == SET_ASIDE_UNKNOWN) {
         struct stack stack;
         TRY(stacks_resolve(stacks, id, &stack));
-        bool is_workspace = false, has_framework = false;
-        for (size_t i = 0; i < stack.count; i++) {
-            is_workspace |= (stack.frames[i]->signs & SIGN_WORKSPACE) != 0;
-            has_framework |= is_framework(stack.frames[i]->library);
-        }
-        bool is_handle = has_framework && block->layer != LAYER_POOL && stack_keeps_its_memory(stacks, id);
-        *known = is_workspace || is_handle ? SET_ASIDE_YES : SET_ASIDE_NO;
+        bool is_once = stacks_place(stacks, id)->work == WORK_TUNING ||
+                       (block->layer != LAYER_POOL && is_of_handle(&stack));
+        for (size_t i = 0; i < stack.count; i++)
+            is_once |= (stack.frames[i]->signs & (SIGN_WORKSPACE | SIGN_PREPARE)) != 0;
+        *known = is_once ? SET_ASIDE_YES : SET_ASIDE_NO;
     }
     *result = *known == SET_ASIDE_YES;
     return NULL;

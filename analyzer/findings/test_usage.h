@@ -1,7 +1,7 @@
 /*
  * What one test of a suite added to each GPU: the blocks that any thread allocated while it ran, at the sizes
- * that were asked for. What a framework sets aside once for a library is left out. So nothing here depends
- * on the tests that came before.
+ * that were asked for. What a framework sets aside once, for a library or to compile, is left out. So nothing
+ * here depends on the tests that came before.
  */
 #pragma once
 

@@ -120,7 +120,7 @@ const struct library libraries[] = {
     {"cuRAND",    INTEREST_INSTALLED, .modules = ANY("libcurand*"),   .functions = ANY("curand[A-Z]*")},
     {"cuSOLVER",  INTEREST_INSTALLED, .modules = ANY("libcusolver*"), .functions = ANY("cusolver[A-Z]*")},
     {"cuSPARSE",  INTEREST_INSTALLED, .modules = ANY("libcusparse*"), .functions = ANY("cusparse[A-Z]*")},
-    {"TensorRT",  INTEREST_INSTALLED, .modules = ANY("libnvinfer*")},
+    {"TensorRT",  INTEREST_INSTALLED, .modules = ANY("libnvinfer*"), .runs_models = true},
     {"rocBLAS",   INTEREST_INSTALLED, .modules = ANY("librocblas*"),  .functions = ANY("rocblas_*")},
     {"hipBLASLt", INTEREST_INSTALLED, .modules = ANY("libhipblaslt*")},
     {"rocFFT",    INTEREST_INSTALLED, .modules = ANY("librocfft*")},
@@ -203,7 +203,8 @@ const struct library libraries[] = {
                   "/Lib/concurrent/", "/Lib/asyncio/", "/Lib/threading.py", "/Lib/runpy.py",
                   "/Lib/contextlib.py", "/Lib/copy.py")},
     // The interpreter.
-    {NULL, INTEREST_PLUMBING, .modules = ANY("python", "python[23]*", "libpython[23]*", "libffi[.-]*", "_ctypes.*")},
+    {NULL, INTEREST_PLUMBING, .modules = ANY("python", "python[23]*", "libpython[23]*", "libffi[.-]*", "_ctypes.*",
+                                             "_asyncio.*")},
     // NumPy, which only passes an operator on to a GPU's array.
     {NULL, INTEREST_PLUMBING, .modules = ANY("_multiarray_umath.*")},
     // C and C++.

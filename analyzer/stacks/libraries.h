@@ -47,6 +47,8 @@ struct library {
     patterns optional; // Parts of the names of functions that go on without the memory if a request fails.
     patterns lenders;  // Globs for its binaries that get memory for tensors. The others keep what they get.
 
+    bool runs_models; // What it allocates is the user's model, and no handle's own memory.
+
     const struct library_pool *pool; // NULL if it has none that we see into, and for PyTorch.
     const char *arena_remedy; // What makes it ask the driver for each buffer, if we cannot see into its pool.
     const struct sizing

@@ -81,8 +81,9 @@ def _addresses(memory: Any) -> list[int]:
     if hasattr(kind, "data_ptr"):  # PyTorch. A DTensor keeps its memory in a tensor inside.
         tensor = getattr(memory, "_local_tensor", memory)
         return [] if tensor.is_meta or hasattr(tensor, "fake_mode") else [tensor.data_ptr()]
-    if hasattr(kind, "addressable_shards"):  # JAX
-        return [shard.data.unsafe_buffer_pointer() for shard in memory.addressable_shards]
+    if hasattr(kind, "addressable_data"):  # JAX. Its addressable_shards would put the array in a cycle.
+        count = len(memory.sharding.addressable_devices)
+        return [(memory.addressable_data(i) if count > 1 else memory).unsafe_buffer_pointer() for i in range(count)]
     if hasattr(kind, "device_ctypes_pointer"):  # Numba
         return [memory.device_ctypes_pointer.value or 0]
     if kind.__module__.partition(".")[0] == "cupy" and hasattr(memory, "data"):

@@ -249,6 +249,8 @@ class Tracing:
             terminalreporter.write_sep("=", "highest GPU memory peaks")
         for test in highest:
             terminalreporter.write_line(f"{self._peaks[test][1]:>10}  {test}")
+        if not self._peaks and terminalreporter.stats.get("passed"):  # As when the suite fell back to the CPU.
+            terminalreporter.write_line("gpumemtrace: no test allocated GPU memory", yellow=True)
 
     def pytest_unconfigure(self) -> None:
         self._follower.close()

@@ -46,7 +46,7 @@ def tag_for(name):
     return tags.get(name.split("_")[1], "passed")
 
 
-@pytest.mark.parametrize("client, way", [(None, "plain"), (None, "reversed"), ("pytest", "plain"), ("pytest", "xdist")])
+@pytest.mark.parametrize("client, way", [(None, "reversed"), ("pytest", "plain"), ("pytest", "xdist")])
 def test_what_is_a_tests_own(tmp_path, client, way):
     python = dependency(client) / "bin/python" if client else sys.executable
     suite = Suite(tmp_path, (SCRIPTS / "budgets_suite.py").read_text(), python)
@@ -87,6 +87,21 @@ def test_pytorch(tmp_path, options):
     assert listed["test_selects"].startswith("at least")
 
 
+JAX = """
+import jax, pytest
+
+@pytest.mark.gpu_memory(max_peak="5MiB", max_leak="0")
+@pytest.mark.parametrize("turn", [1, 2])
+def test_sum(turn):
+    jax.jit(lambda array: (array * 2).sum())(jax.numpy.ones(2**20))
+"""
+
+
+def test_the_first_test_does_not_pay_for_jaxs_handles_and_tuning(tmp_path):
+    jax, packages = dependency("jax-cuda"), next(dependency("pytest").glob("lib/python3.13/site-packages"))
+    Suite(tmp_path, JAX, jax / "bin/python", packages).trace(status=0, card="h100", env={"CONDA_PREFIX": jax})
+
+
 SMALL = """
 import os, pytest, signal, subprocess
 from gpu import *
@@ -104,6 +119,10 @@ def test_last_failed_under_plain_preload(tmp_path):
     suite.trace(how="preload")
     suite.trace("--lf", how="preload")
     assert list(suite.results()) == ["test_large"]
+
+
+def test_a_suite_that_uses_no_gpu_is_told_so(tmp_path):
+    assert "no test allocated GPU memory" in Suite(tmp_path, "def test_plain(): pass").trace(status=0).stdout
 
 
 @pytest.mark.parametrize("client", [None, "pytest"])

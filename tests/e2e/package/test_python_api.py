@@ -65,6 +65,7 @@ def test_pytorch_and_its_compiler(tmp_path):
 ])
 def test_arrays_are_labelled(tmp_path, client, array):
     script = f"import gpumemtrace; {array}; gpumemtrace.label(array, 'mine')"
+    script += "; import weakref; weak = weakref.ref(array); del array; assert weak() is None"
     env = {**ENV, "CONDA_PREFIX": dependency(client)}
     assert labels(trace([python_of(client), "-c", script], tmp_path, card="h100", env=env)) == {"mine": 4096}
 
