@@ -6,6 +6,7 @@
 #include <gpumemtrace/names.h>
 
 #include "analyzer/base/text.h"
+#include "analyzer/import/unread.h"
 #include "analyzer/trace/file.h"
 #include "analyzer/trace/folder_walk.h"
 #include "analyzer/trace/read/gaps.h"
@@ -28,7 +29,18 @@ static void search_free(struct search *search)
     map_free(&search->seen);
 }
 
-static struct error *recognise_head(const char *path, const struct reader **result)
+/** What a file is. At most one of these is set. */
+struct identity {
+    const struct reader *reader;
+    const struct unread_format *unread;
+};
+
+static struct error *refuse(const char *path, const struct unread_format *format)
+{
+    return error_format("%s: this is %s; %s", path, format->name, format->next_step);
+}
+
+static struct error *recognise_head(const char *path, struct identity *result)
 {
     SCOPED(byte_stream_close) struct byte_stream *stream = NULL;
     TRY(byte_stream_open(path, &stream));
@@ -37,11 +49,13 @@ static struct error *recognise_head(const char *path, const struct reader **resu
     TRY(byte_stream_read(stream, head, sizeof head, &size));
     if (!size && byte_stream_flaw(stream))
         return error_format("%s: the compressed data %s", path, byte_stream_flaw(stream));
-    for (size_t i = 0; i < COUNT_OF(readers) && !*result; i++)
+    for (size_t i = 0; i < COUNT_OF(readers) && !result->reader; i++)
         if (readers[i]->recognises && readers[i]->recognises(path, head, size))
-            *result = readers[i];
-    if (*result && (*result)->refuses_gzip && byte_stream_is_compressed(stream))
-        return error_format("%s: a %s file must be unpacked with gunzip first", path, (*result)->format);
+            result->reader = readers[i];
+    if (!result->reader)
+        result->unread = unread_format_of(path, head, size);
+    else if (result->reader->refuses_gzip && byte_stream_is_compressed(stream))
+        return error_format("%s: a %s file must be unpacked with gunzip first", path, result->reader->format);
     return NULL;
 }
 
@@ -60,12 +74,20 @@ static struct error *recognise_lines(const char *path, const struct reader **res
     return NULL;
 }
 
-/** Set @result to the file's reader, or to NULL. */
+static struct error *identify(const char *path, struct identity *result)
+{
+    *result = (struct identity){0};
+    TRY(recognise_head(path, result));
+    return result->reader || result->unread ? NULL : recognise_lines(path, &result->reader);
+}
+
+/** Set @result to the file's reader, or to NULL. A format that is known and not read is an error. */
 static struct error *recognise(const char *path, const struct reader **result)
 {
-    *result = NULL;
-    TRY(recognise_head(path, result));
-    return *result ? NULL : recognise_lines(path, result);
+    struct identity identity;
+    TRY(identify(path, &identity));
+    *result = identity.reader;
+    return identity.unread ? refuse(path, identity.unread) : NULL;
 }
 
 struct error *trace_is_other_file(const char *path, bool *result)
@@ -83,7 +105,7 @@ struct error *trace_is_other_file(const char *path, bool *result)
 static struct error *add_file(struct search *search, const char *path, const struct stat *status,
                               const struct reader *reader)
 {
-    if (search->reader && search->reader != reader)
+    if (search->reader && search->reader->open != reader->open)
         return error_format("%s: a %s file cannot be read together with %s files", path, reader->format,
                             search->reader->format);
     search->reader = reader;
@@ -98,9 +120,28 @@ static struct error *add_file(struct search *search, const char *path, const str
     return *seen && vector_push(&search->paths, *seen) ? NULL : &error_no_memory;
 }
 
+struct derived_file {
+    const char *path;
+    struct stat status;
+    const struct reader *reader;
+};
+
+/** What a folder has given, and what it falls back on if that is nothing. */
+struct listing {
+    bool found;
+    VECTOR(struct derived_file) derived;
+    struct error *refusal; // For the first file of a format that is not read.
+};
+
+static void listing_free(struct listing *listing)
+{
+    vector_free(&listing->derived);
+    error_destroy(listing->refusal);
+}
+
 /** A folder may hold other things too, and a running program may remove a file at any moment. */
 static struct error *add_folder_entry(struct search *search, const char *folder, const char *name,
-                                      bool *found)
+                                      struct listing *listing)
 {
     SCOPED(free) char *path = text_path_in(folder, name);
     TRY_MEMORY(path);
@@ -110,28 +151,43 @@ static struct error *add_folder_entry(struct search *search, const char *folder,
         return file_is_gone(path) ? NULL : error_errno("%s", path);
     if (!S_ISREG(status.st_mode) || gmt_keeps_names(name))
         return NULL;
-    const struct reader *reader = NULL;
-    struct error *error = recognise(path, &reader);
+    struct identity identity;
+    struct error *error = identify(path, &identity);
     if (error && file_is_gone(path)) {
         error_destroy(error);
         return NULL;
     }
-    if (error || !reader)
+    if (identity.unread && !listing->refusal)
+        listing->refusal = refuse(path, identity.unread);
+    if (error || !identity.reader)
         return error;
-    *found = true;
-    return add_file(search, path, &status, reader);
+    if (identity.reader->is_derived) {
+        const char *kept = intern_string(&search->trace->strings, path);
+        TRY_MEMORY(kept &&
+                   vector_push(&listing->derived, (struct derived_file){kept, status, identity.reader}));
+        return NULL;
+    }
+    listing->found = true;
+    return add_file(search, path, &status, identity.reader);
 }
 
 static struct error *add_folder(struct search *search, const char *folder)
 {
     const char *kept = intern_string(&search->trace->strings, folder);
     TRY_MEMORY(kept && vector_push(&search->trace->folders, kept));
-    bool found = false;
+    SCOPED_VALUE(listing_free) struct listing listing = {0};
     SCOPED_VALUE(folder_walk_free) struct folder_walk walk = {.folder = folder};
     for (const char *name; (name = folder_walk_next(&walk));)
-        TRY(add_folder_entry(search, folder, name, &found));
+        TRY(add_folder_entry(search, folder, name, &listing));
     TRY(TAKE(walk.error));
-    return found ? NULL : error_format("%s: the folder holds no trace files", folder);
+    if (listing.found)
+        return NULL;
+    VECTOR_FOR_EACH(file, &listing.derived)
+        TRY(add_file(search, file->path, &file->status, file->reader));
+    if (listing.derived.count)
+        return NULL;
+    return listing.refusal ? TAKE(listing.refusal)
+                           : error_format("%s: the folder holds no trace files", folder);
 }
 
 static struct error *add_path(struct search *search, const char *path)

@@ -199,7 +199,7 @@ struct event {
     uint32_t iteration, iterations_ended;
 
     struct copy_side source, destination;
-    uint64_t device_begin, device_end; // When the device ran an asynchronous copy, where that was recorded.
+    uint64_t device_begin, device_end; // When the device ran a copy, where that was recorded.
     uint64_t row; // A copy's place in the copy table, from 1, where its format has an order of its own.
 };
 

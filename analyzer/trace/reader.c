@@ -4,6 +4,18 @@
 
 #include "analyzer/base/text.h"
 
+struct error *reader_head_is(const char *path, bool (*recognises)(const unsigned char *head, size_t size),
+                             bool *result)
+{
+    SCOPED(byte_stream_close) struct byte_stream *stream = NULL;
+    TRY(byte_stream_open(path, &stream));
+    unsigned char head[READER_HEAD_SIZE];
+    size_t size;
+    TRY(byte_stream_read(stream, head, sizeof head, &size));
+    *result = recognises(head, size);
+    return NULL;
+}
+
 struct error *reader_finish_bytes(struct trace *trace, const struct byte_stream *stream)
 {
     const char *flaw = byte_stream_flaw(stream);

@@ -8,9 +8,11 @@ SAMPLES = {
     "native": ("segment", {"allocations", "stacks", "copies", "records"}),
     "torch": ("snapshot", {"allocations", "stacks"}),
     "kineto": ("training.json", {"allocations", "stacks", "copies"}),
+    "torch_page": ("plot.html", {"allocations", "stacks"}),
     "kokkos": ("regions.txt", {"allocations", "stacks"}),
     "legion": ("ascii.txt", {"allocations", "stacks", "copies", "records"}),
     "rocprof": ("mixed.txt", {"allocations", "copies"}),
+    "rocprof_database": ("results.db", {"allocations", "copies"}),
     "austin": ("full.txt", {"stacks"}),
 }
 NEEDS = {

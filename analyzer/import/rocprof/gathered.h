@@ -51,5 +51,12 @@ struct gathered {
 struct error *rocprof_add_call(struct gathered *gathered, const struct rocprof_line *line, bool *fits);
 struct error *rocprof_add_roctx(struct gathered *gathered, const struct rocprof_line *line);
 
+/** Keep what a ROCPROF_OPERATION or ROCPROF_ASYNC_COPY line says. */
+struct error *rocprof_add_activity(struct gathered *gathered, const struct rocprof_line *line);
+
+/** Whether the SQLite file at @path is rocprof's, and all that the three above do for its rows. */
+bool rocprof_has_tables(const char *path);
+struct error *rocprof_read_tables(struct gathered *gathered, const char *path);
+
 /** Complete the events from what other lines say, and warn of what cannot be known. */
 struct error *rocprof_join(struct gathered *gathered);

@@ -63,10 +63,8 @@ static void apply_activity(struct gathered *gathered, const struct gathered_call
         return;
 
     activity->joined = true;
-    if (copy->flags & EVENT_ASYNC) {
-        copy->device_begin = activity->begin;
-        copy->device_end = activity->end;
-    }
+    copy->device_begin = activity->begin;
+    copy->device_end = activity->end;
     if (copy->source.memory == MEMORY_UNKNOWN && copy->destination.memory == MEMORY_UNKNOWN) {
         copy->source.memory = activity->source;
         copy->destination.memory = activity->destination;
@@ -84,6 +82,41 @@ static struct error *complete(struct gathered *gathered, const struct gathered_c
     TRY(apply_agent(gathered, call->destination_agent, event, &event->destination));
     TRY(apply_agent(gathered, call->source_agent, event, &event->source));
     apply_activity(gathered, call, event);
+    return NULL;
+}
+
+static bool wraps(const struct event *outer, const struct event *inner)
+{
+    return outer->kind == inner->kind && outer->size == inner->size && outer->hooked != inner->hooked &&
+           outer->time <= inner->time && outer->time + outer->duration >= inner->time + inner->duration;
+}
+
+/** The device works for the inner call, and the outer one is the program's. */
+static void nest(struct event *outer, struct event *inner)
+{
+    inner->flags |= EVENT_NESTED;
+    if (outer->kind == EVENT_COPY && !outer->device_end) {
+        outer->device_begin = inner->device_begin;
+        outer->device_end = inner->device_end;
+    }
+}
+
+/** Some releases of HIP make one public call inside another, as hipMemcpyToSymbol does hipMemcpy. */
+static struct error *nest_inner_calls(struct gathered *gathered)
+{
+    SCOPED_VALUE(map_free) struct map latest = MAP_OF(struct event *); // By process and thread.
+    for (size_t i = 0; i < gathered->calls.count; i++) {
+        struct event *event = &gathered->store->events.items[i];
+        if (gathered->calls.items[i].runtime != RUNTIME_HIP || !event->hooked)
+            continue;
+        struct event **before = map_insert(&latest, event->process, event->thread);
+        TRY_MEMORY(before);
+        if (*before && wraps(event, *before))
+            nest(event, *before);
+        else if (*before && wraps(*before, event))
+            nest(*before, event);
+        *before = event;
+    }
     return NULL;
 }
 
@@ -158,6 +191,7 @@ struct error *rocprof_join(struct gathered *gathered)
     index_intervals(gathered);
     for (size_t i = 0; i < gathered->calls.count; i++)
         TRY(complete(gathered, &gathered->calls.items[i], &gathered->store->events.items[i]));
+    TRY(nest_inner_calls(gathered));
     number_rows(gathered);
     return warn_of_gaps(gathered);
 }

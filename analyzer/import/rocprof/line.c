@@ -63,8 +63,8 @@ static bool take_last_number(struct span *span, const char *separator, uint64_t 
     return take_number(&digits, result);
 }
 
-/** What follows the two pairs. A kernel's signature may hold anything, so this works from the right. */
-static bool parse_call_or_operation(const char *text, struct rocprof_line *line)
+/** A kernel's signature may hold anything, so this works from the right. */
+bool rocprof_parse_call(const char *text, struct rocprof_line *line)
 {
     struct span whole = {text, text + strlen(text)}, rest = whole;
     uint64_t pid;
@@ -112,7 +112,7 @@ static bool parse_timed(const char *text, struct rocprof_line *line)
     if (line->end < line->begin)
         line->end = line->begin;
     if (line->kind == ROCPROF_CALL)
-        return parse_call_or_operation(text, line);
+        return rocprof_parse_call(text, line);
     if (!scan_prefix(&text, ":"))
         return take_number(&text, &line->id) && !*text;
     return take_number(&text, &line->id) && scan_prefix(&text, ":") && take_number(&text, &line->pid) &&

@@ -31,6 +31,9 @@ struct rocprof_line {
 /** False means that @text is no record. Console text with no line end may stand in front of one. */
 bool rocprof_parse_line(const char *text, struct rocprof_line *line);
 
+/** The same for what follows the two pairs of a call or an operation. The rest of @line is kept. */
+bool rocprof_parse_call(const char *text, struct rocprof_line *line);
+
 /**
  * The number that @arguments give for @path: a name, names joined by dots to reach into braces, or one digit
  * for a place from 0. False means that the trace does not show it.

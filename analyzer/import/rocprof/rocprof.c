@@ -1,5 +1,7 @@
-/* The text traces of rocprof and roctracer: a file for each kind of record, or all kinds in one. */
+/* The traces of rocprof and roctracer: a text file for each kind of record, all kinds in one, or a database.
+ */
 #include "analyzer/import/rocprof/gathered.h"
+#include "analyzer/import/sqlite_file.h"
 #include "analyzer/trace/reader.h"
 
 static void forget_file(struct gathered *gathered)
@@ -21,7 +23,7 @@ static void gathered_free(struct gathered *gathered)
 }
 
 /** A large copy can have several records. Together they last from the first to the last. */
-static struct error *add_activity(struct gathered *gathered, const struct rocprof_line *line)
+struct error *rocprof_add_activity(struct gathered *gathered, const struct rocprof_line *line)
 {
     bool is_hip = line->kind == ROCPROF_OPERATION;
     if (is_hip && span_starts_with(line->name, "Marker"))
@@ -57,12 +59,10 @@ static struct error *add_agent(struct gathered *gathered, const struct rocprof_l
     return NULL;
 }
 
-static struct error *read_file(struct gathered *gathered, const char *path)
+static struct error *read_lines(struct gathered *gathered, const char *path)
 {
     SCOPED_VALUE(line_reader_close) struct line_reader lines = {0};
     TRY(line_reader_open(&lines, path));
-    forget_file(gathered);
-    gathered->file++;
     for (int32_t gpus = 0; line_reader_next(&lines);) {
         struct rocprof_line line;
         bool fits = rocprof_parse_line(lines.text, &line);
@@ -73,11 +73,20 @@ static struct error *read_file(struct gathered *gathered, const char *path)
         else if (fits && line.kind == ROCPROF_AGENT)
             TRY(add_agent(gathered, &line, &gpus));
         else if (fits && line.kind != ROCPROF_START)
-            TRY(add_activity(gathered, &line));
+            TRY(rocprof_add_activity(gathered, &line));
         if (!fits)
             line_reader_skip(&lines);
     }
     return reader_finish_lines(gathered->store->trace, &lines);
+}
+
+static struct error *read_file(struct gathered *gathered, const char *path)
+{
+    forget_file(gathered);
+    gathered->file++;
+    bool is_database;
+    TRY(reader_head_is(path, sqlite_file_recognises, &is_database));
+    return is_database ? rocprof_read_tables(gathered, path) : read_lines(gathered, path);
 }
 
 static struct error *rocprof_open(struct trace *trace, const char *const *paths, size_t count)
@@ -107,9 +116,22 @@ static bool rocprof_recognises_line(const char *text)
     return rocprof_parse_line(text, &line) && line.kind != ROCPROF_START;
 }
 
+static bool rocprof_recognises_database(const char *path, const unsigned char *head, size_t size)
+{
+    return sqlite_file_recognises(head, size) && rocprof_has_tables(path);
+}
+
 const struct reader rocprof_reader = {
     .format = "rocprof",
     .capabilities = HAS_ADDRESSES | HAS_TIMES | HAS_COPIES,
     .recognises_line = rocprof_recognises_line,
+    .open = rocprof_open,
+};
+
+const struct reader rocprof_database_reader = {
+    .format = "rocprof",
+    .capabilities = HAS_ADDRESSES | HAS_TIMES | HAS_COPIES,
+    .is_derived = true,
+    .recognises = rocprof_recognises_database,
     .open = rocprof_open,
 };

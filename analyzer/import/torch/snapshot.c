@@ -69,6 +69,16 @@ static struct error *add_extent(struct fields *fields, const struct pickle_value
     return NULL;
 }
 
+/** profile_plot() dresses a profile up as a snapshot: the CPU as one more GPU, and one segment for each. */
+static bool is_from_profile(const struct pickle *pickle, const struct pickle_value *event)
+{
+    if (pickle_get(pickle, event, "category")->type != PICKLE_TEXT)
+        return false;
+    const struct pickle_value *frames = pickle_get(pickle, event, "frames");
+    return frames->type == PICKLE_LIST && frames->count &&
+           pickle_text_is(pickle_get(pickle, pickle_item(pickle, frames, 0), "filename"), "none");
+}
+
 static struct error *read_event(struct reading *reading, const struct pickle_value *dict,
                                 const struct place *place, uint32_t device)
 {
@@ -96,6 +106,11 @@ static struct error *read_event(struct reading *reading, const struct pickle_val
     TRY(fields_number(fields, dict, place, "size", &extent.size));
     extent.stream = fields_number_or(fields, dict, "stream", 0);
     extent.time = time_of(fields, dict);
+    if (!extent.time && is_from_profile(&fields->pickle, dict))
+        return error_format(
+            "%s: this is from PyTorch's profile_plot, whose devices and segments are made up; "
+            "give the file that the profiler's export_chrome_trace writes",
+            fields->path);
 
     struct snapshot *snapshot = reading->snapshot;
     if (extent.time && (!snapshot->first_time || extent.time < snapshot->first_time))

@@ -2,6 +2,7 @@
 #include <sys/param.h>
 
 #include "analyzer/import/torch/history.h"
+#include "analyzer/import/torch/page.h"
 #include "analyzer/import/torch/skipped.h"
 #include "analyzer/trace/reader.h"
 
@@ -91,13 +92,20 @@ static struct error *tell_snapshot(struct store *store, const struct snapshot *s
     return NULL;
 }
 
-static struct error *read_snapshot(struct trace *trace, const char *path, struct snapshot *snapshot)
+static struct error *read_pickle(struct trace *trace, const char *path, byte_buffer *bytes)
 {
     SCOPED(byte_stream_close) struct byte_stream *stream = NULL;
-    SCOPED_VALUE(vector_free) byte_buffer bytes = {0};
     TRY(byte_stream_open(path, &stream));
-    TRY(byte_stream_read_all(stream, &bytes));
-    TRY(reader_finish_bytes(trace, stream));
+    TRY(byte_stream_read_all(stream, bytes));
+    return reader_finish_bytes(trace, stream);
+}
+
+static struct error *read_snapshot(struct trace *trace, const char *path, struct snapshot *snapshot)
+{
+    bool is_pickle;
+    TRY(reader_head_is(path, pickle_recognises, &is_pickle));
+    SCOPED_VALUE(vector_free) byte_buffer bytes = {0};
+    TRY(is_pickle ? read_pickle(trace, path, &bytes) : torch_page_read(trace, path, &bytes));
     return snapshot_read((struct cursor){.data = bytes.items, .size = bytes.count, .path = path}, trace,
                          snapshot);
 }
@@ -167,5 +175,14 @@ const struct reader torch_reader = {
     .capabilities = HAS_ADDRESSES | HAS_STACKS,
     .owner = "PyTorch",
     .recognises = torch_recognises,
+    .open = torch_open,
+};
+
+const struct reader torch_page_reader = {
+    .format = "PyTorch snapshot",
+    .capabilities = HAS_ADDRESSES | HAS_STACKS,
+    .owner = "PyTorch",
+    .is_derived = true,
+    .recognises = torch_page_recognises,
     .open = torch_open,
 };

@@ -11,9 +11,10 @@ static struct error *visit_row(const struct copy_rows *rows, struct scan *scan, 
     struct trace *trace = scan->trace;
     const char *name;
     TRY(trace_event_api(trace, copy, &name));
+    bool by_device = copy->device_end && ((copy->flags & EVENT_ASYNC) || !copy->duration);
     const struct copy_row row = {
-        .begin = copy->device_end ? copy->device_begin : copy->time,
-        .end = copy->device_end ? copy->device_end : copy->time + copy->duration,
+        .begin = by_device ? copy->device_begin : copy->time,
+        .end = by_device ? copy->device_end : copy->time + copy->duration,
         .pid = (uint64_t)trace->processes.items[copy->process].pid,
         .thread = copy->thread,
         .name = name ? name : "unknown",
