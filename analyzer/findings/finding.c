@@ -44,7 +44,7 @@ struct error *finding_add(findings *list, struct trace *trace, struct finding fi
 struct error *finding_add_evidence(struct finding *finding, struct trace *trace, uint32_t stack,
                                    const char *format, ...)
 {
-    struct evidence evidence;
+    struct evidence evidence = {.stack_id = stack};
     FORMAT_INTO(evidence.text);
     TRY(stacks_resolve(trace->stacks, stack, &evidence.stack));
     return vector_push(&finding->evidence, evidence) ? NULL : &error_no_memory;

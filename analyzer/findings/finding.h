@@ -25,6 +25,7 @@ enum finding_kind {
 struct evidence {
     const char *text;
     struct stack stack; // Empty if it has none.
+    uint32_t stack_id;
 };
 
 struct remedy {

@@ -48,6 +48,7 @@ def opened(page, path, **appearance):
     """Draw the file in the browser's `page`. Whatever is done to it must cause no error and no request."""
     page.errors, page.requests = [], []
     page.emulate(**appearance)
+    page.visit("about:blank")  # Or an address that differs only after its # would not be loaded anew.
     page.visit(path)
     page.wait("!document.querySelector('#status')?.innerText.includes('draws itself') || performance.now() > 60000")
     assert page.text("h1"), page.errors
@@ -64,8 +65,24 @@ def canvas_text(page):
 
 
 def choose(page, group, label):
-    place = page.on(f"#{group}", f"[...it.children].findIndex(child => child.innerText.startsWith('{label}'))")
-    page.click(f"#{group} > :nth-child({place + 1})")
+    """Press the button of `group`, or pick the entry of that menu, whose text starts with `label`."""
+    place = page.on(f"#{group}", f"[...it.children].findIndex(child => child.textContent.startsWith('{label}'))")
+    assert place >= 0, f"#{group} offers no {label}"
+    if page.on(f"#{group}", "it.tagName") != "SELECT":
+        return page.click(f"#{group} > :nth-child({place + 1})")
+    page.on(f"#{group}", "it.focus()")
+    distance = place - page.on(f"#{group}", "it.selectedIndex")
+    page.press(*["ArrowDown" if distance > 0 else "ArrowUp"] * abs(distance))
+
+
+def chosen(page, group):
+    return page.on(f"#{group}", "it.querySelector(':checked, [aria-pressed=true]')?.textContent")
+
+
+def column(page, table, title):
+    """The cells beneath that heading, whether or not the table's tab is open."""
+    cells = f"[...it.querySelectorAll('td[data-title=\"{title}\"]')]"
+    return page.on(f"#{table} tbody", f"{cells}.map(cell => cell.innerText.trim())")
 
 
 def draw_demo():

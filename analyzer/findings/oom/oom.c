@@ -118,8 +118,9 @@ static struct error *explain_leak(struct draft *draft)
             SIZE(draft->judged->leaked)));
     const struct finding *leak = leaked.finding;
     if (leak) {
-        TRY_MEMORY(vector_push(&draft->finding->evidence,
-                               (struct evidence){"The largest part came from here.", leak->stack}));
+        TRY_MEMORY(
+            vector_push(&draft->finding->evidence,
+                        (struct evidence){"The largest part came from here.", leak->stack, leak->stack_id}));
         VECTOR_FOR_EACH(remedy, &leak->remedies) {
             // The leak's prediction is for a run that is complete.
             struct remedy unpredicted = {remedy->name, remedy->summary, .stack = remedy->stack};

@@ -4,7 +4,7 @@
 
 // Regions named after a counter would otherwise open accounts without end.
 #define ACCOUNTS_MAX 100000
-#define ANY_THREAD UINT32_MAX // Marks an account beyond those, which takes every region and thread.
+#define ANY_THREAD UINT32_MAX // Marks an account beyond those, which takes every region, label and thread.
 
 struct account {
     struct origin origin;
@@ -28,7 +28,9 @@ struct choice {
 
 void holders_start(struct holders *holders)
 {
-    *holders = (struct holders){.accounts = MAP_OF(struct account), .groups = MAP_OF(struct holder_group)};
+    *holders = (struct holders){.accounts = MAP_OF(struct account),
+                                .late_labels = MAP_OF(const char *),
+                                .groups = MAP_OF(struct holder_group)};
 }
 
 /** Set @origin to that of the account of @block, and return the account if it is open. */
@@ -36,11 +38,14 @@ static inline struct account *find_account(const struct holders *holders, const 
                                            struct origin *origin)
 {
     *origin = origin_of_block(block);
-    origin->label = NULL;
+    const char **label =
+        holders->late_labels.count ? map_find(&holders->late_labels, block->serial, 0) : NULL;
+    origin->label = label ? *label : origin->label;
     struct account *account = origin_find(&holders->accounts, origin);
     if (account || holders->accounts.count < ACCOUNTS_MAX)
         return account;
     origin->region = NO_REGION;
+    origin->label = NULL;
     origin->thread = ANY_THREAD;
     return origin_find(&holders->accounts, origin);
 }
@@ -90,6 +95,19 @@ struct error *holders_survey_tensor(struct holders *holders, struct trace *trace
         TRY(series_change(&holders->by_account, (uint32_t)number, earlier, false));
     }
     return series_change(&holders->by_account, (uint32_t)number, block->size, true);
+}
+
+struct error *holders_survey_label(struct holders *holders, struct trace *trace, const struct block *block,
+                                   uint64_t *slot)
+{
+    const char **label = map_insert(&holders->late_labels, block->serial, 0);
+    TRY_MEMORY(label);
+    *label = block->label;
+    if (!slot)
+        return NULL;
+    TRY(series_change(&holders->by_account, (uint32_t)*slot, block->size, false));
+    TRY(open_account(holders, trace, block, slot));
+    return series_change(&holders->by_account, (uint32_t)*slot, block->size, true);
 }
 
 static struct error *find_group(struct holders *holders, struct trace *trace, const struct key *key,
@@ -171,7 +189,7 @@ static void choice_free(struct choice *choice)
 struct error *holders_choose(struct holders *holders, struct trace *trace, size_t limit)
 {
     for (const struct key *key = key_table; key->name; key++)
-        if (key->value)
+        if (key->value && key != key_named("step")) // See step_groups.h.
             TRY_MEMORY(vector_push(&holders->keys, key));
     SCOPED_VALUE(choice_free) struct choice choice = {limit, .holders = MAP_OF(char)};
     TRY(keep_sites(holders, &choice));
@@ -202,7 +220,7 @@ struct error *holders_choose(struct holders *holders, struct trace *trace, size_
 }
 
 struct error *holders_follow(struct holders *holders, const struct trace *trace, const struct step *step,
-                             uint64_t *slot)
+                             uint32_t *holder)
 {
     bool added = step->change == CHANGE_ALLOCATED;
     if (added) {
@@ -210,19 +228,20 @@ struct error *holders_follow(struct holders *holders, const struct trace *trace,
         const struct account *account = find_account(holders, step->block, &origin);
         if (!account)
             return error_format("%s: the trace changed while it was read", trace->path);
-        *slot = account->holder;
+        *holder = account->holder;
     }
     uint64_t size = step->block->size;
-    const uint32_t *groups = &holders->membership.items[*slot * holders->keys.count];
+    const uint32_t *groups = &holders->membership.items[*holder * holders->keys.count];
     for (size_t i = 0, count = holders->keys.count; i < count; i++)
         if (groups[i] != MERGED)
             usage_change(&((struct holder_group *)holders->groups.values)[groups[i]].usage, size, added);
-    return series_change(&holders->series, (uint32_t)*slot, size, added);
+    return series_change(&holders->series, *holder, size, added);
 }
 
 void holders_free(struct holders *holders)
 {
     map_free(&holders->accounts);
+    map_free(&holders->late_labels);
     series_free(&holders->by_account);
     series_free(&holders->by_site);
     vector_free(&holders->keys);

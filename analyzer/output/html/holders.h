@@ -5,7 +5,7 @@
  *
  * Merging keeps roles apart, and within a site that is kept the components of a model too.
  *
- * A label can come after its allocation, so origins are taken without theirs.
+ * A label can come after its allocation. As in the report, a block has its last label from the start.
  */
 #pragma once
 
@@ -25,6 +25,7 @@ struct holders {
     struct map accounts;      // By origin.
     struct series by_account; // These two are for choosing.
     struct series by_site;
+    struct map late_labels; // By a block's serial.
 
     // Set by holders_choose().
     VECTOR(const struct key *) keys;
@@ -47,11 +48,16 @@ struct error *holders_survey(struct holders *holders, struct trace *trace, const
 /** The same for a tensor whose role, and so whose origin, will not be known until it goes. */
 struct error *holders_survey_tensor(struct holders *holders, struct trace *trace, const struct step *step);
 
+/** Note the label that a selected block has just got. @slot is NULL unless holders_survey() has counted it.
+ */
+struct error *holders_survey_label(struct holders *holders, struct trace *trace, const struct block *block,
+                                   uint64_t *slot);
+
 /** Keep @limit sites, and within those as many origins and as many stacks apart. */
 struct error *holders_choose(struct holders *holders, struct trace *trace, size_t limit);
 
-/** In the next pass, as holders_survey(). It leaves the holder's number in @slot. */
+/** In the next pass, as holders_survey(). It sets @holder when the block comes, and needs it when it goes. */
 struct error *holders_follow(struct holders *holders, const struct trace *trace, const struct step *step,
-                             uint64_t *slot);
+                             uint32_t *holder);
 
 void holders_free(struct holders *holders);

@@ -1,5 +1,7 @@
 #include "analyzer/output/html/page_data.h"
 
+#include <sys/param.h>
+
 #include "analyzer/query/roles.h"
 
 // The tracks share these.
@@ -7,6 +9,7 @@
 #define HOLDINGS_MAX 600000
 #define SITES_MAX 4000
 #define LIFETIMES_MAX 20000
+#define STEP_GROUPS_MAX 2000
 #define SHARE_MIN 16
 
 // However short its life, a block is drawn about a pixel wide.
@@ -34,6 +37,10 @@ static struct error *survey_block(struct page_data *data, struct scan *scan, con
         track->final_step = step->number;
         track->change_count++;
     }
+    track->has_begun |=
+        step->change != CHANGE_ALLOCATED || !(block->woken || (step->event->flags & EVENT_INFERRED));
+    if (!track->has_begun)
+        track->first_step = step->number;
     if (step->selected && data->notes_fates && block->is_tensor)
         TRY(holders_survey_tensor(&track->holders, scan->trace, step));
     else if (step->selected)
@@ -43,11 +50,20 @@ static struct error *survey_block(struct page_data *data, struct scan *scan, con
     return curve_add(&track->curve, point, ended);
 }
 
+static struct error *survey_label(struct page_data *data, struct trace *trace, struct block *block)
+{
+    bool is_counted = !(data->notes_fates && block->is_tensor);
+    return holders_survey_label(&page_data_track(data, block->device)->holders, trace, block,
+                                is_counted ? &block->slots[data->slot] : NULL);
+}
+
 static struct error *survey(void *state, struct scan *scan, const struct step *step)
 {
     struct page_data *data = state;
     if (step->event->kind != EVENT_PROCESS_END)
         data->end.step = step->number + 1;
+    if (!step->block && step->labelled)
+        return step->selected ? survey_label(data, scan->trace, step->labelled) : NULL;
     if (!step->block)
         return phases_observe(&data->phases, &scan->trace->regions, step);
     if (data->notes_fates && step->block->is_tensor)
@@ -74,6 +90,11 @@ static uint64_t count_entries(const struct track *track)
 static struct error *plan_track(struct page_data *data, struct trace *trace, struct track *track)
 {
     TRY(holders_choose(&track->holders, trace, page_data_share(data, SITES_MAX)));
+    uint64_t step_count = 0;
+    for (size_t process = 0; process < trace->processes.count; process++)
+        if (track->holders.by_process.items[process])
+            step_count = MAX(step_count, summary_iterations(data->summary, process)->count);
+    step_groups_start(&track->steps, step_count, page_data_share(data, STEP_GROUPS_MAX));
     struct curve *curve = &track->curve;
     // Its share may have shrunk since its last change.
     while (curve->slices.count > 2 * curve->limit ||
@@ -89,6 +110,7 @@ static struct error *plan_track(struct page_data *data, struct trace *trace, str
     }
     for (int view = 0; view < VIEW_COUNT; view++)
         TRY(appoint(data, track, track->summary->totals.views[view].peak_step));
+    TRY(appoint(data, track, track->first_step));
     return appoint(data, track, track->final_step);
 }
 
@@ -118,7 +140,16 @@ static struct error *plan(void *state, struct scan *scan)
     return phases_finish(&data->phases, data->end);
 }
 
-static struct error *end_lifetime(const struct page_data *data, struct track *track, const struct step *step)
+/** What the second scan keeps in a block's slot. */
+union note {
+    struct {
+        uint32_t holder, iteration;
+    };
+    uint64_t slot;
+};
+
+static struct error *end_lifetime(const struct page_data *data, struct track *track, const struct step *step,
+                                  union note note)
 {
     const struct block *block = step->block;
     uint64_t looked_at = track->summary->at->step;
@@ -135,13 +166,12 @@ static struct error *end_lifetime(const struct page_data *data, struct track *tr
         .label = block->label,
         .module = block->module,
         .role = block->role,
-        .iteration = block->woken ? 0
-                                  : iterations_number_at(summary_iterations(data->summary, block->process),
-                                                         block->serial),
-        .holder = (uint32_t)block->slots[data->slot],
+        .iteration = note.iteration,
+        .holder = note.holder,
         .stack = block->stack,
         .region = block->region,
         .process = block->process,
+        .is_older = block->woken || block->serial <= track->first_step,
         .live_at_exit = step->change == CHANGE_ENDED,
     };
     return shortlist_offer(&track->lifetimes, &lifetime);
@@ -152,8 +182,10 @@ static struct error *take_moment(struct track *track, const struct ledger *ledge
     if (track->moments.items[track->moments.count - 1].at.step == step->number)
         return NULL;
     TRY(series_sample(&track->holders.series));
+    TRY(series_sample(&track->steps.series));
     struct page_moment moment = {.at = {step->number, step->time},
-                                 .entries_end = track->holders.series.entries.count};
+                                 .entries_end = track->holders.series.entries.count,
+                                 .step_entries_end = track->steps.series.entries.count};
     for (int view = 0; view < VIEW_COUNT; view++)
         moment.bytes[view] = ledger_device_totals(ledger, track->summary->place)->views[view].live;
     TRY_MEMORY(vector_push(&track->moments, moment));
@@ -171,15 +203,28 @@ static struct error *keep_appointment(struct page_data *data, struct track *trac
     return NULL;
 }
 
+static struct error *follow_block(struct page_data *data, const struct trace *trace, const struct step *step)
+{
+    struct block *block = step->block;
+    struct track *track = page_data_track(data, block->device);
+    bool added = step->change == CHANGE_ALLOCATED;
+    union note note = {.slot = block->slots[data->slot]};
+    if (added && !block->woken)
+        note.iteration =
+            (uint32_t)iterations_number_at(summary_iterations(data->summary, block->process), block->serial);
+    TRY(holders_follow(&track->holders, trace, step, &note.holder));
+    block->slots[data->slot] = note.slot;
+    // Which step allocated a block before the window is not known here.
+    if (!block->woken)
+        TRY(step_groups_change(&track->steps, note.iteration, block->size, added));
+    return added ? NULL : end_lifetime(data, track, step, note);
+}
+
 static struct error *follow(void *state, struct scan *scan, const struct step *step)
 {
     struct page_data *data = state;
-    if (step->block && step->selected) {
-        struct track *track = page_data_track(data, step->block->device);
-        TRY(holders_follow(&track->holders, scan->trace, step, &step->block->slots[data->slot]));
-        if (step->change != CHANGE_ALLOCATED)
-            TRY(end_lifetime(data, track, step));
-    }
+    if (step->block && step->selected)
+        TRY(follow_block(data, scan->trace, step));
     const struct appointment *list = data->appointments.items;
     for (; data->kept < data->appointments.count && list[data->kept].step <= step->number; data->kept++)
         TRY(keep_appointment(data, list[data->kept].track, scan->ledger, step));
@@ -226,6 +271,7 @@ void page_data_free(struct page_data *data)
     VECTOR_FOR_EACH(track, &data->tracks) {
         holders_free(&track->holders);
         shortlist_free(&track->lifetimes);
+        series_free(&track->steps.series);
         curve_free(&track->curve);
         vector_free(&track->moments);
     }

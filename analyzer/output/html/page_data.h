@@ -11,12 +11,14 @@
 #include "analyzer/findings/summary.h"
 #include "analyzer/output/html/holders.h"
 #include "analyzer/output/html/phases.h"
+#include "analyzer/output/html/step_groups.h"
 #include "analyzer/query/curve.h"
 
 struct page_moment {
     struct point at;
     uint64_t bytes[VIEW_COUNT];
     size_t entries_end; // Those of the holders' series up to here say what changed since the moment before.
+    size_t step_entries_end; // Likewise for the step groups.
 };
 
 struct lifetime {
@@ -27,6 +29,7 @@ struct lifetime {
     const char *operation; // Set when the scan finishes.
     uint32_t holder, stack, region, process;
     uint8_t role;
+    bool is_older; // Than the history or the window, so that `begin` is not its allocation.
     bool live_at_exit;
 };
 
@@ -34,10 +37,13 @@ struct lifetime {
 struct track {
     const struct device_summary *summary; // Set after the first scan, if the summary has the device.
     struct holders holders;
+    struct step_groups steps;
     struct curve curve;
     VECTOR(struct page_moment) moments;
     struct shortlist lifetimes; // Those that cover most of a drawing.
     uint64_t change_count;
+    uint64_t first_step; // After it, all that is older than the history or the window has arrived. Or 0.
+    bool has_begun;      // It has had a change that is no such arrival.
     uint64_t final_step; // The last change that is not the end of a process.
 };
 

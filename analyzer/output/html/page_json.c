@@ -26,6 +26,13 @@ static void write_place(struct json *json, const char *key, uint32_t place)
     json_unsigned_or_null(json, key, place == MERGED ? -1 : (int64_t)place);
 }
 
+static void write_usage(struct json *json, const struct usage *usage)
+{
+    json_unsigned(json, "peak", usage->peak);
+    json_unsigned(json, "allocations", usage->allocations);
+    json_unsigned(json, "bytes", usage->allocated);
+}
+
 /** Those of all keys in one list. Some may have no holder. */
 static void write_groups(const struct writer *writer, const struct holders *holders)
 {
@@ -41,9 +48,7 @@ static void write_groups(const struct writer *writer, const struct holders *hold
         json_string(json, "key", group->key->name);
         catalog_write_name(json, "value", group->value);
         json_unsigned(json, "stack", catalog_stack(writer->catalog, group->stack));
-        json_unsigned(json, "peak", group->usage.peak);
-        json_unsigned(json, "allocations", group->usage.allocations);
-        json_unsigned(json, "bytes", group->usage.allocated);
+        write_usage(json, &group->usage);
         json_end_object(json);
     }
     json_end_array(json);
@@ -75,10 +80,35 @@ static void write_holders(const struct writer *writer, const struct holders *hol
     json_end_array(json);
 }
 
+static void write_step_groups(struct json *json, const struct step_groups *steps)
+{
+    json_unsigned(json, "stepsPerGroup", steps->width);
+    json_begin_array(json, "stepGroups");
+    VECTOR_FOR_EACH(group, &steps->series.groups) {
+        json_begin_object(json, NULL);
+        write_usage(json, &group->usage);
+        json_end_object(json);
+    }
+    json_end_array(json);
+}
+
+static void write_changes(struct json *json, const char *key, const struct series *series, size_t *next,
+                          size_t end)
+{
+    json_begin_array(json, key);
+    for (; *next < end; ++*next) {
+        const struct series_entry *entry = &series->entries.items[*next];
+        json_unsigned(json, NULL, entry->group);
+        json_unsigned(json, NULL, entry->bytes);
+        json_unsigned(json, NULL, entry->count);
+    }
+    json_end_array(json);
+}
+
 static void write_moments(const struct writer *writer, const struct track *track)
 {
     struct json *json = writer->json;
-    size_t next = 0;
+    size_t next = 0, next_by_step = 0;
     json_unsigned(json, "changeCount", track->change_count);
     json_boolean(json, "momentsMerged", track->curve.merged);
     json_begin_array(json, "moments");
@@ -88,14 +118,9 @@ static void write_moments(const struct writer *writer, const struct track *track
         json_seconds(json, "time", trace_elapsed(writer->trace, moment->at.time));
         for (int view = 0; view < VIEW_COUNT; view++)
             json_unsigned(json, view_name(view), moment->bytes[view]);
-        json_begin_array(json, "changes");
-        for (; next < moment->entries_end; next++) {
-            const struct series_entry *entry = &track->holders.series.entries.items[next];
-            json_unsigned(json, NULL, entry->group);
-            json_unsigned(json, NULL, entry->bytes);
-            json_unsigned(json, NULL, entry->count);
-        }
-        json_end_array(json);
+        write_changes(json, "changes", &track->holders.series, &next, moment->entries_end);
+        if (track->steps.width)
+            write_changes(json, "stepChanges", &track->steps.series, &next_by_step, moment->step_entries_end);
         json_end_object(json);
     }
     json_end_array(json);
@@ -122,6 +147,8 @@ static void write_blocks(const struct writer *writer, const struct shortlist *li
         json_unsigned(json, "stack", catalog_stack(writer->catalog, block->stack));
         json_unsigned_or_null(json, "region", catalog_region(writer->catalog, block->region));
         json_unsigned(json, "process", block->process);
+        if (block->is_older)
+            json_boolean(json, "isOlder", true);
         json_boolean(json, "liveAtExit", block->live_at_exit);
         json_end_object(json);
     }
@@ -158,10 +185,15 @@ static void write_track(const struct writer *writer, const struct track *track)
     json_begin_object(json, NULL);
     json_unsigned_or_null(json, "device", trace_device_index(writer->trace, entry->place));
     json_unsigned(json, "reportStep", entry->at->step);
-    json_unsigned(json, "peakStep", entry->totals.views[writer->data->summary->filter.view].peak_step);
+    const struct counters *counters = &entry->totals.views[writer->data->summary->filter.view];
+    json_boolean(json, "ranOut", entry->ran_out);
+    json_unsigned(json, "allocations", counters->allocations);
+    json_unsigned(json, "peakStep", counters->peak_step);
+    json_unsigned(json, "firstStep", track->first_step);
     json_unsigned(json, "finalStep", track->final_step);
     write_groups(writer, &track->holders);
     write_holders(writer, &track->holders);
+    write_step_groups(json, &track->steps);
     write_moments(writer, track);
     write_blocks(writer, &track->lifetimes);
     write_readings(writer, entry->place);
@@ -226,6 +258,28 @@ static void write_steps(const struct writer *writer)
     json_end_array(json);
 }
 
+/** What the text says of each finding, and the report's JSON does not. */
+static void write_findings(struct json *json, const findings *list)
+{
+    json_begin_array(json, "findings");
+    VECTOR_FOR_EACH(finding, list) {
+        json_begin_object(json, NULL);
+        json_boolean(json, "isMinor", finding->is_minor);
+        json_boolean(json, "isRepeat", finding->is_repeat);
+        json_begin_array(json, "remedies");
+        VECTOR_FOR_EACH(remedy, &finding->remedies) {
+            json_begin_object(json, NULL);
+            json_string(json, "action", remedy->action);
+            json_string(json, "bound", remedy->bound);
+            json_string(json, "whyBound", remedy->why_bound);
+            json_end_object(json);
+        }
+        json_end_array(json);
+        json_end_object(json);
+    }
+    json_end_array(json);
+}
+
 static void write_run(const struct writer *writer)
 {
     struct json *json = writer->json;
@@ -236,6 +290,8 @@ static void write_run(const struct writer *writer)
     json_string(json, "view", view_name(writer->data->summary->filter.view));
     json_string(json, "endName", filter_end_name(&writer->data->summary->filter));
     json_string(json, "part", writer->data->summary->footprint.part);
+    json_string(json, "startName", writer->data->summary->filter.from.name ? "the window" : "the history");
+    json_seconds(json, "foldedUntil", trace->folded.events ? trace_elapsed(trace, trace->folded.until) : 0);
     json_boolean(json, "timed", trace->capabilities & HAS_TIMES);
     json_boolean(json, "lossy", trace->lossy);
     json_boolean(json, "idle", trace->idle);
@@ -293,6 +349,8 @@ static void catalog_report(struct catalog *catalog, const struct summary *summar
         catalog_sites(catalog, &group->sites, top);
     VECTOR_FOR_EACH(finding, &summary->findings) {
         catalog_stack(catalog, finding->stack_id);
+        VECTOR_FOR_EACH(evidence, &finding->evidence)
+            catalog_stack(catalog, evidence->stack_id);
         VECTOR_FOR_EACH(remedy, &finding->remedies)
             catalog_stack(catalog, remedy->stack_id);
     }
@@ -318,6 +376,7 @@ struct error *page_json_write(const struct page_data *data, FILE *file)
     write_spans(&writer, &data->phases.spans);
     write_marks(&writer, &data->phases.marks);
     write_steps(&writer);
+    write_findings(&json, &data->summary->findings);
     catalog_report(&catalog, data->summary, HTML_REPORT_TOP_MAX);
     TRY(catalog_write(&catalog, &json));
     json_begin_array(&json, "notes");

@@ -76,6 +76,15 @@ static struct error *report_blind_spot(struct trace *trace, const struct blind_s
     }
 }
 
+/** "process 4711 on node", or "rank 3 (process 4711 on node)". NULL means no memory. */
+static const char *whole_name(struct trace *trace, const struct preamble *process)
+{
+    if ((int64_t)process->rank == NO_RANK)
+        return intern_format(&trace->strings, "process %" PRIu64 " on %s", process->pid, process->host);
+    return intern_format(&trace->strings, "rank %" PRIu64 " (process %" PRIu64 " on %s)", process->rank,
+                         process->pid, process->host);
+}
+
 struct error *health_report(struct trace *trace, const recordings *all)
 {
     const struct preamble *unfinished = NULL;
@@ -99,13 +108,14 @@ struct error *health_report(struct trace *trace, const recordings *all)
     if (trace->dropped)
         TRY(trace_warn(trace, "%s dropped while tracing, so the figures are incomplete",
                        text_counted(trace->dropped, "record was", "records were").text));
+    if (!unfinished)
+        return NULL;
+    const char *name = whole_name(trace, unfinished);
+    TRY_MEMORY(name);
     if (unfinished_count == 1)
-        return trace_warn(trace, "process %" PRIu64 " on %s did not finish: it was killed%s", unfinished->pid,
-                          unfinished->host, killed_count ? "" : ", or is still running");
-    if (unfinished_count > 1)
-        return trace_warn(trace,
-                          "%zu processes, among them %" PRIu64 " on %s, did not finish: they were killed%s",
-                          unfinished_count, unfinished->pid, unfinished->host,
-                          killed_count < unfinished_count ? ", or are still running" : "");
-    return NULL;
+        return trace_warn(trace, "%s did not finish: it was killed%s", name,
+                          killed_count ? "" : ", or is still running");
+    return trace_warn(trace, "%zu processes, among them %s, did not finish: they were killed%s",
+                      unfinished_count, name,
+                      killed_count < unfinished_count ? ", or are still running" : "");
 }

@@ -9,15 +9,11 @@ from formats import SAMPLES, sample
 from harness import MIB, program, report_of, shared, tool, trace
 from job import costs, library, script
 from kokkos_writer import POP, allocate, free, mem_events, push
-from pages import canvas_text, choose, embedded, holdings, opened, write_page
+from pages import canvas_text, choose, column, embedded, holdings, opened, write_page
 from snapshots import event, frames, save, segment
 from trace_writer import LOCAL_MEMORY, SCHEMA, OnOneGpu, Process, finish
 
 HOSTILE = "</script><img src=x onerror=alert(1)>"
-
-
-def column(page, table, place):
-    return page.on(f"#{table} tbody", f"[...it.rows].map(row => row.cells[{place}].innerText.trim())")
 
 
 @pytest.fixture(scope="module")
@@ -47,16 +43,17 @@ def test_the_demo_leads_with_the_answer_and_sorts_its_tables(page, demo):
         assert page.text("h1") == "GPU 0 peaked at 4.54 GiB of 16.0 GiB"
         assert page.text("#health").split("\n") == ["1 process", "24 steps", "731 events", "none dropped", "mock GPU"]
         assert re.search(r"2.00 GiB.*attention.*forward.*evaluate.*main", page.text("#verdict"), re.S)
-        assert re.search(r"288 MiB\s+log_loss.*load_checkpoint", page.text("#findings"), re.S)
-        assert column(page, "growth", 0)[0].startswith("log_loss")
+        assert re.search(r"LEAK.*288 MiB.*log_loss.*load_checkpoint", page.text("#answer"), re.S)
+        assert column(page, "growth", "Site")[0].startswith("log_loss")
         assert not [text for text in canvas_text(page) if "_start" in text]
         choose(page, "frames", "All")
         assert "flame: _start" in canvas_text(page)
 
+        choose(page, "tabs", "Copies")
         page.click("#copies th:last-child button")
-        assert column(page, "copies", 4) == ["24", "24", "1"]
+        assert column(page, "copies", "Copies") == ["24", "24", "1"]
         page.press("Enter")
-        assert column(page, "copies", 4) == ["1", "24", "24"]
+        assert column(page, "copies", "Copies") == ["1", "24", "24"]
 
 
 def test_a_window_is_named_and_does_not_end_at_exit(page, tmp_path):
@@ -75,9 +72,9 @@ def test_search_finds_frames_in_the_flame_graph_and_the_sites(page, demo):
     with opened(page, demo):
         page.press("/", *"LOG_loss")
         assert page.text("#matches") == "288 MiB (6%) matches"
-        assert column(page, "groups", 1) == ["288 MiB"]
+        assert column(page, "groups", "Live then") == ["288 MiB"]
         page.press("x")
-        assert (page.text("#matches"), column(page, "groups", 1)) == ("nothing live matches", [])
+        assert (page.text("#matches"), column(page, "groups", "Live then")) == ("nothing live matches", [])
 
 
 def test_a_line_has_the_reports_figure(page, tmp_path):
@@ -88,8 +85,8 @@ def test_a_line_has_the_reports_figure(page, tmp_path):
     with opened(page, write_page(path, tmp_path)):
         choose(page, "table-grouping", "Line")
         page.press("/", *"model.py:39")
-        assert column(page, "groups", 0) == ["model.py:39"] and column(page, "groups", 2) == [f"{held['count']:,}"]
-        assert column(page, "groups", 1) == [f"{held['bytes'] / 2**30:.2f} GiB"] == ["2.03 GiB"]
+        assert column(page, "groups", "Line") == ["model.py:39"] and column(page, "groups", "Blocks") == [f"{held['count']:,}"]
+        assert column(page, "groups", "Live then") == [f"{held['bytes'] / 2**30:.2f} GiB"] == ["2.03 GiB"]
         assert re.search(r"2.03 GiB .* model.py:39\n", text)
 
 
@@ -103,12 +100,12 @@ def test_stacks_that_are_shown_alike_are_one_row_and_a_line_is_not_its_prefix(pa
     history = [event("alloc", *block) for block in blocks]
     snapshot = {"segments": [segment(0x1000, 0x3000, blocks)], "device_traces": [history]}
     with opened(page, write_page(save(tmp_path, snapshot), tmp_path)):
-        assert column(page, "groups", 1) == ["3.00 KiB", "512 B"]
+        assert column(page, "groups", "Live then") == ["3.00 KiB", "512 B"]
         page.press("/", *"model.py:39")
-        assert column(page, "groups", 1) == ["3.00 KiB"] and page.text("#matches").startswith("3.00 KiB")
+        assert column(page, "groups", "Live then") == ["3.00 KiB"] and page.text("#matches").startswith("3.00 KiB")
         page.press("9")
         choose(page, "table-grouping", "Line")
-        assert (page.text("#groups th"), column(page, "groups", 0)) == ("Line", ["model.py:399"])
+        assert (page.text("#groups th"), column(page, "groups", "Line")) == ("Line", ["model.py:399"])
 
 
 def test_the_mouse_picks_a_moment_zooms_and_pans(page, stairs):
@@ -132,6 +129,7 @@ def test_the_mouse_picks_a_moment_zooms_and_pans(page, stairs):
         page.wheel("#timeline", -200, modifiers=CONTROL)
         page.wait("document.querySelector('#zoom-reset').innerText != '1×'")
         page.click("#zoom-reset")
+        choose(page, "tabs", "Blocks")
         page.click("#blocks", x=0.5, y=0.8)
         assert re.search(r"2,097,152 bytes.*field.*solve.*0x200000000", page.text("#block-detail"), re.S)
         choose(page, "grouping", "Region")
@@ -159,6 +157,7 @@ def test_the_keyboard_reaches_everything(page, stairs):
         page.press("ArrowDown", "ArrowDown", "ArrowRight", "Enter")
         assert re.match(r"mesh\s+1.00 MiB \(33%\)", page.text("#flame-detail"))
         assert "flame: field" not in canvas_text(page)
+        page.press("Tab", "Tab", "Enter")
         tab_to("blocks")
         page.press("Escape", "ArrowRight")
         assert re.search(r"mesh.*live at exit", page.text("#block-detail"), re.S)
@@ -222,7 +221,7 @@ def test_a_job_shows_its_oom_its_balance_and_its_ranks(page, tmp_path):
         assert re.search(r"5.86 GiB used.*NCCL\s+200 MiB", page.text("#balance"), re.S)
         assert re.search(r"stray context of rank 1.*\s400 MiB", page.text("#balance"))
         assert {"timeline: wanted 4.00 GiB", "timeline: capacity 8.00 GiB"} <= set(canvas_text(page))
-        assert (column(page, "ranks", 0), column(page, "ranks", 4)) == (["0", "1"], ["5.08 GiB", "1000 MiB"])
+        assert (column(page, "ranks", "Rank"), column(page, "ranks", "Peak")) == (["0", "1"], ["5.08 GiB", "1000 MiB"])
         choose(page, "grouping", "Library")
         assert re.search(r"NCCL\s+200 MiB", page.text("#legend"))
         choose(page, "devices", "GPU 1")
@@ -239,7 +238,7 @@ def test_marks_and_a_recovered_failure_are_shown(page, tmp_path):
     process.write(tmp_path / "trace")
     with opened(page, write_page(tmp_path / "trace", tmp_path)):
         assert "timeline: warm" in canvas_text(page)
-        assert page.text("h1").startswith("GPU 0 peaked at 3.00 MiB") and column(page, "failures", 1) == ["recovered"]
+        assert page.text("h1").startswith("GPU 0 peaked at 3.00 MiB") and column(page, "failures", "Outcome") == ["recovered"]
 
 
 def assert_each_is_drawn(page, paths, tmp_path, *options):

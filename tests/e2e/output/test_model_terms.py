@@ -11,7 +11,7 @@ import pytest
 from browser import open_page
 from harness import MIB, SOURCE, as_json, columns, refusal, report_of, tool
 from layered import MEAN_LINE, recorded, written
-from pages import canvas_text, choose, embedded, holdings, opened, write_page
+from pages import canvas_text, choose, chosen, embedded, holdings, opened, write_page
 from profiles import by_tag
 from trace_processor import query
 from trace_writer import OnOneGpu, finish
@@ -202,15 +202,17 @@ def test_the_page(trained, tmp_path):
     with open_page() as page, opened(page, write_page(path, tmp_path)):
         assert f"in the backward pass of step {said['peak_step']}" in page.text("#verdict")
         assert f"{said['steps']} steps" in page.text("#health") and "body.layers.*.mlp" in page.text("#roles")
-        assert page.text('#grouping [aria-pressed="true"]') == page.text('#frames [aria-pressed="true"]') == "Role"
+        assert chosen(page, "grouping") == chosen(page, "frames") == "Role"
         assert re.search(rf"parameter\s+{weights(said) / MIB:.1f} MiB", page.text("#legend"))
         details = r"Role\s+temporary\s+Module\s+Model\s+Operator\s+MeanBackward0.*in step 3"
+        choose(page, "tabs", "Blocks")
         assert re.search(details, page.text("#block-detail"), re.DOTALL)
 
         choose(page, "axis", "Events")
         choose(page, "grouping", "Module")
         choose(page, "frames", "Operator")
         assert "body.layers.*.mlp" in page.text("#legend")
+        choose(page, "tabs", "Who")
         assert re.search(r"body\.layers\.\d+\.mlp", page.text("#groups"))
         assert {"timeline: step 2", "flame: MeanBackward0"} <= set(canvas_text(page))
 

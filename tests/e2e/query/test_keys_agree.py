@@ -209,7 +209,7 @@ def test_every_output_has_the_same_groups(window, condition, first, actions):
                 assert sums((gpu, size) for (gpu, _), size in groups.items()) == totals
                 assert in_json(as_json("report", *question), key) == groups
                 assert in_text(tool("report", *question).stdout, key) == groups
-                assert key == "label" or on_page(data, key) == groups  # A label changes, so the page has no such key.
+                assert key == "step" or on_page(data, key) == groups  # Steps have a series of their own.
                 assert window or in_diff(path, key, *options) == groups
                 if key in MEANINGS:
                     assert groups == sums((block.gpu, MEANINGS[key](block), block.size) for block in held)

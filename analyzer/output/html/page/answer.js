@@ -1,9 +1,11 @@
 // The top of the page: the trace's health, the OOM or the peak, and what else stands out. All of it is the report's.
 
+/** @import {Child} from './dom.js' */
 /** @import {Device, Failure, PageData, Report} from './types.js' */
 import { byId, element, fill } from './dom.js';
-import { causeView, findingCards, remediesView } from './findings.js';
-import { placeInRunText, rolesView } from './roles.js';
+import { causeView, findingViews, poolViews, remediesView } from './findings.js';
+import { showJob } from './job.js';
+import { placeInRunText } from './roles.js';
 import { findStack, stackView, whereText } from './stacks.js';
 import {
     baseName,
@@ -126,11 +128,15 @@ export function showAnswer(data, report, device) {
     if (ooms.length) fill(byId('verdict'), ...oomAnswer(data, ooms[0], ooms.length - 1));
     else fill(byId('verdict'), ...(device?.allocations ? peakAnswer(data, report, device) : emptyAnswer(data)));
     const answer = report.findings.find(({ kind }) => kind === (ooms.length ? 'oom' : 'peak'));
-    if (answer?.cause) byId('verdict').append(causeView(answer));
-    if (device?.roles.length) byId('verdict').append(rolesView(device));
-    if (answer?.remedies.length) byId('verdict').append(remediesView(data, answer));
+    const remedies = answer && remediesView(data, report, answer);
+    if (answer?.cause) byId('verdict').append(causeView(data, answer));
+    if (ooms.length && remedies) byId('verdict').append(remedies);
+    const show = (/** @type {string} */ id, /** @type {Child[]} */ ...children) =>
+        (fill(byId(id), ...children).hidden = !children.some(Boolean));
+    show('findings', ...findingViews(data, report, false));
+    show('lower', !ooms.length && remedies);
+    show('asides', ...findingViews(data, report, true), ...(device ? poolViews(data, device) : []));
     byId('answer').classList.toggle('failed', ooms.length > 0);
+    showJob(data, report);
     showDryRun(data, report);
-    const cards = findingCards(data, report, device);
-    fill(byId('findings'), ...cards).hidden = !cards.some(Boolean);
 }

@@ -2,10 +2,12 @@
 
 /** @import {Block} from './types.js' */
 /** @import {State} from './state.js' */
-import { AXIS_HEIGHT, Chart, pointText } from './chart.js';
+import { pointText } from './captions.js';
+import { AXIS_HEIGHT, Chart } from './chart.js';
 import { byId, element, fill, onKeys, showTip } from './dom.js';
 import { layOut } from './layout.js';
-import { frameMatches, stackView, textMatches } from './stacks.js';
+import { Search } from './search.js';
+import { stackView } from './stacks.js';
 import { countText, durationText, processName, regionName, sizeText } from './words.js';
 
 const BLOCKS_HEIGHT = 280;
@@ -25,7 +27,7 @@ export class Blocks {
         state.watch(['track', 'equalBlocks'], () => {
             this.placed = layOut(state.track.blocks, (block) => (state.equalBlocks ? 1 : block.size));
         });
-        state.watch(['bands', 'range', 'moment', 'block', 'equalBlocks', 'search', 'looks'], draw);
+        state.watch(['bands', 'axis', 'zoom', 'moment', 'pointer', 'block', 'equalBlocks', 'search', 'looks'], draw);
         state.watch(['block'], () => fill(byId('block-detail'), ...this.describe(state.block)));
 
         const { canvas } = this.chart;
@@ -50,7 +52,15 @@ export class Blocks {
         const block = blocks[state.block ? blocks.indexOf(state.block) + direction : 0];
         if (!block) return;
         state.set({ block });
-        if (!this.chart.extentOf(block)) state.reveal(block.begin);
+        if (!this.extentOf(block)) state.reveal(block.begin);
+    }
+
+    /**
+     * One that is older than the history comes in from the edge, wherever it was first told of.
+     * @param {Block} block
+     */
+    extentOf({ begin, end, isOlder }) {
+        return this.chart.extentOf({ begin: isOlder ? this.state.track.moments[0] : begin, end });
     }
 
     /**
@@ -79,8 +89,9 @@ export class Blocks {
         if (!block) return [];
         const { state } = this;
         const { data } = state;
-        const lived = data.timed ? `, after ${durationText(block.end.time - block.begin.time)}` : '';
+        const lived = data.timed && !block.isOlder ? `, after ${durationText(block.end.time - block.begin.time)}` : '';
         const kept = data.endName === 'exit' ? 'never: live at exit' : `not yet: live at ${data.endName}`;
+        const allocated = pointText(state, block.begin) + (block.inStep ? `, in step ${block.inStep}` : '');
         const facts = [
             ['Size', `${sizeText(block.size)} (${countText(block.size)} bytes)`],
             ['Label', block.label],
@@ -88,7 +99,7 @@ export class Blocks {
             ['Module', block.module],
             ['Operator', block.operator],
             ['Region', regionName(data, block.region)],
-            ['Allocated', pointText(state, block.begin) + (block.inStep ? `, in step ${block.inStep}` : '')],
+            ['Allocated', block.isOlder ? `before ${data.startName}` : allocated],
             ['Freed', block.liveAtExit ? kept : pointText(state, block.end) + lived],
             ['Address', block.address],
             ['Process', data.processes.length > 1 ? processName(data, data.processes[block.process]) : null],
@@ -101,16 +112,14 @@ export class Blocks {
 
     /** Whether each block is one that the search asks for. */
     matcher() {
-        const { data, search } = this.state;
-        if (!search) return () => true;
-        const frames = data.frames.map((frame) => frameMatches(frame, search));
-        return (/** @type {Block} */ block) => {
-            const names = [block.label, block.role, block.module, block.operator];
-            return (
-                names.some((name) => textMatches(name ?? '', search)) ||
-                data.stacks[block.stack].frames.some((frame) => frames[frame])
-            );
-        };
+        const { data, track } = this.state;
+        const search = new Search(this.state.search);
+        if (!search.words) return () => true;
+        const holders = track.holders.map((holder) => search.findsHolder(data, track, holder));
+        return (/** @type {Block} */ block) =>
+            holders[block.holder] ||
+            [block.label, block.role, block.module, block.operator].some((name) => search.findsText(name)) ||
+            data.stacks[block.stack].frames.some((frame) => search.findsFrame(data.frames[frame]));
     }
 
     /** Edges fall on whole pixels, or thin neighbours would blend into a colour that no band has. */
@@ -126,7 +135,7 @@ export class Blocks {
             const rows = rowsOf(shape);
             const opacity = !matches(block) ? 0.12 : !rows ? 0.2 : rows < 14 ? 1 : 0.75;
             const [inner, tall] = [width > 3 ? width - 1 : width, rows > 3 ? rows - 1 : rows || 1];
-            chart.box(state.bands.ofHolder[block.holder].colour, x, Math.round(y), inner, tall, opacity);
+            chart.box(state.bands.colourOf(block.holder, block), x, Math.round(y), inner, tall, opacity);
             if (rows < 14 || width < 60) continue;
             chart.text(
                 'ink',
@@ -141,16 +150,17 @@ export class Blocks {
 
     draw() {
         const { chart, state } = this;
-        chart.clear(BLOCKS_HEIGHT + AXIS_HEIGHT);
-        const visible = this.placed.filter(({ item }) => chart.extentOf(item));
+        if (!chart.clear(BLOCKS_HEIGHT + AXIS_HEIGHT)) return;
+        const visible = this.placed.filter(({ item }) => this.extentOf(item));
         const ceiling = visible.reduce((most, { top }) => Math.max(most, top), 1);
         const scale = Math.min((BLOCKS_HEIGHT - 2) / ceiling, state.equalBlocks ? EQUAL_HEIGHT_MAX : Infinity);
         this.shapes = visible.map(({ item, bottom, top }) => {
-            const extent = chart.extentOf(item) ?? { x: 0, width: 0 };
+            const extent = this.extentOf(item) ?? { x: 0, width: 0 };
             return { block: item, ...extent, y: BLOCKS_HEIGHT - top * scale, height: (top - bottom) * scale };
         });
 
         this.drawShapes();
+        chart.drawFolded(0, BLOCKS_HEIGHT);
         const chosen = this.shapes.find(({ block }) => block === state.block);
         if (chosen) chart.outline('ink', chosen.x, chosen.y, chosen.width, chosen.height);
         chart.drawAxis(BLOCKS_HEIGHT);

@@ -17,7 +17,7 @@ export const AXIS_HEIGHT = 24;
  * @param {number} factor
  * @param {number} [centre]
  */
-export function zoom(state, factor, centre = state.track.moments[state.moment][state.axis]) {
+export function zoom(state, factor, centre = state.cursor) {
     const [from, to] = state.range;
     const fixed = centre >= from && centre <= to ? centre : (from + to) / 2;
     state.showRange(fixed - (fixed - from) / factor, (to - from) / factor);
@@ -27,11 +27,6 @@ export function zoom(state, factor, centre = state.track.moments[state.moment][s
 export function pan(state, fraction) {
     const [from, to] = state.range;
     state.showRange(from + fraction * (to - from), to - from);
-}
-
-/** @param {State} state @param {Point} point */
-export function pointText({ data }, point) {
-    return data.timed ? durationText(point.time, data.end.time / 1e4) : `event ${countText(point.step)}`;
 }
 
 export class Chart extends Surface {
@@ -45,9 +40,14 @@ export class Chart extends Surface {
         this.followDrags(draw, click);
         this.canvas.addEventListener('wheel', (event) => this.followWheel(event), { passive: false });
         this.canvas.addEventListener('pointerleave', (event) => showTip(event));
-        const reset = () => state.set({ range: state.wholeRange() });
+        const reset = () => state.set({ zoom: null });
         const closer = () => zoom(state, 2);
-        this.canvas.addEventListener('dblclick', reset);
+        // The two clicks of a double click have picked something by now, which is put back.
+        let picked = {};
+        this.canvas.addEventListener('mousedown', ({ detail }) => {
+            if (detail === 1) picked = { moment: state.moment, pointer: state.pointer, block: state.block };
+        });
+        this.canvas.addEventListener('dblclick', () => state.set({ ...picked, zoom: null }));
         onKeys(this.canvas, { '+': closer, '=': closer, '-': () => zoom(state, 0.5), 0: reset });
     }
 
@@ -147,14 +147,31 @@ export class Chart extends Surface {
     }
 
     /**
+     * Veil the part of the run that a size limit has compacted.
+     * @param {number} top
+     * @param {number} bottom
+     */
+    drawFolded(top, bottom) {
+        const { data, track } = this.state;
+        const last = track.moments.findLast(({ time }) => time <= data.foldedUntil);
+        const extent =
+            data.foldedUntil &&
+            last &&
+            this.extentOf({ begin: track.moments[0], end: { ...last, time: data.foldedUntil } });
+        if (!extent) return;
+        this.box('rule', extent.x, top, extent.width, bottom - top, 0.45);
+        this.text('muted', 'compacted by --max-size', extent.x + 6, top + 10, 'left', extent.width - 8);
+    }
+
+    /**
      * The chosen moment, and the range that is being dragged out.
      * @param {number} top
      * @param {number} bottom
      */
     drawCursor(top, bottom) {
         const { drag, state } = this;
-        const x = this.visibleX(state.track.moments[state.moment]);
-        if (x !== null)
+        const x = this.xAt(state.cursor);
+        if (x >= this.left && x <= this.width)
             this.line(
                 'ink',
                 [

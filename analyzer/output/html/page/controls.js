@@ -1,14 +1,18 @@
 // The buttons and captions around the charts.
 
+/** @import {Direction} from './calls.js' */
 /** @import {Point, Track} from './types.js' */
 /** @import {State} from './state.js' */
-import { pointText, zoom } from './chart.js';
-import { bar, byId, element, fill, inputById, offer } from './dom.js';
-import { NESTING_KEYS } from './flame.js';
+import { cursorText, landmarkHere, landmarksOf, pointText, stepText } from './captions.js';
+import { zoom } from './chart.js';
+import { bar, byId, element, fill, inputById, offer, offerMenu } from './dom.js';
 import { keysOf, keyTitle } from './groups.js';
 import { legendEntries } from './legend.js';
-import { deviceOf } from './state.js';
-import { counted, deviceName, peakText, sizeText } from './words.js';
+import { deviceOf, nestingsOf } from './state.js';
+import { counted, deviceName, peakText, processesName, sizeText } from './words.js';
+
+/** @type {Record<string, string>} */
+const NESTING_TITLES = { own: 'Your frames', all: 'All frames' };
 
 /** @param {State} state */
 function offerDevices(state) {
@@ -17,7 +21,8 @@ function offerDevices(state) {
     const highest = Math.max(...data.tracks.map(peakOf));
     /** @type {[Track, Node][]} */
     const options = data.tracks.map((track) => {
-        const ranOut = report.failures.some((failure) => failure.oom && failure.device === track.device);
+        const { ranOut } = track;
+        const ranks = track.processes.map((process) => data.processes[process]).filter(({ rank }) => rank !== null);
         const { capacity, host, name, peak_resident: resident } = deviceOf(report, track);
         const meter = element(
             'span',
@@ -26,11 +31,18 @@ function offerDevices(state) {
         );
         const title = element('strong', '', deviceName(track.device), ranOut && element('span', 'danger', ' OOM'));
         const peak = element('span', 'muted', `peak ${peakText(report, peakOf(track))}`);
-        const card = element('span', '', title, peak, meter);
+        const card = element(
+            'span',
+            '',
+            title,
+            ranks.length && element('span', 'muted', processesName(data, ranks)),
+            peak,
+            meter,
+        );
         card.title = [name, host].filter(Boolean).join(' on ');
         return [track, card];
     });
-    offer('devices', options, state.track, (track) => state.set({ track }));
+    offer('devices', options, state.track, (track) => state.chooseTrack(track));
     const note = element(
         'span',
         'muted',
@@ -45,16 +57,22 @@ function offerViews(state) {
     /** @type {[string, string][]} */
     const keys = keysOf(track).map((key) => [key, keyTitle(key)]);
     for (const id of ['grouping', 'table-grouping'])
-        offer(id, keys, state.grouping, (grouping) => state.set({ grouping }));
+        offerMenu(id, keys, state.grouping, (grouping) => state.set({ grouping }));
     /** @type {[keyof Point, string][]} */
     const axes = [
         ['time', 'Time'],
         ['step', 'Events'],
     ];
-    offer('axis', data.timed ? axes : [], state.axis, (axis) => state.set({ axis }));
+    offer('axis', data.timed ? axes : [], state.axis, (axis) => axis !== state.axis && state.set({ axis, zoom: null }));
     /** @type {[string, string][]} */
-    const nestings = [['own', 'Your frames'], ['all', 'All'], ...keys.filter(([key]) => NESTING_KEYS.includes(key))];
-    offer('frames', nestings, state.nesting, (nesting) => state.set({ nesting }));
+    const nestings = nestingsOf(track).map((nesting) => [nesting, NESTING_TITLES[nesting] ?? keyTitle(nesting)]);
+    offerMenu('frames', nestings, state.nesting, (nesting) => state.set({ nesting, focus: null }));
+    /** @type {[Direction, string][]} */
+    const directions = [
+        ['top-down', 'Top-down'],
+        ['bottom-up', 'Bottom-up'],
+    ];
+    offer('direction', directions, state.direction, (direction) => state.set({ direction, focus: null }));
     offer(
         'heights',
         [
@@ -70,26 +88,23 @@ function offerViews(state) {
 function describeMoment(state) {
     const { track, data } = state;
     const moment = track.moments[state.moment];
-    /** @type {[number, string, string][]} */
-    const landmarks = [
-        [track.peakStep, 'Peak', 'the peak'],
-        [track.finalStep, 'Last change', 'the last change'],
-    ];
-    if (state.device.at.kind === 'oom') landmarks.unshift([track.reportStep, 'OOM', 'the OOM']);
-    const here = landmarks.find(([step]) => step === moment.step);
+    const landmarks = landmarksOf(state);
+    const here = landmarkHere(state, landmarks);
     offer(
         'landmarks',
-        landmarks.map((landmark) => [landmark, landmark[1]]),
+        landmarks.map((landmark) => [landmark, landmark.title]),
         here,
-        (landmark) => {
-            state.goTo(state.momentOfStep(landmark?.[0] ?? 0));
-        },
+        (landmark) => state.goTo(landmark?.moment ?? 0),
     );
 
     const blocks = state.holdings.reduce((sum, { count }) => sum + count, 0);
-    const when = here ? `${here[2]} (${pointText(state, moment)})` : pointText(state, moment);
-    const figures = element('span', 'muted', ` ${sizeText(moment[data.view])} in ${counted(blocks, 'block')}`);
-    fill(byId('moment-title'), `Live at ${when}`, figures);
+    const when = cursorText(state) + stepText(state);
+    const since =
+        state.pointer === null
+            ? ''
+            : `, ${track.momentsMerged ? 'as of' : 'unchanged since'} ${pointText(state, moment)}`;
+    const figures = element('span', 'muted', ` ${sizeText(moment[data.view])} in ${counted(blocks, 'block')}${since}`);
+    fill(byId('moment-title'), `Live at ${here ? `${here.words} (${when})` : when}`, figures);
     fill(byId('legend'), ...legendEntries(state, state.moment, false));
 }
 
@@ -97,15 +112,18 @@ function describeMoment(state) {
 function connectZoom(state) {
     const slider = inputById('pan');
     const visible = () => state.range[1] - state.range[0];
-    const slack = () => state.wholeRange()[1] - visible();
+    const whole = () => state.wholeRange[1] - state.wholeRange[0];
+    const slack = () => whole() - visible();
     byId('zoom-in').addEventListener('click', () => zoom(state, 2));
     byId('zoom-out').addEventListener('click', () => zoom(state, 0.5));
-    byId('zoom-reset').addEventListener('click', () => state.set({ range: state.wholeRange() }));
-    slider.addEventListener('input', () => state.showRange(slider.valueAsNumber * slack(), visible()));
-    state.watch(['range'], () => {
-        const factor = state.wholeRange()[1] / visible();
+    byId('zoom-reset').addEventListener('click', () => state.set({ zoom: null }));
+    slider.addEventListener('input', () =>
+        state.showRange(state.wholeRange[0] + slider.valueAsNumber * slack(), visible()),
+    );
+    state.watch(['zoom'], () => {
+        const factor = whole() / visible();
         slider.hidden = factor < 1.001;
-        slider.valueAsNumber = slider.hidden ? 0 : state.range[0] / slack();
+        slider.valueAsNumber = slider.hidden ? 0 : (state.range[0] - state.wholeRange[0]) / slack();
         byId('zoom-reset').textContent = `${factor < 10 ? Number(factor.toFixed(1)) : Math.round(factor)}×`;
     });
 }
@@ -113,12 +131,13 @@ function connectZoom(state) {
 /** @param {State} state */
 export function connectControls(state) {
     state.watch(['track', 'axis'], () => offerDevices(state));
-    state.watch(['grouping', 'axis', 'nesting', 'equalBlocks'], () => offerViews(state));
-    state.watch(['moment', 'bands'], () => describeMoment(state));
+    state.watch(['track', 'grouping', 'axis', 'nesting', 'direction', 'equalBlocks'], () => offerViews(state));
+    state.watch(['holdings', 'pointer', 'bands'], () => describeMoment(state));
     connectZoom(state);
 
     const search = inputById('search');
-    search.addEventListener('input', () => state.set({ search: search.value.trim().toLowerCase() }));
+    search.addEventListener('input', () => state.set({ search: search.value }));
+    state.watch(['search'], () => search.value !== state.search && (search.value = state.search));
     addEventListener('keydown', (event) => {
         if (event.key !== '/' || event.target === search) return;
         event.preventDefault();

@@ -62,6 +62,21 @@ export function offer(id, options, chosen, choose) {
     buttons[focused]?.focus();
 }
 
+/**
+ * The same as a <select>, for more options than buttons have room for.
+ * @param {string} id
+ * @param {[string, string][]} options
+ * @param {string} chosen
+ * @param {(value: string) => void} choose
+ */
+export function offerMenu(id, options, chosen, choose) {
+    const menu = /** @type {HTMLSelectElement} */ (byId(id));
+    if (String([...menu.options].map(({ value }) => value)) !== String(options.map(([value]) => value)))
+        fill(menu, ...options.map(([value, label]) => new Option(label, value)));
+    menu.value = chosen;
+    menu.onchange = () => choose(menu.value);
+}
+
 /** @param {string} colour The name of a colour of the stylesheet. */
 export function swatch(colour) {
     const result = element('span', 'swatch');

@@ -1,14 +1,14 @@
-// The report's findings: why memory ran out, what would help, and a card for each of the others.
+// The report's findings, in its order and its words: why memory ran out, what else is wrong, and what would help.
 
 /** @import {Child} from './dom.js' */
 /** @import {Device, Finding, PageData, Report, Stack} from './types.js' */
 import { element } from './dom.js';
 import { whereText } from './stacks.js';
-import { sizeText } from './words.js';
+import { counted, sizeText } from './words.js';
 
-const FINDING_CARDS_MAX = 6;
+const FINDINGS_OPEN = 3; // The others are a click away.
 
-/** The kinds that get a card. @type {Record<string, string>} */
+/** The kinds that the headline and the warnings do not tell. @type {Record<string, string>} */
 const FINDING_TITLES = {
     invalid_free: 'Invalid free',
     invalid_copy: 'Invalid copy',
@@ -19,48 +19,86 @@ const FINDING_TITLES = {
     slow_copy: 'Slow copies',
 };
 
-/** @param {Finding} oom */
-export function causeView(oom) {
-    const evidence = oom.evidence.map(({ summary }) => element('p', 'muted', summary));
-    return element('div', 'cause', element('p', '', element('strong', '', 'Why: '), oom.summary), ...evidence);
+/** A sentence, and the line that it is about. @param {PageData} data @param {string} text @param {Stack} stack */
+function withLine(data, text, stack) {
+    const where = whereText(data, stack);
+    return [text, where && ' ', where && element('span', 'function where', where)];
 }
 
 /** @param {PageData} data @param {Finding} finding */
-export function remediesView(data, { kind, remedies }) {
-    const rows = remedies.map(({ predicted_peak: peak, summary, stack }) =>
-        element(
-            'li',
-            '',
-            element('strong', '', peak === null ? '' : sizeText(peak)),
-            element('span', '', `${summary} `, element('span', 'function', whereText(data, stack))),
-        ),
-    );
-    const title = kind === 'oom' ? 'What would help' : 'What would lower it';
-    const predicts = remedies.some(({ predicted_peak: peak }) => peak !== null);
-    const heading = element('p', 'eyebrow', predicts ? `${title}, and the peak then` : title);
-    return element('div', 'remedies', heading, element('ul', '', ...rows));
+function evidenceViews(data, { evidence }) {
+    return evidence.map(({ summary, stack }) => element('p', 'muted', ...withLine(data, summary, stack)));
 }
 
-/** @param {PageData} data @param {Report} report @param {?Device} device @returns {Child[]} */
-export function findingCards(data, report, device) {
-    /** @type {(title: string, bytes: ?number, stack: Stack, detail: string) => HTMLElement} */
+/** @param {PageData} data @param {Finding} oom */
+export function causeView(data, oom) {
+    const why = element('p', '', element('strong', '', 'Why: '), oom.summary);
+    return element('div', 'cause', why, ...evidenceViews(data, oom));
+}
+
+/** @param {PageData} data @param {Report} report @param {Finding} finding */
+export function remediesView(data, report, finding) {
+    const wordings = data.findings[report.findings.indexOf(finding)].remedies;
+    const predicts = finding.remedies.some(({ predicted_peak: peak }) => peak !== null);
+    const rows = finding.remedies.map(({ predicted_peak: peak, summary, stack }, place) => {
+        const { action, bound } = wordings[place];
+        const figure = peak === null ? [] : [bound && `${bound} `, element('strong', '', sizeText(peak))];
+        const text = element('span', '', ...withLine(data, action ?? summary, stack));
+        return element('li', '', predicts && element('span', 'figure', ...figure), text);
+    });
+    const title = finding.kind === 'peak' ? 'What would lower it' : 'What would help';
+    const why = wordings.find(({ whyBound }) => whyBound)?.whyBound;
+    const more = `, and the allocated peak then${why ? ` (a bound, since ${why})` : ''}`;
+    const heading = element('p', 'eyebrow', title, predicts && element('span', 'when', more));
+    return rows.length && element('div', 'remedies', heading, element('ul', predicts ? 'predicted' : '', ...rows));
+}
+
+/** @param {PageData} data @param {Report} report @param {Finding} finding */
+function findingView(data, report, finding) {
+    const [first] = report.findings;
+    // An OOM that a leak caused has taken over that leak's remedy.
+    const isSaid = first.kind === 'oom' && first.remedies[0]?.summary === finding.remedies[0]?.summary;
+    return element(
+        'li',
+        '',
+        element('p', 'eyebrow', FINDING_TITLES[finding.kind]),
+        element('p', '', ...withLine(data, finding.summary, finding.stack)),
+        ...evidenceViews(data, finding),
+        !isSaid && remediesView(data, report, finding),
+    );
+}
+
+/**
+ * The major findings, or the minor ones.
+ * @param {PageData} data
+ * @param {Report} report
+ * @param {boolean} minor
+ * @returns {Child[]}
+ */
+export function findingViews(data, report, minor) {
+    const views = report.findings.flatMap((finding, place) => {
+        const { isMinor, isRepeat } = data.findings[place];
+        const isShown = finding.kind in FINDING_TITLES && isMinor === minor && !isRepeat;
+        return isShown ? [findingView(data, report, finding)] : [];
+    });
+    const rest = views.splice(FINDINGS_OPEN);
+    const summary = element('summary', 'link', counted(rest.length, 'more finding'));
+    return [
+        ...views,
+        rest.length && element('li', 'rest', element('details', '', summary, element('ul', '', ...rest))),
+    ];
+}
+
+/** What the pools held that no block did. @param {PageData} data @param {Device} device @returns {Child[]} */
+export function poolViews(data, { arena, cache }) {
+    /** @type {(title: string, bytes: number, stack: Stack, detail: string) => HTMLElement} */
     const card = (title, bytes, stack, detail) =>
         element(
             'li',
             '',
-            element('span', 'eyebrow', title),
-            bytes !== null && element('strong', '', sizeText(bytes)),
-            element('span', 'function', whereText(data, stack)),
-            element('span', 'muted', detail),
+            element('p', 'eyebrow', title),
+            element('p', '', element('strong', '', sizeText(bytes)), ...withLine(data, detail && `. ${detail}`, stack)),
         );
-    const found = report.findings
-        .filter(({ kind }) => kind in FINDING_TITLES)
-        .slice(0, FINDING_CARDS_MAX)
-        .map(({ kind, bytes, stack, summary, remedies }) =>
-            card(FINDING_TITLES[kind], bytes, stack, remedies.length ? `${summary}: ${remedies[0].summary}` : summary),
-        );
-
-    const { arena, cache } = device ?? {};
     const [hold, ...others] = cache?.held ?? [];
     const othersBytes = others.reduce((sum, { bytes }) => sum + bytes, 0);
     const gap = cache?.largest_gap == null ? '' : `The largest free gap was ${sizeText(cache.largest_gap)}.`;
@@ -68,7 +106,6 @@ export function findingCards(data, report, device) {
         .filter(({ preallocated }) => preallocated)
         .map(({ framework, bytes }) => ` ${framework} took ${sizeText(bytes)} in advance, whatever it needs.`);
     return [
-        ...found,
         cache?.unused ? card('Cached but unused', cache.unused, [], gap + ahead.join('')) : null,
         hold &&
             card(

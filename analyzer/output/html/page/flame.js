@@ -1,166 +1,83 @@
-// The flame graph of what is live at the chosen moment. Callers are on top.
+// A flame graph of any tree of calls, with the root on top.
 
-/** @import {Frame, Holder, Track} from './types.js' */
-/** @import {State} from './state.js' */
+/** @import {Call} from './calls.js' */
+import { buildCalls } from './calls.js';
 import { byId, element, fill, onKeys, showTip } from './dom.js';
-import { groupName, groupOf, stackOfHolder } from './groups.js';
-import { frameMatches, framesOf, ownFrames, placeName } from './stacks.js';
 import { Surface } from './surface.js';
 import { counted, percentText, sizeText } from './words.js';
 
-/**
- * @typedef {object} Call
- * @property {string} name
- * @property {?Frame} frame
- * @property {?Call} parent
- * @property {Call[]} children Largest first.
- * @property {number} depth
- * @property {number} start The bytes to its left.
- * @property {number} bytes
- * @property {number} count
- * @property {string} colour That of its band, if it has only one.
- */
-
-export const NESTING_KEYS = ['role', 'module', 'operator'];
-
 const ROW_HEIGHT = 22;
-const ROWS_MAX = 400; // A taller canvas is more than browsers allow.
-
-/** @param {?Call} parent @param {?Frame} frame @param {string} name @param {string} colour @returns {Call} */
-function createCall(parent, frame, name, colour) {
-    const call = {
-        name,
-        frame,
-        parent,
-        children: [],
-        depth: parent ? parent.depth + 1 : 0,
-        start: 0,
-        bytes: 0,
-        count: 0,
-        colour,
-    };
-    parent?.children.push(call);
-    return call;
-}
-
-/**
- * The rows above a holder's frames, outermost first.
- * @param {Track} track
- * @param {Holder} holder
- * @param {string} nesting
- */
-function headings(track, holder, nesting) {
-    const nameOf = (/** @type {string} */ key) => {
-        const group = groupOf(track, holder, key);
-        return group ? groupName(group) : 'smaller sites, merged';
-    };
-    const component = groupOf(track, holder, 'component')?.value;
-    if (nesting === 'role') return [nameOf('role'), ...(component ? [component] : [])];
-    if (nesting === 'operator') return [nameOf('operator')];
-    return nesting === 'module' ? [nameOf('component'), nameOf('role')] : [];
-}
-
-/**
- * Every call, each after its caller, and the bytes whose stacks match the search.
- * @param {State} state
- */
-function buildCalls({ data, track, holdings, bands, nesting, search }) {
-    const root = createCall(null, null, 'all', 'other');
-    let matched = 0;
-    holdings.forEach(({ bytes, count }, holder) => {
-        if (!count) return;
-        const stack = stackOfHolder(data, track, track.holders[holder]);
-        const { colour } = bands.ofHolder[holder];
-        const whole = framesOf(data, stack ?? []);
-        if (search && whole.some((frame) => frameMatches(frame, search))) matched += bytes;
-        const path = [root];
-        const descend = (/** @type {?Frame} */ frame, /** @type {string} */ name) => {
-            const parent = path[path.length - 1];
-            const known = parent.children.find((child) => child.frame === frame && child.name === name);
-            path.push(known ?? createCall(parent, frame, name, colour));
-        };
-        for (const name of headings(track, track.holders[holder], nesting)) descend(null, name);
-        const frames = nesting === 'all' ? whole : ownFrames(whole);
-        for (const frame of frames.reverse().slice(0, ROWS_MAX)) descend(frame, frame.name);
-        if (!frames.length) descend(null, stack === null ? 'smaller sites, merged' : 'no stack');
-        // Each layer's own share comes last, where it splits no other row.
-        const module = nesting === 'module' && groupOf(track, track.holders[holder], 'module')?.value;
-        if (module) descend(null, module);
-        for (const call of path) {
-            call.bytes += bytes;
-            call.count += count;
-            if (call.colour !== colour) call.colour = 'other';
-        }
-    });
-
-    const calls = [root];
-    for (const call of calls) {
-        call.children.sort((left, right) => right.bytes - left.bytes);
-        call.children.reduce((start, child) => (child.start = start) + child.bytes, call.start);
-        calls.push(...call.children);
-    }
-    return { calls, matched };
-}
+const NAME_WIDTH_MIN = 45; // A name is cut down to this to leave room for its line and size.
 
 export class Flame {
-    /** @param {State} state */
-    constructor(state) {
-        this.state = state;
-        this.surface = new Surface('flame');
-        /** @type {Call[]} */
-        this.calls = buildCalls(state).calls;
+    /**
+     * @param {string} id Of the canvas.
+     * @param {string} detailId Of the element that describes the call under the cursor.
+     * @param {(focus: ?string) => void} widen Gets the id of the call that the reader wants to fill the width.
+     */
+    constructor(id, detailId, widen) {
+        this.surface = new Surface(id);
+        this.detail = byId(detailId);
+        this.calls = buildCalls([]);
         /** The call that fills the width, and the one that the keys have reached. */
         this.focus = this.cursor = this.calls[0];
-        state.watch(['moment', 'bands', 'nesting', 'search'], () => this.rebuild());
-        state.watch(['looks'], () => this.draw());
+        this.isSearching = false;
 
         const { canvas } = this.surface;
+        const choose = (/** @type {Call | undefined} */ call) => {
+            this.move(call);
+            if (call) widen(call.id || null);
+        };
         canvas.addEventListener('pointermove', (event) => showTip(event, ...this.describe(this.callAt(event))));
         canvas.addEventListener('pointerleave', (event) => showTip(event));
-        canvas.addEventListener('click', (event) => this.widen(this.callAt(event)));
+        canvas.addEventListener('click', (event) => choose(this.callAt(event)));
+        const reach = (/** @type {?Call | undefined} */ call) => {
+            if (call && !this.extentOf(call)) widen(null);
+            this.move(call);
+        };
         const beside = (/** @type {number} */ direction) => () => {
             const row = this.calls.filter(({ depth }) => depth === this.cursor.depth);
-            this.move(row[row.indexOf(this.cursor) + direction]);
+            reach(row[row.indexOf(this.cursor) + direction]);
         };
         onKeys(canvas, {
-            ArrowUp: () => this.move(this.cursor.parent),
-            ArrowDown: () => this.move(this.cursor.children[0]),
+            ArrowUp: () => reach(this.cursor.parent),
+            ArrowDown: () => reach(this.cursor.children[0]),
             ArrowLeft: beside(-1),
             ArrowRight: beside(1),
-            Enter: () => this.widen(this.cursor),
-            Escape: () => this.widen(this.calls[0]),
+            Enter: () => choose(this.cursor),
+            Escape: () => choose(this.calls[0]),
         });
     }
 
-    rebuild() {
-        const { calls, matched } = buildCalls(this.state);
+    /** Take another tree, for the next show(). @param {Call[]} calls */
+    load(calls) {
         this.calls = calls;
-        const share = `${sizeText(matched)} (${percentText(matched, calls[0].bytes)}) matches`;
-        byId('matches').textContent = this.state.search && (matched ? share : 'nothing live matches');
-        this.widen(calls[0]);
     }
 
-    /** @param {Call | undefined} call */
-    widen(call) {
-        this.focus = call ?? this.focus;
-        this.move(call);
+    /** @param {?string} focus An id, which need not be in the tree. @param {boolean} isSearching */
+    show(focus, isSearching) {
+        const find = (/** @type {?string} */ id) => this.calls.find((call) => call.id === id);
+        const before = this.focus.id;
+        this.focus = find(focus) ?? this.calls[0];
+        this.isSearching = isSearching;
+        this.move((this.focus.id === before || !this.focus.parent ? find(this.cursor.id) : null) ?? this.focus);
     }
 
     /** @param {?Call | undefined} call */
     move(call) {
         if (!call) return;
         this.cursor = call;
-        if (!this.extentOf(call)) this.focus = this.calls[0];
-        fill(byId('flame-detail'), ...(call.parent ? this.describe(call) : []));
+        fill(this.detail, ...(call.parent ? this.describe(call) : []));
         this.draw();
     }
 
     /** @param {Call} call */
     extentOf(call) {
-        const scale = this.surface.width / (this.focus.bytes || 1);
-        const from = Math.max((call.start - this.focus.start) * scale, 0);
-        const to = Math.min((call.start + call.bytes - this.focus.start) * scale, this.surface.width);
-        return to > from ? { x: from, width: to - from } : null;
+        const { focus, surface } = this;
+        const from = Math.max(call.start - focus.start, 0);
+        const to = Math.min(call.start + call.bytes - focus.start, focus.bytes);
+        const scale = surface.width / focus.bytes;
+        return to > from ? { x: from * scale, width: (to - from) * scale } : null;
     }
 
     /** @param {MouseEvent} event */
@@ -175,49 +92,47 @@ export class Flame {
     describe(call) {
         if (!call) return [];
         const share = `${sizeText(call.bytes)} (${percentText(call.bytes, this.calls[0].bytes)})`;
-        const place = element('span', 'place', call.frame && ` ${placeName(call.frame)} `);
         return [
             element('strong', 'function', call.name),
-            place,
+            element('span', 'place', call.place && ` ${call.place} `),
             element('div', '', `${share} in ${counted(call.count, 'block')}`),
         ];
     }
 
     draw() {
         const { surface, calls } = this;
-        const { search } = this.state;
-        surface.clear(ROW_HEIGHT * (calls[calls.length - 1].depth + 1));
+        if (!surface.clear(ROW_HEIGHT * (calls[calls.length - 1].depth + 1))) return;
         if (!calls[0].bytes) surface.text('muted', 'Nothing is live at this moment.', 0, ROW_HEIGHT / 2);
         for (const call of calls) {
             const extent = this.extentOf(call);
             if (!extent) continue;
             const [y, width] = [call.depth * ROW_HEIGHT, Math.max(extent.width - 1, 0.5)];
-            const matches = search && call.frame && frameMatches(call.frame, search);
-            const faded = search || call.depth < this.focus.depth;
-            surface.box(
-                matches ? 'match' : call.colour,
-                extent.x,
-                y,
-                width,
-                ROW_HEIGHT - 1,
-                matches ? 1 : faded ? 0.2 : 0.55,
-            );
+            const isFaded = this.isSearching || call.depth < this.focus.depth;
+            surface.box(call.colour, extent.x, y, width, ROW_HEIGHT - 1, isFaded ? 0.2 : 0.55);
+            const share = call.matched / call.bytes;
+            if (share) surface.box('match', extent.x, y, width * share, ROW_HEIGHT - 1, share < 1 ? 0.55 : 1);
             if (call === this.cursor && call.parent)
                 surface.outline('ink', extent.x + 1, y + 1, width - 2, ROW_HEIGHT - 3);
             if (width > 24)
-                this.label(call, matches ? 'on-match' : 'ink', extent.x + 6, y + ROW_HEIGHT / 2, width - 10);
+                this.label(call, share === 1 ? 'on-match' : 'ink', extent.x + 6, y + ROW_HEIGHT / 2, width - 10);
         }
     }
 
     /** @param {Call} call @param {string} colour @param {number} x @param {number} y @param {number} room */
     label(call, colour, x, y, room) {
         const { surface } = this;
-        let taken = surface.text(colour, call.name, x, y, 'left', room) + 8;
+        const widthOf = (/** @type {string} */ text) => surface.pen.measureText(text).width;
+        // A frame is told by its line as well, and a heading by its name alone.
+        const least = call.place ? Math.min(widthOf(call.name), NAME_WIDTH_MIN) : widthOf(call.name);
+        let left = room;
+        const extras = [call.place, sizeText(call.bytes)].filter((extra) => {
+            const fits = extra && left - widthOf(extra) - 8 >= least;
+            if (fits) left -= widthOf(extra) + 8;
+            return fits;
+        });
+        let taken = surface.text(colour, call.name, x, y, 'left', left) + 8;
         surface.pen.globalAlpha = 0.72;
-        for (const extra of [sizeText(call.bytes), call.frame ? placeName(call.frame) : '']) {
-            if (taken + surface.pen.measureText(extra).width > room) break;
-            taken += surface.text(colour, extra, x + taken, y) + 8;
-        }
+        for (const extra of extras) taken += surface.text(colour, extra, x + taken, y) + 8;
         surface.pen.globalAlpha = 1;
     }
 }

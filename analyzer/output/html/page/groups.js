@@ -6,8 +6,11 @@
  * The keys for which something in the track has a value, and in any case the site.
  * @param {Track} track
  */
-export function keysOf({ keys, groups }) {
-    return keys.filter((key) => key === 'site' || groups.some((group) => group.key === key && group.value !== null));
+export function keysOf({ keys, groups, stepGroups }) {
+    const named = keys.filter(
+        (key) => key === 'site' || groups.some((group) => group.key === key && group.value !== null),
+    );
+    return stepGroups.length > 1 ? [...named, 'step'] : named;
 }
 
 /**
@@ -27,6 +30,23 @@ export function usualKey(track) {
 export function groupOf(track, holder, key) {
     const place = holder.groups[track.keys.indexOf(key)];
     return place === null ? null : track.groups[place];
+}
+
+/**
+ * The group of each part: see forEachChange(). Null if it was merged, or never had a block.
+ * @param {Track} track
+ * @param {string} key
+ * @returns {(?Group)[]}
+ */
+export function groupsOfParts(track, key) {
+    const width = track.stepsPerGroup;
+    const steps = (/** @type {number} */ place) =>
+        width > 1 ? `steps ${(place - 1) * width + 1}–${place * width}` : `${place}`;
+    const groups =
+        key === 'step'
+            ? track.stepGroups.map((usage, place) => ({ key, value: place ? steps(place) : null, stack: 0, ...usage }))
+            : track.holders.map((holder) => groupOf(track, holder, key));
+    return groups.map((group) => (group?.allocations ? group : null));
 }
 
 /** @param {Group} group */

@@ -7,7 +7,7 @@ import { sizeText } from './words.js';
 
 /** @param {HTMLElement} symbol @param {string} name @param {string} place @param {number} bytes */
 function legendEntry(symbol, name, place, bytes) {
-    const label = element('span', 'name', name, ' ', element('span', 'place', place));
+    const label = element('span', 'name', element('span', 'cut', name), ' ', element('span', 'place', place));
     label.title = `${name} ${place}`;
     return element('li', bytes ? '' : 'muted', symbol, label, element('span', 'figure', sizeText(bytes)));
 }

@@ -1,15 +1,20 @@
 // Unpack the page's two documents, and start each view.
 
 /** @import {PageData, Report, Track} from './types.js' */
+import { Address } from './address.js';
 import { showAnswer, showHealth } from './answer.js';
 import { showBalance } from './balance.js';
 import { Blocks } from './blocks.js';
 import { connectControls } from './controls.js';
 import { byId } from './dom.js';
-import { Flame } from './flame.js';
+import { showLive } from './live.js';
+import { joinArrivals } from './moments.js';
 import { showNotes } from './notes.js';
+import { showRoles } from './roles.js';
 import { deviceOf, State } from './state.js';
+import { followWidths } from './surface.js';
 import { showReportTables, showGroups } from './tables.js';
+import { Tabs } from './tabs.js';
 import { Timeline } from './timeline.js';
 
 /** @param {string} id */
@@ -40,23 +45,28 @@ function connectLooks(redraw) {
     };
     byId('theme').addEventListener('click', () => choose(document.documentElement.dataset.theme !== 'dark'));
     dark.addEventListener('change', () => choose(dark.matches));
-    addEventListener('resize', redraw);
+    followWidths(redraw);
     choose(dark.matches);
 }
 
-/** @param {State} state */
-function explore(state) {
-    state.watch(['track'], () => showBalance(state));
-    state.watch(['track'], () => showNotes(state));
+/** @param {State} state @param {Tabs} tabs */
+function explore(state, tabs) {
+    state.watch(['track'], () => {
+        showBalance(state);
+        showRoles(state.device, state.data.view);
+        showNotes(state);
+    });
     connectControls(state);
-    showGroups(state);
-    for (const View of [Timeline, Flame, Blocks]) new View(state);
+    showGroups(state, tabs);
+    showLive(state);
+    for (const View of [Timeline, Blocks]) new View(state);
 }
 
 async function start() {
     const [dataText, reportText] = await Promise.all([unpack('page-data'), unpack('report-data')]);
     /** @type {[PageData, Report]} */
     const [data, report] = [JSON.parse(dataText), JSON.parse(reportText)];
+    data.tracks.forEach(joinArrivals);
     const track = mainTrack(data, report);
     const state = track && new State(data, report, track);
     byId('page').hidden = false;
@@ -65,8 +75,14 @@ async function start() {
 
     showHealth(data, report);
     showAnswer(data, report, state?.device ?? null);
-    showReportTables(data, report);
-    if (state) explore(state);
+    const tabs = new Tabs();
+    if (state) tabs.add('groups', 'Who holds it');
+    if (state) tabs.add('lifetimes', 'Blocks');
+    showReportTables(tabs, data, report);
+    new Address(state ? [state, tabs] : [tabs]);
+    tabs.connect('tabs');
+    byId('details').hidden = !tabs.titles.size;
+    if (state) explore(state, tabs);
     byId('about').textContent = [`gpumemtrace ${data.version}`, ...data.notes].join(' · ');
     byId('download').setAttribute('href', URL.createObjectURL(new Blob([reportText], { type: 'application/json' })));
     byId('status').remove();

@@ -19,26 +19,46 @@ export function lastAtOrBefore(items, key, value) {
     return low;
 }
 
-/** @param {Moment} moment @param {(holder: number, bytes: number, count: number) => void} visit */
-export function forEachChange({ changes }, visit) {
+/**
+ * The parts of a track are its holders, or under the key `step` its groups of steps.
+ * @param {Moment} moment
+ * @param {string} key
+ * @param {(part: number, bytes: number, count: number) => void} visit
+ */
+export function forEachChange(moment, key, visit) {
+    const changes = (key === 'step' ? moment.stepChanges : moment.changes) ?? [];
     for (let place = 0; place < changes.length; place += 3)
         visit(changes[place], changes[place + 1], changes[place + 2]);
 }
 
 /**
- * The bytes and blocks of each holder.
+ * The bytes and blocks of each part.
  * @param {Track} track
  * @param {number} moment
  */
-export function holdingsAt(track, moment) {
-    const holdings = track.holders.map(() => ({ bytes: 0, count: 0 }));
+export function holdingsAt(track, moment, key = 'site') {
+    const holdings = (key === 'step' ? track.stepGroups : track.holders).map(() => ({ bytes: 0, count: 0 }));
     for (let place = 0; place <= moment; place++) {
-        forEachChange(track.moments[place], (holder, bytes, count) => {
-            holdings[holder].bytes = bytes;
-            holdings[holder].count = count;
+        forEachChange(track.moments[place], key, (part, bytes, count) => {
+            holdings[part].bytes = bytes;
+            holdings[part].count = count;
         });
     }
     return holdings;
+}
+
+/**
+ * What is older than the history or the window arrives block by block, but was all there at once. Make it one moment.
+ * @param {Track} track
+ */
+export function joinArrivals({ moments, firstStep }) {
+    const last = lastAtOrBefore(moments, ({ step }) => step, firstStep);
+    const arrivals = moments.slice(0, last + 1);
+    moments.splice(0, last + 1, {
+        ...moments[last],
+        changes: arrivals.flatMap(({ changes }) => changes),
+        stepChanges: arrivals.flatMap(({ stepChanges }) => stepChanges ?? []),
+    });
 }
 
 /**

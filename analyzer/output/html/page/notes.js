@@ -3,7 +3,7 @@
 /** @import {State} from './state.js' */
 import { byId } from './dom.js';
 import { LANES_MAX, PhaseStrip } from './phases.js';
-import { countText } from './words.js';
+import { countText, durationText } from './words.js';
 
 /** @param {string} id @param {(string | false)[]} sentences */
 function say(id, sentences) {
@@ -18,7 +18,12 @@ function someOf(which, shown, count, things) {
 /** @param {State} state */
 export function showNotes(state) {
     const { track, data, report } = state;
+    const folded = data.foldedUntil ? track.allocations - track.blockCount : 0;
+    const foldedText = `--max-size compacted away ${countText(folded)} of ${countText(track.allocations)} allocations`;
     say('timeline-note', [
+        data.foldedUntil > 0 &&
+            `--max-size compacted the first ${durationText(data.foldedUntil)}. ` +
+                'That part has its peak, any OOM and the blocks that outlived it, and nothing else.',
         track.momentsMerged &&
             `${countText(track.changeCount)} changes were merged into ${countText(track.moments.length)} moments. ` +
                 'Each is a real instant, and the peak and any OOM are among them.',
@@ -32,9 +37,13 @@ export function showNotes(state) {
     ]);
     const isCut = track.sitesKept < track.siteCount;
     say('groups-note', [
+        folded > 0 && `${foldedText}. The last three columns have only the other ${countText(track.blockCount)}.`,
         isCut &&
             `Only the largest ${countText(track.sitesKept)} of ${countText(track.siteCount)} sites are told apart.`,
         (isCut || track.originsMerged) && 'A row leaves out what was merged with memory of another row.',
     ]);
-    say('blocks-note', [someOf('the largest and longest-lived', track.blocks, track.blockCount, 'blocks')]);
+    say('blocks-note', [
+        folded > 0 && `${foldedText}.`,
+        someOf('the largest and longest-lived', track.blocks, track.blockCount, 'blocks'),
+    ]);
 }

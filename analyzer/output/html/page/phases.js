@@ -9,6 +9,7 @@ import { durationText, regionName } from './words.js';
 const LANE_HEIGHT = 19;
 const STEP_LINE_SPACING = 12;
 const STEP_WORD_WIDTH = 70;
+const STEP_NUMBER_GAP = 24;
 export const LANES_MAX = 6;
 
 export class PhaseStrip {
@@ -40,16 +41,23 @@ export class PhaseStrip {
      */
     drawSteps(chart, top, y) {
         if (this.steps.length) chart.text('muted', 'steps', 0, y + LANE_HEIGHT / 2);
-        for (const step of this.steps) {
+        const visible = this.steps.flatMap((step) => {
             const extent = chart.extentOf(step);
-            if (!extent) continue;
-            const { x, width } = extent;
+            return extent ? [{ step, ...extent }] : [];
+        });
+        for (const { step, x, width } of visible) {
             chart.box('accent', x, y, Math.max(width - 1, 0.5), LANE_HEIGHT - 2, step.number % 2 ? 0.3 : 0.16);
-            if (width < STEP_LINE_SPACING) continue;
-            if (chart.visibleX(step.begin) !== null)
+            if (width >= STEP_LINE_SPACING && chart.visibleX(step.begin) !== null)
                 chart.box('ink', Math.round(x), top, 1, y - AXIS_HEIGHT - top, 0.13);
+        }
+        // Steps that are narrower than their numbers get one now and then.
+        let taken = 0;
+        for (const { step, x, width } of visible) {
             const label = width < STEP_WORD_WIDTH ? `${step.number}` : `step ${step.number}`;
-            if (chart.pen.measureText(label).width < width - 6) chart.text('ink', label, x + 4, y + 9);
+            const needs = chart.pen.measureText(label).width + 6;
+            if (x < taken || x + needs > chart.width) continue;
+            chart.text('ink', label, x + 3, y + 9);
+            taken = x + needs + (needs > width ? STEP_NUMBER_GAP : 0);
         }
     }
 

@@ -1,7 +1,7 @@
 // What the memory was for: a row for each role, with its largest components. All of it is the report's.
 
 /** @import {Device, Place} from './types.js' */
-import { element, swatch } from './dom.js';
+import { byId, element, fill, swatch } from './dom.js';
 import { percentText, sizeText } from './words.js';
 
 const COMPONENTS_SHOWN = 3;
@@ -31,8 +31,8 @@ export function placeInRunText({ phase, step }) {
     return parts.length ? `, in ${parts.join(' of ')}` : '';
 }
 
-/** @param {Device} device */
-export function rolesView({ roles }) {
+/** @param {Device} device @param {string} view */
+export function showRoles({ roles, at }, view) {
     const total = roles.reduce((sum, { bytes }) => sum + bytes, 0);
     const rows = roles.map(({ role, bytes, components }) => {
         const named = bytes < total * NOTABLE_SHARE ? [] : components.filter(({ component }) => component);
@@ -50,7 +50,7 @@ export function rolesView({ roles }) {
             where,
         );
     });
-    const list = element('ul', 'legend', ...rows);
-    list.id = 'roles';
-    return list;
+    const title = element('h2', '', `By role, at ${at.kind === 'oom' ? 'the OOM' : 'the peak'}`);
+    const heading = element('header', '', title, element('span', 'figure', `${sizeText(total)} ${view}`));
+    fill(byId('roles'), heading, element('ul', 'legend', ...rows)).hidden = !roles.length;
 }

@@ -35,21 +35,6 @@ export function ownFrames(frames) {
     return frames.filter((frame) => frame.distance === nearest);
 }
 
-/**
- * Whether `text` has `search` in it. A search that ends in a line number asks for that line and no other.
- * @param {string} text
- * @param {string} search In lower case, and not empty.
- */
-export function textMatches(text, search) {
-    const afterMatches = text.toLowerCase().split(search).slice(1);
-    return afterMatches.some((rest) => !/:\d+$/.test(search) || !/^\d/.test(rest));
-}
-
-/** @param {Frame} frame @param {string} search */
-export function frameMatches(frame, search) {
-    return [frame.name, frame.function ?? ''].some((name) => textMatches(`${name} ${placeName(frame)}`, search));
-}
-
 /** @param {Frame} frame @param {string} className */
 function frameLine(frame, className) {
     const line = element('li', className, element('span', 'function', frame.name));

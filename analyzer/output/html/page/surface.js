@@ -2,6 +2,20 @@
 
 import { byId } from './dom.js';
 
+const WIDTH_MIN = 100;
+
+/**
+ * Call `redraw` when the window changes, or a canvas gets another width or comes into sight.
+ * @param {() => void} redraw
+ */
+export function followWidths(redraw) {
+    addEventListener('resize', redraw);
+    for (const canvas of document.querySelectorAll('canvas')) {
+        let width = canvas.clientWidth;
+        new ResizeObserver(() => width !== (width = canvas.clientWidth) && redraw()).observe(canvas);
+    }
+}
+
 export class Surface {
     /** @param {string} id */
     constructor(id) {
@@ -14,17 +28,19 @@ export class Surface {
     }
 
     /**
-     * Begin a drawing.
+     * Begin a drawing, unless there is no room for one: in a hidden frame or tab, or during a full-page screenshot.
      * @param {number} height
      */
     clear(height) {
         this.canvas.style.height = `${height}px`;
+        if (this.canvas.clientWidth < WIDTH_MIN) return false;
         [this.width, this.height, this.colours] = [this.canvas.clientWidth, height, {}];
         this.canvas.width = Math.round(this.width * devicePixelRatio);
         this.canvas.height = Math.round(height * devicePixelRatio);
         this.pen.scale(devicePixelRatio, devicePixelRatio);
         this.pen.font = `12px ${getComputedStyle(this.canvas).fontFamily}`;
         this.pen.textBaseline = 'middle';
+        return true;
     }
 
     /** @param {string} name */

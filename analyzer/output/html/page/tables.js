@@ -3,9 +3,13 @@
 /** @import {CopySite, Failure, Group, Growth, PageData, Process, Report, Stack} from './types.js' */
 /** @import {Column} from './table.js' */
 /** @import {State} from './state.js' */
+/** @import {Tabs} from './tabs.js' */
 import { bar, byId, element } from './dom.js';
-import { groupName, groupOf, keyTitle, stackOfHolder } from './groups.js';
-import { findStack, frameMatches, framesOf, stackView, textMatches } from './stacks.js';
+import { groupName, groupsOfParts, keyTitle } from './groups.js';
+import { holdingsAtOom } from './job.js';
+import { holdingsAt } from './moments.js';
+import { Search } from './search.js';
+import { findStack, framesOf, stackView } from './stacks.js';
 import { figureColumn, Table } from './table.js';
 import { counted, countText, deviceName, durationText, fateText, peakText, processName, sizeText } from './words.js';
 
@@ -15,6 +19,11 @@ const ADVICE = {
     pageable_async: 'Asynchronous in name only: pin the host memory.',
     tiny: 'Many tiny copies: batch them, or keep the values on the GPU.',
 };
+
+/** @param {number} rate */
+function rateText(rate) {
+    return `${sizeText(rate)}/s`;
+}
 
 /** @param {CopySite} site */
 function adviceText(site) {
@@ -33,10 +42,11 @@ function reportSiteColumn(data) {
     };
 }
 
-/** @template Row @param {string} id @param {Row[]} rows @param {Column<Row>[]} columns */
-function showTable(id, rows, columns) {
-    byId(id).hidden = !rows.length;
-    new Table(id, columns).show(rows);
+/** @template Row @param {Tabs} tabs @param {string} id @param {Row[]} rows @param {Column<Row>[]} columns */
+function showTable(tabs, id, rows, columns) {
+    if (!rows.length) return;
+    tabs.add(id, keyTitle(id));
+    new Table(tabs, id, columns).show(rows);
 }
 
 /** @typedef {{group: Group, live: number, count: number, colour: string, matches: boolean}} GroupRow */
@@ -45,27 +55,28 @@ function showTable(id, rows, columns) {
  * A search keeps the rows that it names, or else those that have a frame which it names. Their figures stay whole.
  * @param {State} state
  */
-function groupRows({ data, track, holdings, bands, grouping, search }) {
-    const matching = data.frames.map((frame) => search && frameMatches(frame, search));
+function groupRows({ data, track, moment, holdings, bands, grouping, search: typed }) {
+    const search = new Search(typed);
+    const isByStep = grouping === 'step';
+    const held = isByStep ? holdingsAt(track, moment, grouping) : holdings;
     /** @type {Map<Group, GroupRow>} */
     const rows = new Map();
-    track.holders.forEach((holder, place) => {
-        const group = groupOf(track, holder, grouping);
+    groupsOfParts(track, grouping).forEach((group, part) => {
         if (!group) return;
-        const row = rows.get(group) ?? { group, live: 0, count: 0, colour: '', matches: !search };
+        const row = rows.get(group) ?? { group, live: 0, count: 0, colour: '', matches: !search.words || isByStep };
         rows.set(group, row);
-        row.live += holdings[place].bytes;
-        row.count += holdings[place].count;
-        row.colour = bands.ofHolder[place].colour;
-        row.matches ||= stackOfHolder(data, track, holder)?.some((frame) => matching[frame]) ?? false;
+        row.live += held[part].bytes;
+        row.count += held[part].count;
+        row.colour = bands.ofPart[part].colour;
+        row.matches ||= search.findsHolder(data, track, track.holders[part]);
     });
-    const all = [...rows.values()];
-    const named = all.filter(({ group }) => search && grouping !== 'site' && textMatches(groupName(group), search));
+    const all = [...rows.values()].sort((left, right) => right.live - left.live || right.group.peak - left.group.peak);
+    const named = all.filter(({ group }) => grouping !== 'site' && search.findsText(groupName(group)));
     return named.length ? named : all.filter((row) => row.matches);
 }
 
-/** @param {State} state */
-export function showGroups(state) {
+/** @param {State} state @param {Tabs} tabs */
+export function showGroups(state, tabs) {
     const { data } = state;
     const total = () => state.track.moments[state.moment][data.view];
     /** @type {Column<GroupRow>[]} */
@@ -74,6 +85,7 @@ export function showGroups(state) {
             get title() {
                 return keyTitle(state.grouping);
             },
+            name: 'name',
             value: (row) => groupName(row.group),
             show: ({ group }) =>
                 group.key === 'site'
@@ -96,35 +108,27 @@ export function showGroups(state) {
         figureColumn('Allocations', (row) => row.group.allocations, countText),
         figureColumn('In all', (row) => row.group.bytes, sizeText),
     ];
-    const table = new Table('groups', columns);
-    state.watch(['moment', 'bands', 'search'], () => {
-        table.show(
-            groupRows(state).sort((left, right) => right.live - left.live || right.group.peak - left.group.peak),
-        );
-    });
+    const table = new Table(tabs, 'groups', columns);
+    state.watch(['holdings', 'bands', 'search'], () => table.show(groupRows(state)));
 }
 
-/** @param {PageData} data @param {Report} report */
-function showGrowth(data, report) {
+/** @param {Tabs} tabs @param {PageData} data @param {Report} report */
+function showGrowth(tabs, data, report) {
     /** @type {Column<Growth>[]} */
     const columns = [
         reportSiteColumn(data),
-        { title: 'Trend', value: (row) => row.trend },
+        { title: 'Trend', value: (row) => (row.trend === 'levelled' ? 'levelled off' : row.trend) },
         { title: 'On', value: (row) => deviceName(row.device) + (row.summed ? ', summed over processes' : '') },
-        figureColumn('Gained', (row) => row.bytes, sizeText),
-        figureColumn(
-            'Rate',
-            (row) => row.bytes_per_second,
-            (rate) => `${sizeText(rate)}/s`,
-        ),
+        figureColumn('Gained', (row) => row.bytes || null, sizeText),
+        figureColumn('Rate', (row) => row.bytes_per_second, rateText),
         figureColumn('Reached', (row) => row.held, sizeText),
-        figureColumn(`Live at ${data.endName}`, (row) => row.live_at_exit, sizeText),
+        figureColumn(`Live at ${data.endName}`, (row) => row.live_at_exit || null, sizeText),
     ];
-    showTable('growth', report.growth, columns);
+    showTable(tabs, 'growth', report.growth, columns);
 }
 
-/** @param {PageData} data @param {Report} report */
-function showCopies(data, { copies }) {
+/** @param {Tabs} tabs @param {PageData} data @param {Report} report */
+function showCopies(tabs, data, { copies }) {
     const route = (/** @type {CopySite} */ row) =>
         row.source_device === null
             ? `${row.source_type} → ${row.destination_type}`
@@ -137,16 +141,18 @@ function showCopies(data, { copies }) {
             value: route,
             show: (row) => element('div', '', route(row), element('div', 'advice', adviceText(row))),
         },
-        figureColumn('Host blocked', (row) => row.blocked, durationText),
+        // Some formats time a copy only on the device.
+        figureColumn('Host blocked', (row) => (copies.blocked ? row.blocked : null), durationText),
+        figureColumn('Rate on the device', (row) => row.bytes_per_second, rateText),
         figureColumn('Bytes', (row) => row.bytes, sizeText),
         figureColumn('Copies', (row) => row.count, countText),
     ];
-    showTable('copies', copies.sites, columns);
+    showTable(tabs, 'copies', copies.sites, columns);
     byId('copies-total').textContent = `${counted(copies.count, 'copy', 'copies')} moved ${sizeText(copies.bytes)}`;
 }
 
-/** @param {PageData} data @param {Report} report */
-function showRanks(data, report) {
+/** @param {Tabs} tabs @param {PageData} data @param {Report} report */
+function showRanks(tabs, data, report) {
     const identity = (/** @type {Process} */ process) => `${process.rank ?? `${process.host} ${process.pid}`}`;
     const ranOut = new Set(report.failures.filter((failure) => failure.oom).map(identity));
     const unfinished = report.processes.filter((process) => !process.finished);
@@ -155,12 +161,17 @@ function showRanks(data, report) {
         const own = unfinished.filter((process) => identity(process) === identity(row));
         return ranOut.has(identity(row)) ? 'out of memory' : own.length ? fateText(own) : 'finished';
     };
+    /** @type {Map<string, number>} */
+    const atOom = new Map();
+    for (const { holding, bytes } of holdingsAtOom(data, report))
+        atOom.set(identity(holding), (atOom.get(identity(holding)) ?? 0) + bytes);
     const colour = (/** @type {Process} */ row) => (ranOut.has(identity(row)) ? 'danger' : 'accent');
-    showTable('ranks', rows.length > 1 ? rows : [], [
+    showTable(tabs, 'ranks', rows.length > 1 ? rows : [], [
         figureColumn('Rank', (row) => row.rank, String),
         figureColumn('Pid', (row) => row.pid, String),
-        { title: 'Host', value: (row) => row.host ?? '' },
+        { title: 'Host', value: (row) => row.host },
         { title: 'Outcome', value: outcome },
+        figureColumn('Held at the OOM', (row) => atOom.get(identity(row)) ?? null, sizeText),
         {
             title: 'Peak',
             value: (row) => row.peak,
@@ -175,8 +186,8 @@ function showRanks(data, report) {
     ]);
 }
 
-/** @param {PageData} data @param {Report} report */
-function showFailures(data, report) {
+/** @param {Tabs} tabs @param {PageData} data @param {Report} report */
+function showFailures(tabs, data, report) {
     /** @type {Column<Failure>[]} */
     const columns = [
         reportSiteColumn(data),
@@ -191,13 +202,14 @@ function showFailures(data, report) {
         figureColumn('Free', (row) => row.free, sizeText),
     ];
     showTable(
+        tabs,
         'failures',
         [...report.failures].sort((left, right) => Number(right.oom) - Number(left.oom)),
         columns,
     );
 }
 
-/** @param {PageData} data @param {Report} report */
-export function showReportTables(data, report) {
-    for (const show of [showGrowth, showCopies, showRanks, showFailures]) show(data, report);
+/** @param {Tabs} tabs @param {PageData} data @param {Report} report */
+export function showReportTables(tabs, data, report) {
+    for (const show of [showGrowth, showCopies, showRanks, showFailures]) show(tabs, data, report);
 }

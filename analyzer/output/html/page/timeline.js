@@ -1,11 +1,13 @@
 // Memory over time: the stacked bands, with the other totals and the failures drawn over them.
 
 /** @import {State} from './state.js' */
-import { AXIS_HEIGHT, Chart, pan, pointText } from './chart.js';
+import { cursorText, landmarkHere } from './captions.js';
+import { AXIS_HEIGHT, Chart, pan } from './chart.js';
 import { element, onKeys, showTip } from './dom.js';
 import { legendEntries } from './legend.js';
 import { hasOverhead, highestBetween, lastAtOrBefore, usedAt } from './moments.js';
 import { PhaseStrip } from './phases.js';
+import { momentOfStep } from './state.js';
 import { sizeText } from './words.js';
 
 const PLOT_TOP = 28;
@@ -19,13 +21,11 @@ export class Timeline {
     constructor(state) {
         this.state = state;
         const draw = () => this.draw();
-        this.chart = new Chart('timeline', state, draw, (event) =>
-            state.set({ moment: this.momentNear(event.offsetX) }),
-        );
+        this.chart = new Chart('timeline', state, draw, (event) => state.set(this.pick(event.offsetX)));
         this.strip = new PhaseStrip(state);
         this.ceiling = 1;
         state.watch(['track'], () => (this.strip = new PhaseStrip(state)));
-        state.watch(['bands', 'range', 'moment', 'looks'], draw);
+        state.watch(['bands', 'axis', 'zoom', 'moment', 'pointer', 'looks'], draw);
 
         this.chart.canvas.addEventListener('pointermove', (event) => this.hover(event));
         const sideways = (/** @type {number} */ direction) => (/** @type {KeyboardEvent} */ event) => {
@@ -41,7 +41,7 @@ export class Timeline {
             PageUp: leap(-1),
             PageDown: leap(1),
             Home: () => state.goTo(0),
-            End: () => state.goTo(state.momentOfStep(state.track.finalStep)),
+            End: () => state.goTo(momentOfStep(state.track, state.track.finalStep)),
         });
     }
 
@@ -63,14 +63,28 @@ export class Timeline {
         return highestBetween(this.momentAt(x - SNAP), this.momentAt(x + SNAP), (at) => track.moments[at][data.view]);
     }
 
+    /**
+     * The moment for a click at `x`, and that place itself if the moment began well before it.
+     * @param {number} x
+     */
+    pick(x) {
+        const { chart, state } = this;
+        const moment = this.momentNear(x);
+        const place = Math.min(chart.placeAt(x), state.data.end[state.axis]);
+        const pointer = state.axis === 'step' ? Math.floor(place) : Number(place.toPrecision(12));
+        const isLater =
+            moment === this.momentAt(x) && chart.xAt(pointer) - chart.xOf(state.track.moments[moment]) > 2 * SNAP;
+        return { moment, pointer: isLater ? pointer : null };
+    }
+
     /** @param {PointerEvent} event */
     hover(event) {
         const { state, chart } = this;
         const below = event.offsetY - PLOT_BOTTOM - AXIS_HEIGHT;
         if (chart.drag || event.offsetX < chart.left) return showTip(event);
         if (below >= 0) return showTip(event, this.strip.describe(chart, event.offsetX, below));
-        const moment = this.momentNear(event.offsetX);
-        const heading = element('strong', '', pointText(state, state.track.moments[moment]));
+        const { moment, pointer } = this.pick(event.offsetX);
+        const heading = element('strong', '', cursorText(state, moment, pointer));
         showTip(event, heading, element('ul', 'legend', ...legendEntries(state, moment, true)));
     }
 
@@ -88,7 +102,7 @@ export class Timeline {
         const last = Math.min(chart.width, chart.xOf(state.data.end) + 1);
         return Array.from({ length: Math.max(Math.floor(last - chart.left), 0) }, (_, column) => {
             // Nothing is in force before the left edge, and yet some moments may lie right on it.
-            const first = column || state.range[0] ? this.momentAt(chart.left + column) : 0;
+            const first = column || state.range[0] > state.wholeRange[0] ? this.momentAt(chart.left + column) : 0;
             return highestBetween(first, this.momentAt(chart.left + column + 1), value);
         });
     }
@@ -104,7 +118,7 @@ export class Timeline {
             const known = capacity && failure.free !== null;
             const level = known
                 ? capacity - Number(failure.free)
-                : track.moments[this.state.momentOfStep(point.step)].reserved;
+                : track.moments[momentOfStep(track, point.step)].reserved;
             return [{ failure, x, level }];
         });
     }
@@ -113,7 +127,7 @@ export class Timeline {
         const { chart, state } = this;
         const { moments } = state.track;
         const { view } = state.data;
-        chart.clear(PLOT_BOTTOM + AXIS_HEIGHT + this.strip.height);
+        if (!chart.clear(PLOT_BOTTOM + AXIS_HEIGHT + this.strip.height)) return;
         const other = view === 'allocated' ? 'reserved' : 'allocated';
         const stacked = this.columns((moment) => moments[moment][view]);
         const others = this.columns((moment) => moments[moment][other]).map((moment) => moments[moment][other]);
@@ -131,6 +145,7 @@ export class Timeline {
 
         this.drawGrid();
         this.drawBands(stacked);
+        chart.drawFolded(PLOT_TOP, PLOT_BOTTOM);
         if (others.some((bytes, column) => bytes !== own[column])) this.drawLevels('ink', others, []);
         if (hasOverhead(state.track)) this.drawUsed(used);
         if (capacity && capacity < this.ceiling) this.drawCapacity(capacity);
@@ -256,10 +271,11 @@ export class Timeline {
     drawFlag() {
         const { state, chart } = this;
         const moment = state.track.moments[state.moment];
-        const x = chart.visibleX(moment);
-        if (x === null) return;
-        const isOom = moment.step === state.track.reportStep && state.device.at.kind === 'oom';
-        const name = isOom ? 'out of memory' : moment.step === state.track.peakStep ? 'peak' : pointText(state, moment);
+        const x = chart.xAt(state.cursor);
+        if (x < chart.left || x > chart.width) return;
+        const here = landmarkHere(state);
+        const isOom = here?.title === 'OOM' && state.track.ranOut;
+        const name = here?.flag || cursorText(state);
         chart.flag(isOom ? 'danger' : 'ink', `${name} · ${sizeText(moment[state.data.view])}`, x, 10);
     }
 }
