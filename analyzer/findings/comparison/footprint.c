@@ -13,7 +13,10 @@ struct error *footprint_explain_counts(struct footprint *footprint, struct trace
     if (footprint->processes_out_of_memory)
         TRY(gaps_add(reasons, trace, (struct gap){.kind = GAP_OOM}, "%s ran out of memory",
                      text_counted(footprint->processes_out_of_memory, "process", "processes").text));
-    if (footprint->unfinished_processes)
+    if (footprint->running_processes && footprint->running_processes == footprint->unfinished_processes)
+        TRY(gaps_add(reasons, trace, (struct gap){.kind = GAP_UNFINISHED}, "%s still running",
+                     text_counted(footprint->running_processes, "process is", "processes are").text));
+    else if (footprint->unfinished_processes)
         TRY(gaps_add(reasons, trace, (struct gap){.kind = GAP_UNFINISHED}, "%s killed%s",
                      text_counted(footprint->unfinished_processes, "process was", "processes were").text,
                      footprint->killed_processes < footprint->unfinished_processes ? " or still running"

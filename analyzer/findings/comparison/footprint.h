@@ -44,7 +44,8 @@ struct footprint {
     struct filter filter; // Its device says only whether one was selected.
     const char *part;     // See filter_describe().
     uint64_t events, unfinished_processes, processes_out_of_memory;
-    uint64_t killed_processes; // Those of the unfinished that are known to be dead.
+    uint64_t killed_processes;  // Those of the unfinished that are known to be dead,
+    uint64_t running_processes; // and to be alive.
     bool lossy;
     bool leaks_folded; // Of processes that did not fit the size limit, counts say that they leaked, but not
                        // what.

@@ -99,6 +99,7 @@ static struct error *finish(void *state, struct scan *scan)
                              process->ending.kind != ENDING_STOPPED;
         footprint->unfinished_processes += is_unfinished;
         footprint->killed_processes += is_unfinished && process->ending.kind == ENDING_KILLED;
+        footprint->running_processes += is_unfinished && process->running;
     }
     VECTOR_FOR_EACH(blocks, &trace->folded_blocks)
         footprint->leaks_folded |= trace->folded.processes && blocks->allocations > blocks->frees;

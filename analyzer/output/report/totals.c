@@ -112,9 +112,11 @@ void totals_print(const struct report *report)
     }
     if (is_cut(report, CUT_TOTALS))
         return;
+    const char *end_heading = summary->filter.to.name                ? "live at --to"
+                              : summary->footprint.running_processes ? "live now"
+                                                                     : "live at exit";
     fprintf(report->file, "\n%-8s  %*s  %9s  %12s  %11s\n", report->view == VIEW_RESERVED ? "Reserved" : "",
-            peak_width(report), "peak", "capacity", summary->filter.to.name ? "live at --to" : "live at exit",
-            "allocations");
+            peak_width(report), "peak", "capacity", end_heading, "allocations");
     print_device_rows(report);
     for (size_t i = 0; i < COUNT_OF(host_kinds); i++) {
         if (host_kinds[i]->peak) {

@@ -174,7 +174,8 @@ def test_every_verb_reads_a_trace_while_it_grows(tmp_path, options):
             assert not meanwhile["health"]["warnings"] and meanwhile["devices"][0]["peak_allocated"] == 8 * MIB
             assert meanwhile["processes"][0]["running"]
             server.process.stdout.readline()
-        assert "(1 running)" in tool("report", tmp_path / "trace").stdout
+        text = tool("report", tmp_path / "trace").stdout
+        assert "(1 running)" in text and "live now" in text and "killed" not in text
 
         def look():
             seen = report_of(tmp_path / "trace")
