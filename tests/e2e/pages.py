@@ -30,7 +30,7 @@ def write_page(trace, folder, *options):
 
 
 def embedded(path, name):
-    """The document "report" or "page"."""
+    """The document "report", "page" or "diff"."""
     (packed,) = re.findall(rf'id="{name}-data">([^<]*)<', path.read_text())
     return json.loads(gzip.decompress(base64.b64decode(packed, validate=True)))
 

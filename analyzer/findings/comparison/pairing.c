@@ -4,7 +4,7 @@ struct candidate {
     struct site site;
     const struct call_site *identity;
     struct candidate *twin; // Of a new site: the old one at the same lines, if any.
-    bool paired;
+    bool paired, callers_differ;
 };
 
 typedef VECTOR(struct candidate) candidates;
@@ -34,6 +34,25 @@ static int compare_candidates(const void *first, const void *second)
     return order ? order : COMPARE(right->site.bytes, left->site.bytes);
 }
 
+/** The next frame inwards from @depth that is as telling as the site's lead, or NULL. */
+static const struct frame *next_caller(const struct stack *stack, size_t *depth)
+{
+    while (*depth > 0)
+        if (stack->frames[--*depth]->interest == stack->site->lead->interest)
+            return stack->frames[*depth];
+    return NULL;
+}
+
+/** Both are of one site. */
+static bool omit_the_same(const struct stack *left, const struct stack *right)
+{
+    size_t ours = left->count, theirs = right->count;
+    for (size_t i = 0; i < left->site->omitted; i++)
+        if (next_caller(left, &ours) != next_caller(right, &theirs))
+            return false;
+    return true;
+}
+
 /** A footprint keeps whole stacks, of which several may be one site. */
 static struct error *list_candidates(const struct sites *holding, candidates *list)
 {
@@ -49,6 +68,7 @@ static struct error *list_candidates(const struct sites *holding, candidates *li
             list->items[kept++] = *candidate;
             continue;
         }
+        same->callers_differ |= !omit_the_same(&same->site.stack, &candidate->site.stack);
         same->site.bytes += candidate->site.bytes;
         same->site.count += candidate->site.count;
     }
@@ -67,6 +87,7 @@ static struct error *pair(struct pairing *pairing, struct candidate *old, struct
         both[side]->paired = true;
         change.stack = both[side]->site.stack;
         change.stack_id = both[side]->site.stack_id;
+        change.callers_differ |= both[side]->callers_differ;
         change.bytes[side] = both[side]->site.bytes;
         change.count[side] = both[side]->site.count;
     }

@@ -11,8 +11,9 @@ enum side {
 };
 
 struct site_change {
-    struct stack stack; // The new run's, unless the site is gone.
-    uint32_t stack_id;  // Of that, in its run's trace.
+    struct stack stack;  // The new run's, unless the site is gone.
+    uint32_t stack_id;   // Of that, in its run's trace.
+    bool callers_differ; // It has other stacks too, whose omitted callers are not these.
     uint64_t bytes[SIDE_COUNT], count[SIDE_COUNT];
     const char *const *values; // Of the keys, where groups are compared. There is then no stack.
 };

@@ -12,4 +12,4 @@ struct page_assets {
     const struct asset *body, *style, *script;
 };
 
-extern const struct page_assets trace_page;
+extern const struct page_assets trace_page, diff_page;

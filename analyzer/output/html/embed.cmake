@@ -47,4 +47,5 @@ endfunction()
 
 set(source "#include \"analyzer/output/html/assets.h\"\n")
 append_page(trace_page body.html main.js style.css)
+append_page(diff_page diff.html diff_main.js style.css diff.css)
 file(WRITE "${OUTPUT}" "${source}")

@@ -115,9 +115,11 @@ static struct error *note_separate_runs(const struct chooser *chooser)
     }
     if (!first || last->start <= first->end || first->folder == last->folder || first->id == last->id)
         return NULL;
-    return trace_note(chooser->trace,
-                      "%s and %s are separate runs, and their figures are added up; the latter is the latest",
-                      first->folder, last->folder);
+    return trace_note(
+        chooser->trace,
+        "%s and %s are separate runs, and their figures are added up; the latter is the latest, "
+        "and `diff` compares two runs",
+        first->folder, last->folder);
 }
 
 /** @runs are those of one folder, by start. All before the last gap in time are superseded. */

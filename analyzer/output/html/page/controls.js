@@ -8,6 +8,7 @@ import { zoom } from './chart.js';
 import { bar, byId, element, fill, inputById, offer, offerMenu } from './dom.js';
 import { keysOf, keyTitle } from './groups.js';
 import { legendEntries } from './legend.js';
+import { connectSearch } from './shell.js';
 import { deviceOf, nestingsOf } from './state.js';
 import { counted, deviceName, peakText, processesName, sizeText } from './words.js';
 
@@ -134,13 +135,5 @@ export function connectControls(state) {
     state.watch(['track', 'grouping', 'axis', 'nesting', 'direction', 'equalBlocks'], () => offerViews(state));
     state.watch(['holdings', 'pointer', 'bands'], () => describeMoment(state));
     connectZoom(state);
-
-    const search = inputById('search');
-    search.addEventListener('input', () => state.set({ search: search.value }));
-    state.watch(['search'], () => search.value !== state.search && (search.value = state.search));
-    addEventListener('keydown', (event) => {
-        if (event.key !== '/' || event.target === search) return;
-        event.preventDefault();
-        search.focus();
-    });
+    connectSearch(state);
 }

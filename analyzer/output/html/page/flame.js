@@ -6,7 +6,7 @@ import { byId, element, fill, onKeys, showTip } from './dom.js';
 import { Surface } from './surface.js';
 import { counted, percentText, sizeText } from './words.js';
 
-const ROW_HEIGHT = 22;
+export const ROW_HEIGHT = 22;
 const NAME_WIDTH_MIN = 45; // A name is cut down to this to leave room for its line and size.
 
 export class Flame {
@@ -108,7 +108,7 @@ export class Flame {
             if (!extent) continue;
             const [y, width] = [call.depth * ROW_HEIGHT, Math.max(extent.width - 1, 0.5)];
             const isFaded = this.isSearching || call.depth < this.focus.depth;
-            surface.box(call.colour, extent.x, y, width, ROW_HEIGHT - 1, isFaded ? 0.2 : 0.55);
+            this.paint(call, extent.x, y, width, isFaded ? 0.2 : 0.55);
             const share = call.matched / call.bytes;
             if (share) surface.box('match', extent.x, y, width * share, ROW_HEIGHT - 1, share < 1 ? 0.55 : 1);
             if (call === this.cursor && call.parent)
@@ -118,6 +118,16 @@ export class Flame {
         }
     }
 
+    /** @param {Call} call @param {number} x @param {number} y @param {number} width @param {number} opacity */
+    paint(call, x, y, width, opacity) {
+        this.surface.box(call.colour, x, y, width, ROW_HEIGHT - 1, opacity);
+    }
+
+    /** @param {Call} call */
+    figureOf(call) {
+        return sizeText(call.bytes);
+    }
+
     /** @param {Call} call @param {string} colour @param {number} x @param {number} y @param {number} room */
     label(call, colour, x, y, room) {
         const { surface } = this;
@@ -125,7 +135,7 @@ export class Flame {
         // A frame is told by its line as well, and a heading by its name alone.
         const least = call.place ? Math.min(widthOf(call.name), NAME_WIDTH_MIN) : widthOf(call.name);
         let left = room;
-        const extras = [call.place, sizeText(call.bytes)].filter((extra) => {
+        const extras = [call.place, this.figureOf(call)].filter((extra) => {
             const fits = extra && left - widthOf(extra) - 8 >= least;
             if (fits) left -= widthOf(extra) + 8;
             return fits;

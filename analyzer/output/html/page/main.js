@@ -11,18 +11,11 @@ import { showLive } from './live.js';
 import { joinArrivals } from './moments.js';
 import { showNotes } from './notes.js';
 import { showRoles } from './roles.js';
+import { connectLooks, startPage, unpack } from './shell.js';
 import { deviceOf, State } from './state.js';
-import { followWidths } from './surface.js';
 import { showReportTables, showGroups } from './tables.js';
 import { Tabs } from './tabs.js';
 import { Timeline } from './timeline.js';
-
-/** @param {string} id */
-function unpack(id) {
-    const text = atob(byId(id).textContent ?? '');
-    const bytes = new Uint8Array(text.length).map((_, place) => text.charCodeAt(place));
-    return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream('gzip'))).text();
-}
 
 /**
  * The one that ran out first, or else the fullest.
@@ -34,19 +27,6 @@ function mainTrack({ tracks, view }, report) {
     const peakOf = (/** @type {Track} */ track) => deviceOf(report, track)[`peak_${view}`];
     const [fullest] = tracks.filter(peakOf).sort((left, right) => peakOf(right) - peakOf(left));
     return tracks.find((track) => track.device === oom?.device) ?? fullest ?? null;
-}
-
-/** @param {() => void} redraw */
-function connectLooks(redraw) {
-    const dark = matchMedia('(prefers-color-scheme: dark)');
-    const choose = (/** @type {boolean} */ isDark) => {
-        document.documentElement.dataset.theme = isDark ? 'dark' : 'light';
-        redraw();
-    };
-    byId('theme').addEventListener('click', () => choose(document.documentElement.dataset.theme !== 'dark'));
-    dark.addEventListener('change', () => choose(dark.matches));
-    followWidths(redraw);
-    choose(dark.matches);
 }
 
 /** @param {State} state @param {Tabs} tabs */
@@ -85,10 +65,6 @@ async function start() {
     if (state) explore(state, tabs);
     byId('about').textContent = [`gpumemtrace ${data.version}`, ...data.notes].join(' · ');
     byId('download').setAttribute('href', URL.createObjectURL(new Blob([reportText], { type: 'application/json' })));
-    byId('status').remove();
 }
 
-start().catch((error) => {
-    byId('status').textContent = `The page could not be drawn: ${error}`;
-    throw error;
-});
+startPage(start);

@@ -21,7 +21,7 @@ export function placeName(frame) {
     return baseName(frame.file || frame.module || '') + (frame.line ? `:${frame.line}` : '');
 }
 
-/** @param {PageData} data @param {number[]} frames */
+/** @param {{frames: Frame[]}} data @param {number[]} frames */
 export function framesOf(data, frames) {
     return frames.map((frame) => data.frames[frame]);
 }
@@ -45,7 +45,7 @@ function frameLine(frame, className) {
 
 /**
  * The frames of its site, and a button for the whole.
- * @param {PageData} data
+ * @param {{frames: Frame[]}} data
  * @param {CallStack} stack
  */
 export function stackView(data, stack) {
