@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 import signal
+import sys
 import tarfile
 import zipfile
 
@@ -15,6 +16,15 @@ TENSORS = """import torch
 kept = []
 for _ in range(3):
     kept.append(torch.empty(2**20, device="cuda"))
+"""
+
+BUDGETS = """import ctypes, pytest
+runtime = ctypes.CDLL("libcudart.so.12")
+@pytest.mark.gpu_memory(max_peak="3MiB")
+@pytest.mark.parametrize("mebibytes", [2, 4])
+def test_block(mebibytes):
+    block = ctypes.c_void_p()
+    assert runtime.cudaMalloc(ctypes.byref(block), ctypes.c_size_t(mebibytes << 20)) == runtime.cudaFree(block) == 0
 """
 
 
@@ -196,6 +206,15 @@ def test_it_works_wherever_pip_puts_it(wheel, tmp_path, scheme):
     assert_traces_the_demo(installed.run, [python, "-m", "gpumemtrace"], cwd=tmp_path)
     (tmp_path / "link").symlink_to(installed.tool)  # As pipx makes.
     assert installed.run(tmp_path / "link", "--prefix").stdout.startswith(f"{top}/")
+
+
+def test_pytest_finds_the_plugin(wheel, tmp_path):
+    pip("install", "--target", tmp_path / "packages", wheel)
+    (tmp_path / "test_budgets.py").write_text(BUDGETS)
+    installed = Installed(sys.executable, tmp_path / "packages/bin", {"PYTHONPATH": tmp_path / "packages"})
+    command = [installed.tool, "run", "--mock-gpu", installed.python, "-m", "pytest", "test_budgets.py"]
+    said = installed.run(*command, cwd=tmp_path, status=1).stdout
+    assert "FAILED test_budgets.py::test_block[4]" in said and "1 failed, 1 passed" in said
 
 
 def test_a_command_that_was_copied_away_says_so(from_wheel, tmp_path):
