@@ -129,7 +129,8 @@ static struct error *judge_command(struct trace *trace, const struct command_end
 {
     if (command->state == COMMAND_LOST || command->state == COMMAND_RUNNING)
         return gaps_add(&trace->gaps, trace, (struct gap){.kind = GAP_UNFINISHED},
-                        "the command was killed or is still running");
+                        "the command %s still running",
+                        command->state == COMMAND_LOST ? "was killed or is" : "is");
     if (command->state == COMMAND_STOPPED)
         return add_stop(trace, command->stop);
     if (!command->number)
