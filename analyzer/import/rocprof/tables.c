@@ -126,13 +126,13 @@ static struct error *read_copies(struct tables *tables)
  */
 static void restore_arguments(const char *arguments, char *out)
 {
-    const char *end = arguments + strlen(arguments);
-    if (!text_after(arguments, "( ") || end[-1] != ')') {
-        strcpy(out, *arguments ? arguments : "()");
+    const char *text = arguments, *end = arguments + strlen(arguments);
+    if (!*text || !scan_prefix(&text, "( ") || end[-1] != ')') {
+        stpcpy(out, *arguments ? arguments : "()");
         return;
     }
     *out++ = '(';
-    for (const char *text = arguments + 2; text < end - 2;) {
+    while (text < end - 2) {
         if (scan_prefix(&text, "((nil)")) {
             out = stpcpy(out, "=0");
         } else {
@@ -140,7 +140,7 @@ static void restore_arguments(const char *arguments, char *out)
             text++;
         }
     }
-    strcpy(out, ")");
+    stpcpy(out, ")");
 }
 
 static struct error *read_calls(struct tables *tables, const char *table, enum section section)

@@ -19,6 +19,7 @@ INPUTS = [
     "kokkos/regions.txt",
     "legion/recent.txt",
     "rocprof/mixed.txt",
+    "rocprof_database/results.db",
     "austin/full.txt",
     "pack/native",
 ]
