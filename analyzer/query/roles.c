@@ -145,6 +145,9 @@ static struct error *observe_departure(struct roles *roles, const struct step *s
             !(life.last_signs & (SIGN_BACKWARD | SIGN_FORWARD)))
             TRY(turns_infer(turns, 0));
     }
+    // A profiler's stacks do not show a graph being dropped, as it is after an OOM.
+    if (turns->has_failed && turns->are_recorded && roles->trace->owner && life.phase == PHASE_FORWARD)
+        life.last_signs |= SIGN_UNSAVE;
     life.fits_parameter = map_find(&roles->parameter_sizes, block->process, block->size);
     life.is_smallest = block->size <= SMALLEST_BLOCK;
     life.is_early = life.birth <= roles->processes.items[block->process].model_settled;

@@ -12,6 +12,9 @@
 #define DRIVER_SLACK (64 * MIB)
 #define DRIVER_SLACK_PARTS 32
 
+#define UNSEEN_CONTEXT \
+    (2048 * MIB) // What a context and the usual libraries may take, where none is recorded.
+
 // How far the replay of expandable segments may be off, to either side: a few pages.
 #define REPLAY_DOUBT (3 * LARGE_PAGE)
 
@@ -82,6 +85,13 @@ static void measure_card(struct oom_judgement *result, const struct oom_scene *s
     // With no context there is no reading, but there cannot have been much room.
     if (event->kind == EVENT_CONTEXT && !result->knows_free)
         result->free = 0;
+    // A profiler sees nothing but its framework. All that the failure shows is that the segment was not free.
+    if (scene->trace->owner && !result->knows_free) {
+        result->free = 0;
+        result->outside = minus(minus(capacity, own), result->segment);
+        result->context = result->outside < UNSEEN_CONTEXT ? result->outside : UNSEEN_CONTEXT;
+        return;
+    }
     result->room += result->free;
     result->outside = minus(capacity, result->room);
     measure_contexts(result, scene, occupancy);
@@ -113,8 +123,8 @@ static bool is_fragmented_within(const struct oom_judgement *within, const struc
 static bool is_leak(const struct oom_judgement *judged, const struct oom_scene *scene)
 {
     // No leak is to blame for a request that would not fit without it either.
-    if (!judged->leaked ||
-        (judged->knows_free && judged->wanted > minus(judged->room + judged->leaked, scene->in_use)))
+    if (!judged->leaked || ((judged->knows_free || scene->trace->owner) &&
+                            judged->wanted > minus(judged->room + judged->leaked, scene->in_use)))
         return false;
     // Nor is a small one for a step that is far larger than the others.
     return judged->leaked >= judged->room / LEAK_PARTS ||

@@ -239,6 +239,11 @@ static struct error *explain_outside(struct draft *draft)
     const struct oom_judgement *judged = draft->judged;
     const struct library *asker = draft->scene->asker;
     bool is_frameworks = asker || trace_has_tensors(draft->trace);
+    if (draft->trace->owner && !judged->knows_free)
+        return WHY(
+            "At least %s of the card were taken outside this process's %s, or kept from it by a memory "
+            "fraction. It had only %s in use.",
+            SIZE(judged->outside), draft->trace->owner, SIZE(draft->scene->in_use));
     TRY(WHY("%s of the card's %s were taken outside %s%s, which had only %s in use.", SIZE(judged->outside),
             SIZE(oom_card_bytes(judged)), is_frameworks ? "this process's " : "the program's own allocations",
             asker           ? asker->name

@@ -117,7 +117,7 @@ static struct error *gather_memory(struct draft *draft, const struct element *ev
     }
     if (!bytes || (!has_failed && (bytes > BYTES_MAX || bytes < -BYTES_MAX)))
         return NULL;
-    uint32_t thread, account;
+    uint32_t thread = 0, account = 0;
     TRY(place_event(draft, event, &thread));
     TRY(find_account(draft, profile->threads.items[thread].process, number, &account));
     struct entry entry = {
@@ -154,7 +154,7 @@ static bool is_old_annotation(const struct element *event, const struct span_nam
 
 static struct error *gather_span(struct draft *draft, const struct element *event, enum lane lane)
 {
-    uint32_t thread;
+    uint32_t thread = 0;
     struct span span = {.start = time_in(event, FIELD_TIME)};
     span.end = span.start + time_in(event, FIELD_DURATION);
     TRY(place_event(draft, event, &thread));

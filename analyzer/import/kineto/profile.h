@@ -148,7 +148,8 @@ struct error *blocks_match(struct draft *draft);
 struct error *transfers_join(struct draft *draft);
 
 /** The kinds of memory that the name of a copy on the GPU, or else the `kind` of a HIP call, stands for. */
-void transfer_read_sides(struct transfer *transfer, const char *name, const char *kind);
+void transfer_read_sides(struct transfer *transfer, const char *name, const char *kind)
+    __attribute__((nonnull));
 
 /** @lanes must be in order. */
 struct error *annotations_nest(const struct span_names *names, struct lanes *lanes);

@@ -29,11 +29,9 @@ void transfer_read_sides(struct transfer *transfer, const char *name, const char
         transfer->from = memory_of_letter(direction[0]);
         transfer->to = memory_of_letter(direction[3]);
     }
-    const char *from = text_after(strchr(name, '('), "("), *to = text_after(strstr(name, "-> "), "-> ");
-    if (text_after(name, "Copy")) { // As in CopyHostToDevice.
-        from = text_after(name, "Copy");
-        to = text_after(strstr(name, "To"), "To");
-    }
+    const char *copied = text_after(name, "Copy"); // As in CopyHostToDevice.
+    const char *from = copied ? copied : text_after(strstr(name, "("), "(");
+    const char *between = copied ? "To" : "-> ", *to = text_after(strstr(name, between), between);
     transfer->from = memory_of_word(from) ? memory_of_word(from) : transfer->from;
     transfer->to = memory_of_word(to) ? memory_of_word(to) : transfer->to;
 }

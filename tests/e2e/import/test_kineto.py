@@ -4,7 +4,7 @@ import gzip
 import json
 
 import pytest
-from harness import as_json, by_device, columns, dump, functions, report_of, shared, tool
+from harness import MIB, as_json, by_device, columns, dump, functions, report_of, shared, tool
 from kineto_writer import PID, annotation, copy, function, memory, node, operator, save, span, training
 
 FIGURES = "peak_allocated", "peak_reserved", "end_allocated", "allocations", "frees"
@@ -163,14 +163,28 @@ def test_with_no_memory_events_the_report_says_how_to_get_them(path):
     assert "profile_memory=True" in tool("check", path, "--max-peak", "1G", status=2).stderr
 
 
-@pytest.mark.parametrize("used, cause", [(15 << 30, "too_large"), (6 << 30, "fragmentation")])
-def test_out_of_memory(path, used, cause):
-    reserved = 31 << 29
+@pytest.mark.parametrize(
+    "used, reserved, wanted, cause",
+    [
+        (15_000, 15_500, 2048, "too_large"),
+        (14_900, 14_960, 64, "too_large"),  # The rest of the card is the context's, and not free.
+        (6_000, 15_500, 2048, "fragmentation"),
+        (3_000, 3_100, 512, "outside"),
+    ],
+)
+def test_out_of_memory(path, used, reserved, wanted, cause):
+    used, reserved, wanted = used * MIB, reserved * MIB, wanted * MIB
     events = [memory(1, 0x1000, 512, used, reserved), operator("aten::cat", 5, 10)]
-    save(path, [*events, memory(7, None, 2 << 30, used, reserved, name="[OutOfMemory]")])
-    assert columns(report_of(path)["findings"][:1], "kind", "cause", "bytes") == [("oom", cause, 2 << 30)]
+    save(path, [*events, memory(7, None, wanted, used, reserved, name="[OutOfMemory]")])
+    assert columns(report_of(path)["findings"][:1], "kind", "cause", "bytes") == [("oom", cause, wanted)]
     text = tool("report", path).stdout
     assert "aten::cat" in text and "at most 0 B" not in text
+
+
+def test_what_a_failed_forward_pass_held_is_activations(path):
+    events = [function("nn.Module: Net_0", 0, 50), memory(5, 0x10, MIB, MIB), memory(60, 0x10, -MIB, 0)]
+    save(path, [*events, memory(10, None, 2**40, MIB, name="[OutOfMemory]")])
+    assert groups(path, "role") == {"activation": MIB}
 
 
 @pytest.mark.parametrize("gpus, peaks", [((1, 0), {0: 1024, 1: 512}), ((0, 0), {0: 512, 1: 1024})])
@@ -199,6 +213,9 @@ def test_one_pass_through_layers_is_no_leak_but_steps_that_keep_a_block_are(path
     assert "leak" not in columns(report["findings"], "kind") and report["processes"][0]["steps"] is None
     save(path, events + [annotation(f"ProfilerStep#{count}", 100 * count, 100) for count in range(1, 41)])
     assert report_of(path)["findings"][0]["kind"] == "leak"
+    failure = memory(4050, None, 2**40, 40 * size, 2**30, name="[OutOfMemory]")
+    save(path, [*json.loads(path.read_text())["traceEvents"], failure])
+    assert report_of(path)["findings"][0]["cause"] == "too_large"
 
 
 def test_a_pack_gives_the_same_report(path, tmp_path):
