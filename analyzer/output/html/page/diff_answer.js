@@ -55,7 +55,7 @@ function courseText({ bytes, old_bytes }) {
 function headline(data, device) {
     if (!device) return ['There is no allocation to compare'];
     const measure = leadingMeasure(data, device);
-    const label = deviceLabel(device).replace('Host memory', 'the host');
+    const label = deviceLabel(device).replace('Host memory', 'the host').replace('GPU ', 'GPU\u00a0');
     if (!measure)
         return [data.devices.length > 1 ? `No ${unitOf(data)} differs on ${label}` : `No ${unitOf(data)} differs`];
     if (device.only_in) return [`Only the ${device.only_in} run used ${label}`];
