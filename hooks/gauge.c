@@ -1,12 +1,8 @@
 #include "hooks/gauge.h"
 
+#include "hooks/allowance.h"
 #include "hooks/hook.h"
 #include "hooks/traffic.h"
-
-// Readings, and the waits that they cause, get this much time and a share of the run. On a real driver the
-// gift is some thousands of calls.
-#define TIME_GIFT UINT64_C(50000000)
-#define RUN_TIME_PER_GAUGE_TIME 50
 
 // Once another process has been seen to move a device's figure, no difference is believed for a while. That
 // grows with each further sign, and is forgotten after a calm several times as long.
@@ -31,7 +27,8 @@ static struct watch *watch_of(const struct device *device)
 
 static bool is_affordable(void)
 {
-    return time_spent + traffic_delay() < TIME_GIFT + recorder_run_time() / RUN_TIME_PER_GAUGE_TIME;
+    static struct allowance allowance;
+    return allowance_is_left(&allowance, recorder_run_time(), time_spent + traffic_delay());
 }
 
 static void note_stranger(struct watch *watch)

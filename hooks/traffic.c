@@ -5,6 +5,7 @@
  */
 #include "hooks/traffic.h"
 
+#include <sys/param.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -15,7 +16,8 @@
 
 enum {
     IDLE = 0,
-    ANY_DEVICE = -1, // Otherwise a lane has a crossing's place, plus one.
+    ANY_DEVICE = DEVICES_MAX + 1, // Otherwise a lane has a crossing's place, plus one.
+    OVERDUE = 1 << 16,            // Added to that once a hold has waited for the call in vain.
 };
 
 static struct lane {
@@ -67,15 +69,42 @@ static bool is_blocked(int target)
     return false;
 }
 
+#define FOR_EACH_LANE(each) \
+    for (struct lane *each = lanes, *end = lanes + MIN(lanes_given, LANES); each < end; each++)
+
+static bool bears_on(int busy_with, int target)
+{
+    return (busy_with & ~OVERDUE) == target || (busy_with & ~OVERDUE) == ANY_DEVICE;
+}
+
 static bool is_busy(int target)
 {
-    unsigned given = lanes_given;
-    for (unsigned i = 0; i < given && i < LANES; i++) {
-        int busy_with = lanes[i].busy_with;
-        if (busy_with == target || busy_with == ANY_DEVICE)
+    FOR_EACH_LANE(lane)
+    if (bears_on(lane->busy_with, target))
+        return true;
+    return false;
+}
+
+// A free or a launch can block for as long as a collective does. It is waited for once, and not at each hold.
+static bool has_overdue_call(int target)
+{
+    FOR_EACH_LANE(lane)
+    {
+        int busy_with = lane->busy_with;
+        if ((busy_with & OVERDUE) && bears_on(busy_with, target))
             return true;
     }
     return false;
+}
+
+static void mark_overdue_calls(int target)
+{
+    FOR_EACH_LANE(lane)
+    {
+        int busy_with = lane->busy_with;
+        if (bears_on(busy_with, target))
+            atomic_compare_exchange_strong(&lane->busy_with, &busy_with, busy_with | OVERDUE);
+    }
 }
 
 // Those who wait go first, or a thread that loads kernel after kernel would starve them.
@@ -137,8 +166,9 @@ void traffic_stir(void)
 void traffic_leave(void)
 {
     struct lane *lane = own_lane;
-    if (hot.holds && lane->busy_with != IDLE)
-        spoil(lane->busy_with, false);
+    int target = hot.holds ? lane->busy_with & ~OVERDUE : IDLE; // Read once, since a lane may be shared.
+    if (target != IDLE)
+        spoil(target, false);
     traffic_stir();
     atomic_store_explicit(&lane->busy_with, IDLE, memory_order_release);
 }
@@ -148,7 +178,8 @@ bool traffic_hold(const struct device *device)
     struct crossing *crossing = crossing_of(device);
     int target = target_of(device);
     set_lane(IDLE);
-    if (!(crossing->held && crossing->forced) && wait_while(fails_to_take, target)) {
+    bool is_hopeless = (crossing->held && crossing->forced) || has_overdue_call(target);
+    if (!is_hopeless && wait_while(fails_to_take, target)) {
         crossing->forced = false;
         crossing->holds_made++;
         hot.holds++;
@@ -156,6 +187,7 @@ bool traffic_hold(const struct device *device)
             crossing->spoiled = false;
             return true;
         }
+        mark_overdue_calls(target);
         traffic_release(device);
     }
     set_lane(target);

@@ -97,10 +97,56 @@ static void thousands(void)
     load_kernels(3000);
 }
 
+static atomic_int blocked;
+
+static void block_while(void *is_blocked)
+{
+    for (blocked++; *(atomic_bool *)is_blocked;)
+        usleep(100);
+}
+
+// The mock runs a host node inside the launch.
+static void *launch_slowly(void *is_blocked)
+{
+    use_primary();
+    CUgraph graph;
+    CUgraphNode node;
+    CUgraphExec executable;
+    CUDA_HOST_NODE_PARAMS work = {block_while, is_blocked};
+    REQUIRE(!cuGraphCreate(&graph, 0) && !cuGraphAddHostNode(&node, graph, NULL, 0, &work));
+    REQUIRE(!cuGraphInstantiateWithFlags(&executable, graph, 0) && !cuGraphLaunch(executable, NULL));
+    return NULL;
+}
+
+/** One launch blocks while it is measured, and another while it is not. Streams are made once both are over.
+ */
+static void blocked_launches(void)
+{
+    use_primary();
+    pthread_t threads[2];
+    atomic_bool is_blocked[2] = {true, true};
+    for (int i = 0; i < 2; i++) {
+        REQUIRE(!pthread_create(&threads[i], NULL, launch_slowly, &is_blocked[i]));
+        while (blocked <= i)
+            usleep(100);
+    }
+    for (int i = 0; i < 2; i++) {
+        load_kernels(KERNELS);
+        CUdeviceptr block;
+        for (int turn = 0; turn < KERNELS; turn++)
+            REQUIRE(!cuMemAlloc(&block, 2 * MIB) && !cuMemFree(block));
+        is_blocked[i] = false;
+        pthread_join(threads[i], NULL);
+    }
+    for (int i = 0; i < 100; i++)
+        REQUIRE(!cuStreamCreate(&(CUstream){NULL}, 0));
+}
+
 int main(int count, char **words)
 {
-    static const struct named_case cases[] = {
-        CASE(allocating_threads), CASE(loading_threads), CASE(neighbour), CASE(thousands), {0}};
+    static const struct named_case cases[] = {CASE(allocating_threads), CASE(loading_threads),
+                                              CASE(neighbour),          CASE(thousands),
+                                              CASE(blocked_launches),   {0}};
     turns = mmap(NULL, 2 * sizeof *turns, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     REQUIRE(turns != MAP_FAILED);
     done = (atomic_bool *)(turns + 1);
