@@ -1,12 +1,15 @@
 #include "analyzer/stacks/shown.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "analyzer/base/text.h"
 #include "analyzer/stacks/classify.h"
+#include "analyzer/stacks/function_names.h"
 #include "analyzer/stacks/libraries.h"
 
 #define USUAL_FRAME_COUNT 4
+#define KERNEL_STUB_MARK "__device_stub_"
 
 bool frame_is_runtime(const struct frame *frame)
 {
@@ -107,6 +110,29 @@ static size_t take_room(size_t *room, size_t wanted)
     return taken;
 }
 
+/** Whether @stub is what nvcc names the stub of a kernel @name: mangled, or with the name as it is. */
+static bool is_stub_of(const char *stub, const char *name)
+{
+    const char *rest = strstr(stub, KERNEL_STUB_MARK);
+    if (!rest)
+        return false;
+    rest += strlen(KERNEL_STUB_MARK);
+    const char *colon = strrchr(name, ':');
+    name = colon ? colon + 1 : name;
+    char mangled[FUNCTION_NAME_SIZE];
+    (void)snprintf(mangled, sizeof mangled, "%zu%s", strlen(name), name);
+    return text_after(rest, "_Z") ? strstr(rest, mangled) != NULL : strcmp(rest, name) == 0;
+}
+
+/** The host's side of a kernel has the kernel's name and line, but the launch is in its caller. */
+static enum interest interest_at(const struct stack *stack, size_t index)
+{
+    const struct frame *frame = stack->frames[index], *inner = index ? stack->frames[index - 1] : NULL;
+    bool is_kernel = frame->interest < INTEREST_RUNTIME && inner && frame_is_runtime(inner) &&
+                     inner->qualified && frame->qualified && is_stub_of(inner->qualified, frame->qualified);
+    return is_kernel ? INTEREST_RUNTIME : frame->interest;
+}
+
 struct error *shown_choose(struct shown *shown, const struct stack *stack, size_t limit)
 {
     shown->frames.count = shown->omitted = 0;
@@ -122,12 +148,13 @@ struct error *shown_choose(struct shown *shown, const struct stack *stack, size_
     bool is_backward = frame_is_operator(stack->frames[0]) && stack->count > 1;
     size_t first = is_older || is_backward;
     size_t lead = first, alike = 0;
+    enum interest best = interest_at(stack, lead);
     for (size_t i = first; i < stack->count; i++) {
-        if (stack->frames[i]->interest < stack->frames[lead]->interest)
-            lead = i, alike = 0;
-        alike += stack->frames[i]->interest == stack->frames[lead]->interest;
+        enum interest interest = interest_at(stack, i);
+        if (interest < best)
+            lead = i, alike = 0, best = interest;
+        alike += interest == best;
     }
-    enum interest best = stack->frames[lead]->interest;
     shown->lead = stack->frames[is_older ? 0 : lead];
 
     // The room goes to the lead, the package's frame, the lead's callers and, if asked for, other packages'.
@@ -142,7 +169,7 @@ struct error *shown_choose(struct shown *shown, const struct stack *stack, size_
     shown->omitted = alike - leading;
 
     for (size_t i = 0; i < stack->count; i++) {
-        enum interest interest = stack->frames[i]->interest;
+        enum interest interest = interest_at(stack, i);
         bool is_shown = limit == ALL_FRAMES || i < first || (has_package && i == package);
         if (!is_shown && interest == best)
             is_shown = take_room(&leading, 1);

@@ -1,7 +1,7 @@
 /* CUDA's graphs: how one is read, and the calls that build, instantiate, change and launch them. */
 #include "hooks/graph/graph.h"
 #include "hooks/boxes.h"
-#include "hooks/cuda/cuda_hooks.h"
+#include "hooks/cuda/overhead.h"
 
 #define HOOK_LIBRARY cuda_driver
 
@@ -110,6 +110,8 @@ const struct graph_vendor cuda_graphs = {
     .captured = find_captured,
     .reserved = read_reserved,
     .is_gauged = true,
+    .stack_limit = cuda_stack_limit,
+    .charge_stacks = cuda_charge_stacks,
 };
 
 /* Building. */

@@ -54,6 +54,11 @@ struct graph_vendor {
     bool (*reserved)(struct call *call, const struct device *device, uint64_t *bytes);
 
     bool is_gauged; // Whether a graph's own cost is to be taken from the device's figure.
+
+    // If so, its kernels' local memory is told apart by these two, which are as in hooks/cuda/overhead.h.
+    bool (*stack_limit)(struct call *call, size_t *bytes);
+    uint64_t (*charge_stacks)(struct call *call, size_t before, size_t after, uint64_t rise,
+                              const char *name);
 };
 
 /* Graphs in the making. These only tell which stack a node's events belong to. */
@@ -82,6 +87,8 @@ struct graph_use {
     struct gauge gauge;
     void *handle;
     struct executable *executable;
+    size_t stack; // The limit beforehand.
+    bool has_stack;
     uint64_t block_owner; // The hook may set this: what the launch's blocks die with.
 };
 

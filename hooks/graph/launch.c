@@ -62,8 +62,10 @@ struct graph_use graph_using(struct call *call, void *handle)
     if (call->silent || (call->flags & GMT_FLAG_CAPTURED))
         return use;
     use.executable = handle ? executable_find(handle) : NULL;
-    if (vendor_of(call)->is_gauged && (!handle || (use.executable && !use.executable->has_run)))
+    if (vendor_of(call)->is_gauged && (!handle || (use.executable && !use.executable->has_run))) {
+        use.has_stack = vendor_of(call)->stack_limit(call, &use.stack);
         use.gauge = gauge_open(call);
+    }
     return use;
 }
 
@@ -91,6 +93,16 @@ static uint64_t peak_of(const struct outline *outline)
     return peak;
 }
 
+/** The stacks that its kernels need belong to the context, and outlive the graph. Returns their part of
+ * @rise. */
+static uint64_t charge_stacks(const struct graph_use *use, uint64_t rise)
+{
+    struct call *call = use->gauge.call;
+    size_t stack;
+    bool has_grown = use->has_stack && vendor_of(call)->stack_limit(call, &stack) && stack > use->stack;
+    return has_grown ? vendor_of(call)->charge_stacks(call, use->stack, stack, rise, NULL) : 0;
+}
+
 /** Record what the call took from the device, or that it failed for want of that. */
 static int settle(struct graph_use *use, int status)
 {
@@ -98,11 +110,20 @@ static int settle(struct graph_use *use, int status)
     const struct executable *executable = use->executable;
     call_stop_clock(call);
     look_at_pools(use);
-    if (status != STATUS_OUT_OF_MEMORY || !executable || !executable->device)
-        return gauge_charge(&use->gauge, status,
-                            (struct overhead){GMT_OVERHEAD_GRAPH, .key = (uintptr_t)use->handle});
     uint64_t rise;
-    gauge_close(&use->gauge, &rise);
+    bool is_measured = gauge_close(&use->gauge, &rise);
+    uint64_t local = charge_stacks(use, is_measured ? rise : UINT64_MAX);
+    struct overhead own = {GMT_OVERHEAD_GRAPH, .key = (uintptr_t)use->handle};
+    if (!status && rise) {
+        own.size = (int64_t)(rise - local);
+        own.estimated = true;
+        gauge_book(call, own);
+        gauge_report(&use->gauge);
+    }
+    if (status != STATUS_OUT_OF_MEMORY)
+        return status;
+    if (!executable || !executable->device)
+        return call_overhead(call, status, own);
     call->device = executable->spans_devices ? call->device : executable->device;
     return call_allocated(call, status, 0, peak_of(&executable->outline), GMT_MEMORY_DEVICE);
 }

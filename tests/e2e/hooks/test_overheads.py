@@ -83,7 +83,7 @@ def test_each_charge_is_what_the_program_expects(traced, case, stream):
 
 
 # The rest end a context, put the heap's own bookkeeping under code, or load code where it cannot be measured.
-@pytest.mark.parametrize("case", sorted(set(CASES) - {"contexts", "buffers", "captured"}))
+@pytest.mark.parametrize("case", sorted(set(CASES) - {"contexts", "buffers", "captured", "in_a_graph"}))
 def test_totals_are_those_of_the_mocks_books(traced, case):
     assert held(traced(case)) == in_books(traced(case))
 
@@ -96,16 +96,19 @@ def test_a_compiled_kernel_is_charged_in_the_users_file(tmp_path):
         __global__ void solve(float *out, int i) { volatile float frame[1024]; frame[i] = table[i]; *out = frame[0]; }
         int main() {
             solve<<<1, 1>>>(nullptr, 0);
-        }"""
+            void solve_more(); solve_more(); }
+        namespace grid { template <class T> __global__ void relax(T *to, int i) { volatile T f[640]; *to = f[i]; } }
+        void solve_more() { grid::relax<<<1, 1>>>((double *)nullptr, 0); }"""
     )
     flags = ["-g", "-arch=sm_90", "-cudart", "shared", "-no-compress"]
     run([executable("nvcc").resolve(), *flags, source], cwd=tmp_path)
     env = {**MEASURED_COSTS, "GPUMEMTRACE_MOCK_BOOKS": tmp_path / "books"}
     result = trace([tmp_path / "a.out"], tmp_path, card="h100", env=env)
-    assert held(result) == in_books(result) == {"local_memory": 3 * 264 * MIB, "code": 20 * MIB}
-    assert set(columns(charges(result), "name")) == {"_Z5solvePfi"}
+    assert held(result) == in_books(result) == {"local_memory": 4 * 264 * MIB, "code": 20 * MIB}
+    assert set(columns(charges(result), "name")) == {"_Z5solvePfi", "_ZN4grid5relaxIdEEvPT_i"}
     text = tool("report", result.folder).stdout
-    assert re.search(r"local memory for solve.* solver\.cu:\d", text), text
+    assert re.search(r"local memory for solve.* solver\.cu:4", text), text
+    assert re.search(r"for grid::relax, .* solver\.cu:7", tool("report", result.folder, "--details").stdout)
 
 
 def test_every_row_is_called(traced):
@@ -150,6 +153,12 @@ def test_another_process_does_not_pile_up(tmp_path):
 def test_thousands_of_kernels_are_each_measured(tmp_path):
     result = play("crowds", "thousands", tmp_path)
     assert held(result) == in_books(result) == {"code": MODULE + 3000 * KERNEL, "stream": 100 * STREAM}
+
+
+def test_a_call_that_blocks_is_waited_for_once(tmp_path):
+    """A wait at each of the first launches meanwhile would leave no time to measure the streams afterwards."""
+    result = play("crowds", "blocked_launches", tmp_path)
+    assert held(result) == {"stream": 100 * STREAM}
 
 
 def test_slow_readings_are_held_to_a_share_of_the_run(tmp_path):

@@ -239,6 +239,27 @@ static void captured(void)
     CHARGE("local_memory", 3 * STACKS_PER_KIB, "deep");
 }
 
+/** The stacks stay when the graph that needed them goes. */
+static void in_a_graph(void)
+{
+    use_primary();
+    CUstream stream;
+    CUgraph graph;
+    CUgraphExec executable;
+    CHECK(cuStreamCreate(&stream, CU_STREAM_NON_BLOCKING));
+    CHARGE("stream", STREAM_BYTES, NAMELESS);
+    CHECK(cuStreamBeginCapture(stream, CU_STREAM_CAPTURE_MODE_GLOBAL));
+    CHECK(LAUNCH(kernel_of(new_library(ptx), "deep"), stream));
+    CHECK(cuStreamEndCapture(stream, &graph));
+    CHECK(cuGraphInstantiateWithFlags(&executable, graph, 0));
+    CHARGE("graph", NODE_BYTES / 2, NAMELESS);
+    CHECK(cuGraphLaunch(executable, stream));
+    CHARGE("local_memory", 3 * STACKS_PER_KIB, NAMELESS);
+    CHARGE("graph", NODE_BYTES / 2, NAMELESS);
+    CHECK(cuGraphExecDestroy(executable));
+    CHARGE("graph", -NODE_BYTES, NAMELESS);
+}
+
 static void no_room(void)
 {
     use_primary();
@@ -306,6 +327,7 @@ int main(int count, char **words)
                                               CASE(reloaded),
                                               CASE(contexts),
                                               CASE(captured),
+                                              CASE(in_a_graph),
                                               CASE(no_room),
                                               CASE(seen_kernel_fails),
                                               CASE(no_room_for_a_context),

@@ -11,6 +11,7 @@
 #define MODULE_BYTES (3 * MIB)
 #define KERNEL_BYTES (96 * KIB)
 #define STREAM_BYTES (560 * KIB)
+#define NODE_BYTES (2 * KIB)
 #define HEAP_SLACK_BYTES (2 * MIB)
 #define STACKS_PER_KIB (264 * MIB) // On an H100.
 

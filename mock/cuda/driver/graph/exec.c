@@ -1,5 +1,6 @@
 /* Instantiating a graph and launching it. */
 #include "mock/cuda/driver/capture.h"
+#include "mock/cuda/driver/code.h"
 #include "mock/cuda/driver/event.h"
 #include "mock/cuda/driver/stream_work.h"
 
@@ -168,7 +169,8 @@ static CUresult run_work(const struct work *work, CUstream stream, CUcontext con
     const CUgraphNodeParams *parameters = &work->parameters;
     switch (parameters->type) {
     case CU_GRAPH_NODE_TYPE_KERNEL:
-        return context_prepare_launch(context, 0);
+        return context_prepare_launch(
+            context, (size_t)parameters->kernel.func->attributes[CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES]);
     case CU_GRAPH_NODE_TYPE_MEMCPY:
     case CU_GRAPH_NODE_TYPE_MEMSET:
         return copy_submit(&work->copy, stream);
