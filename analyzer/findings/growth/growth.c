@@ -3,6 +3,11 @@
 #include "analyzer/findings/memory_kind.h"
 #include "analyzer/model/holds.h"
 #include "analyzer/query/iterations/identity.h"
+#include "analyzer/stacks/classify.h"
+#include "analyzer/stacks/libraries.h"
+
+#define SWEEP_SIZES_MIN 3
+#define RISING_SWEEP_SIZES_MAX 128
 
 struct error *growth_start(struct growth *growth, const struct trace *trace)
 {
@@ -131,6 +136,39 @@ static bool is_for_capture(const struct scan *scan, const struct block *block)
     return tenant.pool & POOL_OF_GRAPH;
 }
 
+/** Each pass counts by its first request. A model of plain functions has no passes, so there each size does.
+ */
+static void follow_captures(struct growth_track *track, const struct growth_process *process,
+                            const struct scan *scan, const struct block *block)
+{
+    uint64_t last = track->capture_size;
+    if (last && (process->forward ? track->last_forward == process->forward : block->size == last))
+        return;
+    if (track->captures == 1)
+        track->captures_rise = block->size > last;
+    bool goes_on = !last || (block->size != last && (block->size > last) == track->captures_rise);
+    track->capture_size = goes_on && is_for_capture(scan, block) ? block->size : 0;
+    track->captures++;
+}
+
+bool growth_is_in_capture_sweep(const struct growth *growth, uint32_t process, uint64_t step)
+{
+    const struct growth_track *tracks = growth->tracks.values;
+    for (size_t i = 0; i < growth->tracks.count; i++) {
+        const struct growth_track *track = &tracks[i];
+        if (track->process != process || !track->capture_size || track->captures < SWEEP_SIZES_MIN)
+            continue;
+        // A program may also capture anew for an input that never stops growing.
+        if (track->captures_rise &&
+            (track->captures > RISING_SWEEP_SIZES_MAX || growth->processes.items[process].ran_out))
+            continue;
+        uint64_t period = (track->last_step - track->first_step) / (track->captures - 1);
+        if (step >= track->first_step && step <= track->last_step + period)
+            return true;
+    }
+    return false;
+}
+
 /** It comes before the history hears of the allocation. False means no memory. */
 static inline bool follow_allocation(struct growth_track *track, const struct growth_process *process,
                                      const struct scan *scan, const struct step *step)
@@ -144,10 +182,8 @@ static inline bool follow_allocation(struct growth_track *track, const struct gr
                !stairs_note(&track->stairs, (struct stair){floor, track->last_step, track->blocks})) {
         return false;
     }
-    if (!history->allocations || (track->capture_size && track->last_forward != process->forward)) {
-        bool shrinks = !history->allocations || step->block->size < track->capture_size;
-        track->capture_size = shrinks && is_for_capture(scan, step->block) ? step->block->size : 0;
-    }
+    if (!history->allocations || track->capture_size)
+        follow_captures(track, process, scan, step->block);
     if (step->block->size != track->last_size)
         follow_sizes(track, process, step);
     if (track->kind == GROWTH_RESERVE) {
@@ -209,6 +245,16 @@ static void follow_passes(struct growth_process *process, const struct step *ste
     process->backward = passes.backward;
 }
 
+static void note_standstill(struct growth_process *process, const struct step *step)
+{
+    const struct library *owner = pool_owner_of_call(step->event->hooked);
+    if (!owner || !owner->pool->has_workers || (step->event->flags & EVENT_OPTIONAL))
+        return;
+    process->last_standstill = (struct standstill){step->number, process->work};
+    if (!process->first_standstill.step)
+        process->first_standstill = process->last_standstill;
+}
+
 static struct error *observe(void *state, struct scan *scan, const struct step *step)
 {
     struct growth *growth = state;
@@ -243,6 +289,8 @@ static struct error *observe(void *state, struct scan *scan, const struct step *
         process->ran_out |= (event->flags & EVENT_OUT_OF_MEMORY) != 0;
         process->work.ticks++;
         process->work.time = step->time;
+        if (event->flags & EVENT_OUT_OF_MEMORY)
+            note_standstill(process, step);
     }
     return NULL;
 }

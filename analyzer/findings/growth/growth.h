@@ -48,6 +48,12 @@ struct growing_site {
     bool is_suppressed;
 };
 
+/** Where a pool with workers ran out. Its caller hears of that only when it next waits for a result. */
+struct standstill {
+    uint64_t step; // The ledger's, or 0.
+    struct work work;
+};
+
 struct growth_process {
     struct work work;
     uint64_t start, end;            // The times of its first tick and of its end.
@@ -58,7 +64,8 @@ struct growth_process {
     uint64_t older_freed;  // The bytes of those that have gone.
     uint64_t forward, backward_step; // Its forward passes, and the step at which a backward pass last ran.
     uint64_t backward;
-    bool ran_out;          // A request of its failed for want of memory.
+    bool ran_out; // A request of its failed for want of memory.
+    struct standstill first_standstill, last_standstill;
     struct main_loop loop; // Set by growth_judge().
 };
 
@@ -77,8 +84,10 @@ struct growth_track {
     uint64_t swelling_since,
         swellings; // Since when no request was smaller than the last, and how many were larger.
     bool swells_in_training;
-    // Its first request in the latest pass, while every pass was captured and asked for less than the last.
-    uint64_t capture_size;
+    bool captures_rise;
+    uint32_t
+        captures; // For how many sizes it has served a capture, while each went the same way from the last.
+    uint64_t capture_size;                // The latest of those, or 0 once it has done anything else.
     uint64_t first_forward, last_forward; // Its process's, at its first and latest allocations.
     uint64_t first_peak, last_peak;       // Of a reserve: that of allocated memory, at its second and latest.
     uint64_t ended;
@@ -112,6 +121,10 @@ struct accumulator growth_accumulator(struct growth *growth);
 /** Fill `found` and `sites`, after a scan with @filter that also had the other two. */
 struct error *growth_judge(struct growth *growth, struct trace *trace, const struct filter *filter,
                            const struct iterations *iterations, const struct occupancy *occupancy);
+
+/** Whether @process was then capturing a graph for each of a row of sizes, as a server does when it starts.
+ */
+bool growth_is_in_capture_sweep(const struct growth *growth, uint32_t process, uint64_t step);
 
 /** List `sites` again, without what @suppressions hide. */
 struct error *growth_suppress(struct growth *growth, struct suppressions *suppressions);

@@ -142,20 +142,15 @@ static bool is_one_burst(const struct growth_process *process, const struct grow
            last->time - first->time < BURST_MAX && !process->ran_out;
 }
 
-/** The same in JAX, where each array comes with scalars that are freed at once, and so passes for a step. */
+/** The same in other pools. In JAX each array comes with scalars that are freed at once, and passes for a
+ * step. */
 static bool fills_a_list(const struct judge *judge, const struct growth_track *track)
 {
     const struct work *first = &track->history.first, *last = &track->history.last;
     const struct library *owner = pool_owner_of_stack(judge->trace->stacks, track->stack);
-    return owner && owner->pool->is_arena && !judge->growth->folded_until &&
+    return owner && !judge->growth->folded_until &&
            last->freed_bytes - first->freed_bytes < track->history.held / SCALARS_SHARE &&
            last->time - first->time < BURST_MAX && !judge->growth->processes.items[track->process].ran_out;
-}
-
-/** A server captures a graph for each batch size, the largest first, and keeps each one's outputs. */
-static bool fills_smaller_graphs(const struct growth_track *track)
-{
-    return track->capture_size && track->first_forward != track->last_forward;
 }
 
 static struct error *is_set_up(const struct judge *judge, const struct growth_track *track,
@@ -167,7 +162,8 @@ static struct error *is_set_up(const struct judge *judge, const struct growth_tr
         return NULL;
     unsigned signs;
     TRY(stack_signs(judge->trace->stacks, track->stack, &signs));
-    *result = fills_smaller_graphs(track) || loads_one_model(process, track, cadence, signs) ||
+    *result = growth_is_in_capture_sweep(judge->growth, track->process, track->last_step) ||
+              loads_one_model(process, track, cadence, signs) ||
               (cadence->kind == CADENCE_NONE && is_one_burst(process, track));
     return NULL;
 }
@@ -287,11 +283,24 @@ static struct trend trend_of_stairs(const struct growth_track *track, const stru
                           track->history.last.time - track->history.first.time};
 }
 
+/** The steps that are dispatched after such an OOM only pass the error on, so a leak seems to have stopped.
+ */
+static const struct standstill *standstill_after(const struct growth_process *process, uint64_t step)
+{
+    if (process->first_standstill.step > step)
+        return &process->first_standstill;
+    return process->last_standstill.step > step ? &process->last_standstill : NULL;
+}
+
 static struct error *judge_track(struct judge *judge, struct growth_track *track)
 {
     const struct growth_process *process = &judge->growth->processes.items[track->process];
     const struct history *history = &track->history;
-    const struct main_loop loop = process->loop;
+    const struct standstill *standstill = standstill_after(process, track->last_step);
+    const struct work *work = standstill ? &standstill->work : &process->work;
+    struct main_loop loop = process->loop;
+    if (standstill)
+        loop.count = MIN(loop.count, main_loop_number(&loop, standstill->step));
     if (history->allocations && history->low > track->stairs.top) {
         uint32_t blocks = track->held_blocks - (history->low < history->held);
         bool is_tested = main_loop_number(&loop, track->last_step) < loop.count;
@@ -301,7 +310,7 @@ static struct error *judge_track(struct judge *judge, struct growth_track *track
     struct cadence cadence = cadence_of(&track->stairs, track->first_step, &loop);
     // A framework cannot compute without allocating, so the time after its last tick is only its shutdown.
     uint64_t end = stacks_have_tensors(judge->trace->stacks) ? process->work.time : process->end;
-    struct trend trend = history_trend(history, &process->work, process->start, end);
+    struct trend trend = history_trend(history, work, process->start, standstill ? history->last.time : end);
     if (cadence.kind == CADENCE_STEADY && trend.kind != TREND_GROWING)
         trend = trend_of_stairs(track, &cadence);
     else if (cadence.kind == CADENCE_STOPPED && trend.kind == TREND_GROWING)

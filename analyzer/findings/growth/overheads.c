@@ -95,7 +95,7 @@ static struct error *judge_series(struct growth *growth, struct trace *trace, st
                      : (cadence.kind == CADENCE_STEADY &&
                         (site.kind == GROWTH_CONTEXTS || added->count >= HANDLES_MIN)) ||
                            piles_up_without_steps(&growth->processes.items[site.process], added, series);
-    if (!leaks) {
+    if (!leaks || growth_is_in_capture_sweep(growth, site.process, series.items[series.count - 1].step)) {
         stairs_free(&added->stairs);
         growth->found.count--;
         return NULL;

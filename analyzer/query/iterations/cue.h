@@ -33,6 +33,7 @@ enum closer {
 struct cue {
     uint32_t stack; // The first that it came with.
     bool is_copy, is_forward;
+    bool is_run; // Of a compiled function.
     struct opening first;
     uint64_t runs;   // Between runs: one more than its process had had when it last came.
     uint64_t launch; // The time of the last launch of a graph that came here.
@@ -54,6 +55,7 @@ struct cue {
         openings log;
         uint32_t known_cues; // How many there were when it last came.
         bool is_pools;       // It is a block of JAX, TensorFlow or CuPy.
+        bool ran_out;        // One of its requests failed for want of memory.
     } recurrence;
 };
 

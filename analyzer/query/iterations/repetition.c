@@ -5,6 +5,7 @@
 // A loop may be set-up if it keeps at least one in this many of the bytes that it allocates.
 #define GROWING_SHARE 3
 #define GROWING_SHARE_OF_POOL 8 // An initializer makes several temporaries for each weight.
+#define KEPT_RUNS_MIN 8
 
 static struct error *join_strand(struct repetition *repetition, struct cue *cue, uint32_t place,
                                  uint64_t thread)
@@ -70,6 +71,7 @@ struct error *repetition_meet(struct repetition *repetition, cues *all, uint32_t
     struct recurrence *recurrence = &cue->recurrence;
     if (repetition->forward && !repetition->has_model)
         start_over(repetition, all);
+    recurrence->ran_out |= (event->flags & EVENT_OUT_OF_MEMORY) != 0;
     if (!recurrence->strand)
         TRY(join_strand(repetition, cue, place, event->thread));
     struct strand *strand = &repetition->strands.items[recurrence->strand - 1];
@@ -126,7 +128,7 @@ struct error *repetition_resume(struct repetition *repetition, cues *all, uint32
 struct loop {
     const struct cue *first;
     uint64_t bytes, kept_bytes;
-    bool reuses, has_inner_loop, is_pools;
+    bool reuses, has_inner_loop, is_pools, ran_out;
 };
 
 static struct loop sum_up(const cues *all, const struct cue *first)
@@ -141,6 +143,7 @@ static struct loop sum_up(const cues *all, const struct cue *first)
         loop.bytes += recurrence->bytes;
         loop.kept_bytes += recurrence->count > 1 && !recurrence->reuses ? recurrence->bytes : 0;
         loop.is_pools |= recurrence->is_pools;
+        loop.ran_out |= recurrence->ran_out;
         loop.reuses |= recurrence->reuses;
         loop.has_inner_loop |= recurrence->count >= 2 * first->recurrence.count;
     }
@@ -155,6 +158,10 @@ static enum iteration_rule rule_of(const struct repetition *repetition, const st
     // Layers that have no parent are each called like a model.
     if (repetition->has_model)
         return first->count > first->modules ? RULE_FORWARD : RULE_NONE;
+    // A compiled step needs nothing but its results, so a loop that keeps those frees nothing until it runs
+    // out.
+    if (!loop->reuses && loop->ran_out && loop->first->is_run && first->count >= KEPT_RUNS_MIN)
+        return RULE_GROWTH;
     if (!loop->reuses || loop->first->stack == NO_STACK)
         return RULE_NONE;
     if (!loop->kept_bytes ||
@@ -210,8 +217,8 @@ struct error *repetition_finish(struct repetition *repetition, const cues *all, 
         struct loop loop = sum_up(all, cue);
         enum iteration_rule rule = rule_of(repetition, &loop);
         bool is_set_up =
-            rule == RULE_GROWTH &&
-            (loop.is_pools ? was_left_for_more(all, cue) : !is_cut_short && prepares_for_more(all, cue));
+            rule == RULE_GROWTH && (loop.is_pools ? !loop.ran_out && was_left_for_more(all, cue)
+                                                  : !is_cut_short && prepares_for_more(all, cue));
         bool follows_set_up = result->rule == RULE_GROWTH && loop.bytes;
         if (!rule || is_set_up ||
             (result->rule && !follows_set_up && length_of(cue) < length_of(repetition->chosen)))

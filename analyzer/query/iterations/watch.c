@@ -110,6 +110,7 @@ static struct error *meet_cue(struct finder *finder, struct watch *watch, const 
         TRY(find_cue(finder, event, facts, &opening));
     uint32_t cue = facts->cue - 1;
     watch->cues.items[cue].is_forward = is_forward;
+    watch->cues.items[cue].is_run = facts->work;
     // One call may put several arrays on several GPUs.
     if (facts->is_between_runs) {
         if (watch->cues.items[cue].runs > watch->runs)

@@ -73,6 +73,10 @@ def test_a_loop_has_its_steps_and_its_leak_shows_only_the_users_frames(tmp_path)
     assert "8.00 MiB a step" in text and ".so" not in text and "basic.py" not in text
 
 
+def test_a_list_that_is_filled_once_is_no_leak(client, tmp_path):
+    assert "leak" not in columns(play(client, tmp_path, "fill_a_list").report()["findings"], "kind")
+
+
 def test_every_pool_counts_once_as_its_own_kind_of_memory(client, tmp_path):
     traced = play(client, tmp_path, "several_pools")
     said, _ = assert_counters(traced, "--memory", "device")

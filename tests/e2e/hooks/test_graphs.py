@@ -210,8 +210,9 @@ def replay(folder, batches):
 
 
 @with_pytorch
-def test_pytorchs_graphs_that_share_a_pool_replay_their_copies_and_raise_no_alarm(tmp_path):
-    batches = [64, 48, 32, 16, 8, 4, 2]
+@pytest.mark.parametrize("order", [1, -1], ids=["rising", "falling"])
+def test_pytorchs_graphs_that_share_a_pool_replay_their_copies_and_raise_no_alarm(tmp_path, order):
+    batches = [1, 2, 4, 8, 16, 24, 32, 40, 48, 56, 64][::order]
     traced = replay(tmp_path, batches)
     ran = [event for event in traced.events if event["in_graph"]]
     uploads = Counter(event["size"] for event in ran if event["direction"] == "HtoD")
@@ -222,4 +223,4 @@ def test_pytorchs_graphs_that_share_a_pool_replay_their_copies_and_raise_no_alar
 
 @with_pytorch
 def test_capturing_one_batch_size_again_and_again_is_a_leak(tmp_path):
-    assert kinds(replay(tmp_path, [32] * 7).report()) == ["leak"]
+    assert set(kinds(replay(tmp_path, [32] * 7).report())) == {"leak"}

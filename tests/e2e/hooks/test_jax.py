@@ -101,6 +101,13 @@ def test_a_list_that_is_filled_once_is_no_leak_but_one_that_a_loop_feeds_is(tmp_
     assert f"LEAK  leak ({line_of('keep')}) leaks GPU memory: 1.00 MiB a step" in text
 
 
+@pytest.mark.parametrize("name, line", [("keep_every_result", "history"), ("log_seldom", "seldom")])
+def test_a_leak_is_the_cause_of_the_oom_that_it_ends_in(tmp_path, name, line):
+    traced, _ = play(name, tmp_path, status=1)
+    assert traced.report()["findings"][0]["cause"] == "leak"
+    assert f"({line_of(line)}) leaks GPU memory: 256 MiB a step" in tool("report", traced.folder).stdout
+
+
 def test_its_oom_is_the_first_finding(tmp_path):
     traced, (said,) = play("too_large", tmp_path, status=1, env={"XLA_FLAGS": "--xla_gpu_autotune_level=0"})
     report = traced.report()

@@ -84,6 +84,10 @@ def loop():
         corners.append((cupy.abs(image) ** 2)[:4])  # line: loop
 
 
+def fill_a_list():
+    return [array(3 * MIB) for _ in range(50)]
+
+
 def several_pools():
     second, managed = on_mock.new_pool(), on_mock.new_pool(managed=True)
     on_top = cupy.cuda.MemoryPool(second.malloc)

@@ -20,9 +20,9 @@ with torch.cuda.stream(torch.cuda.Stream()):
     infer(64)
 pool, graphs = torch.cuda.graph_pool_handle(), {}
 for size in map(int, sys.argv[1:]):
-    graph = torch.cuda.CUDAGraph()
+    graph, positions = torch.cuda.CUDAGraph(), torch.zeros(size, 256, device="cuda")
     with torch.cuda.graph(graph, pool=pool):
-        graphs[graph] = infer(size)
+        graphs[graph] = infer(size), positions
 for _ in range(100):
     for graph in graphs:
         graph.replay()

@@ -70,6 +70,22 @@ def leak():
     return kept
 
 
+def keep_every_result():
+    history = [from_host(256)]
+    while True:
+        history.append(double(history[-1]).block_until_ready())  # line: history
+
+
+def log_seldom():
+    """The loop goes on after the OOM, until it first waits for a result."""
+    rows, history = from_host(256), []
+    for _ in range(60):
+        double(from_host(1)).block_until_ready()
+        rows = double(rows)
+        history.append(rows + 1)  # line: seldom
+    print(float(rows[0, 0]), float(history[-1][0, 0]))
+
+
 @jax.jit
 def repeat(rows):
     return jnp.tile(rows, (9000, 1))
