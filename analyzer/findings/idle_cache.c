@@ -108,7 +108,7 @@ static struct error *is_own_request(const struct idle_pool *pool, const struct f
 }
 
 static struct error *add_finding(const struct idle_pool *pool, const struct failure *failure,
-                                 struct trace *trace, findings *list)
+                                 const char *runtime, struct trace *trace, findings *list)
 {
     const struct call_site *grower, *asker;
     TRY(site_of(trace->stacks, pool->latest_stack, &grower));
@@ -133,7 +133,8 @@ static struct error *add_finding(const struct idle_pool *pool, const struct fail
                              pool->used ? text_size(pool->used).text : "nothing"));
     if (is_ordered(pool))
         return finding_add_remedy(finding, trace, (struct remedy){.name = "trim_pool"}, NO_STACK,
-                                  "Trim the pool first (cudaMemPoolTrimTo), or lower its release threshold.");
+                                  "Trim the pool first (%sMemPoolTrimTo), or lower its release threshold.",
+                                  runtime);
     const struct library *owner = pool_owner_of_stack(trace->stacks, pool->latest_stack);
     if (owner)
         return finding_add_remedy(
@@ -145,7 +146,7 @@ static struct error *add_finding(const struct idle_pool *pool, const struct fail
 }
 
 struct error *idle_caches_conclude(const struct idle_caches *caches, const struct failures *failures,
-                                   struct trace *trace, findings *list)
+                                   const char *runtime, struct trace *trace, findings *list)
 {
     for (size_t device = 0; device < trace->devices.count; device++) {
         const struct failure *worst = NULL;
@@ -165,7 +166,7 @@ struct error *idle_caches_conclude(const struct idle_caches *caches, const struc
             }
         }
         if (worst)
-            TRY(add_finding(culprit, worst, trace, list));
+            TRY(add_finding(culprit, worst, runtime, trace, list));
     }
     return NULL;
 }

@@ -22,8 +22,11 @@ struct idle_caches {
 
 struct accumulator idle_caches_accumulator(struct idle_caches *caches);
 
-/** Add a finding for each GPU on which the idle memory would have let a failed request through. */
+/**
+ * Add a finding for each GPU on which the idle memory would have let a failed request through. @runtime is an
+ * occupancy_runtime().
+ */
 struct error *idle_caches_conclude(const struct idle_caches *caches, const struct failures *failures,
-                                   struct trace *trace, findings *list);
+                                   const char *runtime, struct trace *trace, findings *list);
 
 void idle_caches_free(struct idle_caches *caches);

@@ -25,8 +25,9 @@ static struct error *conclude_misuse(struct summary *summary, struct trace *trac
 
 static struct error *conclude_waste(struct summary *summary, struct trace *trace)
 {
-    TRY(idle_caches_conclude(&summary->idle_caches, &summary->failures, trace, &summary->findings));
-    TRY(churn_conclude(&summary->churn, trace, &summary->findings));
+    TRY(idle_caches_conclude(&summary->idle_caches, &summary->failures,
+                             occupancy_runtime(&summary->occupancy), trace, &summary->findings));
+    TRY(churn_conclude(&summary->churn, occupancy_runtime(&summary->occupancy), trace, &summary->findings));
     return slow_copies_conclude(&summary->copies, trace, &summary->findings);
 }
 

@@ -74,10 +74,14 @@ static inline bool block_takes_capacity(const struct block *block)
 #define DRIVER_PAGE (UINT64_C(2) << 20)
 
 /** What such a block leaves unused of its last page. */
+static inline uint64_t page_slack(uint64_t size)
+{
+    return size > DRIVER_PAGE / 2 ? -size % DRIVER_PAGE : 0;
+}
+
 static inline uint64_t block_slack(const struct block *block)
 {
-    bool has_own_pages = block->size > DRIVER_PAGE / 2 && block->layer == LAYER_DRIVER;
-    return has_own_pages && block_takes_capacity(block) ? -block->size % DRIVER_PAGE : 0;
+    return block->layer == LAYER_DRIVER && block_takes_capacity(block) ? page_slack(block->size) : 0;
 }
 
 /** Start from all zeros. */

@@ -159,7 +159,8 @@ static struct error *add_driver(struct draft *draft, const struct instant *insta
     }
     struct driver_items *items = &draft->balance->driver;
     TRY(driver_items_add_charges(items, draft->trace, &draft->gpu->charges, draft->step));
-    TRY(driver_items_add_rounding(items, draft->trace, &instant->on_device, draft->rounding));
+    TRY(driver_items_add_rounding(items, draft->trace, &instant->on_device, &draft->gpu->slacks, draft->step,
+                                  draft->rounding));
     driver_items_rank(items);
     return NULL;
 }

@@ -82,24 +82,40 @@ struct error *driver_items_add_charges(struct driver_items *items, struct trace 
     return NULL;
 }
 
-struct error *driver_items_add_rounding(struct driver_items *items, struct trace *trace,
-                                        const tallies *blocks, uint64_t bytes)
+/** Other blocks may lie in the room that @item's leave, and then each site has a share of what remains. */
+static struct error *add_slack(struct driver_items *items, struct trace *trace, struct driver_item item,
+                               uint64_t slack, uint64_t bytes, uint64_t *left)
 {
-    uint64_t slack = 0, left = bytes;
+    item.bytes = slack > bytes ? (uint64_t)((unsigned __int128)item.bytes * bytes / slack) : item.bytes;
+    if (!item.bytes || item.bytes > *left)
+        return NULL;
+    *left -= item.bytes;
+    return add_item(items, trace, item);
+}
+
+struct error *driver_items_add_rounding(struct driver_items *items, struct trace *trace,
+                                        const tallies *blocks, const struct charges *slacks, uint64_t step,
+                                        uint64_t bytes)
+{
+    uint64_t slack = charges_bytes_at(slacks, step), left = bytes;
     VECTOR_FOR_EACH(tally, blocks)
         slack += tally->slack;
     VECTOR_FOR_EACH(tally, blocks) {
-        // Other blocks may lie in that room, and then each site has a share of what remains.
-        uint64_t share =
-            slack > bytes ? (uint64_t)((unsigned __int128)tally->slack * bytes / slack) : tally->slack;
-        if (!share || share > left)
+        if (!tally->slack || !bytes)
             continue;
-        struct driver_item item = {OVERHEAD_ROUNDING, true, .bytes = share, .count = tally->count,
+        struct driver_item item = {OVERHEAD_ROUNDING, true, .bytes = tally->slack, .count = tally->count,
                                    .stack_id = tally->origin.stack};
         struct event call = {EVENT_ALLOCATE, .stack = tally->origin.stack, .hooked = tally->origin.call};
         TRY(trace_event_api(trace, &call, &item.api));
-        TRY(add_item(items, trace, item));
-        left -= share;
+        TRY(add_slack(items, trace, item, slack, bytes, &left));
+    }
+    VECTOR_FOR_EACH(charge, &slacks->all) {
+        if (!bytes || !is_there_at(step, charge->step, charge->departure))
+            continue;
+        struct driver_item item = {OVERHEAD_ROUNDING, true, .bytes = charge->bytes, .count = 1,
+                                   .stack_id = charge->stack};
+        TRY(charge_api(trace, charge, &item.api));
+        TRY(add_slack(items, trace, item, slack, bytes, &left));
     }
     struct driver_item shared = {OVERHEAD_ROUNDING, true, .bytes = left, .stack_id = NO_STACK};
     return left ? add_item(items, trace, shared) : NULL;

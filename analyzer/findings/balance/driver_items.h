@@ -33,10 +33,13 @@ struct driver_items {
 struct error *driver_items_add_charges(struct driver_items *items, struct trace *trace,
                                        const struct charges *charges, uint64_t step);
 
-/** Add @bytes of rounding, as far as possible under the sites in @blocks that leave their last page unfilled.
+/**
+ * Add @bytes of rounding, as far as possible under the sites that leave their last page unfilled: those in
+ * @blocks, and those of the @slacks that are there after @step.
  */
 struct error *driver_items_add_rounding(struct driver_items *items, struct trace *trace,
-                                        const tallies *blocks, uint64_t bytes);
+                                        const tallies *blocks, const struct charges *slacks, uint64_t step,
+                                        uint64_t bytes);
 
 void driver_items_rank(struct driver_items *items);
 

@@ -1,5 +1,7 @@
 #include "analyzer/findings/balance/occupancy.h"
 
+#include "analyzer/base/text.h"
+
 // A rise beyond this is more likely another program's memory than a context.
 #define CONTEXT_BYTES_MAX (INT64_C(1) << 30)
 // Keeps the estimates quick, and is more ranks than share a GPU.
@@ -63,8 +65,11 @@ static void close_contexts(struct occupancy *occupancy, const struct step *step)
         }
     }
     open->count = kept;
-    VECTOR_FOR_EACH(gpu, &occupancy->gpus)
+    VECTOR_FOR_EACH(gpu, &occupancy->gpus) {
         charges_close(&gpu->charges, step);
+        if (ended)
+            charges_close(&gpu->slacks, step);
+    }
 }
 
 static struct error *place_block(struct occupancy *occupancy, size_t device, const struct event *event)
@@ -75,11 +80,23 @@ static struct error *place_block(struct occupancy *occupancy, size_t device, con
     return NULL;
 }
 
+static struct error *add_placement(struct occupancy *occupancy, const struct step *step)
+{
+    struct event slack = *step->event;
+    struct step made = *step;
+    made.event = &slack;
+    bool arrives = event_overhead_bytes(&slack) > 0;
+    uint64_t bytes = page_slack(arrives ? slack.size : -slack.size);
+    slack.size = arrives ? bytes : -bytes;
+    TRY(charges_apply(&occupancy->gpus.items[slack.device].slacks, &made));
+    return place_block(occupancy, (size_t)slack.device, step->event);
+}
+
 static struct error *add_charge(struct occupancy *occupancy, const struct step *step)
 {
     const struct event *event = step->event;
     if (event_overhead_kind(event) == OVERHEAD_PLACEMENT)
-        return place_block(occupancy, (size_t)event->device, event);
+        return add_placement(occupancy, step);
     struct gpu_occupancy *gpu = &occupancy->gpus.items[event->device];
     uint64_t before = gpu->charges.bytes;
     TRY(charges_apply(&gpu->charges, step));
@@ -324,6 +341,18 @@ const struct reading *occupancy_reading_at(const struct gpu_occupancy *gpu, uint
     return NULL;
 }
 
+enum vendor occupancy_vendor(const struct occupancy *occupancy)
+{
+    if (text_after(occupancy->first_call, "hip") || text_after(occupancy->first_call, "hsa"))
+        return VENDOR_AMD;
+    return text_after(occupancy->first_call, "cu") ? VENDOR_NVIDIA : VENDOR_UNKNOWN;
+}
+
+const char *occupancy_runtime(const struct occupancy *occupancy)
+{
+    return occupancy_vendor(occupancy) == VENDOR_AMD ? "hip" : "cuda";
+}
+
 void occupancy_free(struct occupancy *occupancy)
 {
     VECTOR_FOR_EACH(gpu, &occupancy->gpus) {
@@ -331,6 +360,7 @@ void occupancy_free(struct occupancy *occupancy)
         vector_free(&gpu->contexts);
         vector_free(&gpu->loans);
         charges_free(&gpu->charges);
+        charges_free(&gpu->slacks);
         rounding_free(&gpu->rounding);
     }
     VECTOR_FOR_EACH(open, &occupancy->open_contexts)

@@ -59,6 +59,7 @@ struct gpu_occupancy {
     VECTOR(struct loan) loans;
     struct charges charges;
     struct rounding rounding;
+    struct charges slacks;          // What each placement that has pages of its own leaves unused of them.
     uint64_t most, fullest_step;    // All that is known to be on it, at its highest so far.
     uint64_t reserved, last_change; // Of `device` memory, whatever the filter leaves in the ledger.
     uint64_t context_bytes;         // Of the live ones.
@@ -73,6 +74,12 @@ struct context_place {
 };
 
 typedef VECTOR(struct context_place) context_places;
+
+enum vendor {
+    VENDOR_UNKNOWN,
+    VENDOR_NVIDIA,
+    VENDOR_AMD,
+};
 
 struct occupancy {
     const struct trace *trace;
@@ -96,5 +103,10 @@ bool occupancy_is_stray(const struct occupancy *occupancy, int32_t device, uint3
 
 /** The last reading of @gpu up to @step, or NULL. */
 const struct reading *occupancy_reading_at(const struct gpu_occupancy *gpu, uint64_t step);
+
+enum vendor occupancy_vendor(const struct occupancy *occupancy);
+
+/** How the names of that vendor's runtime begin: "cuda" or "hip". */
+const char *occupancy_runtime(const struct occupancy *occupancy);
 
 void occupancy_free(struct occupancy *occupancy);

@@ -34,6 +34,8 @@ struct churn {
 
 struct accumulator churn_accumulator(struct churn *churn);
 
-struct error *churn_conclude(const struct churn *churn, struct trace *trace, findings *list);
+/** @runtime is an occupancy_runtime(). */
+struct error *churn_conclude(const struct churn *churn, const char *runtime, struct trace *trace,
+                             findings *list);
 
 void churn_free(struct churn *churn);

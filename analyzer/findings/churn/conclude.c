@@ -15,15 +15,13 @@
  * major. */
 static const struct churn_rule {
     uint64_t rounds_min, rounds_minor, rounds_major, bytes_minor, bytes_major;
-    const char *remedy, *advice;
+    const char *remedy, *advice; // No advice where its words depend on the vendor.
 } rules[CHURN_KIND_COUNT] = {
     [CHURN_DEVICE] = {20, 300, 1000, UINT64_MAX, UINT64_MAX, "reuse_buffer",
                       "Allocate once and reuse the block, or take it from a pool."},
     [CHURN_PINNED] = {20, 50, 200, 64 * MIB, 256 * MIB, "pin_once",
                       "Pin one buffer once, and reuse it for every copy."},
-    [CHURN_ORDERED_POOL] = {8, 20, 100, 64 * MIB, 1024 * MIB, "raise_release_threshold",
-                            "Raise the pool's release threshold (cudaMemPoolAttrReleaseThreshold), and do "
-                            "not trim it in the loop."},
+    [CHURN_ORDERED_POOL] = {8, 20, 100, 64 * MIB, 1024 * MIB, "raise_release_threshold", NULL},
     [CHURN_CACHE] =
         {8, 20, 100, 64 * MIB, 1024 * MIB, "keep_cache",
          "Do not empty the cache in the loop, as empty_cache() does: the next step needs that memory again."},
@@ -124,8 +122,8 @@ static struct error *add_summary(const struct churning *site, struct trace *trac
                        text_size(sum->bytes).text, words[sum->kind][2], text_size(sum->peak).text);
 }
 
-static struct error *add_finding(const struct churning *site, const struct churn *churn, struct trace *trace,
-                                 findings *list)
+static struct error *add_finding(const struct churning *site, const struct churn *churn, const char *runtime,
+                                 struct trace *trace, findings *list)
 {
     const struct turnover *sum = &site->sum;
     struct finding *finding;
@@ -144,9 +142,14 @@ static struct error *add_finding(const struct churning *site, const struct churn
         TRY(finding_add_evidence(finding, trace, NO_STACK,
                                  "A size limit removed older events, which are not counted."));
     const struct churn_rule *rule = &rules[sum->kind];
-    bool is_here = sum->kind != CHURN_ORDERED_POOL && sum->kind != CHURN_RETRY;
+    if (sum->kind == CHURN_ORDERED_POOL)
+        return finding_add_remedy(
+            finding, trace, (struct remedy){.name = rule->remedy}, NO_STACK,
+            "Raise the pool's release threshold (%sMemPoolAttrReleaseThreshold), and do not "
+            "trim it in the loop.",
+            runtime);
     return finding_add_remedy(finding, trace, (struct remedy){.name = rule->remedy},
-                              is_here ? sum->stack : NO_STACK, "%s", rule->advice);
+                              sum->kind == CHURN_RETRY ? NO_STACK : sum->stack, "%s", rule->advice);
 }
 
 static int compare_sites(const void *first, const void *second)
@@ -170,7 +173,8 @@ static bool has_enough_rounds(const struct churn *churn)
     return false;
 }
 
-struct error *churn_conclude(const struct churn *churn, struct trace *trace, findings *list)
+struct error *churn_conclude(const struct churn *churn, const char *runtime, struct trace *trace,
+                             findings *list)
 {
     SCOPED_VALUE(map_free) struct map sites = MAP_OF(struct churning);
     SCOPED_VALUE(vector_free) VECTOR(struct churning) grave = {0};
@@ -187,6 +191,6 @@ struct error *churn_conclude(const struct churn *churn, struct trace *trace, fin
     }
     vector_sort(&grave, compare_sites);
     for (size_t i = 0; i < grave.count && i < SITES_MAX; i++)
-        TRY(add_finding(&grave.items[i], churn, trace, list));
+        TRY(add_finding(&grave.items[i], churn, runtime, trace, list));
     return NULL;
 }

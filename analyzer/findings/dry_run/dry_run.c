@@ -10,13 +10,6 @@ bool event_is_read_back(const struct event *event)
            !memory_is_on_gpu(event->destination.memory);
 }
 
-static enum vendor vendor_of(const char *function)
-{
-    if (text_after(function, "hip") || text_after(function, "hsa"))
-        return VENDOR_AMD;
-    return text_after(function, "cu") ? VENDOR_NVIDIA : VENDOR_UNKNOWN;
-}
-
 static struct error *observe(void *state, struct scan *scan, const struct step *step)
 {
     struct dry_run *dry_run = state;
@@ -102,7 +95,7 @@ static struct error *finish(void *state, struct scan *scan)
 {
     struct dry_run *dry_run = state;
     if (dry_run->occupancy) {
-        dry_run->vendor = vendor_of(dry_run->occupancy->first_call);
+        dry_run->vendor = occupancy_vendor(dry_run->occupancy);
         dry_run->left_out = find_left_out(dry_run->vendor, dry_run->occupancy);
     }
     const struct site *sites = dry_run->tallies.values;

@@ -14,12 +14,6 @@ struct read_backs {
     struct sites lines; // The same, with one site standing for all that share its line.
 };
 
-enum vendor {
-    VENDOR_UNKNOWN,
-    VENDOR_NVIDIA,
-    VENDOR_AMD,
-};
-
 /** All zeros is that of a real GPU. */
 struct dry_run {
     bool exists;

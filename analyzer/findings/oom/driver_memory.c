@@ -37,7 +37,8 @@ struct error *oom_find_driver_items(struct driver_items *items, struct trace *tr
     const struct reading *reading = occupancy_reading_at(gpu, failure->step);
     TRY(driver_items_add_charges(items, trace, &gpu->charges, failure->step));
     if (reading && rounding_is_borne_out(&gpu->rounding))
-        TRY(driver_items_add_rounding(items, trace, &(tallies){0}, reading_rounding(reading)));
+        TRY(driver_items_add_rounding(items, trace, &(tallies){0}, &(struct charges){0}, 0,
+                                      reading_rounding(reading)));
     driver_items_rank(items);
     return NULL;
 }

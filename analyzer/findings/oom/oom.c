@@ -261,7 +261,8 @@ static struct error *explain_idle_pool(struct draft *draft)
             SIZE(scene->pooled_idle), site->stack.site->function));
     TRY(EVIDENCE(site->stack_id, "The pool grew to %s here.", SIZE(scene->pooled.bytes)));
     return REMEDY("trim_pool", site->stack_id,
-                  "Trim the pool before this request (cudaMemPoolTrimTo), or lower its release threshold.");
+                  "Trim the pool before this request (%sMemPoolTrimTo), or lower its release threshold.",
+                  occupancy_runtime(&draft->summary->occupancy));
 }
 
 /** The asker is no framework's allocator, which would have emptied its own cache. */

@@ -73,6 +73,9 @@ def test_the_blocks_beneath_pools_and_arrays_are_rounded_too(tmp_path, version):
     traced = own(tmp_path, version, "pools_and_arrays")
     balance = explained(traced, version)["balance"]
     assert taken(balance["driver"], "rounding") >= 29 * (4 * MIB - 1024 * 2100) - 2 * MIB
+    pooled = next(item for item in balance["driver"] if (item["kind"], item["api"]) == ("rounding", "hipMallocAsync"))
+    assert users_line(pooled["stack"]) == line_of("hipMallocAsync(&block, MIB + 4096") and pooled["count"] in (29, 30)
+    assert pooled["bytes"] == pytest.approx(pooled["count"] * (MIB - 4096), rel=0.05)
     tool("pack", traced.folder, "-o", tmp_path / "packed")
     packed = report_of(tmp_path / "packed")
     assert packed["devices"][0]["balance"] == balance and packed["pinned"] == traced.report()["pinned"]
@@ -109,6 +112,14 @@ def test_a_graphs_block_is_what_fills_the_gpu(tmp_path, version, case, size):
 def test_what_a_trim_does_not_give_back_is_the_runtimes(tmp_path, version):
     balance = explained(own(tmp_path, version, "graph_is_trimmed"), version)["balance"]
     assert taken(balance["driver"], "cache") == (100 * MIB if version == "7.2" else 0)
+
+
+@since_hip_6
+def test_remedies_name_hips_own_functions(tmp_path, version):
+    texts = [tool("report", own(tmp_path, version, case).folder, "--details").stdout
+             for case in ("pool_refilled", "pool_idle")]
+    assert "hipMemPoolAttrReleaseThreshold" in texts[0] and "hipMemPoolTrimTo" in texts[1]
+    assert "cuda" not in "".join(texts)
 
 
 def assert_oom(traced, api, size):

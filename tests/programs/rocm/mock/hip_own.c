@@ -125,6 +125,37 @@ static hipStream_t new_stream(void)
     return stream;
 }
 
+static void borrow(hipStream_t stream, size_t size)
+{
+    void *block;
+    CHECK(hipMallocAsync(&block, size, stream));
+    CHECK(hipFreeAsync(block, stream));
+    CHECK(hipStreamSynchronize(stream));
+}
+
+static hipMemPool_t default_pool(void)
+{
+    hipMemPool_t pool;
+    CHECK(hipDeviceGetDefaultMemPool(&pool, 0));
+    return pool;
+}
+
+static void pool_refilled(void)
+{
+    hipStream_t stream = new_stream();
+    for (int i = 0; i < 120; i++) {
+        borrow(stream, 128 * MIB);
+        CHECK(hipMemPoolTrimTo(default_pool(), 0));
+    }
+}
+
+static void pool_idle(void)
+{
+    CHECK(hipMemPoolSetAttribute(default_pool(), hipMemPoolAttrReleaseThreshold, &(uint64_t){UINT64_MAX}));
+    borrow(new_stream(), 600 * MIB);
+    run_out();
+}
+
 static void graph_keeps(void)
 {
     block_of_graph(new_stream(), 600 * MIB, 0, 1);
@@ -157,15 +188,10 @@ static void graph_too_large(void)
 
 int main(int count, char **words)
 {
-    static const struct named_case cases[] = {CASE(streams),
-                                              CASE(stream_too_many),
-                                              CASE(odd_sizes),
-                                              CASE(scattered),
-                                              CASE(pools_and_arrays),
-                                              CASE(graph_keeps),
-                                              CASE(graph_frees_on_launch),
-                                              CASE(graph_is_trimmed),
-                                              CASE(graph_too_large),
-                                              {0}};
+    static const struct named_case cases[] = {
+        CASE(streams),          CASE(stream_too_many),  CASE(odd_sizes),
+        CASE(scattered),        CASE(pools_and_arrays), CASE(pool_refilled),
+        CASE(pool_idle),        CASE(graph_keeps),      CASE(graph_frees_on_launch),
+        CASE(graph_is_trimmed), CASE(graph_too_large),  {0}};
     return run_case(cases, count, words);
 }
