@@ -104,6 +104,17 @@ class Page:
         while not self.loaded:
             self.receive()
 
+    def reload(self):
+        self.loaded = False
+        self.call("Page.reload")
+        while not self.loaded:
+            self.receive()
+
+    def travel(self, distance):
+        """Press Back, for -1, or Forward, among the entries of one document."""
+        self.evaluate(f"new Promise(done => (onpopstate = () => done(), history.go({distance})))")
+        self.settle()
+
     def emulate(self, width=1280, height=900, dark=False, scale=1):
         self.call("Emulation.setDeviceMetricsOverride", width=width, height=height, deviceScaleFactor=scale,
                   mobile=False)
@@ -152,6 +163,12 @@ class Page:
     def click(self, selector, x=0.5, y=0.5):
         self.drag(selector, x, x, y)
 
+    def double_click(self, selector, x=0.5, y=0.5):
+        place = self.point(selector, x, y)
+        for count in 1, 2:
+            for kind in "mousePressed", "mouseReleased":
+                self.mouse(kind, place, button="left", clickCount=count)
+
     def wheel(self, selector, distance, x=0.5, y=0.5, modifiers=0):
         self.mouse("mouseWheel", self.point(selector, x, y), deltaX=0, deltaY=distance, modifiers=modifiers)
 
@@ -169,10 +186,11 @@ class Page:
         found = self.call("Runtime.evaluate", expression=f"document.querySelector({json.dumps(selector)})")
         self.call("DOM.setFileInputFiles", files=[str(path)], objectId=found["result"]["objectId"])
 
-    def screenshot(self, path):
-        """Save what the window shows as a PNG."""
+    def screenshot(self, path, whole=False):
+        """Save what the window shows, or the whole page, as a PNG."""
         self.settle()
-        Path(path).write_bytes(base64.b64decode(self.call("Page.captureScreenshot")["data"]))
+        picture = self.call("Page.captureScreenshot", captureBeyondViewport=whole)
+        Path(path).write_bytes(base64.b64decode(picture["data"]))
 
 
 @contextmanager

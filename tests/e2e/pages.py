@@ -43,6 +43,11 @@ def holdings(track):
         yield moment, held
 
 
+def wait_until_drawn(page):
+    page.wait("!document.querySelector('#status')?.innerText.includes('draws itself') || performance.now() > 60000")
+    assert page.text("h1"), page.errors
+
+
 @contextmanager
 def opened(page, path, **appearance):
     """Draw the file in the browser's `page`. Whatever is done to it must cause no error and no request."""
@@ -50,8 +55,7 @@ def opened(page, path, **appearance):
     page.emulate(**appearance)
     page.visit("about:blank")  # Or an address that differs only after its # would not be loaded anew.
     page.visit(path)
-    page.wait("!document.querySelector('#status')?.innerText.includes('draws itself') || performance.now() > 60000")
-    assert page.text("h1"), page.errors
+    wait_until_drawn(page)
     yield
     page.settle()
     assert not page.errors and not page.requests, (page.errors, page.requests)
@@ -83,6 +87,17 @@ def column(page, table, title):
     """The cells beneath that heading, whether or not the table's tab is open."""
     cells = f"[...it.querySelectorAll('td[data-title=\"{title}\"]')]"
     return page.on(f"#{table} tbody", f"{cells}.map(cell => cell.innerText.trim())")
+
+
+def out_of_sight(page):
+    """The text in the page that lies beyond the window's right edge, or that an ancestor cuts off."""
+    return page.evaluate("""[...document.querySelectorAll('.figure, .place, .where')].filter(it => {
+        const box = it.getBoundingClientRect();
+        let right = innerWidth;
+        for (let up = it.parentElement; up; up = up.parentElement)
+            if (getComputedStyle(up).overflowX != 'visible') right = Math.min(right, up.getBoundingClientRect().right);
+        return box.width && box.right > right + 1;
+    }).map(it => it.textContent)""")
 
 
 def draw_demo():

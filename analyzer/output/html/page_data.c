@@ -91,9 +91,11 @@ static struct error *plan_track(struct page_data *data, struct trace *trace, str
 {
     TRY(holders_choose(&track->holders, trace, page_data_share(data, SITES_MAX)));
     uint64_t step_count = 0;
-    for (size_t process = 0; process < trace->processes.count; process++)
-        if (track->holders.by_process.items[process])
-            step_count = MAX(step_count, summary_iterations(data->summary, process)->count);
+    for (size_t process = 0; process < trace->processes.count; process++) {
+        const struct process_iterations *found = summary_iterations(data->summary, process);
+        if (track->holders.by_process.items[process] && found->list.count)
+            step_count = MAX(step_count, found->count);
+    }
     step_groups_start(&track->steps, step_count, page_data_share(data, STEP_GROUPS_MAX));
     struct curve *curve = &track->curve;
     // Its share may have shrunk since its last change.

@@ -3,6 +3,7 @@
 #include "analyzer/output/html/catalog.h"
 #include "analyzer/output/names.h"
 
+#define ROLE_PARTS_MAX 3
 #define STEPS_MAX 5000
 #define READINGS_MAX 5000 // The tracks share them.
 
@@ -178,6 +179,26 @@ static void write_readings(const struct writer *writer, int32_t device)
     json_end_array(json);
 }
 
+/** The largest parts of each role, as the text names them. */
+static void write_role_parts(struct json *json, const struct role_sums *sums)
+{
+    json_begin_array(json, "roleParts");
+    VECTOR_FOR_EACH(role, &sums->roles) {
+        size_t count = 0;
+        json_begin_array(json, NULL);
+        VECTOR_FOR_EACH(part, &sums->details) {
+            if (part->values[0] != role->values[0] || !part->values[1] || count++ >= ROLE_PARTS_MAX)
+                continue;
+            json_begin_object(json, NULL);
+            catalog_write_name(json, "name", component_short_name(sums, part->values[1]));
+            json_unsigned(json, "bytes", part->bytes);
+            json_end_object(json);
+        }
+        json_end_array(json);
+    }
+    json_end_array(json);
+}
+
 static void write_track(const struct writer *writer, const struct track *track)
 {
     struct json *json = writer->json;
@@ -193,6 +214,7 @@ static void write_track(const struct writer *writer, const struct track *track)
     json_unsigned(json, "finalStep", track->final_step);
     write_groups(writer, &track->holders);
     write_holders(writer, &track->holders);
+    write_role_parts(json, &entry->at->role_sums);
     write_step_groups(json, &track->steps);
     write_moments(writer, track);
     write_blocks(writer, &track->lifetimes);

@@ -9,7 +9,7 @@ from formats import SAMPLES, sample
 from harness import MIB, program, report_of, shared, tool, trace
 from job import costs, library, script
 from kokkos_writer import POP, allocate, free, mem_events, push
-from pages import canvas_text, choose, column, embedded, holdings, opened, write_page
+from pages import canvas_text, choose, chosen, column, embedded, holdings, opened, out_of_sight, write_page
 from snapshots import event, frames, save, segment
 from trace_writer import LOCAL_MEMORY, SCHEMA, OnOneGpu, Process, finish
 
@@ -23,9 +23,13 @@ def page():
 
 
 @pytest.fixture(scope="module")
-def demo(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("demo")
-    return write_page(trace([program("demo")], folder).folder, folder)
+def demo_trace(tmp_path_factory):
+    return trace([program("demo")], tmp_path_factory.mktemp("demo")).folder
+
+
+@pytest.fixture(scope="module")
+def demo(demo_trace):
+    return write_page(demo_trace, demo_trace.parent)
 
 
 @pytest.fixture
@@ -42,8 +46,9 @@ def test_the_demo_leads_with_the_answer_and_sorts_its_tables(page, demo):
     with opened(page, demo):
         assert page.text("h1") == "GPU 0 peaked at 4.54 GiB of 16.0 GiB"
         assert page.text("#health").split("\n") == ["1 process", "24 steps", "731 events", "none dropped", "mock GPU"]
-        assert re.search(r"2.00 GiB.*attention.*forward.*evaluate.*main", page.text("#verdict"), re.S)
-        assert re.search(r"LEAK.*288 MiB.*log_loss.*load_checkpoint", page.text("#answer"), re.S)
+        assert re.search(r"2.00 GiB.*attention.*forward.*evaluate.*main", page.text("#largest"), re.S)
+        assert re.search(r"LEAK.*288 MiB.*4.27 GiB\s+Free what log_loss", page.text("#findings"), re.S)
+        assert page.text("#findings").count("4.27 GiB") == 1 and "load_checkpoint" in page.text("#asides")
         assert column(page, "growth", "Site")[0].startswith("log_loss")
         assert not [text for text in canvas_text(page) if "_start" in text]
         choose(page, "frames", "All")
@@ -56,8 +61,8 @@ def test_the_demo_leads_with_the_answer_and_sorts_its_tables(page, demo):
         assert column(page, "copies", "Copies") == ["1", "24", "24"]
 
 
-def test_a_window_is_named_and_does_not_end_at_exit(page, tmp_path):
-    with opened(page, write_page(trace([program("demo")], tmp_path).folder, tmp_path, "--to", 10**6)):
+def test_a_window_is_named_and_does_not_end_at_exit(page, demo_trace, tmp_path):
+    with opened(page, write_page(demo_trace, tmp_path, "--to", 10**6)):
         assert "only --to 1000000" in page.text("#health")
         assert "Live at --to" in page.text("#growth")
         assert "at exit" not in page.text("body")
@@ -85,7 +90,8 @@ def test_a_line_has_the_reports_figure(page, tmp_path):
     with opened(page, write_page(path, tmp_path)):
         choose(page, "table-grouping", "Line")
         page.press("/", *"model.py:39")
-        assert column(page, "groups", "Line") == ["model.py:39"] and column(page, "groups", "Blocks") == [f"{held['count']:,}"]
+        assert column(page, "groups", "Line") == ["model.py:39"]
+        assert column(page, "groups", "Blocks") == [f"{held['count']:,}"]
         assert column(page, "groups", "Live then") == [f"{held['bytes'] / 2**30:.2f} GiB"] == ["2.03 GiB"]
         assert re.search(r"2.03 GiB .* model.py:39\n", text)
 
@@ -167,6 +173,10 @@ def test_a_narrow_dark_window_needs_no_scrolling_sideways(page, demo):
     with opened(page, demo, width=360, dark=True):
         assert page.evaluate("document.documentElement.scrollWidth") == 360
         assert page.on("html", "getComputedStyle(it).colorScheme") == "dark"
+        for tab in "Who", "Blocks", "Growth", "Copies":
+            choose(page, "tabs", tab)
+            assert not out_of_sight(page)
+        assert {"flame: :93", "flame: train.c:93"} & set(canvas_text(page))
 
 
 def test_a_hostile_name_stays_text_and_the_policy_stops_requests(page, tmp_path):
@@ -175,6 +185,7 @@ def test_a_hostile_name_stays_text_and_the_policy_stops_requests(page, tmp_path)
     snapshot = {"segments": [segment(0x1000, 1024, [(0x1000, 512, stack)])], "device_traces": [history]}
     path = write_page(save(tmp_path, snapshot, name="<img src=x onerror=alert(2)>"), tmp_path)
     with opened(page, path):
+        page.press("/", *HOSTILE[:20])
         page.hover("#flame", y=0.9)
         for part in "#verdict", "#legend", "#groups", "#failures", "#block-detail", "#tip":
             assert HOSTILE in page.text(part)
@@ -221,10 +232,14 @@ def test_a_job_shows_its_oom_its_balance_and_its_ranks(page, tmp_path):
         assert re.search(r"5.86 GiB used.*NCCL\s+200 MiB", page.text("#balance"), re.S)
         assert re.search(r"stray context of rank 1.*\s400 MiB", page.text("#balance"))
         assert {"timeline: wanted 4.00 GiB", "timeline: capacity 8.00 GiB"} <= set(canvas_text(page))
-        assert (column(page, "ranks", "Rank"), column(page, "ranks", "Peak")) == (["0", "1"], ["5.08 GiB", "1000 MiB"])
+        assert column(page, "ranks", "Rank") == ["0", "1"] and column(page, "ranks", "Peak") == ["5.08 GiB", "1000 MiB"]
         choose(page, "grouping", "Library")
         assert re.search(r"NCCL\s+200 MiB", page.text("#legend"))
+        assert re.search(r"rank 0 on GPU 0\s+5.47 GiB \+ 4.00 GiB wanted", page.text("#job"))
+        assert re.search(r"rank 1 on GPU 1\s+1.37 GiB\s+rank 1 on GPU 0\s+400 MiB", page.text("#job"))
+        assert "timeline: out of memory · 5.08 GiB" in canvas_text(page)
         choose(page, "devices", "GPU 1")
+        assert "timeline: at the OOM of GPU 0 · 1000 MiB" in canvas_text(page) and "OOM" not in chosen(page, "devices")
         assert "1000 MiB in 1 block" in page.text("#moment-title") and "GPU 1" in page.text("#balance")
 
 
@@ -238,7 +253,8 @@ def test_marks_and_a_recovered_failure_are_shown(page, tmp_path):
     process.write(tmp_path / "trace")
     with opened(page, write_page(tmp_path / "trace", tmp_path)):
         assert "timeline: warm" in canvas_text(page)
-        assert page.text("h1").startswith("GPU 0 peaked at 3.00 MiB") and column(page, "failures", "Outcome") == ["recovered"]
+        assert page.text("h1").startswith("GPU 0 peaked at 3.00 MiB")
+        assert column(page, "failures", "Outcome") == ["recovered"]
 
 
 def assert_each_is_drawn(page, paths, tmp_path, *options):

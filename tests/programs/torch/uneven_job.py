@@ -27,8 +27,8 @@ def main() -> None:
             distributed.barrier(peers)
         loss = model(torch.randint(WORDS, (32 if is_long else 8, 512)).cuda())
         if step == 3 and not is_long:
+            os.write(1, f"rank {RANK} reserves {torch.cuda.memory_reserved()}\n".encode())
             distributed.barrier(peers)
-            print(f"rank {RANK} holds {torch.cuda.memory_allocated()} of {torch.cuda.memory_reserved()}", flush=True)
             signal.pause()  # As in a collective, until the launcher ends it.
         loss.backward()
         optimizer.step()

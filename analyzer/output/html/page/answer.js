@@ -71,6 +71,7 @@ function oomAnswer(data, oom, others) {
     const free = oom.free === null ? '' : `, with ${sizeText(oom.free)} free`;
     const when = oom.time === null ? '' : ` at ${durationText(oom.time)}`;
     const inside = oom.module ? `, in module ${oom.module}` : '';
+    const call = oom.api ?? 'The allocation';
     const more = others ? ` ${counted(others, 'other process', 'other processes')} ran out later.` : '';
     return [
         element('p', 'eyebrow danger', 'Out of memory'),
@@ -78,7 +79,7 @@ function oomAnswer(data, oom, others) {
         element(
             'p',
             'muted',
-            `${oom.api ?? 'The allocation'} failed in ${processName(data, oom)}${when}${placeInRunText(oom)}${inside}.${more}`,
+            `${call} failed in ${processName(data, oom)}${when}${placeInRunText(oom)}${inside}.${more}`,
         ),
         stackView(data, findStack(data, oom.stack)),
     ];
@@ -87,7 +88,6 @@ function oomAnswer(data, oom, others) {
 /** @param {PageData} data @param {Report} report @param {Device} device */
 function peakAnswer(data, report, device) {
     const peak = device[`peak_${data.view}`];
-    const site = device.sites.find(({ stack }) => stack.length);
     const ofCapacity = device.capacity ? ` of ${sizeText(device.capacity)}` : '';
     // Managed memory may lie on the host, and so does not stand against the capacity.
     const capacity = device.at.managed ? `, of which ${sizeText(device.at.managed)} is managed` : ofCapacity;
@@ -100,17 +100,18 @@ function peakAnswer(data, report, device) {
         element('span', 'muted', capacity),
     );
     headline.title = `${countText(peak)} bytes`;
-    const share =
-        site && `${sizeText(site.bytes)} (${percentText(site.bytes, peak)}) in ${counted(site.count, 'block')}`;
-    const eyebrow = element('p', 'eyebrow', 'Peak', element('span', 'when', when + placeInRunText(device.at)));
-    if (device.roles.length) return [eyebrow, headline];
+    return [element('p', 'eyebrow', 'Peak', element('span', 'when', when + placeInRunText(device.at))), headline];
+}
+
+/** @param {PageData} data @param {Device} device @returns {Child[]} */
+function largestSite(data, device) {
+    const site = device.sites.find(({ stack }) => stack.length);
+    if (!site) return [];
+    const percent = percentText(site.bytes, device[`peak_${data.view}`]);
+    const share = `${sizeText(site.bytes)} (${percent}) in ${counted(site.count, 'block')}`;
     return [
-        eyebrow,
-        headline,
-        share
-            ? element('p', 'muted', `The largest ${site === device.sites[0] ? '' : 'known '}site held ${share}:`)
-            : null,
-        share ? stackView(data, findStack(data, site.stack)) : null,
+        element('p', 'muted', `The largest ${site === device.sites[0] ? '' : 'known '}site held ${share}:`),
+        stackView(data, findStack(data, site.stack)),
     ];
 }
 
@@ -135,6 +136,7 @@ export function showAnswer(data, report, device) {
         (fill(byId(id), ...children).hidden = !children.some(Boolean));
     show('findings', ...findingViews(data, report, false));
     show('lower', !ooms.length && remedies);
+    show('largest', ...(device && !ooms.length ? largestSite(data, device) : []));
     show('asides', ...findingViews(data, report, true), ...(device ? poolViews(data, device) : []));
     byId('answer').classList.toggle('failed', ooms.length > 0);
     showJob(data, report);

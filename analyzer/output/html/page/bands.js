@@ -37,15 +37,19 @@ function titleOf(data, group) {
  */
 function distinguish(title, all) {
     const { name, place, frames, lead } = title;
-    const words = (/** @type {Frame | undefined} */ frame) => frame && (frame.line ? placeName(frame) : frame.name);
     let twins = all.filter((other) => other !== title && other.name === name && other.place === place);
     const telling = frames.flatMap((frame, depth) => {
-        const before = twins.length;
-        twins = twins.filter((twin) => words(twin.frames[depth - lead + twin.lead]) === words(frame));
-        return twins.length < before ? [{ text: words(frame), isInner: depth < lead }] : [];
+        const counterpart = (/** @type {Title} */ twin) => twin.frames[depth - lead + twin.lead];
+        const namesakes = twins.filter((twin) => counterpart(twin)?.name === frame.name);
+        const alike = namesakes.filter((twin) => placeName(counterpart(twin)) === placeName(frame));
+        const text = alike.length < namesakes.length ? placeName(frame) : frame.name;
+        const tells = alike.length < twins.length;
+        twins = alike;
+        return tells ? [{ text, isInner: depth < lead }] : [];
     });
     if (telling.length && !place) return { name: telling.map(({ text }) => text).join(' ← '), place: name };
-    return { name, place: [place, ...telling.map(({ text, isInner }) => `${isInner ? '→' : '←'} ${text}`)].join(' ') };
+    const others = telling.map(({ text, isInner }) => `${isInner ? '→' : '←'} ${text}`);
+    return { name, place: [place, ...others].join(' ') };
 }
 
 /** @param {PageData} data @param {Track} track @param {string} key @param {Band[]} ofPart @param {Band} other */

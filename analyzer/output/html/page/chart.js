@@ -160,7 +160,7 @@ export class Chart extends Surface {
             this.extentOf({ begin: track.moments[0], end: { ...last, time: data.foldedUntil } });
         if (!extent) return;
         this.box('rule', extent.x, top, extent.width, bottom - top, 0.45);
-        this.text('muted', 'compacted by --max-size', extent.x + 6, top + 10, 'left', extent.width - 8);
+        this.text('muted', 'compacted', extent.x + 4, bottom - 10, 'left', extent.width - 6);
     }
 
     /**

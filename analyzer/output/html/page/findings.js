@@ -3,8 +3,8 @@
 /** @import {Child} from './dom.js' */
 /** @import {Device, Finding, PageData, Report, Stack} from './types.js' */
 import { element } from './dom.js';
-import { whereText } from './stacks.js';
-import { counted, sizeText } from './words.js';
+import { findStack, placeName, whereText } from './stacks.js';
+import { counted, deviceName, sizeText } from './words.js';
 
 const FINDINGS_OPEN = 3; // The others are a click away.
 
@@ -19,9 +19,14 @@ const FINDING_TITLES = {
     slow_copy: 'Slow copies',
 };
 
-/** A sentence, and the line that it is about. @param {PageData} data @param {string} text @param {Stack} stack */
+/**
+ * A sentence, and the line that it is about unless it names that itself.
+ * @param {PageData} data @param {string} text @param {Stack} stack
+ */
 function withLine(data, text, stack) {
-    const where = whereText(data, stack);
+    const { lead } = findStack(data, stack);
+    const isNamed = lead !== null && text.includes(placeName(data.frames[lead]) || data.frames[lead].name);
+    const where = !isNamed && whereText(data, stack);
     return [text, where && ' ', where && element('span', 'function where', where)];
 }
 
@@ -90,30 +95,26 @@ export function findingViews(data, report, minor) {
 }
 
 /** What the pools held that no block did. @param {PageData} data @param {Device} device @returns {Child[]} */
-export function poolViews(data, { arena, cache }) {
+export function poolViews(data, { index, arena, cache }) {
+    const where = data.tracks.length > 1 ? ` on ${deviceName(index ?? null)}` : '';
     /** @type {(title: string, bytes: number, stack: Stack, detail: string) => HTMLElement} */
     const card = (title, bytes, stack, detail) =>
         element(
             'li',
             '',
-            element('p', 'eyebrow', title),
+            element('p', 'eyebrow', title + where),
             element('p', '', element('strong', '', sizeText(bytes)), ...withLine(data, detail && `. ${detail}`, stack)),
         );
     const [hold, ...others] = cache?.held ?? [];
     const othersBytes = others.reduce((sum, { bytes }) => sum + bytes, 0);
+    const elsewhere = others.length ? ` Other streams and pools held ${sizeText(othersBytes)}.` : '';
     const gap = cache?.largest_gap == null ? '' : `The largest free gap was ${sizeText(cache.largest_gap)}.`;
     const ahead = (cache?.pools ?? [])
         .filter(({ preallocated }) => preallocated)
         .map(({ framework, bytes }) => ` ${framework} took ${sizeText(bytes)} in advance, whatever it needs.`);
     return [
         cache?.unused ? card('Cached but unused', cache.unused, [], gap + ahead.join('')) : null,
-        hold &&
-            card(
-                'Held, and no free gap',
-                hold.bytes,
-                hold.stack,
-                `It was ${hold.summary}.${others.length ? ` Other streams and pools held ${sizeText(othersBytes)}.` : ''}`,
-            ),
+        hold && card('Held, and no free gap', hold.bytes, hold.stack, `It was ${hold.summary}.${elsewhere}`),
         arena &&
             card(
                 'Opaque arena',

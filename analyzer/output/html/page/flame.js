@@ -60,7 +60,9 @@ export class Flame {
         const before = this.focus.id;
         this.focus = find(focus) ?? this.calls[0];
         this.isSearching = isSearching;
-        this.move((this.focus.id === before || !this.focus.parent ? find(this.cursor.id) : null) ?? this.focus);
+        // The cursor follows the focus, unless it has just left it.
+        const stays = this.focus.id === before || (!this.focus.parent && this.cursor.id !== before);
+        this.move((stays ? find(this.cursor.id) : null) ?? this.focus);
     }
 
     /** @param {?Call | undefined} call */
@@ -135,10 +137,10 @@ export class Flame {
         // A frame is told by its line as well, and a heading by its name alone.
         const least = call.place ? Math.min(widthOf(call.name), NAME_WIDTH_MIN) : widthOf(call.name);
         let left = room;
-        const extras = [call.place, this.figureOf(call)].filter((extra) => {
-            const fits = extra && left - widthOf(extra) - 8 >= least;
-            if (fits) left -= widthOf(extra) + 8;
-            return fits;
+        const extras = [[call.place, /:\d+$/.exec(call.place)?.[0]], [this.figureOf(call)]].flatMap((spellings) => {
+            const extra = spellings.find((text) => text && left - widthOf(text) - 8 >= least);
+            if (extra) left -= widthOf(extra) + 8;
+            return extra ?? [];
         });
         let taken = surface.text(colour, call.name, x, y, 'left', left) + 8;
         surface.pen.globalAlpha = 0.72;

@@ -12,6 +12,7 @@ import { framesOf, isOperator, ownFrames, placeName } from './stacks.js';
 import { percentText, sizeText } from './words.js';
 
 const FRAMES_MAX = 400; // A taller canvas is more than browsers allow.
+const OLDER_NAME = 'Allocated before the history';
 const MERGED_NAME = 'smaller sites, merged';
 
 /**
@@ -40,19 +41,20 @@ function pathOf(state, holder, search) {
     const site = groupOf(track, holder, 'site');
     const shown = new Set([...ownFrames(whole), ...framesOf(data, site ? data.stacks[site.stack].site : [])]);
     const frames = whole.filter((frame) => nesting === 'all' || shown.has(frame));
+    // The frames after this one are those of the free, so it stays ahead of them.
+    const older = frames[0]?.name.startsWith(OLDER_NAME) ? frames.splice(0, 1) : [];
     if (direction === 'top-down') frames.reverse();
+    frames.unshift(...older);
     const rungs = (/** @type {(?string | false | undefined)[]} */ names) =>
         names.flatMap((name) => (name ? [{ name, place: '', matches: search.findsText(name) }] : []));
     const { above, beneath } = headings(state, holder);
     return [
         ...rungs(above),
-        ...frames
-            .slice(0, FRAMES_MAX)
-            .map((frame) => ({
-                name: frame.name,
-                place: isOperator(frame) ? '' : placeName(frame),
-                matches: search.findsFrame(frame),
-            })),
+        ...frames.slice(0, FRAMES_MAX).map((frame) => ({
+            name: frame.name,
+            place: isOperator(frame) ? '' : placeName(frame),
+            matches: search.findsFrame(frame),
+        })),
         ...rungs([!frames.length && (stack ? 'no stack' : MERGED_NAME)]),
         // Some formats have a block's label as its innermost frame.
         ...rungs(beneath.filter((name) => name !== whole[0]?.name)),

@@ -33,7 +33,7 @@ function mainTrack({ tracks, view }, report) {
 function explore(state, tabs) {
     state.watch(['track'], () => {
         showBalance(state);
-        showRoles(state.device, state.data.view);
+        showRoles(state);
         showNotes(state);
     });
     connectControls(state);

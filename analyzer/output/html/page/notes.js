@@ -12,6 +12,7 @@ function say(id, sentences) {
 
 /** @param {string} which @param {unknown[]} shown @param {number} count @param {string} things */
 function someOf(which, shown, count, things) {
+    if (count && !shown.length) return `The ${things} are not drawn.`;
     return shown.length < count && `Showing ${which} ${countText(shown.length)} of ${countText(count)} ${things}.`;
 }
 

@@ -50,14 +50,19 @@ export class PhaseStrip {
             if (width >= STEP_LINE_SPACING && chart.visibleX(step.begin) !== null)
                 chart.box('ink', Math.round(x), top, 1, y - AXIS_HEIGHT - top, 0.13);
         }
-        // Steps that are narrower than their numbers get one now and then.
-        let taken = 0;
-        for (const { step, x, width } of visible) {
+        // Steps that are narrower than their numbers get one now and then, where it covers no wider step.
+        const labelled = visible.map(({ step, x, width }) => {
             const label = width < STEP_WORD_WIDTH ? `${step.number}` : `step ${step.number}`;
             const needs = chart.pen.measureText(label).width + 6;
-            if (x < taken || x + needs > chart.width) continue;
+            return { label, x, end: x + needs, fits: needs <= width };
+        });
+        const fitting = labelled.filter(({ fits }) => fits);
+        let taken = 0;
+        for (const { label, x, end, fits } of labelled) {
+            const limit = fitting.find((other) => other.x >= x)?.x ?? chart.width;
+            if (!fits && (x < taken || end > limit)) continue;
             chart.text('ink', label, x + 3, y + 9);
-            taken = x + needs + (needs > width ? STEP_NUMBER_GAP : 0);
+            taken = end + STEP_NUMBER_GAP;
         }
     }
 

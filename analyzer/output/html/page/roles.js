@@ -1,10 +1,10 @@
 // What the memory was for: a row for each role, with its largest components. All of it is the report's.
 
-/** @import {Device, Place} from './types.js' */
+/** @import {State} from './state.js' */
+/** @import {Place} from './types.js' */
 import { byId, element, fill, swatch } from './dom.js';
-import { percentText, sizeText } from './words.js';
+import { deviceName, percentText, sizeText } from './words.js';
 
-const COMPONENTS_SHOWN = 3;
 const NOTABLE_SHARE = 0.01; // A lesser role is not taken apart.
 
 /** Each role has one colour, on every page. @type {Record<string, string>} */
@@ -31,15 +31,14 @@ export function placeInRunText({ phase, step }) {
     return parts.length ? `, in ${parts.join(' of ')}` : '';
 }
 
-/** @param {Device} device @param {string} view */
-export function showRoles({ roles, at }, view) {
+/** @param {State} state */
+export function showRoles({ data: { view }, device: { roles, at }, track }) {
     const total = roles.reduce((sum, { bytes }) => sum + bytes, 0);
-    const rows = roles.map(({ role, bytes, components }) => {
-        const named = bytes < total * NOTABLE_SHARE ? [] : components.filter(({ component }) => component);
-        const largest = named.slice(0, COMPONENTS_SHOWN);
-        const names = largest.map((entry) => `${entry.component} ${sizeText(entry.bytes)}`).join(', ');
+    const rows = roles.map(({ role, bytes }, place) => {
+        const parts = bytes < total * NOTABLE_SHARE ? [] : track.roleParts[place];
+        const notable = parts.filter((part) => part.bytes >= bytes * NOTABLE_SHARE);
+        const names = notable.map((part) => `${part.name} ${sizeText(part.bytes)}`).join(', ');
         const where = element('span', 'name place', names);
-        where.title = names;
         return element(
             'li',
             '',
@@ -50,7 +49,11 @@ export function showRoles({ roles, at }, view) {
             where,
         );
     });
-    const title = element('h2', '', `By role, at ${at.kind === 'oom' ? 'the OOM' : 'the peak'}`);
+    const title = element(
+        'h2',
+        '',
+        `${deviceName(track.device)} by role, at ${at.kind === 'oom' ? 'the OOM' : 'its peak'}`,
+    );
     const heading = element('header', '', title, element('span', 'figure', `${sizeText(total)} ${view}`));
     fill(byId('roles'), heading, element('ul', 'legend', ...rows)).hidden = !roles.length;
 }

@@ -105,7 +105,8 @@ export class Table {
         keyed.sort((left, right) => order * compareValues(left.key, right.key));
         const lines = keyed.slice(0, this.limit).map(({ row }) => {
             const cells = shown.map(({ title, value, show, className }) => {
-                const cell = element('td', className, value(row) === null ? '–' : (show?.(row) ?? String(value(row))));
+                const content = value(row) === null ? '–' : (show?.(row) ?? String(value(row)));
+                const cell = element('td', className, content);
                 cell.dataset.title = title; // A narrow window has no columns.
                 return cell;
             });

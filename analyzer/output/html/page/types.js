@@ -25,6 +25,7 @@
  *     role: ?string, module: ?string, operator: ?string, inStep: number}} Block
  * @typedef {{device: ?number, reportStep: number, peakStep: number, finalStep: number, processes: number[],
  *     firstStep: number, ranOut: boolean, allocations: number, stepsPerGroup: number, stepGroups: Usage[],
+ *     roleParts: {name: string, bytes: number}[][],
  *     keys: string[], groups: Group[], holders: Holder[], siteCount: number, sitesKept: number, originsMerged: boolean,
  *     moments: Moment[], changeCount: number, momentsMerged: boolean,
  *     blocks: Block[], blockCount: number, readings: Reading[], readingCount: number}} Track
@@ -44,7 +45,7 @@
  * @typedef {ReportFrame[]} Stack
  * @typedef {{bytes: number, count: number, stack: Stack}} Share
  * @typedef {{step: ?number, phase: ?string}} Place Where in the run something fell.
- * @typedef {{role: ?string, bytes: number, components: {component: ?string, bytes: number}[]}} Role
+ * @typedef {{role: ?string, bytes: number}} Role
  * @typedef {{bytes: ?number, count: number, processes: Process[], stack: Stack}} Contexts
  * @typedef {{kind: string, bytes: number, estimated: boolean, api: ?string, kernel: ?string, stack: Stack}} DriverItem
  * @typedef {{time: ?number, allocated: number, reserved: number, used: ?number, unexplained: ?number,

@@ -30,7 +30,7 @@ export function counted(count, singular, plural = `${singular}s`) {
 /** @param {number} part @param {number} whole */
 export function percentText(part, whole) {
     const percent = whole ? (100 * part) / whole : 0;
-    return percent && percent < 0.5 ? '<1%' : `${Math.round(percent)}%`;
+    return percent && percent < 1 ? '<1%' : `${Math.round(percent)}%`;
 }
 
 /** @param {number} seconds @param {number} [precision] The seconds that the last digit should stand for. */
