@@ -201,7 +201,7 @@ def test_the_page(trained, tmp_path):
     path, said = trained
     with open_page() as page, opened(page, write_page(path, tmp_path)):
         assert f"in the backward pass of step {said['peak_step']}" in page.text("#verdict")
-        assert f"{said['steps']} steps" in page.text("#health") and "body.layers.*.mlp" in page.text("#roles")
+        assert f"{said['steps']} steps" in page.text("#health") and "\nlayers.*.mlp" in page.text("#roles")
         assert chosen(page, "grouping") == chosen(page, "frames") == "Role"
         assert re.search(rf"parameter\s+{weights(said) / MIB:.1f} MiB", page.text("#legend"))
         details = r"Role\s+temporary\s+Module\s+Model\s+Operator\s+MeanBackward0.*in step 3"
