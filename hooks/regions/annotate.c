@@ -5,6 +5,7 @@
 #include "hooks/frameworks/pool.h"
 #include "hooks/hook.h"
 #include "preload/framework.h"
+#include "preload/python/cells.h"
 
 EXPORT gpumemtrace_entry gpumemtrace_annotate;
 
@@ -54,6 +55,9 @@ void gpumemtrace_annotate(int request, const char *name, const void *pointer, si
         break;
     case GMT_REQUEST_SYNC:
         recorder_sync((char *)pointer, size);
+        break;
+    case GMT_REQUEST_CELL:
+        cell_add(name, size);
         break;
     default: // From a newer header.
         break;

@@ -12,5 +12,8 @@
  */
 #define GMT_REQUEST_SYNC 1000
 
+/** Another, which says that the Python file `name` is the cell of a notebook with the number `size`. */
+#define GMT_REQUEST_CELL 1001
+
 /** `gpumemtrace --follow-tests STEM` judges the tests of that process. See analyzer/cli/follow_tests.c. */
 #define GMT_FOLLOW_ARGUMENT "--follow-tests"

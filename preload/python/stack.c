@@ -1,6 +1,7 @@
 /* The usual case is one pass over the frames and one look into `seen`. The rest runs once for each stack. */
 #include <sys/mman.h>
 
+#include "preload/python/cells.h"
 #include "preload/python/places.h"
 #include "preload/python/python.h"
 #include "preload/system.h"
@@ -59,6 +60,7 @@ static uint32_t define_frame(struct trace *trace, const struct layout *layout, u
         .function = string_encode(layout, WORD(code, layout->code_name), draft->function, TEXT_MAX),
         .file = string_encode(layout, WORD(code, layout->code_file), draft->file, TEXT_MAX),
     };
+    record.file = cell_rename(draft->file, record.file);
     struct contents texts[] = {{draft->function, record.function}, {draft->file, record.file}};
     if (!id || !trace_define(trace, RECORD_WITH(python_frame, &record, texts)))
         return 0;

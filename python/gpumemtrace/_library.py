@@ -8,7 +8,7 @@ from typing import Callable, Optional, cast
 from . import _paths
 
 # As in include/gpumemtrace/annotate.h and follow.h.
-PUSH, POP, MARK, LABEL, SYNC = 1, 2, 3, 4, 1000
+PUSH, POP, MARK, LABEL, SYNC, CELL = 1, 2, 3, 4, 1000, 1001
 FOLLOW_ARGUMENT = "--follow-tests"
 
 _SYNC_SIZE = 8192

@@ -76,10 +76,14 @@ def test_each_cell_of_a_notebook_is_a_region(tmp_path, how):
         "os.chdir('/')",
         "with gpumemtrace.region('load'):\n    await asyncio.sleep(0.01)\n    b = Buffer(2 * MIB)",
         "%%capture\nc = Buffer(4 * MIB)",
-        "gpumemtrace.report('--by', 'region')",
+        "def make():\n    return Buffer(8 * MIB)\n",
+        "\n\n!true\nd = make()",
+        "gpumemtrace.report('--by', 'region'); gpumemtrace.report()",
     ]
     env = {**ENV, "HOME": tmp_path, "GPUMEMTRACE_OUTPUT": "relative"}
     traced = trace([python_of("pytest"), SCRIPTS / "notebook.py", *cells], tmp_path, how=how, env=env)
     rows = [" ".join(line.split()) for line in traced.stdout.splitlines()]
     for size, region in ("1.00 MiB", "cell 1"), ("2.00 MiB", "cell 3 > load"), ("4.00 MiB", "cell 4"):
         assert any(row.startswith(size) and row.endswith(region) for row in rows), traced.stdout
+    for place in "<module> cell 1:1", "<module> cell 3:3", "make cell 5:2", "<module> cell 6:2":
+        assert any(row.endswith(place) for row in rows), traced.stdout
