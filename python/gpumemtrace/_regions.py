@@ -10,7 +10,7 @@ import functools
 import inspect
 import sys
 import threading
-from contextvars import ContextVar
+from contextvars import Context, ContextVar
 from typing import Any, AsyncGenerator, Awaitable, Callable, Generator, Tuple
 
 from . import _library
@@ -18,7 +18,8 @@ from . import _library
 # Outermost first. Each `region` object has a name object of its own, by which its entries are known.
 Names = Tuple[bytearray, ...]
 
-_open: ContextVar[Names] = ContextVar("gpumemtrace_regions", default=())
+# With the thread that opened them. A context can be copied to a pool's thread, which nothing tells when the job ends.
+_open: ContextVar[tuple[object, Names]] = ContextVar("gpumemtrace_regions")
 _follows_tasks = False
 
 
@@ -26,8 +27,17 @@ class _Thread(threading.local):
     base: Names = ()  # The test or the cell, which holds whatever task runs meanwhile.
     pushed: Names = ()
 
+    def __init__(self) -> None:
+        self.identity = object()
+
 
 _thread = _Thread()
+
+
+def _names(context: Context | None = None) -> Names:
+    """This thread's open regions in `context`, or in the current one."""
+    opener, names = _open.get((None, ())) if context is None else context.get(_open, (None, ()))
+    return names if opener is _thread.identity else ()
 
 
 def _show(names: Names) -> None:
@@ -47,7 +57,7 @@ def _show(names: Names) -> None:
 
 
 def _set(names: Names) -> None:
-    _open.set(names)
+    _open.set((_thread.identity, names))
     _show(names)
 
 
@@ -62,13 +72,11 @@ def _follow_tasks() -> None:
 
     @functools.wraps(run)
     def run_in_regions(handle: Any) -> Any:
-        context = getattr(handle, "_context", None)
-        if context is not None:
-            _show(context.get(_open, ()))
+        _show(_names(getattr(handle, "_context", None)))
         try:
             return run(handle)
         finally:
-            _show(_open.get())
+            _show(_names())
 
     events.Handle._run = run_in_regions
 
@@ -76,12 +84,12 @@ def _follow_tasks() -> None:
 def enter(name: bytearray) -> None:
     if not _follows_tasks:
         _follow_tasks()
-    _set(_open.get() + (name,))
+    _set(_names() + (name,))
 
 
 def leave(name: bytearray) -> None:
     """It need not be the innermost, as when two generators are inside a `with` each."""
-    names = _open.get()
+    names = _names()
     for place in reversed(range(len(names))):
         if names[place] is name:
             _set(names[:place] + names[place + 1:])
@@ -90,7 +98,7 @@ def leave(name: bytearray) -> None:
 
 def set_base(name: str | None) -> None:
     _thread.base = () if name is None else (bytearray(_library.encode(name)),)
-    _show(_open.get())
+    _show(_names())
 
 
 class _Resumable:
@@ -102,12 +110,12 @@ class _Resumable:
     def resume(self, method: Callable[..., Any], box: list[Any]) -> Any:
         if not _follows_tasks:
             _follow_tasks()
-        outer = _open.get()
+        outer = _names()
         _set(outer + self._names)
         try:
             return method(box.pop())
         finally:
-            self._names = _open.get()[len(outer):]
+            self._names = _names()[len(outer):]
             _set(outer)
 
     def drive(self, steps: Any) -> Generator[Any, Any, Any]:

@@ -1,11 +1,13 @@
 """Keeps one buffer for each case, and prints the region in which it must be found, by its size."""
 
 import asyncio
+import contextvars
 import inspect
 import json
 import sys
 import threading
 import weakref
+from concurrent.futures import ThreadPoolExecutor
 
 import gpumemtrace
 from gpu import Buffer
@@ -92,6 +94,16 @@ async def both():
     return await asyncio.gather(main(), bystander())
 
 
+async def hands_over():
+    """The pool's one thread gets a copy of the context, and must not keep its regions for the next job."""
+    loop = asyncio.get_running_loop()
+    with ThreadPoolExecutor(1) as pool:
+        with region("request"):
+            await loop.run_in_executor(pool, contextvars.copy_context().run, again(take), "again")
+            take("request")
+        await loop.run_in_executor(pool, take)
+
+
 def in_thread(barrier):
     take()
     with again:
@@ -119,6 +131,7 @@ take("second")
 second.close()
 
 assert asyncio.run(both()) == [7, None]
+asyncio.run(hands_over())
 
 with again:
     meeting = threading.Barrier(2)
