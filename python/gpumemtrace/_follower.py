@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-import json
-import os
-import subprocess
+# By name, since a suite's mocks of these must not reach the plugin.
+from json import loads
+from os import getpid, write
+from subprocess import PIPE, STDOUT, Popen
 from typing import Any
 
 from . import _library
@@ -14,14 +15,14 @@ class Follower:
     """It is started by the first question, and anew after a failure or a fork."""
 
     def __init__(self) -> None:
-        self._process: subprocess.Popen[bytes] | None = None
+        self._process: Popen[bytes] | None = None
         self._owner = 0
 
     def ask(self, word: str, *fields: str) -> dict[str, Any]:
         """Return the answer, once all that has happened so far is read. Raises TraceError."""
         position, dropped, stem = _library.sync()
         try:
-            if self._process is None or self._owner != os.getpid():
+            if self._process is None or self._owner != getpid():
                 if word != "begin":
                     raise _library.TraceError("the trace was not read from the start of the test")
                 self._start(stem)
@@ -34,21 +35,21 @@ class Follower:
             raise
 
     def _start(self, stem: bytes) -> None:
-        self._owner = os.getpid()
+        self._owner = getpid()
         # In a session of its own, Ctrl-C in a debugger does not reach it. It ends with its input.
-        self._process = subprocess.Popen([_library.command(), _library.FOLLOW_ARGUMENT, stem], stdin=subprocess.PIPE,
-                                         stdout=subprocess.PIPE, stderr=subprocess.STDOUT, start_new_session=True)
+        self._process = Popen([_library.command(), _library.FOLLOW_ARGUMENT, stem], stdin=PIPE, stdout=PIPE,
+                              stderr=STDOUT, start_new_session=True)
 
     def _exchange(self, question: bytes) -> dict[str, Any]:
         assert self._process and self._process.stdin and self._process.stdout
         try:
-            os.write(self._process.stdin.fileno(), question + b"\n")
+            write(self._process.stdin.fileno(), question + b"\n")
         except BrokenPipeError:
             pass  # Its last words say why.
         words = b""
         for line in self._process.stdout:
             if line.startswith(b"{"):
-                answer: dict[str, Any] = json.loads(line)
+                answer: dict[str, Any] = loads(line)
                 return answer
             words = line
         reason = words.decode(errors="replace").strip().replace("gpumemtrace: ", "", 1)
@@ -56,6 +57,6 @@ class Follower:
 
     def close(self) -> None:
         process, self._process = self._process, None
-        if process is not None and self._owner == os.getpid():
+        if process is not None and self._owner == getpid():
             with process:
                 process.kill()  # A test's forked child may still hold its input open.

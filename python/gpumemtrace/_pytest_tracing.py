@@ -5,7 +5,8 @@ from __future__ import annotations
 import contextlib
 import gc
 import heapq
-import time
+import math
+from time import sleep
 from typing import Any, Generator, Iterator
 
 import pytest
@@ -42,8 +43,8 @@ def _budgets_of(item: pytest.Item) -> dict[str, Any]:
 
 
 def _size_field(size: object) -> str:
-    if isinstance(size, float) and size.is_integer():  # As 2e9 is.
-        size = int(size)
+    if isinstance(size, float) and math.isfinite(size):  # As 2e9 and 1.1 * 2**30 are.
+        size = math.floor(size)
     return "" if size is None else "=" + str(size).encode("unicode_escape").decode()[:100]
 
 
@@ -140,7 +141,7 @@ class Tracing:
             if not (test.verdict and test.verdict["over_leak"] and test.has_passed()):
                 break
             test.drop_pytests_references()
-            time.sleep(pause)
+            sleep(pause)
             gc.collect()
             test.verdict = self._ask(test, "judge")
 

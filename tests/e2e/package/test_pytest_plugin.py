@@ -121,6 +121,34 @@ def test_last_failed_under_plain_preload(tmp_path):
     assert list(suite.results()) == ["test_large"]
 
 
+MOCKING = """
+import pytest
+from unittest import mock
+from gpu import MIB, Buffer
+
+@pytest.fixture(scope="module", autouse=True)
+def mocks():
+    with mock.patch("os.write", side_effect=OSError), mock.patch("os.getpid"), mock.patch("json.loads"), \\
+         mock.patch("time.sleep", side_effect=AssertionError):
+        yield
+
+pytestmark = pytest.mark.gpu_memory(max_peak=1.1 * MIB, max_leak=0)
+
+def test_fits():
+    cycle = [Buffer(MIB)]
+    cycle.append(cycle)
+
+def test_is_over(): Buffer(2 * MIB)
+"""
+
+
+def test_a_computed_budget_in_a_suite_that_mocks_the_standard_library(tmp_path):
+    suite = Suite(tmp_path, MOCKING)
+    suite.trace()
+    results = suite.results()
+    assert results["test_fits"][0] == "passed" and "over its max_peak of 1.10 MiB" in results["test_is_over"][1]
+
+
 def test_a_suite_that_uses_no_gpu_is_told_so(tmp_path):
     assert "no test allocated GPU memory" in Suite(tmp_path, "def test_plain(): pass").trace(status=0).stdout
 
