@@ -123,6 +123,31 @@ static struct error *find_missing(const struct history *history, bool has_frees,
     return NULL;
 }
 
+/**
+ * The block for which a segment is made comes next, in that segment and with its stack. `filter_freed` leaves
+ * no completed free, and the segments of the blocks that it removed.
+ */
+static bool is_filtered(const struct history *history)
+{
+    if (history->device == PINNED_HISTORY || has(history, LAYER_POOL, EVENT_FREE))
+        return false;
+    for (size_t i = 0; i < history->events.count; i++) {
+        const struct extent *segment = &history->events.items[i], *next = segment + 1;
+        if (!is_of(segment, LAYER_DRIVER, EVENT_ALLOCATE))
+            continue;
+        if (i + 1 == history->events.count)
+            return true;
+        // Pages are mapped in several runs, and a request that gets only some of them unmaps or fails.
+        bool are_pages = segment->action->flags & EVENT_EXPANDABLE;
+        bool is_block = is_of(next, LAYER_POOL, EVENT_ALLOCATE);
+        if (are_pages && !is_block && !is_of(next, LAYER_DRIVER, EVENT_ALLOCATE))
+            continue;
+        if (next->stack != segment->stack || (!are_pages && (!is_block || next->address != segment->address)))
+            return true;
+    }
+    return false;
+}
+
 struct error *skipped_mend(struct history *history, struct trace *trace, const char *path)
 {
     bool stand_in = false;
@@ -131,8 +156,13 @@ struct error *skipped_mend(struct history *history, struct trace *trace, const c
     TRY(find_missing(history, stand_in || has(history, LAYER_POOL, EVENT_FREE), &missing));
     if (missing)
         return error_format("%s: the history has no %s, and the rest does not add up without; record it with "
-                            "no skip_actions, and dump it before the recording stops",
+                            "no skip_actions, dump it before the recording stops, and use no filter_freed",
                             path, missing);
+    if (is_filtered(history))
+        TRY(trace_warn(trace,
+                       "%s: the history lacks the blocks that were freed, as with filter_freed=True, so the "
+                       "allocated peak is too low; give the whole snapshot",
+                       path));
     return stand_in ? trace_note(trace,
                                  "%s: the history has no `free_completed`, as with skip_actions, so a block "
                                  "ends at its `free_requested`; in `export timeline` it never ends",

@@ -57,6 +57,40 @@ def test_the_pages_of_real_releases(tmp_path, client, kind):
     assert dump(path) == dump(tmp_path / "snapshot.pickle")
 
 
+def filtered(tmp_path, history, segments):
+    """The warnings for a whole snapshot, and for PyTorch's page of it without the freed blocks."""
+    (script, *_) = dependency("torch-newest").glob("lib/python3*/site-packages/torch/cuda/_memory_viz.py")
+    whole = save(tmp_path, {"segments": segments, "device_traces": [history]})
+    code = ("import pickle, runpy, sys; plot = runpy.run_path(sys.argv[1])['trace_plot'];"
+            "print(plot(pickle.load(open(sys.argv[2], 'rb')), filter_freed=True))")
+    text = run([dependency("torch-newest") / "bin/python", "-c", code, script, whole]).stdout
+    return [" ".join(report_of(path)["health"]["warnings"]) for path in (whole, write(tmp_path, text))]
+
+
+@pytest.mark.parametrize("action", ["segment_alloc", "segment_map"])
+@pytest.mark.parametrize("then", ["nothing", "reused", "another"])
+def test_a_page_without_the_freed_blocks_is_told_by_their_segments(tmp_path, action, then):
+    size, kept, freed = 2 << 20, frames("kept"), frames("freed")
+    blocks = [[(BASE, 512, kept)], [], []]
+    history = [event(action, BASE, size, kept), event("alloc", *blocks[0][0])]
+    history += [event(name, BASE + size, size, freed) for name in (action, "alloc", "free_requested", "free_completed")]
+    if then == "another":
+        history.append(event(action, BASE + 2 * size, size, kept))
+    if then != "nothing":
+        place = 1 if then == "reused" else 2
+        blocks[place].append((BASE + place * size, 512, kept))
+        history.append(event("alloc", *blocks[place][0]))
+    segments = [segment(BASE + k * size, size, blocks[k]) for k in range(3 if then == "another" else 2)]
+    whole, page = filtered(tmp_path, history, segments)
+    assert not whole and "filter_freed" in page
+
+
+def test_a_history_in_which_nothing_was_freed_is_whole(tmp_path):
+    stack = frames("kept")
+    history = [event("segment_alloc", BASE, 2 << 20, stack), event("alloc", BASE, 512, stack)]
+    assert filtered(tmp_path, history, [segment(BASE, 2 << 20, [(BASE, 512, stack)])]) == ["", ""]
+
+
 def test_as_a_browser_saves_it(tmp_path):
     """It writes the document out anew, with what the script drew. Parsing alone fetches nothing."""
     text = plot(tmp_path, "torch", "trace_plot").read_text()
