@@ -8,7 +8,7 @@
 
 /** Where a file is searched. Text has no blanks and no quotes here, so that it may be laid out in any way. */
 enum part {
-    IN_BYTES,
+    IN_BYTES, // With 0xff for each zero.
     IN_TEXT,
     IN_FIRST_LINE,
     IN_TABLES, // Their names, each between spaces.
@@ -22,6 +22,7 @@ struct telltale {
 };
 
 #define RECORD "record the program with gpumemtrace run -- COMMAND"
+#define GIVE_TRACE "give the trace that it was made from"
 #define GIVE_DATABASE "give the .db file that rocprof --hip-trace writes beside it, such as results.db"
 
 // clang-format off
@@ -35,6 +36,9 @@ static const struct unread_format
     digested_page = {"a PyTorch memory plot of 2023, which has only a digest of its snapshot",
                      "give the pickle that it was made from, or " RECORD},
     web_archive = {"a web archive, in which a browser keeps no script and so no snapshot", "give the page's own HTML file"},
+    own_output = {"an output of gpumemtrace, and no trace", GIVE_TRACE},
+    speedscope = {"a flame graph for speedscope, which has no events", GIVE_TRACE},
+    timeline = {"a timeline for Perfetto, and no trace of torch.profiler", GIVE_TRACE ", or " RECORD},
     other_database = {"an SQLite database in which none of rocprof's tables can be read", "give the trace itself, or " RECORD};
 
 /** The first that fits decides. */
@@ -57,7 +61,13 @@ static const struct telltale telltales[] = {
     {IN_TEXT,       "<",                            {"letalloc_data={"},                 &digested_page},
     {IN_TEXT,       "<",                            {"lettrace_data={", "string_table"}, &digested_page},
     {IN_TEXT,       "From:<SavedbyBlink>",          {0},                                 &web_archive},
-    {IN_BYTES,      SQLITE_FILE_MAGIC,                 {0},                                 &other_database},
+    {IN_BYTES,      "\x32\xff\x32",                 {"\x1a\x0a\x08\x01"},                &own_output}, // pprof's mapping.
+    {IN_TABLES,     "",                             {" live_at_peak "},                  &own_output},
+    {IN_TEXT,       "<!DOCTYPEhtml>",               {"<title>gpumemtrace"},              &own_output},
+    {IN_TEXT,       "{event:",                      {",hooked:"},                        &own_output},
+    {IN_TEXT,       "{$schema:",                    {"speedscope.app"},                  &speedscope},
+    {IN_TEXT,       "{traceEvents:[{ph:M,",         {"process_name"},                    &timeline},
+    {IN_BYTES,      SQLITE_FILE_MAGIC,              {0},                                 &other_database},
 };
 // clang-format on
 
@@ -74,7 +84,8 @@ static bool fits(const struct telltale *telltale, const char *part)
 const struct unread_format *unread_format_of(const char *path, const unsigned char *head, size_t size)
 {
     char bytes[READER_HEAD_SIZE + 1] = "", text[sizeof bytes] = "", first_line[sizeof bytes] = "";
-    memcpy(bytes, head, size);
+    for (size_t i = 0; i < size; i++)
+        bytes[i] = (char)(head[i] ? head[i] : 0xff);
     // This also drops byte-order marks and the zeros of UTF-16.
     for (size_t i = 0, length = 0; i < size; i++) {
         if (isascii(head[i]) && isgraph(head[i]) && head[i] != '"')

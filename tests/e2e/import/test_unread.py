@@ -8,7 +8,7 @@ from contextlib import closing
 
 import pytest
 from formats import sample
-from harness import dependency, dump, refusal, run
+from harness import dependency, dump, refusal, run, tool
 
 RUN, DATABASE = "gpumemtrace run", "results.db"
 TIMELINE = """{ "traceEvents":[{}
@@ -61,6 +61,19 @@ def test_the_device_memory_profile_of_real_jax(tmp_path):
     script = "import jax; kept = jax.numpy.ones(9); jax.profiler.save_device_memory_profile('memory.prof')"
     run([dependency("jax-cuda") / "bin/python", "-c", script], env={"JAX_PLATFORMS": "cpu"}, cwd=tmp_path)
     assert_named(tmp_path / "memory.prof", "JAX's device memory profile", RUN)
+
+
+@pytest.mark.parametrize("verb, name", [
+    ("export pprof", "output of gpumemtrace"), ("export sqlite", "output of gpumemtrace"),
+    ("html", "output of gpumemtrace"), ("export speedscope", "speedscope"), ("export perfetto", "Perfetto")])
+def test_our_own_outputs(tmp_path, verb, name):
+    tool(*verb.split(), sample("torch"), "-o", tmp_path / "file")
+    assert_named(tmp_path / "file", name, "the trace that it was made from")
+
+
+def test_our_own_dump(tmp_path):
+    (tmp_path / "file").write_text(tool("dump", "--json", sample("torch")).stdout)
+    assert_named(tmp_path / "file", "output of gpumemtrace", "the trace that it was made from")
 
 
 def test_wherever_a_trace_is_taken(tmp_path):
