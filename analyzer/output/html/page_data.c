@@ -233,11 +233,12 @@ static struct error *follow(void *state, struct scan *scan, const struct step *s
     return NULL;
 }
 
-static struct error *cut_lifetimes(void *state, struct scan *scan)
+static struct error *finish_tracks(void *state, struct scan *scan)
 {
     struct page_data *data = state;
     const struct key *operation = key_named("operator");
     VECTOR_FOR_EACH(track, &data->tracks) {
+        step_groups_finish(&track->steps);
         shortlist_cut(&track->lifetimes);
         for (size_t i = 0; i < track->lifetimes.count; i++) {
             struct lifetime *block = (struct lifetime *)track->lifetimes.items + i;
@@ -264,7 +265,7 @@ struct error *page_data_start(struct page_data *data, struct trace *trace, const
         holders_start(&track->holders);
     summary->riders[0] = (struct accumulator){data, ON_EVERY_STEP, survey, plan, &data->slot};
     summary->riders[1] =
-        (struct accumulator){data, ON_EVERY_STEP | EXCLUDED_TOO, follow, cut_lifetimes, &data->slot};
+        (struct accumulator){data, ON_EVERY_STEP | EXCLUDED_TOO, follow, finish_tracks, &data->slot};
     return NULL;
 }
 

@@ -100,8 +100,8 @@ static void write_changes(struct json *json, const char *key, const struct serie
     for (; *next < end; ++*next) {
         const struct series_entry *entry = &series->entries.items[*next];
         json_unsigned(json, NULL, entry->group);
-        json_unsigned(json, NULL, entry->bytes);
-        json_unsigned(json, NULL, entry->count);
+        json_signed(json, NULL, (int64_t)entry->bytes);
+        json_signed(json, NULL, (int64_t)entry->count);
     }
     json_end_array(json);
 }

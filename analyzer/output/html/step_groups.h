@@ -16,6 +16,21 @@ static inline void step_groups_start(struct step_groups *groups, uint64_t step_c
     groups->width = (step_count + limit - 1) / limit;
 }
 
+/** After the last sample, make each entry a difference from its group's one before. Those pack far better. */
+static inline void step_groups_finish(struct step_groups *groups)
+{
+    struct series *series = &groups->series;
+    VECTOR_FOR_EACH(group, &series->groups)
+        group->usage.bytes = group->usage.count = 0;
+    VECTOR_FOR_EACH(entry, &series->entries) {
+        struct usage *before = &series->groups.items[entry->group].usage;
+        entry->bytes -= before->bytes;
+        entry->count -= before->count;
+        before->bytes += entry->bytes;
+        before->count += entry->count;
+    }
+}
+
 static inline struct error *step_groups_change(struct step_groups *groups, uint64_t step, uint64_t bytes,
                                                bool added)
 {

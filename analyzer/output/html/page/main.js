@@ -8,7 +8,7 @@ import { Blocks } from './blocks.js';
 import { connectControls } from './controls.js';
 import { byId } from './dom.js';
 import { showLive } from './live.js';
-import { joinArrivals } from './moments.js';
+import { joinArrivals, sumStepChanges } from './moments.js';
 import { showNotes } from './notes.js';
 import { showRoles } from './roles.js';
 import { connectLooks, startPage, unpack } from './shell.js';
@@ -46,6 +46,7 @@ async function start() {
     const [dataText, reportText] = await Promise.all([unpack('page-data'), unpack('report-data')]);
     /** @type {[PageData, Report]} */
     const [data, report] = [JSON.parse(dataText), JSON.parse(reportText)];
+    data.tracks.forEach(sumStepChanges);
     data.tracks.forEach(joinArrivals);
     const track = mainTrack(data, report);
     const state = track && new State(data, report, track);

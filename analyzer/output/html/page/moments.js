@@ -47,6 +47,15 @@ export function holdingsAt(track, moment, key = 'site') {
     return holdings;
 }
 
+/** The changes of steps are stored as differences. Make them totals, as those of holders are. @param {Track} track */
+export function sumStepChanges({ moments, stepGroups }) {
+    const held = stepGroups.map(() => [0, 0]);
+    for (const { stepChanges: changes = [] } of moments)
+        for (let place = 0; place < changes.length; place += 3)
+            for (const field of [0, 1])
+                changes[place + 1 + field] = held[changes[place]][field] += changes[place + 1 + field];
+}
+
 /**
  * What is older than the history or the window arrives block by block, but was all there at once. Make it one moment.
  * @param {Track} track
