@@ -76,6 +76,13 @@ struct climb {
     uint64_t base; // The steady level before `first`, or 0.
 };
 
+/** Thinned stairs have long gaps too, where steps had few events. Across those, the rise kept its rate. */
+static bool was_level(struct gain from, struct gain to, uint64_t top, uint64_t steps)
+{
+    return (unsigned __int128)(to.bytes - from.bytes) * (steps - to.number) * 2 <
+           (unsigned __int128)(top - to.bytes) * (to.number - from.number);
+}
+
 static struct climb climb_of(const struct stairs *stairs, const struct main_loop *loop)
 {
     struct climb climb = {.shortest_gap = UINT64_MAX};
@@ -89,7 +96,7 @@ static struct climb climb_of(const struct stairs *stairs, const struct main_loop
         // A site that held one steady level for long, and only then began to keep more.
         if (climb.count == 1 && !stairs->has_fallen &&
             gain.number - climb.first.number > (loop->count - gain.number) / 2 + 1 &&
-            stairs->list.count > UNEVEN_GAINS_MIN) {
+            stairs->list.count > UNEVEN_GAINS_MIN && was_level(climb.first, gain, stairs->top, loop->count)) {
             climb.count = 0;
             climb.base = climb.first.bytes;
         }

@@ -32,6 +32,16 @@ def test_the_smallest_leak_is_measured(tmp_path, steps, every):
     assert columns(report_of(tmp_path)["growth"], "trend", "leaked") == [("growing", leak["bytes"])]
 
 
+@pytest.mark.parametrize("short_steps", [150, 250, 290, 350])
+def test_a_leak_is_whole_where_its_early_steps_have_few_events(tmp_path, short_steps):
+    def leak_and_copy(run, step):
+        block = run.allocate("site", 512)
+        for _ in range(0 if step < short_steps else 400):
+            run.process.copy(0x1000, block, 8)
+
+    assert [leak["bytes"] for leak in leaks(loop(tmp_path, 400, leak_and_copy))] == [400 * 512]
+
+
 @pytest.mark.parametrize("steps, size", [(10, 8), (20, 15), (200, 160)])
 @pytest.mark.parametrize("comes_first", [False, True])
 def test_a_cache_that_fills_is_no_leak(tmp_path, steps, size, comes_first):
