@@ -79,9 +79,11 @@ void copies_print(FILE *file, const struct copies *copies, const struct trace *t
 {
     if (!copies->count)
         return;
-    fprintf(file, "\n%s moved %s and blocked the host for %s\n",
-            text_counted(copies->count, "copy", "copies").text, text_size(copies->bytes).text,
-            text_duration(copies->blocked).text);
+    fprintf(file, "\n%s moved %s", text_counted(copies->count, "copy", "copies").text,
+            text_size(copies->bytes).text);
+    if (copies->blocked) // Some formats have only the device's times.
+        fprintf(file, " and blocked the host for %s", text_duration(copies->blocked).text);
+    putc('\n', file);
     if (has_details)
         print_routes(file, copies, trace, top);
     if (has_details && top && !trace->mock) // How long a mock blocked says nothing of a GPU.

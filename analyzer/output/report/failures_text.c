@@ -70,7 +70,9 @@ static void print_failure(FILE *file, const struct summary *summary, const struc
     if (device)
         fprintf(file, ", %s", device_name(device->index).text);
     fprintf(file, ", at %s: ", time_name(summary->trace, failure->time).text);
-    text_print(file, failure->api ? failure->api : "it");
+    // A framework's own file has no call, but only the name of its entry.
+    const char *asker = summary->trace->owner ? summary->trace->owner : failure->api;
+    text_print(file, asker ? asker : "it");
     print_wanted(file, failure);
     if (event->memory != MEMORY_DEVICE)
         fprintf(file, " of %s memory", memory_kind_name(event->memory));

@@ -109,6 +109,7 @@ def test_instances_are_allocations_named_by_their_operation(log):
 def test_copies(log):
     assert tool("export", "memcopy", log).stdout.splitlines()[1:] == [
         '2100,2400,321,0,"Copy","HtoD","pinned","device",50,"1"']
+    assert "\n1 copy moved 50 B\n" in tool("report", log, "--details").stdout
 
 
 @pytest.mark.parametrize("shift", [0, 1], ids=["2017", "2021"])

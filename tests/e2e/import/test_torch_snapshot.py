@@ -207,7 +207,8 @@ def test_the_report_looks_at_the_oom(tmp_path):
     assert [failure[key] for key in ("pid", "device", "time", "size", "recovered")] == [None, 1, 2.5, 1 << 33, False]
     assert functions(failure) == ["attention", "step"]
     assert (device["at"]["kind"], device["at"]["reserved"], sites(device)) == ("oom", PAGE, [(600, ["held"])])
-    assert "OUT OF MEMORY  the process, GPU 1" in tool("report", path).stdout
+    text = tool("report", path).stdout
+    assert "OUT OF MEMORY  the process, GPU 1" in text and "PyTorch wanted 8.00 GiB" in text
 
 
 def test_the_report_shows_the_user_s_frames_or_else_the_operation(tmp_path):
