@@ -24,7 +24,6 @@ static struct error *add_device(struct summary *summary, const struct ledger *le
         .end = live_set_instant(&summary->end, place),
     };
     bool exists = entry.device || entry.totals.views[summary->filter.view].allocations ||
-                  entry.totals.views[summary->filter.view].peak ||
                   entry.totals.views[summary->filter.view].peak;
     if (exists && filter_has_device(&summary->filter, place))
         TRY_MEMORY(vector_push(&summary->devices, entry));

@@ -32,8 +32,7 @@ size_t cell_rename(char *file, size_t length)
         uint64_t cell = cells[(count - age) % CELLS_KEPT];
         if ((cell & ~NUMBER_MASK) != hash)
             continue;
-        memcpy(file, CELL_PREFIX, strlen(CELL_PREFIX));
-        return (size_t)(put_number(file + strlen(CELL_PREFIX), cell & NUMBER_MASK, 10, 1) - file);
+        return (size_t)(put_number(stpcpy(file, CELL_PREFIX), cell & NUMBER_MASK, 10, 1) - file);
     }
     return length;
 }

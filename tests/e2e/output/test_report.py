@@ -66,7 +66,7 @@ def test_every_key(tmp_path):
                 "fullest": None,
                 "balance": {
                     **{"reading_time": None, "owners": [{"name": "the program", "bytes": 100, "cached": 0}]},
-                    **{"contexts": [], "driver": [], "still_mapped": []},
+                    **{"contexts": [], "driver": [], "still_mapped": [], "other_processes": None},
                     "holders": [{**who, "reserved": 100, "contexts": 0, "driver": 0}],
                 },
                 "sites": [{"bytes": 100, "count": 1, "stack": []}],
@@ -80,7 +80,7 @@ def test_every_key(tmp_path):
             **{"ranks": 1, "stray_contexts": []},
         },
         "no_device": None,
-        "pinned": {"allocations": 1, "peak_allocated": 30, "end_allocated": 0, "end_sites": [],
+        "pinned": {"allocations": 1, "peak_allocated": 30, "end_allocated": 0, "end_sites": [], "driver": [],
                    "sites": [{"bytes": 30, "count": 1, "stack": []}]},
         "managed": {"allocations": 1, "peak_allocated": 50, "end_allocated": 0, "end_sites": [],
                     "sites": [{"bytes": 50, "count": 1, "stack": []}]},

@@ -215,7 +215,7 @@ static void registration(void)
     CALL(SYNC(cuMemcpyHtoD_v2), (block, bytes + 8, 8), "copy", "source_type=%s", "pinned");
 }
 
-/** What is captured counts only once it is launched. The capture survives, also while a pool has to be asked. */
+/** What is captured counts only once it is launched. The capture survives, also while a pool is asked. */
 static void capture(void)
 {
     static char bytes[BYTES];
