@@ -43,5 +43,6 @@ def test_nested_hsa_calls_marked(rig, toolchain):
     traced = rig.trace(rig.build("gpu/programs/square.cu"))
     hsa = [event for event in traced.all_events if event["hooked"].startswith("hsa_")]
     assert any(event["event"] == "allocate" for event in hsa)
-    assert all(event["nested"] for event in hsa)
+    # At exit, HIP gives its code back in no call of its own.
+    assert all(event["nested"] or (event["event"] == "overhead" and event["size"] < 0) for event in hsa)
     assert [device["peak_allocated"] for device in traced.report()["devices"] if device["allocations"]] == [1024]

@@ -1,7 +1,7 @@
 """The programs that tests/e2e runs on the mock, built by the vendors' compilers: each call is one event."""
 
 import pytest
-from expectations import assert_events, assert_exact
+from expectations import assert_events, assert_exact, assert_launches
 from harness import SOURCE, need_gpu
 from rig import AMD, NVIDIA
 
@@ -47,4 +47,4 @@ def test_cuda_entry_points(rig, toolchain, command, stream):
 def test_rocm(rig, toolchain, name):
     program = rig.build(f"programs/rocm/{name}.c", "-lhsa-runtime64")
     need_gpu(rig.untraced(program, status=None).returncode != TOO_FEW_GPUS, "a second one")
-    assert_exact(rig.trace(program))
+    (assert_launches if name == "hip_graphs" else assert_exact)(rig.trace(program))

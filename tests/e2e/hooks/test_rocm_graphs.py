@@ -5,7 +5,7 @@ from collections import Counter
 from functools import lru_cache
 
 import pytest
-from expectations import assert_events, said
+from expectations import assert_launches, said
 from harness import MIB, by_device, tool, trace, untraced
 from rocm import compiled_tables, hip_command, mock_preloaded, on_every_hip
 
@@ -19,13 +19,9 @@ def graphs(tmp_path_factory):
     return trace_once
 
 
-def assert_what_ran_is_exact(traced):
-    assert_events(traced.expected, [event for event in traced.events if not event["captured"]])
-
-
 @on_every_hip
 def test_each_launch_has_its_nodes_events(graphs, version):
-    assert_what_ran_is_exact(graphs(version))
+    assert_launches(graphs(version))
 
 
 @on_every_hip
@@ -56,4 +52,4 @@ def test_totals_have_the_graphs_blocks_and_no_warning(graphs, version):
 @on_every_hip
 def test_copies_to_and_from_variables(tmp_path, version):
     command = [*hip_command("hip_code", version), "graph_of_symbols"]
-    assert_what_ran_is_exact(trace(command, tmp_path, env={"CODE": compiled_tables(tmp_path)}))
+    assert_launches(trace(command, tmp_path, env={"CODE": compiled_tables(tmp_path)}))
