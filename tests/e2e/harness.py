@@ -84,9 +84,9 @@ def program(name, needs="the vendor's headers"):
 
 
 def environment(changes=None, command=()):
-    """Ours, less any tracer settings, with `changes` applied. A value of None removes a variable."""
+    """Ours, less the tracer's and pytest's settings, with `changes` applied. A value of None removes a variable."""
     merged = {name: value for name, value in os.environ.items() if not name.startswith("GPUMEMTRACE_")}
-    merged.update(changes or {})
+    merged.update({"PYTEST_ADDOPTS": None, **(changes or {})})
     merged = {name: str(value) for name, value in merged.items() if value is not None}
     if merged.get("GPUMEMTRACE_MOCK_SHARED"):
         TESTS_THAT_SHARE_A_MOCK.add(os.environ.get("PYTEST_CURRENT_TEST"))

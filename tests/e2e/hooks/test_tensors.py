@@ -102,7 +102,8 @@ def test_the_balance_names_pytorch_and_splits_tensors_from_cache(tmp_path, segme
 def test_a_gap_lies_across_the_pages_of_an_expandable_segment(tmp_path):
     traced, _ = play(tmp_path, "expandable", "fragment")
     cache = the_gpu(traced.report("--at", "end"))["cache"]
-    assert cache == {"unused": 36 * MIB, "private": 0, "largest_gap": 20 * MIB, "held": [], "pinning_sites": []}
+    nothing = {"held": [], "pinning_sites": [], "pools": []}
+    assert cache == {"unused": 36 * MIB, "private": 0, "largest_gap": 20 * MIB, **nothing}
 
 
 @pytest.mark.parametrize("segments, scenario", [("plain", "retry"), ("plain", "reuse"), ("expandable", "reuse")])

@@ -16,7 +16,7 @@ class Suite:
     def __init__(self, folder, source, python=sys.executable, packages=None):
         self.folder, self.python = folder, python
         self.env = {"PYTHONPATH": joined(PYTHON_PACKAGE, packages), "PYTHONDONTWRITEBYTECODE": 1,
-                    "PYTEST_DISABLE_PLUGIN_AUTOLOAD": None, "PYTEST_ADDOPTS": None, "COLUMNS": 200}
+                    "PYTEST_DISABLE_PLUGIN_AUTOLOAD": None, "COLUMNS": 200}
         (folder / "test_it.py").write_text(source)
         (folder / "pytest.ini").write_text("[pytest]\naddopts = --strict-markers --junit-xml=junit.xml\n")
         shutil.copy(SCRIPTS / "gpu.py", folder)
