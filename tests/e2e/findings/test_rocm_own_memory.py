@@ -139,6 +139,7 @@ def test_code_that_does_not_fit_is_an_oom(tmp_path, code, version, case, api):
 
 
 @since_hip_6
+@pytest.mark.plain_library("HIP crashes when a stream does not fit, and ASan takes the signal for an error")
 def test_so_is_a_stream_or_a_graph(tmp_path, version):
     streams = own(tmp_path, version, "stream_too_many", card="mi300x", status=None)
     assert_oom(streams, "hipStreamCreate", ARGUMENTS[version])

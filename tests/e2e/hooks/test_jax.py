@@ -119,6 +119,7 @@ def test_its_oom_is_the_first_finding(tmp_path):
     assert line_of("too_large") in lead and "jit_repeat" in lead
 
 
+@pytest.mark.plain_library("it preloads a patched copy of the library")
 def test_a_wrong_layout_leaves_real_jax_alone_with_a_note(tmp_path, monkeypatch):
     slots = struct.pack("I", 1 << 7 | 1 << 11)  # As before there was a DeallocateRaw with a size.
     monkeypatch.setattr("harness.LIBRARY", patched_library(tmp_path, "jax_inherited_slots", slots))

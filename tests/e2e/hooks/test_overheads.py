@@ -1,5 +1,6 @@
 """What CUDA's driver takes for itself is charged to the call that took it, as the mock's own books have it."""
 
+import os
 import re
 import time
 from collections import Counter
@@ -15,6 +16,7 @@ from harness import (
     dependency,
     dump,
     executable,
+    joined,
     program,
     raw_records,
     run,
@@ -33,6 +35,9 @@ CASES = re.findall(r"CASE\((\w+)\)", (SOURCE / "tests/programs/overhead/charges.
 def play(name, case, folder, costs="", **env):
     env = {**MEASURED_COSTS, "GPUMEMTRACE_MOCK_COSTS": f"{DRIVER_COSTS},{costs}", **env}
     env["GPUMEMTRACE_MOCK_BOOKS"] = folder / "books"
+    if case == "reloaded":  # It needs the mock to give a handle out again, and ASan would hold that back.
+        no_quarantine = "quarantine_size_mb=0:thread_local_quarantine_size_kb=0"
+        env["ASAN_OPTIONS"] = joined(os.getenv("ASAN_OPTIONS"), no_quarantine)
     return trace([program(f"cuda_{name}", "the CUDA 13 toolkit"), case], folder, card="h100", env=env)
 
 
