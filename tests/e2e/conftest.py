@@ -31,3 +31,14 @@ def pytest_configure(config):
         config.pluginmanager.import_plugin("sanitizers")
     if "GPUMEMTRACE_PORT" in os.environ:
         config.pluginmanager.import_plugin("ports")
+
+
+def pytest_deselected(items):
+    if items:
+        items[0].session.some_run_elsewhere = True
+
+
+def pytest_sessionfinish(session, exitstatus):
+    """All of a file's tests may be marked plain_library."""
+    if exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED and hasattr(session, "some_run_elsewhere"):
+        session.exitstatus = pytest.ExitCode.OK

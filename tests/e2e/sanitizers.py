@@ -53,14 +53,3 @@ def report_folder(tmp_path_factory):
 def no_reports(report_folder):
     yield
     fail_on_reports(report_folder)
-
-
-def pytest_deselected(items):
-    if items:
-        items[0].session.some_run_elsewhere = True
-
-
-def pytest_sessionfinish(session, exitstatus):
-    """All of a file's tests may be marked plain_library."""
-    if exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED and hasattr(session, "some_run_elsewhere"):
-        session.exitstatus = pytest.ExitCode.OK
