@@ -73,9 +73,11 @@ def test_the_blocks_beneath_pools_and_arrays_are_rounded_too(tmp_path, version):
     traced = own(tmp_path, version, "pools_and_arrays")
     balance = explained(traced, version)["balance"]
     assert taken(balance["driver"], "rounding") >= 29 * (4 * MIB - 1024 * 2100) - 2 * MIB
-    pooled = next(item for item in balance["driver"] if (item["kind"], item["api"]) == ("rounding", "hipMallocAsync"))
-    assert users_line(pooled["stack"]) == line_of("hipMallocAsync(&block, MIB + 4096") and pooled["count"] in (29, 30)
-    assert pooled["bytes"] == pytest.approx(pooled["count"] * (MIB - 4096), rel=0.05)
+    pooled = [item for item in balance["driver"] if (item["kind"], item["api"]) == ("rounding", "hipMallocAsync")]
+    assert len(pooled) == (0 if version == "7.2" else 1)  # Its pool packs them into one reservation of whole pages.
+    for item in pooled:
+        assert users_line(item["stack"]) == line_of("hipMallocAsync(&block, MIB + 4096") and item["count"] in (29, 30)
+        assert item["bytes"] == pytest.approx(item["count"] * (MIB - 4096), rel=0.05)
     tool("pack", traced.folder, "-o", tmp_path / "packed")
     packed = report_of(tmp_path / "packed")
     assert packed["devices"][0]["balance"] == balance and packed["pinned"] == traced.report()["pinned"]
