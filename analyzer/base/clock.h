@@ -13,3 +13,9 @@ static inline uint64_t clock_nanoseconds(void)
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (uint64_t)now.tv_sec * NANOSECONDS_PER_SECOND + (uint64_t)now.tv_nsec;
 }
+
+static inline struct timespec clock_timespec(uint64_t nanoseconds)
+{
+    return (struct timespec){(time_t)(nanoseconds / NANOSECONDS_PER_SECOND),
+                             (long)(nanoseconds % NANOSECONDS_PER_SECOND)};
+}

@@ -113,10 +113,8 @@ static int await_signal(const sigset_t *taken, const struct lookout *lookout, si
 {
     if (!lookout)
         return sigwaitinfo(taken, signal);
-    uint64_t rest = lookout_rest(lookout);
-    return sigtimedwait(
-        taken, signal,
-        &(struct timespec){(time_t)(rest / NANOSECONDS_PER_SECOND), (long)(rest % NANOSECONDS_PER_SECOND)});
+    struct timespec rest = clock_timespec(lookout_rest(lookout));
+    return sigtimedwait(taken, signal, &rest);
 }
 
 /** With a lookout, the command's orphans are our children too. */

@@ -57,10 +57,8 @@ static void keep_sampling(const char *library, const char *path)
             written += sample(file, i, &last[i]);
         // The first round also waits for the driver to wake each GPU.
         uint64_t by_cost = MIN((clock_nanoseconds() - start) * PAUSE_FACTOR, 10 * NANOSECONDS_PER_SECOND);
-        uint64_t pause = MAX(by_cost, PAUSE_LEAST * (1 + written / SLOWING_BYTES));
-        nanosleep(&(struct timespec){(time_t)(pause / NANOSECONDS_PER_SECOND),
-                                     (long)(pause % NANOSECONDS_PER_SECOND)},
-                  NULL);
+        struct timespec pause = clock_timespec(MAX(by_cost, PAUSE_LEAST * (1 + written / SLOWING_BYTES)));
+        nanosleep(&pause, NULL);
     }
 }
 

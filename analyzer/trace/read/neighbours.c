@@ -5,8 +5,8 @@
 
 #include "analyzer/base/line_reader.h"
 #include "analyzer/base/parse.h"
-#include "analyzer/base/text.h"
 #include "analyzer/trace/file.h"
+#include "analyzer/trace/read/spans.h"
 
 // An idle GPU has a few MiB in use that are no process's.
 #define UNLISTED_LEAST (UINT64_C(32) << 20)
@@ -99,10 +99,7 @@ struct error *neighbours_read(struct trace *trace, const recordings *all, struct
     SCOPED_VALUE(interner_free) struct interner seen = {0};
     VECTOR_FOR_EACH(recording, all) {
         const struct preamble *identity = &recording->identity;
-        const char *name = text_file_name(identity->path);
-        SCOPED(free)
-        char *folder =
-            name == identity->path ? strdup(".") : strndup(identity->path, name - identity->path - 1);
+        const char *folder = folder_of(trace, identity->path);
         SCOPED(free) char *path = folder ? neighbours_path(folder, identity->boot, identity->run) : NULL;
         size_t known = seen.entries.count;
         TRY_MEMORY(path && intern_string(&seen, path));

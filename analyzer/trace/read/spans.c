@@ -26,7 +26,7 @@ static void collector_free(struct collector *collector)
     map_free(&collector->boots);
 }
 
-static const char *folder_of(struct trace *trace, const char *path)
+const char *folder_of(struct trace *trace, const char *path)
 {
     size_t length = (size_t)(text_file_name(path) - path);
     return length ? intern_text(&trace->strings, path, length > 1 ? length - 1 : 1)

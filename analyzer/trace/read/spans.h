@@ -41,6 +41,9 @@ static inline bool span_ended_before(const struct span *span, uint64_t time)
     return !span->alive && span->end < time;
 }
 
+/** The folder of the file at @path, interned in @trace. NULL means no memory. */
+const char *folder_of(struct trace *trace, const char *path);
+
 /** What names the monotonic clock of a process. */
 static inline const char *clock_name(const char *boot, const char *host)
 {
